@@ -1,0 +1,1 @@
+//! A compressed set of `u64` positions.

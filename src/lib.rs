@@ -1,0 +1,12 @@
+//! EWAH compressed bitmaps and a tag index on top of them.
+
+#[cfg(target_endian = "big")]
+compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
+
+pub mod bitmap;
+pub mod query;
+mod simd;
+mod value;
+
+pub use simd::InstructionSet;
+pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};

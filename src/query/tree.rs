@@ -1,0 +1,46 @@
+//! The syntax tree. It knows no index, so values stay text until an attribute's kind reads them.
+
+use std::ops::Range;
+
+use crate::Id;
+
+/// A name or a value, unquoted.
+#[derive(Clone, Debug)]
+pub(crate) struct Word {
+    pub(crate) text: String,
+    /// The bytes of the query text that it was parsed from.
+    pub(crate) span: Option<Range<usize>>,
+}
+
+/// A condition on a profile.
+#[derive(Clone, Debug)]
+pub(crate) enum Expr {
+    Everyone,
+    /// A tag, or a flag that is true.
+    Tag(Word),
+    /// A test of the named attribute.
+    Attribute(Word, Test),
+    Ids(Vec<Id>),
+    Not(Box<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    Xor(Vec<Expr>),
+    AtLeast(usize, Vec<Expr>),
+}
+
+/// A test of one attribute. All but `IsNull` are false on a missing value.
+#[derive(Clone, Debug)]
+pub(crate) enum Test {
+    /// `=` and `IN`.
+    In(Vec<Word>),
+    /// `!=` and `NOT IN`.
+    NotIn(Vec<Word>),
+    Less(Word),
+    AtMost(Word),
+    Greater(Word),
+    AtLeast(Word),
+    Between(Word, Word),
+    NotBetween(Word, Word),
+    IsNull,
+    IsNotNull,
+}

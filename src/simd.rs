@@ -1,0 +1,119 @@
+//! Runs a kernel with the widest vector instructions that this CPU has.
+//!
+//! A kernel is written once, as plain loops in `#[inline(always)]` code. [`Cpu::run`] inlines it
+//! into one function per instruction set, where the compiler vectorizes it.
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::sync::OnceLock;
+
+/// A family of vector instructions that the kernels are compiled for.
+///
+/// The best one that the CPU has is picked at run time. The environment variable `EWAH_SIMD`
+/// (`avx2` or `portable`) picks a narrower one, for measuring.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum InstructionSet {
+    /// AVX-512 with its population count and byte compression (Ice Lake, Zen 4 and later).
+    Avx512,
+    /// AVX2 with BMI2.
+    Avx2,
+    /// Arm's NEON, which every 64-bit Arm CPU has.
+    Neon,
+    /// Only what the compilation target guarantees.
+    Portable,
+}
+
+impl InstructionSet {
+    /// The instruction set that this process uses.
+    pub fn in_use() -> Self {
+        Cpu::best().0
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Avx512 => "avx512",
+            Self::Avx2 => "avx2",
+            Self::Neon => "neon",
+            Self::Portable => "portable",
+        }
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Proof that the CPU has an instruction set: only detection makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Cpu(InstructionSet);
+
+impl Cpu {
+    /// The path that every other is tested against.
+    pub(crate) const PORTABLE: Self = Self(InstructionSet::Portable);
+
+    /// Every instruction set that this CPU has, widest first.
+    pub(crate) fn available() -> Vec<Self> {
+        let detected = [
+            #[cfg(target_arch = "x86_64")]
+            (InstructionSet::Avx512, x86::has_avx512()),
+            #[cfg(target_arch = "x86_64")]
+            (InstructionSet::Avx2, x86::has_avx2()),
+            (InstructionSet::Neon, cfg!(all(target_arch = "aarch64", target_feature = "neon"))),
+        ];
+        let vector = detected.into_iter().filter_map(|(set, present)| present.then_some(Self(set)));
+        vector.chain([Self::PORTABLE]).collect()
+    }
+
+    /// The instruction set to use, detected once.
+    #[inline]
+    pub(crate) fn best() -> Self {
+        static BEST: OnceLock<Cpu> = OnceLock::new();
+        *BEST.get_or_init(|| {
+            let available = Self::available();
+            let wanted = std::env::var("EWAH_SIMD").unwrap_or_default();
+            *available.iter().find(|cpu| cpu.0.name() == wanted).unwrap_or(&available[0])
+        })
+    }
+
+    /// Calls `kernel`, compiled for this instruction set as far as it is inlined: mark the closure
+    /// and the functions it calls `#[inline(always)]`.
+    #[inline(always)]
+    pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
+        match self.0 {
+            // SAFETY: a `Cpu` holds `Avx512` only if `has_avx512` found the features enabled there.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => unsafe { x86::with_avx512(kernel) },
+            // SAFETY: a `Cpu` holds `Avx2` only if `has_avx2` found the features enabled there.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => unsafe { x86::with_avx2(kernel) },
+            // NEON is part of the aarch64 baseline, so the plain build of a kernel already uses it.
+            _ => kernel(),
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    /// Detects and enables the same list of features, so that the two cannot drift apart.
+    macro_rules! instruction_set {
+        ($has:ident, $with:ident: $($feature:tt),+) => {
+            pub(super) fn $has() -> bool {
+                $(is_x86_feature_detected!($feature))&&+
+            }
+
+            $(#[target_feature(enable = $feature)])+
+            pub(super) fn $with<R>(kernel: impl FnOnce() -> R) -> R {
+                kernel()
+            }
+        };
+    }
+
+    instruction_set!(has_avx2, with_avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
+    instruction_set!(
+        has_avx512, with_avx512: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt",
+        "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "avx512vbmi2", "avx512vpopcntdq"
+    );
+}

@@ -1,0 +1,90 @@
+//! The user's own name for a profile.
+
+use std::fmt;
+
+/// A profile's id: any `u64` or any text.
+///
+/// Text is trimmed, and comes back as given. Text that spells a number the usual way is that
+/// number, so `"7"` and `7` are one id and `"007"` is another. Numbers sort before text.
+///
+/// ```
+/// use ewah::Id;
+///
+/// assert_eq!(Id::from(" 7 "), Id::from(7));
+/// assert_eq!(Id::from("007").to_string(), "007");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Id(Repr);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Repr {
+    Number(u64),
+    Text(Box<str>),
+}
+
+impl Id {
+    /// The id as a number, unless it is text.
+    pub fn as_u64(&self) -> Option<u64> {
+        match self.0 {
+            Repr::Number(number) => Some(number),
+            Repr::Text(_) => None,
+        }
+    }
+
+    /// The id as text, unless it is a number. `to_string` gives the text of either.
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.0 {
+            Repr::Number(_) => None,
+            Repr::Text(text) => Some(text),
+        }
+    }
+
+    /// The number that prints as exactly `text`.
+    #[inline]
+    pub(crate) fn parse_number(text: &str) -> Option<u64> {
+        match text.as_bytes() {
+            [b'0'] | [b'1'..=b'9', ..] => text.parse().ok(),
+            _ => None,
+        }
+    }
+}
+
+impl From<u64> for Id {
+    fn from(number: u64) -> Self {
+        Self(Repr::Number(number))
+    }
+}
+
+impl From<&str> for Id {
+    fn from(text: &str) -> Self {
+        let text = text.trim();
+        Self(Self::parse_number(text).map_or_else(|| Repr::Text(text.into()), Repr::Number))
+    }
+}
+
+impl From<String> for Id {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<&String> for Id {
+    fn from(text: &String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<&Id> for Id {
+    fn from(id: &Id) -> Self {
+        id.clone()
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Repr::Number(number) => number.fmt(f),
+            Repr::Text(text) => text.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! How users' text is matched, and how it is quoted back to them.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The key under which names and categories match. Files store it, so the rule is fixed: trim,
+/// decompose, map each character to lower, upper and lower case, and compose (NFC).
+pub(crate) fn fold(text: &str) -> Cow<'_, str> {
+    let text = text.trim();
+    if !text.is_ascii() {
+        // The round trip through upper case joins what lower case alone keeps apart: ß and ss, ς and σ.
+        let lower = text.nfd().flat_map(char::to_lowercase);
+        lower.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        text.to_ascii_lowercase().into()
+    } else {
+        text.into()
+    }
+}
+
+/// Shows user text inside a message: in backticks, cut short, with control characters escaped.
+pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN_CHARS: usize = 80;
+        f.write_char('`')?;
+        let mut chars = self.0.chars();
+        for c in chars.by_ref().take(SHOWN_CHARS) {
+            if is_control(c) { write!(f, "{}", c.escape_default())? } else { f.write_char(c)? }
+        }
+        f.write_str(if chars.next().is_some() { "…`" } else { "`" })
+    }
+}
+
+/// Whether a terminal would obey `c` rather than show it. That includes changes of direction.
+pub(crate) fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Up to three of `candidates` that `wanted` may be a slip for, nearest first.
+pub(crate) fn nearest<S: AsRef<str>>(
+    wanted: &str,
+    candidates: impl IntoIterator<Item = S>,
+) -> Vec<String> {
+    const SUGGESTIONS: usize = 3;
+    // Edit distance is quadratic, so long texts are compared by their starts.
+    let start = |text: &str| fold(text).chars().take(64).collect::<String>();
+    let wanted = start(wanted);
+    let length = wanted.chars().count();
+    let tolerance = (length / 3).max(1);
+    let mut best: Vec<(usize, String)> = Vec::new();
+    for candidate in candidates {
+        let key = start(candidate.as_ref());
+        let distance = if key.chars().count().abs_diff(length) <= tolerance {
+            strsim::osa_distance(&wanted, &key)
+        } else {
+            usize::MAX
+        };
+        let is_part = length >= 3 && key.contains(&wanted);
+        if distance <= tolerance || is_part {
+            let distance = distance.min(tolerance + 1);
+            let place = best.partition_point(|(other, _)| *other <= distance);
+            best.insert(place, (distance, candidate.as_ref().to_owned()));
+            best.truncate(SUGGESTIONS);
+        }
+    }
+    best.into_iter().map(|(_, name)| name).collect()
+}
+
+/// Ends a message with `; did you mean …?`, or with nothing if there is no name to offer.
+pub(crate) struct DidYouMean<'a>(pub(crate) &'a [String]);
+
+impl fmt::Display for DidYouMean<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (place, name) in self.0.iter().enumerate() {
+            write!(f, "{}{}", if place == 0 { "; did you mean " } else { " or " }, Quoted(name))?;
+        }
+        f.write_str(if self.0.is_empty() { "" } else { "?" })
+    }
+}
