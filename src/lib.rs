@@ -8,5 +8,6 @@ pub mod query;
 mod simd;
 mod value;
 
+pub use bitmap::Bitmap;
 pub use simd::InstructionSet;
 pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};

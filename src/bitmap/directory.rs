@@ -1,0 +1,80 @@
+//! The skip directory, which lets a reader jump into the middle of a stream.
+
+use std::sync::OnceLock;
+
+use super::Bitmap;
+use super::marker::{Marker, Place};
+
+/// The most markers that a reader walks over after a jump.
+pub(super) const STRIDE: usize = 8;
+
+/// Why some words are not an EWAH stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Malformed {
+    #[error("the marker at word {offset} announces {announced} literals, but {present} follow")]
+    MissingLiterals { offset: usize, announced: u64, present: usize },
+    #[error("the marker at word {offset} reaches past the limit of {limit} uncompressed words")]
+    TooLong { offset: usize, limit: u64 },
+}
+
+/// Everything that is derived from a stream's words.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Directory {
+    /// The places of some groups, ascending and at most [`STRIDE`] groups apart. The first group
+    /// is implied, so that a small bitmap allocates nothing here.
+    pub(super) entries: Vec<Place>,
+    /// How many groups there are from the last entry on.
+    pub(super) tail_groups: usize,
+    /// The offset of the last marker, if there is one.
+    pub(super) last_marker: usize,
+    /// How many uncompressed words the stream stands for.
+    pub(super) coverage: u64,
+    /// The number of members. It is counted on first use, so that operations never pay for it.
+    pub(super) len: OnceLock<u64>,
+}
+
+impl Directory {
+    /// Checks that untrusted `words` are a stream of at most `word_limit` uncompressed words, in
+    /// any valid encoding, and derives its directory. Reads the markers only.
+    pub(crate) fn of(words: &[u64], word_limit: u64) -> Result<Self, Malformed> {
+        let limit = word_limit.min(Bitmap::LIMIT / 64);
+        let mut directory = Self::default();
+        let mut place = Place::default();
+        while let Some(marker) = words.get(place.offset).copied().map(Marker) {
+            let offset = place.offset;
+            let (announced, present) = (marker.literals(), words.len() - offset - 1);
+            if announced > present as u64 {
+                return Err(Malformed::MissingLiterals { offset, announced, present });
+            }
+            directory.add_group(place);
+            place = place.after(marker);
+            if place.word > limit {
+                return Err(Malformed::TooLong { offset, limit });
+            }
+        }
+        directory.coverage = place.word;
+        Ok(directory)
+    }
+
+    /// Notes a new last group.
+    #[inline(always)]
+    pub(super) fn add_group(&mut self, place: Place) {
+        if self.tail_groups == STRIDE {
+            self.entries.push(place);
+            self.tail_groups = 0;
+        }
+        self.tail_groups += 1;
+        self.last_marker = place.offset;
+    }
+
+    /// The last known place at or before uncompressed `word`.
+    #[inline]
+    pub(super) fn place_before(&self, word: u64) -> Place {
+        let passed = self.entries.partition_point(|entry| entry.word <= word);
+        self.entries[..passed].last().copied().unwrap_or_default()
+    }
+
+    pub(crate) fn size_in_bytes(&self) -> usize {
+        size_of_val(self.entries.as_slice())
+    }
+}

@@ -1,0 +1,109 @@
+//! The borrowed form of a bitmap, which owned and memory-mapped words share.
+
+use super::directory::Directory;
+use super::marker::{Marker, Place};
+use super::runs::{Run, Runs};
+use crate::simd::Cpu;
+
+/// A stream in any valid encoding, with its directory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct View<'a> {
+    pub(super) words: &'a [u64],
+    pub(super) directory: &'a Directory,
+}
+
+/// How one uncompressed word is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Slot {
+    /// In a run with this fill, or past the end.
+    Clean(bool),
+    /// Verbatim, at this offset.
+    Literal(usize),
+}
+
+impl<'a> View<'a> {
+    /// `directory` must have been derived from `words`.
+    #[inline]
+    pub(crate) fn new(words: &'a [u64], directory: &'a Directory) -> Self {
+        Self { words, directory }
+    }
+
+    /// The number of members: one pass over the words, then remembered.
+    pub(crate) fn len(self) -> u64 {
+        *self.directory.len.get_or_init(|| {
+            Cpu::best().run(
+                #[inline(always)]
+                || {
+                    let mut len = 0;
+                    for run in self.runs() {
+                        len += run.members();
+                    }
+                    len
+                },
+            )
+        })
+    }
+
+    pub(crate) fn max(self) -> Option<u64> {
+        // A foreign stream can end in any amount of zeros, so go back entry by entry.
+        let mut end = self.words.len();
+        self.directory.entries.iter().rev().chain([&Place::default()]).find_map(|entry| {
+            let block = &self.words[entry.offset..end];
+            end = entry.offset;
+            let (mut word, mut max) = (entry.word, None);
+            for run in Runs::new(block) {
+                max = run.max().map(|highest| word * 64 + highest).or(max);
+                word += run.words();
+            }
+            max
+        })
+    }
+
+    #[inline]
+    pub(crate) fn contains(self, position: u64) -> bool {
+        match self.slot(position / 64) {
+            Slot::Clean(fill) => fill,
+            Slot::Literal(offset) => self.words[offset] >> (position % 64) & 1 == 1,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn runs(self) -> Runs<'a> {
+        Runs::new(self.words)
+    }
+
+    /// The runs from exactly uncompressed `word` on, after a logarithmic seek.
+    #[inline]
+    pub(crate) fn runs_from(self, word: u64) -> impl Iterator<Item = Run<'a>> + use<'a> {
+        match self.group_of(word) {
+            Some((place, _)) => Runs::within(&self.words[place.offset..], word - place.word),
+            None => Runs::new(&[]),
+        }
+    }
+
+    #[inline]
+    pub(super) fn slot(self, word: u64) -> Slot {
+        let Some((place, marker)) = self.group_of(word) else { return Slot::Clean(false) };
+        match (word - place.word).checked_sub(marker.run()) {
+            Some(index) => Slot::Literal(place.offset + 1 + index as usize),
+            None => Slot::Clean(marker.fill()),
+        }
+    }
+
+    /// The group that stands for uncompressed `word`.
+    #[inline]
+    pub(super) fn group_of(self, word: u64) -> Option<(Place, Marker)> {
+        if word >= self.directory.coverage {
+            return None;
+        }
+        let mut place = self.directory.place_before(word);
+        loop {
+            let marker = Marker(self.words[place.offset]);
+            let next = place.after(marker);
+            if next.word > word {
+                return Some((place, marker));
+            }
+            place = next;
+        }
+    }
+}
