@@ -9,5 +9,6 @@ mod simd;
 mod value;
 
 pub use bitmap::Bitmap;
+pub use query::{Query, attr, tag};
 pub use simd::InstructionSet;
 pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};

@@ -12,8 +12,27 @@ pub(crate) struct Word {
     pub(crate) span: Option<Range<usize>>,
 }
 
+impl Word {
+    /// A word that came from no query text.
+    pub(super) fn built(text: impl Into<String>) -> Self {
+        Self { text: text.into(), span: None }
+    }
+}
+
+/// Where a word was written is no part of its meaning.
+impl PartialEq for Word {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Word {}
+
 /// A condition on a profile.
-#[derive(Clone, Debug)]
+///
+/// `And`, `Or` and `Xor` have at least two operands, none of their own variant, and `Not` never
+/// holds a `Not`. The lists of `Ids`, `AtLeast` and [`Test`] may be empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Expr {
     Everyone,
     /// A tag, or a flag that is true.
@@ -29,7 +48,7 @@ pub(crate) enum Expr {
 }
 
 /// A test of one attribute. All but `IsNull` are false on a missing value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Test {
     /// `=` and `IN`.
     In(Vec<Word>),

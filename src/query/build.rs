@@ -1,0 +1,185 @@
+//! Queries made from values.
+
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
+
+use super::Query;
+use super::node::{Junction, Node};
+use super::tree::{Expr, Test, Word};
+use crate::{Id, Value};
+
+/// The profiles that have the tag `name`, or whose flag of that name is true.
+pub fn tag(name: impl Into<String>) -> Query {
+    Query::leaf(Expr::Tag(Word::built(name)))
+}
+
+/// Starts a test of the attribute `name`.
+///
+/// ```
+/// assert_eq!(ewah::attr("US Region").ne("Pacific").to_string(), r#""US Region" != Pacific"#);
+/// ```
+pub fn attr(name: impl Into<String>) -> Attr {
+    Attr(Word::built(name))
+}
+
+/// The profiles with these ids, whatever the id column is named.
+///
+/// ```
+/// assert_eq!(ewah::query::ids([7, 8]).to_string(), "@id IN (7, 8)");
+/// ```
+pub fn ids(ids: impl IntoIterator<Item = impl Into<Id>>) -> Query {
+    Query::leaf(Expr::Ids(ids.into_iter().map(Into::into).collect()))
+}
+
+/// The profiles that match `count` or more of `queries`.
+///
+/// ```
+/// use ewah::query::{at_least, tag};
+///
+/// assert_eq!(at_least(2, ["a", "b", "c"].map(tag)).to_string(), "AT LEAST 2 OF (a, b, c)");
+/// ```
+pub fn at_least(count: usize, queries: impl IntoIterator<Item = Query>) -> Query {
+    let operands: Option<Vec<Node>> = queries.into_iter().map(|query| query.root).collect();
+    Query::built(operands.map(|operands| Node::at_least(count, operands)))
+}
+
+/// An attribute that awaits its test; see [`attr`].
+///
+/// Every test but [`is_null`](Self::is_null) is false on a missing value. A value is kept as its
+/// text and read by the attribute's kind, so `30` and `"30"` make the same query.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Attr(Word);
+
+impl Attr {
+    /// `name = value`. On a list: has this item.
+    pub fn eq(self, value: impl Into<Value>) -> Query {
+        self.is_in([value])
+    }
+
+    /// `name != value`. On a list: has items, but not this one.
+    pub fn ne(self, value: impl Into<Value>) -> Query {
+        self.not_in([value])
+    }
+
+    /// `name < value`.
+    pub fn lt(self, value: impl Into<Value>) -> Query {
+        self.test(Test::Less(word(value)))
+    }
+
+    /// `name <= value`.
+    pub fn le(self, value: impl Into<Value>) -> Query {
+        self.test(Test::AtMost(word(value)))
+    }
+
+    /// `name > value`.
+    pub fn gt(self, value: impl Into<Value>) -> Query {
+        self.test(Test::Greater(word(value)))
+    }
+
+    /// `name >= value`.
+    pub fn ge(self, value: impl Into<Value>) -> Query {
+        self.test(Test::AtLeast(word(value)))
+    }
+
+    /// `name BETWEEN low AND high`. It includes both ends, and matches nobody if they are reversed.
+    pub fn between(self, low: impl Into<Value>, high: impl Into<Value>) -> Query {
+        self.test(Test::Between(word(low), word(high)))
+    }
+
+    /// `name NOT BETWEEN low AND high`: has a value, but none in that range.
+    pub fn not_between(self, low: impl Into<Value>, high: impl Into<Value>) -> Query {
+        self.test(Test::NotBetween(word(low), word(high)))
+    }
+
+    /// `name IN (values)`. With no values it matches nobody.
+    pub fn is_in(self, values: impl IntoIterator<Item = impl Into<Value>>) -> Query {
+        self.test(Test::In(values.into_iter().map(word).collect()))
+    }
+
+    /// `name NOT IN (values)`: has a value, but none of these.
+    pub fn not_in(self, values: impl IntoIterator<Item = impl Into<Value>>) -> Query {
+        self.test(Test::NotIn(values.into_iter().map(word).collect()))
+    }
+
+    /// `name IS NULL`: the value is missing.
+    pub fn is_null(self) -> Query {
+        self.test(Test::IsNull)
+    }
+
+    /// `name IS NOT NULL`: there is a value.
+    pub fn is_not_null(self) -> Query {
+        self.test(Test::IsNotNull)
+    }
+
+    fn test(self, test: Test) -> Query {
+        Query::leaf(Expr::Attribute(self.0, test))
+    }
+}
+
+fn word(value: impl Into<Value>) -> Word {
+    Word::built(value.into().to_string())
+}
+
+impl Query {
+    /// Every profile, written `*`. Its negation matches nobody.
+    pub fn everyone() -> Self {
+        Self::leaf(Expr::Everyone)
+    }
+
+    /// The profiles that match all of `queries`: everyone, if there are none.
+    pub fn all(queries: impl IntoIterator<Item = Self>) -> Self {
+        queries.into_iter().reduce(Self::bitand).unwrap_or_else(Self::everyone)
+    }
+
+    /// The profiles that match any of `queries`: nobody, if there are none.
+    pub fn any(queries: impl IntoIterator<Item = Self>) -> Self {
+        queries.into_iter().reduce(Self::bitor).unwrap_or_else(|| !Self::everyone())
+    }
+
+    fn leaf(expr: Expr) -> Self {
+        Self::built(Some(Node::leaf(expr)))
+    }
+
+    fn built(root: Option<Node>) -> Self {
+        Self { root: root.and_then(Node::within_limit), source: None }
+    }
+
+    fn join(&mut self, junction: Junction, right: Self) {
+        let sides = self.root.take().zip(right.root);
+        *self = Self::built(sides.map(|(left, right)| left.join(junction, right)));
+    }
+}
+
+/// The complement among all profiles, those with missing values included.
+impl Not for Query {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self::built(self.root.map(Node::negate))
+    }
+}
+
+macro_rules! junction_operators {
+    ($($junction:ident: $Op:ident::$op:ident, $Assign:ident::$assign:ident;)*) => {$(
+        impl $Op for Query {
+            type Output = Self;
+
+            fn $op(mut self, right: Self) -> Self {
+                self.$assign(right);
+                self
+            }
+        }
+
+        impl $Assign for Query {
+            fn $assign(&mut self, right: Self) {
+                self.join(Junction::$junction, right);
+            }
+        }
+    )*};
+}
+
+junction_operators! {
+    And: BitAnd::bitand, BitAndAssign::bitand_assign;
+    Or: BitOr::bitor, BitOrAssign::bitor_assign;
+    Xor: BitXor::bitxor, BitXorAssign::bitxor_assign;
+}

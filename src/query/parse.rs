@@ -1,0 +1,274 @@
+//! Tokens to a tree, in one pass without backtracking. Only parentheses recurse.
+
+use std::ops::Range;
+
+use super::lex::{self, Token};
+use super::node::{Junction, Node};
+use super::tree::{Expr, Test, Word};
+use super::{Expected, Problem, Query, SyntaxError};
+use crate::Id;
+
+type Parsed<T> = Result<T, SyntaxError>;
+
+pub(super) fn parse(text: &str) -> Parsed<Node> {
+    if text.len() > Query::MAX_TEXT_BYTES {
+        return Err(SyntaxError::new(Problem::TooLong(text.len()), None));
+    }
+    let (token, span) = lex::next_token(text, 0)?;
+    if token == Token::End {
+        return Err(SyntaxError::new(Problem::Empty, None));
+    }
+    let mut parser = Parser { text, token, span };
+    let root = parser.expression(0)?;
+    match parser.token {
+        Token::End => Ok(root),
+        Token::Close => Err(parser.error(Problem::UnopenedParenthesis)),
+        _ => Err(parser.unexpected(Expected::Operator)),
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    /// The first token that has not been taken.
+    token: Token,
+    span: Range<usize>,
+}
+
+/// The grammar. `depth` counts the parentheses and NOTs around the current token.
+impl Parser<'_> {
+    fn expression(&mut self, depth: usize) -> Parsed<Node> {
+        // For each operator, the left side that waits for its right.
+        let mut waiting = [(Junction::And, None), (Junction::Xor, None), (Junction::Or, None)];
+        'operands: loop {
+            let mut node = self.operand(depth)?;
+            for (junction, left) in &mut waiting {
+                if let Some(left) = left.take() {
+                    node = Node::join(left, *junction, node);
+                }
+                if self.take(Token::Junction(*junction))? {
+                    *left = Some(node);
+                    continue 'operands;
+                }
+            }
+            return match self.token {
+                Token::Bare
+                | Token::SingleQuoted
+                | Token::DoubleQuoted
+                | Token::Not
+                | Token::Open
+                | Token::Id => Err(self.error(Problem::MissingOperator)),
+                _ => Ok(node),
+            };
+        }
+    }
+
+    fn operand(&mut self, mut depth: usize) -> Parsed<Node> {
+        let mut negated = false;
+        while self.token == Token::Not {
+            depth = self.deeper(depth)?;
+            negated = !negated;
+            self.advance()?;
+        }
+        let node = match self.token {
+            Token::Open => self.group(depth),
+            Token::Bare if self.is_word("AT") && self.is_before_word("LEAST") => {
+                self.at_least(depth)
+            }
+            Token::Id => self.id_test(depth),
+            _ => self.condition(),
+        }?;
+        Ok(if negated { node.negate() } else { node })
+    }
+
+    fn group(&mut self, depth: usize) -> Parsed<Node> {
+        let depth = self.deeper(depth)?;
+        let open = self.advance()?;
+        let node = self.expression(depth)?;
+        self.close(open, Expected::Operator)?;
+        Ok(node)
+    }
+
+    fn at_least(&mut self, depth: usize) -> Parsed<Node> {
+        self.advance()?;
+        self.advance()?;
+        let count = self.spelling().parse().map_err(|_| self.unexpected(Expected::Count))?;
+        self.advance()?;
+        if !self.is_word("OF") {
+            return Err(self.unexpected(Expected::Of));
+        }
+        self.advance()?;
+        let depth = self.deeper(depth)?;
+        Ok(Node::at_least(count, self.list(|parser| parser.expression(depth))?))
+    }
+
+    fn id_test(&mut self, depth: usize) -> Parsed<Node> {
+        self.advance()?;
+        let negated = matches!(self.token, Token::NotEqual | Token::Not);
+        if negated {
+            // The tree has no other way to say this than a NOT, which is a level.
+            self.deeper(depth)?;
+        }
+        let id = |parser: &mut Self| parser.value().map(|word| Id::from(word.text));
+        let ids = if self.take(Token::Equal)? || self.take(Token::NotEqual)? {
+            vec![id(self)?]
+        } else {
+            self.take(Token::Not)?;
+            self.expect(Token::In, Expected::IdTest)?;
+            self.list(id)?
+        };
+        let node = Node::leaf(Expr::Ids(ids));
+        Ok(if negated { node.negate() } else { node })
+    }
+
+    fn condition(&mut self) -> Parsed<Node> {
+        let name = match self.token {
+            Token::Everyone => return self.advance().map(|_| Node::leaf(Expr::Everyone)),
+            Token::Bare | Token::DoubleQuoted => self.word()?,
+            Token::SingleQuoted => return Err(self.error(Problem::SingleQuotedName)),
+            _ => return Err(self.no_word(Expected::Condition, Problem::KeywordAsName)),
+        };
+        Ok(Node::leaf(match self.test()? {
+            Some(test) => Expr::Attribute(name, test),
+            None => Expr::Tag(name),
+        }))
+    }
+
+    /// What follows a name, unless it is a tag's.
+    fn test(&mut self) -> Parsed<Option<Test>> {
+        let rest: fn(&mut Self) -> Parsed<Test> = match self.token {
+            Token::Equal => |parser| Ok(Test::In(vec![parser.value()?])),
+            Token::NotEqual => |parser| Ok(Test::NotIn(vec![parser.value()?])),
+            Token::Less => |parser| parser.value().map(Test::Less),
+            Token::AtMost => |parser| parser.value().map(Test::AtMost),
+            Token::Greater => |parser| parser.value().map(Test::Greater),
+            Token::AtLeast => |parser| parser.value().map(Test::AtLeast),
+            Token::In => |parser| parser.list(Self::value).map(Test::In),
+            Token::Between => |parser| parser.range(Test::Between),
+            Token::Not => Self::after_not,
+            Token::Is => Self::after_is,
+            _ => return Ok(None),
+        };
+        self.advance()?;
+        rest(self).map(Some)
+    }
+
+    fn after_not(&mut self) -> Parsed<Test> {
+        if self.take(Token::In)? {
+            return self.list(Self::value).map(Test::NotIn);
+        }
+        self.expect(Token::Between, Expected::InOrBetween)?;
+        self.range(Test::NotBetween)
+    }
+
+    fn after_is(&mut self) -> Parsed<Test> {
+        let test = if self.take(Token::Not)? { Test::IsNotNull } else { Test::IsNull };
+        self.expect(Token::Null, Expected::Null)?;
+        Ok(test)
+    }
+
+    fn range(&mut self, test: fn(Word, Word) -> Test) -> Parsed<Test> {
+        let low = self.value()?;
+        self.expect(Token::Junction(Junction::And), Expected::And)?;
+        Ok(test(low, self.value()?))
+    }
+
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let open = self.expect(Token::Open, Expected::List)?;
+        let mut items = Vec::new();
+        let mut has_more = self.token != Token::Close;
+        while has_more {
+            items.push(item(self)?);
+            has_more = self.take(Token::Comma)?;
+        }
+        self.close(open, Expected::CommaOrClose)?;
+        Ok(items)
+    }
+
+    fn value(&mut self) -> Parsed<Word> {
+        match self.token {
+            Token::SingleQuoted | Token::DoubleQuoted => self.word(),
+            Token::Bare => {
+                let start = self.span.start;
+                let word = self.word()?;
+                if self.token == Token::Bare {
+                    let both = start..self.span.end;
+                    return Err(SyntaxError::at(Problem::UnquotedSpace, self.text, both));
+                }
+                Ok(word)
+            }
+            Token::Null => Err(self.error(Problem::ComparedWithNull)),
+            _ => Err(self.no_word(Expected::Value, Problem::KeywordAsValue)),
+        }
+    }
+}
+
+/// Taking tokens, and refusing them.
+impl Parser<'_> {
+    fn spelling(&self) -> &str {
+        &self.text[self.span.clone()]
+    }
+
+    fn is_word(&self, word: &str) -> bool {
+        self.spelling().eq_ignore_ascii_case(word)
+    }
+
+    fn is_before_word(&self, word: &str) -> bool {
+        lex::next_token(self.text, self.span.end)
+            .is_ok_and(|(_, span)| self.text[span].eq_ignore_ascii_case(word))
+    }
+
+    /// Takes the current token and returns its bytes.
+    fn advance(&mut self) -> Parsed<Range<usize>> {
+        let taken = self.span.clone();
+        (self.token, self.span) = lex::next_token(self.text, taken.end)?;
+        Ok(taken)
+    }
+
+    fn take(&mut self, token: Token) -> Parsed<bool> {
+        if self.token == token { self.advance().map(|_| true) } else { Ok(false) }
+    }
+
+    fn expect(&mut self, token: Token, expected: Expected) -> Parsed<Range<usize>> {
+        if self.token == token { self.advance() } else { Err(self.unexpected(expected)) }
+    }
+
+    /// Takes the current token, which is bare or quoted.
+    fn word(&mut self) -> Parsed<Word> {
+        let text = match self.token {
+            Token::Bare => self.spelling().to_owned(),
+            _ => lex::unquote(self.spelling()),
+        };
+        Ok(Word { text, span: Some(self.advance()?) })
+    }
+
+    /// Takes the `)` for the `(` at `open`.
+    fn close(&mut self, open: Range<usize>, expected: Expected) -> Parsed<()> {
+        if self.token == Token::End {
+            return Err(SyntaxError::at(Problem::UnclosedParenthesis, self.text, open));
+        }
+        self.expect(Token::Close, expected).map(drop)
+    }
+
+    fn deeper(&self, depth: usize) -> Parsed<usize> {
+        if depth < Query::MAX_DEPTH { Ok(depth + 1) } else { Err(self.error(Problem::TooDeep)) }
+    }
+
+    fn error(&self, problem: Problem) -> SyntaxError {
+        SyntaxError::at(problem, self.text, self.span.clone())
+    }
+
+    fn unexpected(&self, expected: Expected) -> SyntaxError {
+        self.error(match self.token {
+            Token::End => Problem::UnexpectedEnd(expected),
+            _ => Problem::Unexpected { expected, found: self.spelling().to_owned() },
+        })
+    }
+
+    /// Refuses the current token as a name or value. A keyword may have been meant as one.
+    fn no_word(&self, expected: Expected, if_keyword: fn(String) -> Problem) -> SyntaxError {
+        match lex::keyword(self.spelling()) {
+            Some(_) => self.error(if_keyword(self.spelling().to_owned())),
+            None => self.unexpected(expected),
+        }
+    }
+}

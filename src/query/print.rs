@@ -1,0 +1,111 @@
+//! A tree to the text that parses back to it, with only the quotes and parentheses it needs.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::lex;
+use super::node::Junction;
+use super::tree::{Expr, Test, Word};
+use crate::Id;
+
+impl Display for Expr {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Everyone => f.write_str("*"),
+            Self::Tag(tag) => name(tag).fmt(f),
+            Self::Attribute(attribute, test) => write!(f, "{} {test}", name(attribute)),
+            Self::Ids(ids) => {
+                f.write_str("@id ")?;
+                membership(f, ["=", "IN"], ids.iter().map(id))
+            }
+            Self::Not(inner) => write!(f, "NOT {}", operand(inner, Junction::of(inner).is_some())),
+            Self::And(operands) => chain(f, Junction::And, operands),
+            Self::Or(operands) => chain(f, Junction::Or, operands),
+            Self::Xor(operands) => chain(f, Junction::Xor, operands),
+            Self::AtLeast(count, operands) => {
+                write!(f, "AT LEAST {count} OF (")?;
+                separated(f, ", ", operands.iter())?;
+                f.write_str(")")
+            }
+        }
+    }
+}
+
+impl Display for Test {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::In(values) => membership(f, ["=", "IN"], values.iter().map(value)),
+            Self::NotIn(values) => membership(f, ["!=", "NOT IN"], values.iter().map(value)),
+            Self::Less(bound) => write!(f, "< {}", value(bound)),
+            Self::AtMost(bound) => write!(f, "<= {}", value(bound)),
+            Self::Greater(bound) => write!(f, "> {}", value(bound)),
+            Self::AtLeast(bound) => write!(f, ">= {}", value(bound)),
+            Self::Between(low, high) => write!(f, "BETWEEN {} AND {}", value(low), value(high)),
+            Self::NotBetween(low, high) => {
+                write!(f, "NOT BETWEEN {} AND {}", value(low), value(high))
+            }
+            Self::IsNull => f.write_str("IS NULL"),
+            Self::IsNotNull => f.write_str("IS NOT NULL"),
+        }
+    }
+}
+
+fn chain(f: &mut Formatter<'_>, junction: Junction, operands: &[Expr]) -> fmt::Result {
+    let separator = match junction {
+        Junction::And => " AND ",
+        Junction::Or => " OR ",
+        Junction::Xor => " XOR ",
+    };
+    separated(f, separator, operands.iter().map(|expr| operand(expr, junction.encloses(expr))))
+}
+
+fn membership(
+    f: &mut Formatter<'_>,
+    [for_one, for_list]: [&str; 2],
+    values: impl ExactSizeIterator<Item = impl Display>,
+) -> fmt::Result {
+    let (operator, open, close) =
+        if values.len() == 1 { (for_one, "", "") } else { (for_list, "(", ")") };
+    write!(f, "{operator} {open}")?;
+    separated(f, ", ", values)?;
+    f.write_str(close)
+}
+
+fn separated(
+    f: &mut Formatter<'_>,
+    separator: &str,
+    items: impl Iterator<Item = impl Display>,
+) -> fmt::Result {
+    for (place, item) in items.enumerate() {
+        write!(f, "{}{item}", if place == 0 { "" } else { separator })?;
+    }
+    Ok(())
+}
+
+fn operand(expr: &Expr, enclosed: bool) -> impl Display {
+    fmt::from_fn(move |f| if enclosed { write!(f, "({expr})") } else { expr.fmt(f) })
+}
+
+fn name(word: &Word) -> impl Display {
+    spelled(&word.text, "\"")
+}
+
+fn value(word: &Word) -> impl Display {
+    spelled(&word.text, "'")
+}
+
+fn id(id: &Id) -> impl Display {
+    fmt::from_fn(move |f| match id.as_str() {
+        Some(text) => spelled(text, "'").fmt(f),
+        None => id.fmt(f),
+    })
+}
+
+fn spelled(text: &str, quote: &'static str) -> impl Display {
+    fmt::from_fn(move |f| {
+        if lex::is_bare(text) {
+            f.write_str(text)
+        } else {
+            write!(f, "{quote}{}{quote}", text.replace(quote, &quote.repeat(2)))
+        }
+    })
+}
