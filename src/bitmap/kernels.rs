@@ -1,5 +1,7 @@
 //! Loops over literal words, written so that the compiler vectorizes them under `Cpu::run`.
 
+use super::sink::WordOperator;
+
 /// The most words that a mask of one bit per word describes.
 pub(super) const BLOCK: usize = 64;
 
@@ -10,6 +12,22 @@ pub(super) fn count_ones(words: &[u64]) -> u64 {
         count += u64::from(word.count_ones());
     }
     count
+}
+
+/// Fills `out` with `operator` of each pair of words, and tells whether any bit is set.
+#[inline(always)]
+pub(super) fn combine(
+    left: &[u64],
+    right: &[u64],
+    operator: impl WordOperator,
+    out: &mut [u64],
+) -> bool {
+    let mut any = 0;
+    for ((out, &left), &right) in out.iter_mut().zip(left).zip(right) {
+        *out = operator.apply(left, right);
+        any |= *out;
+    }
+    any != 0
 }
 
 /// Which words of a block are clean, one bit for each.

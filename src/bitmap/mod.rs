@@ -1,21 +1,67 @@
-//! The EWAH compressed bitmap and its supporting types.
+//! The EWAH compressed [`Bitmap`] and its supporting types.
+//!
+//! A bitmap is a stream of 64-bit words. A *marker* holds a fill bit, the length of a run of words
+//! with that fill (32 bits) and the number of verbatim *literal* words that follow (31 bits). This is
+//! the layout that JavaEWAH and git use. A small skip directory beside the words lets lookups and
+//! intersections jump.
 
+// Storage.
 mod append;
 mod directory;
-mod kernels;
 mod marker;
 mod runs;
 mod view;
 mod writer;
 
+// Operations: cursors go through a merge into a sink.
+mod cursor;
+mod kernels;
+mod merge;
+mod reader;
+mod sink;
+mod span;
+
+// The public interface.
+mod edit;
+mod iter;
+mod lazy;
+mod ops;
+
+#[cfg(any(test, fuzzing))]
+mod invariants;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
 pub(crate) use directory::{Directory, Malformed};
+pub use iter::Iter;
+pub use lazy::{Expression, Lazy};
 pub use runs::{Run, Runs};
 pub(crate) use view::View;
 pub(crate) use writer::Writer;
 
 /// A compressed set of `u64` positions below 2^53.
-#[derive(Clone, Debug, Default)]
+///
+/// `&`, `|`, `^` and `-` work on the compressed words and never expand a run, so their cost follows
+/// the operands' size in bytes and not their number of members.
+///
+/// ```
+/// use ewah::Bitmap;
+///
+/// let mut active = Bitmap::new();
+/// active.insert_range(0..1 << 40);
+/// let churned: Bitmap = [7, 3, 1 << 35].into_iter().collect();
+///
+/// let remaining = &active - &churned;
+/// assert_eq!(remaining.len(), (1 << 40) - 3);
+/// assert!(remaining.contains(4) && !remaining.contains(7));
+/// assert!(remaining.size_in_bytes() < 100);
+/// ```
+#[derive(Clone, Default)]
 pub struct Bitmap {
+    /// No marker is empty, and the last uncompressed word has a member. Any other word may be
+    /// stored either as a literal or in a run.
     words: Vec<u64>,
     directory: Directory,
 }
@@ -29,17 +75,116 @@ impl Bitmap {
         Self::default()
     }
 
+    /// Whether `position` is a member. Logarithmic in the compressed size.
+    #[inline]
+    pub fn contains(&self, position: u64) -> bool {
+        self.view().contains(position)
+    }
+
+    /// The number of members. The first call reads the compressed words, and later ones are free.
+    pub fn len(&self) -> u64 {
+        self.view().len()
+    }
+
+    /// Whether there is no member. Constant time.
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// The smallest member.
+    pub fn min(&self) -> Option<u64> {
+        self.iter().next()
+    }
+
+    /// The largest member. Constant time.
+    pub fn max(&self) -> Option<u64> {
+        self.view().max()
+    }
+
+    /// The runs and literals as they are stored, from position 0 to the word of the largest member.
+    ///
+    /// How a set is divided into runs is not promised: equal sets can differ here.
+    ///
+    /// ```
+    /// use ewah::{Bitmap, bitmap::Run};
+    ///
+    /// let bitmap = Bitmap::from([6400, 6402]);
+    /// assert!(bitmap.runs().eq([Run::Zeros(100), Run::Literals(&[0b101])]));
+    /// ```
+    pub fn runs(&self) -> Runs<'_> {
+        self.view().runs()
+    }
+
+    /// The bytes in the words and the skip directory, without spare capacity.
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(self.words()) + self.directory.size_in_bytes()
+    }
+
     /// The standard EWAH words.
     pub(crate) fn words(&self) -> &[u64] {
         &self.words
     }
 
+    #[inline]
     pub(crate) fn view(&self) -> View<'_> {
         View::new(&self.words, &self.directory)
     }
 
+    #[inline]
+    fn with_room_for(words: usize) -> Self {
+        let spare = if words == 0 { 0 } else { append::SHORT_RUN as usize };
+        Self { words: Vec::with_capacity(words + spare), ..Self::default() }
+    }
+
+    /// Ends a series of appends.
+    #[inline]
     fn finished(mut self) -> Self {
         self.trim();
+        // A small result of large operands must not hold on to what was reserved for it.
+        if self.words.capacity() > 2 * self.words.len() + kernels::BLOCK {
+            self.words.shrink_to_fit();
+        }
         self
+    }
+}
+
+/// Lists the members of a small set, and sums up a large one.
+impl fmt::Debug for Bitmap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LISTED: u64 = 16;
+        match (self.len(), self.min().zip(self.max())) {
+            (len, Some((min, max))) if len > LISTED => {
+                write!(f, "{{{len} members from {min} to {max}}}")
+            }
+            _ => f.debug_set().entries(self).finish(),
+        }
+    }
+}
+
+/// A position is not below [`Bitmap::LIMIT`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "position {position} is too large: a Bitmap holds positions below 2^53; \
+     for sparse 64-bit ids use a TagIndex"
+)]
+#[non_exhaustive]
+pub struct PositionTooLarge {
+    /// The position that was refused.
+    pub position: u64,
+}
+
+impl PositionTooLarge {
+    #[inline]
+    fn check(position: u64) -> Result<u64, Self> {
+        if position < Bitmap::LIMIT { Ok(position) } else { Err(Self { position }) }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn assert(position: u64) -> u64 {
+        match Self::check(position) {
+            Ok(position) => position,
+            Err(error) => panic!("{error}"),
+        }
     }
 }

@@ -1,0 +1,34 @@
+//! What must hold for every [`Bitmap`], checked by the tests and the fuzzer.
+
+use super::directory::STRIDE;
+use super::marker::{Marker, Place};
+use super::{Bitmap, Directory, Run, View};
+
+impl Bitmap {
+    /// Panics if the words, the directory or the remembered count are inconsistent.
+    #[doc(hidden)]
+    pub fn assert_invariants(&self) {
+        let directory = &self.directory;
+        let derived = Directory::of(&self.words, u64::MAX).expect("a valid stream");
+        assert_eq!(directory.coverage, derived.coverage, "coverage");
+        assert_eq!(directory.last_marker, derived.last_marker, "last marker");
+        if let Some(&len) = directory.len.get() {
+            assert_eq!(len, View::new(&self.words, &derived).len(), "remembered count");
+        }
+
+        let mut entries = directory.entries.iter().peekable();
+        let (mut place, mut groups) = (Place::default(), 0);
+        while let Some(&marker) = self.words.get(place.offset) {
+            groups = if entries.next_if_eq(&&place).is_some() { 1 } else { groups + 1 };
+            assert!(groups <= STRIDE, "directory entries are too far apart");
+            let next = place.after(Marker(marker));
+            assert!(next.word > place.word, "empty marker at {place:?}");
+            place = next;
+        }
+        assert_eq!(entries.next(), None, "an entry is not the place of a group");
+        assert_eq!(directory.tail_groups, groups, "groups after the last entry");
+
+        let last = self.runs().last();
+        assert!(!matches!(last, Some(Run::Zeros(_) | Run::Literals([.., 0]))), "trailing zeros");
+    }
+}

@@ -1,0 +1,171 @@
+//! Expressions over bitmaps that are evaluated only when a result is asked for.
+#![expect(private_interfaces, reason = "`Evaluate` seals `Expression`: no other crate can name it")]
+
+use super::Bitmap;
+use super::cursor::{Cursor, END};
+use super::iter::Members;
+use super::merge::{AndNot, Keeps, Merged, merge};
+use super::reader::Reader;
+use super::sink::{Count, Sink, WordOperator};
+use super::span::Span;
+use crate::simd::Cpu;
+
+/// A set operation that has not been carried out yet. [`Bitmap::lazy`] starts one, and `&`, `|`,
+/// `^`, `-` and [`complement`](Self::complement) extend it.
+///
+/// The whole expression runs in one pass over the compressed operands, with no bitmap in between.
+/// Runs are never expanded, and whatever an AND rules out is skipped in the other operands.
+///
+/// ```
+/// use ewah::Bitmap;
+///
+/// let programmers = Bitmap::from([1, 2, 3, 5]);
+/// let (glasses, lenses) = (Bitmap::from([2, 8]), Bitmap::from([3, 5]));
+///
+/// let audience = programmers.lazy() & (glasses.lazy() | &lenses);
+/// assert_eq!(audience.len(), 3);
+/// assert!(audience.complement(6).iter().eq([0, 1, 4]));
+/// assert_eq!(audience.to_bitmap(), Bitmap::from([2, 3, 5]));
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use = "a lazy expression does nothing until it is built, counted or iterated"]
+pub struct Lazy<E>(pub(super) E);
+
+/// An operand of a [`Lazy`] expression: a `&Bitmap` or another expression. It cannot be implemented
+/// outside this crate. A function that returns an expression says `Lazy<impl Expression>`.
+pub trait Expression: Evaluate {}
+
+impl<E: Evaluate> Expression for E {}
+
+impl<E: Expression> Lazy<E> {
+    /// The positions in `0..universe` that are not in this set.
+    ///
+    /// # Panics
+    /// If `universe` is above [`Bitmap::LIMIT`].
+    #[track_caller]
+    pub fn complement(self, universe: u64) -> Lazy<impl Expression + use<E>> {
+        Lazy(Binary(AndNot, Span::of(..universe), self.0))
+    }
+
+    /// Builds the result.
+    pub fn to_bitmap(self) -> Bitmap {
+        self.to_bitmap_on(Cpu::best())
+    }
+
+    /// Counts the members without building the result or allocating.
+    pub fn len(self) -> u64 {
+        self.len_on(Cpu::best())
+    }
+
+    /// Whether there is no member. Stops at the first one.
+    pub fn is_empty(self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    /// The members in ascending order, computed as they are asked for.
+    pub fn iter(self) -> impl Iterator<Item = u64> + use<E> {
+        Members::new(self.0.cursor(Cpu::best()))
+    }
+
+    pub(super) fn to_bitmap_on(self, cpu: Cpu) -> Bitmap {
+        let mut bitmap = Bitmap::with_room_for(self.0.expected_words());
+        cpu.run(
+            #[inline(always)]
+            || self.0.drain(cpu, &mut bitmap),
+        );
+        bitmap.finished()
+    }
+
+    pub(super) fn len_on(self, cpu: Cpu) -> u64 {
+        cpu.run(
+            #[inline(always)]
+            || {
+                let mut count = Count(0);
+                self.0.drain(cpu, &mut count);
+                count.0
+            },
+        )
+    }
+}
+
+/// The private side of [`Expression`].
+pub trait Evaluate: Copy {
+    #[doc(hidden)]
+    type Cursor: Cursor;
+
+    #[doc(hidden)]
+    fn cursor(self, cpu: Cpu) -> Self::Cursor;
+
+    /// How many words to reserve for the result.
+    #[doc(hidden)]
+    fn expected_words(self) -> usize;
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn drain(self, cpu: Cpu, sink: &mut impl Sink) {
+        sink.copy(&mut self.cursor(cpu), END);
+    }
+}
+
+impl<'a> Evaluate for &'a Bitmap {
+    type Cursor = Reader<'a>;
+
+    #[inline(always)]
+    fn cursor(self, _: Cpu) -> Reader<'a> {
+        Reader::new(self.view())
+    }
+
+    #[inline]
+    fn expected_words(self) -> usize {
+        self.words.len()
+    }
+}
+
+impl<E: Evaluate> Evaluate for Lazy<E> {
+    type Cursor = E::Cursor;
+
+    #[inline(always)]
+    fn cursor(self, cpu: Cpu) -> E::Cursor {
+        self.0.cursor(cpu)
+    }
+
+    fn expected_words(self) -> usize {
+        self.0.expected_words()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Binary<O, L, R>(pub(super) O, pub(super) L, pub(super) R);
+
+impl<O: WordOperator, L: Evaluate, R: Evaluate> Evaluate for Binary<O, L, R> {
+    type Cursor = Merged<O, L::Cursor, R::Cursor>;
+
+    fn cursor(self, cpu: Cpu) -> Self::Cursor {
+        Merged::new(cpu, self.0, self.1.cursor(cpu), self.2.cursor(cpu))
+    }
+
+    /// An intersection is often empty, so it reserves nothing.
+    fn expected_words(self) -> usize {
+        let keeps = Keeps::of(self.0);
+        usize::from(keeps.only_left) * self.1.expected_words()
+            + usize::from(keeps.only_right) * self.2.expected_words()
+    }
+
+    /// The outermost merge writes straight to the sink.
+    #[inline(always)]
+    fn drain(self, cpu: Cpu, sink: &mut impl Sink) {
+        merge(self.0, &mut self.1.cursor(cpu), &mut self.2.cursor(cpu), sink);
+    }
+}
+
+impl Evaluate for Span {
+    type Cursor = Self;
+
+    fn cursor(self, _: Cpu) -> Self {
+        self
+    }
+
+    fn expected_words(self) -> usize {
+        0
+    }
+}

@@ -1,0 +1,164 @@
+//! The cursor over a stored stream.
+
+use super::Bitmap;
+use super::cursor::{Cursor, END};
+use super::directory::STRIDE;
+use super::marker::{Marker, Place};
+use super::view::View;
+
+#[derive(Clone, Debug)]
+pub struct Reader<'a> {
+    words: &'a [u64],
+    /// The directory, less some of the entries that were passed.
+    ahead: &'a [Place],
+    coverage: u64,
+    start: u64,
+    /// Where the current group's literals start. If `start` is before that, it is in a run of ones.
+    run_end: u64,
+    /// The group after the current one.
+    next: Place,
+}
+
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    pub(super) fn new(view: View<'a>) -> Self {
+        let mut reader = Self {
+            words: view.words,
+            ahead: &view.directory.entries,
+            coverage: view.directory.coverage,
+            start: 0,
+            run_end: 0,
+            next: Place::default(),
+        };
+        reader.walk_to(0);
+        reader
+    }
+
+    /// Reads markers until a group has a stretch at or after `word`.
+    #[inline(always)]
+    fn walk_to(&mut self, word: u64) {
+        while let Some(marker) = self.words.get(self.next.offset).copied().map(Marker) {
+            let group = self.next;
+            self.next = group.after(marker);
+            self.run_end = group.word + marker.run();
+            self.start = word.max(if marker.fill() { group.word } else { self.run_end });
+            if self.start < self.next.word {
+                return;
+            }
+        }
+        self.exhaust();
+    }
+
+    #[inline(always)]
+    fn exhaust(&mut self) {
+        self.start = END;
+        self.next = Place { word: END, offset: self.words.len() };
+    }
+
+    /// Drops and returns the directory entries at or before `word`, in time logarithmic in their
+    /// number.
+    #[inline(always)]
+    fn gallop(&mut self, word: u64) -> &'a [Place] {
+        let (mut known, mut step) = (0, 1);
+        while self.ahead.get(known + step - 1).is_some_and(|entry| entry.word <= word) {
+            known += step;
+            step *= 2;
+        }
+        let unknown = &self.ahead[known..self.ahead.len().min(known + step - 1)];
+        let passed;
+        (passed, self.ahead) =
+            self.ahead.split_at(known + unknown.partition_point(|entry| entry.word <= word));
+        passed
+    }
+
+    /// Copies the next groups verbatim, as many as end by `limit`, with their directory entries.
+    /// `bitmap` must end where they start.
+    #[inline(always)]
+    fn copy_groups(&mut self, limit: u64, bitmap: &mut Bitmap) {
+        let (first, copied_to) = (self.next, bitmap.words.len());
+        let moved =
+            |place: Place| Place { offset: place.offset - first.offset + copied_to, ..place };
+        let note_groups = |mut place: Place, words: &[u64], bitmap: &mut Bitmap| {
+            while let Some(after) = words.get(place.offset).map(|&word| place.after(Marker(word)))
+                && after.word <= limit
+            {
+                bitmap.directory.add_group(moved(place));
+                place = after;
+            }
+            place
+        };
+
+        self.next =
+            note_groups(first, &self.words[..self.words.len().min(first.offset + 1)], bitmap);
+        if self.next == first {
+            return;
+        }
+        self.gallop(self.next.word);
+        // The last block is walked even if it is whole, to find the last marker.
+        if let [whole @ .., last, _] = self.gallop(limit)
+            && let Some(head) = whole.first()
+        {
+            note_groups(self.next, &self.words[..head.offset], bitmap);
+            bitmap.directory.entries.extend(whole.iter().copied().map(moved));
+            bitmap.directory.tail_groups = STRIDE;
+            self.next = *last;
+        }
+        self.next = note_groups(self.next, self.words, bitmap);
+        bitmap.words.extend_from_slice(&self.words[first.offset..self.next.offset]);
+        bitmap.directory.coverage = self.next.word;
+    }
+}
+
+impl Cursor for Reader<'_> {
+    #[inline(always)]
+    fn start(&self) -> u64 {
+        self.start
+    }
+
+    #[inline(always)]
+    fn end(&self) -> u64 {
+        if self.start < self.run_end { self.run_end } else { self.next.word }
+    }
+
+    #[inline(always)]
+    fn literals(&self) -> Option<&[u64]> {
+        if self.start < self.run_end {
+            return None;
+        }
+        let left = (self.next.word - self.start) as usize;
+        Some(&self.words[self.next.offset - left..self.next.offset])
+    }
+
+    #[inline(always)]
+    fn seek(&mut self, word: u64) {
+        if word < self.next.word {
+            self.start = word;
+            return;
+        }
+        if word >= self.coverage {
+            return self.exhaust();
+        }
+        if word > self.next.word
+            && self.ahead.first().is_some_and(|entry| entry.word <= word)
+            && let Some(&entry) = self.gallop(word).last()
+            && entry.offset > self.next.offset
+        {
+            self.next = entry;
+        }
+        self.walk_to(word);
+    }
+
+    #[inline(always)]
+    fn copy_to_bitmap(&mut self, limit: u64, bitmap: &mut Bitmap) {
+        while self.start < limit {
+            let end = self.end().min(limit);
+            self.emit(end, bitmap);
+            if end < self.next.word {
+                self.start = end;
+            } else {
+                self.copy_groups(limit, bitmap);
+                self.walk_to(end);
+            }
+        }
+    }
+}

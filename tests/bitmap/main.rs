@@ -1,0 +1,6 @@
+//! `Bitmap` through its public interface, against independent oracles.
+
+mod faults;
+mod generate;
+mod long_runs;
+mod oracles;
