@@ -82,16 +82,43 @@ impl Cpu {
     /// and the functions it calls `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
+        self.specialize(
+            #[inline(always)]
+            |_| kernel(),
+        )
+    }
+
+    /// As [`run`](Self::run), for a kernel that has paths of its own for some instruction sets. It is
+    /// given this `Cpu` as a constant, so each compiled copy keeps only its own path.
+    #[inline(always)]
+    pub(crate) fn specialize<R>(self, kernel: impl FnOnce(Self) -> R) -> R {
         match self.0 {
             // SAFETY: a `Cpu` holds `Avx512` only if `has_avx512` found the features enabled there.
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => unsafe { x86::with_avx512(kernel) },
+            InstructionSet::Avx512 => unsafe {
+                x86::with_avx512(
+                    #[inline(always)]
+                    || kernel(Self(InstructionSet::Avx512)),
+                )
+            },
             // SAFETY: a `Cpu` holds `Avx2` only if `has_avx2` found the features enabled there.
             #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => unsafe { x86::with_avx2(kernel) },
+            InstructionSet::Avx2 => unsafe {
+                x86::with_avx2(
+                    #[inline(always)]
+                    || kernel(Self(InstructionSet::Avx2)),
+                )
+            },
             // NEON is part of the aarch64 baseline, so the plain build of a kernel already uses it.
-            _ => kernel(),
+            _ => kernel(Self::PORTABLE),
         }
+    }
+
+    /// Whether this proves the features listed for [`InstructionSet::Avx512`].
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(crate) fn is_avx512(self) -> bool {
+        self.0 == InstructionSet::Avx512
     }
 }
 

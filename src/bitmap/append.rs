@@ -34,8 +34,8 @@ impl Bitmap {
 
     /// Appends 1 to [`BLOCK`] words, turning the long clean stretches among them into runs.
     #[inline(always)]
-    pub(super) fn append_block(&mut self, start: u64, block: &[u64]) {
-        let CleanWords { zeros, ones } = CleanWords::of(block);
+    pub(super) fn append_block(&mut self, start: u64, block: &[u64], clean: CleanWords) {
+        let CleanWords { zeros, ones } = clean;
         let all = u64::MAX >> (BLOCK - block.len());
         if zeros == all {
             return;

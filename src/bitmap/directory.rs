@@ -6,7 +6,7 @@ use super::Bitmap;
 use super::marker::{Marker, Place};
 
 /// The most markers that a reader walks over after a jump.
-pub(super) const STRIDE: usize = 8;
+pub(super) const STRIDE: usize = 4;
 
 /// Why some words are not an EWAH stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -4,6 +4,7 @@ use std::iter::FusedIterator;
 
 use super::Bitmap;
 use super::cursor::{Cursor, END};
+use super::kernels::Decoder;
 use super::reader::Reader;
 use crate::simd::Cpu;
 
@@ -56,6 +57,37 @@ impl<C: Cursor> Members<C> {
     pub(super) fn new(cursor: C) -> Self {
         Self { word: Bits::of(0, 0), cursor }
     }
+
+    #[inline]
+    pub(super) fn fold_on<B>(self, cpu: Cpu, init: B, mut f: impl FnMut(B, u64) -> B) -> B {
+        let Self { word, mut cursor } = self;
+        cpu.specialize(
+            #[inline(always)]
+            move |cpu| {
+                let mut folded = word.fold(init, &mut f);
+                let mut decoder = None;
+                while cursor.start() != END {
+                    let (start, end) = (cursor.start(), cursor.end());
+                    match cursor.literals() {
+                        None => folded = (start * 64..end * 64).fold(folded, &mut f),
+                        Some(&[bits]) => folded = Bits::of(start, bits).fold(folded, &mut f),
+                        Some(literals) => {
+                            let decoder = decoder.get_or_insert_with(Decoder::new);
+                            let mut first = start * 64;
+                            for words in literals.chunks(Decoder::WORDS) {
+                                for &offset in decoder.decode(cpu, words) {
+                                    folded = f(folded, first + u64::from(offset));
+                                }
+                                first += Decoder::WORDS as u64 * 64;
+                            }
+                        }
+                    }
+                    cursor.seek(end);
+                }
+                folded
+            },
+        )
+    }
 }
 
 impl<C: Cursor> Iterator for Members<C> {
@@ -75,29 +107,8 @@ impl<C: Cursor> Iterator for Members<C> {
     }
 
     #[inline]
-    fn fold<B, F: FnMut(B, u64) -> B>(self, init: B, mut f: F) -> B {
-        let Self { word, mut cursor } = self;
-        Cpu::best().run(
-            #[inline(always)]
-            move || {
-                let mut folded = word.fold(init, &mut f);
-                while cursor.start() != END {
-                    let (start, end) = (cursor.start(), cursor.end());
-                    match cursor.literals() {
-                        Some(literals) => {
-                            for (word, &bits) in (start..).zip(literals) {
-                                for member in Bits::of(word, bits) {
-                                    folded = f(folded, member);
-                                }
-                            }
-                        }
-                        None => folded = (start * 64..end * 64).fold(folded, &mut f),
-                    }
-                    cursor.seek(end);
-                }
-                folded
-            },
-        )
+    fn fold<B, F: FnMut(B, u64) -> B>(self, init: B, f: F) -> B {
+        self.fold_on(Cpu::best(), init, f)
     }
 }
 

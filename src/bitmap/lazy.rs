@@ -4,9 +4,10 @@
 use super::Bitmap;
 use super::cursor::{Cursor, END};
 use super::iter::Members;
-use super::merge::{AndNot, Keeps, Merged, merge};
+use super::merge::{Merged, merge};
+use super::operator::{AndNot, Keeps, WordOperator};
 use super::reader::Reader;
-use super::sink::{Count, Sink, WordOperator};
+use super::sink::{Count, Sink};
 use super::span::Span;
 use crate::simd::Cpu;
 
@@ -48,11 +49,13 @@ impl<E: Expression> Lazy<E> {
     }
 
     /// Builds the result.
+    #[inline]
     pub fn to_bitmap(self) -> Bitmap {
         self.to_bitmap_on(Cpu::best())
     }
 
     /// Counts the members without building the result or allocating.
+    #[inline]
     pub fn len(self) -> u64 {
         self.len_on(Cpu::best())
     }
@@ -67,22 +70,24 @@ impl<E: Expression> Lazy<E> {
         Members::new(self.0.cursor(Cpu::best()))
     }
 
+    #[inline]
     pub(super) fn to_bitmap_on(self, cpu: Cpu) -> Bitmap {
         let mut bitmap = Bitmap::with_room_for(self.0.expected_words());
-        cpu.run(
+        cpu.specialize(
             #[inline(always)]
-            || self.0.drain(cpu, &mut bitmap),
+            |cpu| self.0.drain(cpu, &mut bitmap),
         );
         bitmap.finished()
     }
 
+    #[inline]
     pub(super) fn len_on(self, cpu: Cpu) -> u64 {
-        cpu.run(
+        cpu.specialize(
             #[inline(always)]
-            || {
-                let mut count = Count(0);
+            |cpu| {
+                let mut count = Count { cpu, members: 0 };
                 self.0.drain(cpu, &mut count);
-                count.0
+                count.members
             },
         )
     }
@@ -154,7 +159,7 @@ impl<O: WordOperator, L: Evaluate, R: Evaluate> Evaluate for Binary<O, L, R> {
     /// The outermost merge writes straight to the sink.
     #[inline(always)]
     fn drain(self, cpu: Cpu, sink: &mut impl Sink) {
-        merge(self.0, &mut self.1.cursor(cpu), &mut self.2.cursor(cpu), sink);
+        merge(cpu, self.0, &mut self.1.cursor(cpu), &mut self.2.cursor(cpu), sink);
     }
 }
 

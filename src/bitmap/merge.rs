@@ -2,51 +2,15 @@
 
 use super::Bitmap;
 use super::cursor::{Cursor, END};
-use super::kernels::{BLOCK, combine};
-use super::sink::{Sink, WordOperator};
+use super::kernels::{BLOCK, CleanWords, Pairs};
+use super::operator::{Keeps, WordOperator};
+use super::sink::Sink;
 use crate::simd::Cpu;
-
-macro_rules! word_operators {
-    ($($name:ident: |$left:ident, $right:ident| $result:expr;)*) => {$(
-        #[derive(Clone, Copy, Debug)]
-        pub struct $name;
-
-        impl WordOperator for $name {
-            #[inline(always)]
-            fn apply(self, $left: u64, $right: u64) -> u64 {
-                $result
-            }
-        }
-    )*};
-}
-
-word_operators! {
-    And: |left, right| left & right;
-    Or: |left, right| left | right;
-    Xor: |left, right| left ^ right;
-    AndNot: |left, right| left & !right;
-}
-
-/// Which positions an operator keeps, by the operands that have them. It is known at compile time,
-/// so each merge holds only the branches that its operator needs.
-#[derive(Clone, Copy)]
-pub(super) struct Keeps {
-    pub(super) only_left: bool,
-    pub(super) only_right: bool,
-    both: bool,
-}
-
-impl Keeps {
-    #[inline(always)]
-    pub(super) fn of(operator: impl WordOperator) -> Self {
-        let keeps = |left, right| operator.apply(left, right) == 1;
-        Self { only_left: keeps(1, 0), only_right: keeps(0, 1), both: keeps(1, 1) }
-    }
-}
 
 /// Feeds `sink` until it is full or the operands end. Calling it again carries on from there.
 #[inline(always)]
 pub(super) fn merge<S: Sink>(
+    cpu: Cpu,
     operator: impl WordOperator,
     left: &mut impl Cursor,
     right: &mut impl Cursor,
@@ -56,11 +20,27 @@ pub(super) fn merge<S: Sink>(
     while !sink.is_full() {
         let start = left.start();
         if start < right.start() {
-            cross_gap(left, right.start(), keeps.only_left, sink);
+            if keeps.only_left {
+                sink.copy(left, right.start());
+            } else if right.start() == END {
+                return;
+            } else {
+                left.seek(right.start());
+            }
         } else if right.start() < start {
-            cross_gap(right, start, keeps.only_right, sink);
+            if keeps.only_right {
+                sink.copy(right, start);
+            } else if start == END {
+                return;
+            } else {
+                right.seek(start);
+            }
         } else if start == END {
             return;
+        } else if keeps.is_and() && left.literals().is_none() {
+            sink.copy(right, left.end());
+        } else if keeps.is_and() && right.literals().is_none() {
+            sink.copy(left, right.end());
         } else {
             // A run of ones can settle the result up to its end, whatever the other side holds.
             let settled_to = match (left.literals(), right.literals()) {
@@ -77,22 +57,12 @@ pub(super) fn merge<S: Sink>(
             } else {
                 let (left, right) = (left.words(), right.words());
                 let len = left.len().min(right.len()).min(S::CAPACITY);
-                sink.combined(start, &left[..len], &right[..len], operator);
+                sink.combined(cpu, start, Pairs::new(operator, &left[..len], &right[..len]));
                 start + len as u64
             };
             left.seek(end);
             right.seek(end);
         }
-    }
-}
-
-/// Takes `cursor` through a gap of the other operand.
-#[inline(always)]
-fn cross_gap(cursor: &mut impl Cursor, gap_end: u64, keep: bool, sink: &mut impl Sink) {
-    if keep {
-        sink.copy(cursor, gap_end);
-    } else {
-        cursor.seek(gap_end);
     }
 }
 
@@ -119,16 +89,16 @@ impl<O: WordOperator, L: Cursor, R: Cursor> Merged<O, L, R> {
     #[inline(never)]
     fn compute_from(&mut self, word: u64) {
         self.stretch.start = END;
-        self.cpu.run(
+        self.cpu.specialize(
             #[inline(always)]
-            || {
+            |cpu| {
                 if self.left.start() < word {
                     self.left.seek(word);
                 }
                 if self.right.start() < word {
                     self.right.seek(word);
                 }
-                merge(self.operator, &mut self.left, &mut self.right, &mut self.stretch);
+                merge(cpu, self.operator, &mut self.left, &mut self.right, &mut self.stretch);
             },
         );
     }
@@ -166,7 +136,10 @@ impl<O: WordOperator, L: Cursor, R: Cursor> Cursor for Merged<O, L, R> {
         while self.start() < limit {
             let (start, end) = (self.start(), self.end().min(limit));
             match self.literals() {
-                Some(literals) => bitmap.append_block(start, &literals[..(end - start) as usize]),
+                Some(literals) => {
+                    let block = &literals[..(end - start) as usize];
+                    bitmap.append_block(start, block, CleanWords::of(block));
+                }
                 None => bitmap.append_ones(start, end),
             }
             self.seek(end);
@@ -212,9 +185,9 @@ impl Sink for Stretch {
     }
 
     #[inline(always)]
-    fn combined(&mut self, start: u64, left: &[u64], right: &[u64], operator: impl WordOperator) {
-        if combine(left, right, operator, &mut self.block) {
-            self.hold_block(start, left.len());
+    fn combined(&mut self, cpu: Cpu, start: u64, pairs: Pairs<'_, impl WordOperator>) {
+        if pairs.write(cpu, &mut self.block).zeros.count_ones() < pairs.len() as u32 {
+            self.hold_block(start, pairs.len());
         }
     }
 }

@@ -17,6 +17,7 @@ mod writer;
 mod cursor;
 mod kernels;
 mod merge;
+mod operator;
 mod reader;
 mod sink;
 mod span;

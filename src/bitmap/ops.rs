@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, S
 
 use super::Bitmap;
 use super::lazy::{Binary, Expression, Lazy};
-use super::merge::{And, AndNot, Or, Xor};
+use super::operator::{And, AndNot, Or, Xor};
 
 /// Implements an operator for lazy expressions, and for bitmaps in every owned and borrowed pairing.
 macro_rules! operator {

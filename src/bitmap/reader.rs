@@ -40,6 +40,9 @@ impl<'a> Reader<'a> {
         while let Some(marker) = self.words.get(self.next.offset).copied().map(Marker) {
             let group = self.next;
             self.next = group.after(marker);
+            if self.next.word <= word {
+                continue;
+            }
             self.run_end = group.word + marker.run();
             self.start = word.max(if marker.fill() { group.word } else { self.run_end });
             if self.start < self.next.word {
@@ -59,15 +62,18 @@ impl<'a> Reader<'a> {
     /// number.
     #[inline(always)]
     fn gallop(&mut self, word: u64) -> &'a [Place] {
-        let (mut known, mut step) = (0, 1);
-        while self.ahead.get(known + step - 1).is_some_and(|entry| entry.word <= word) {
-            known += step;
-            step *= 2;
+        let is_passed = |entry: &Place| entry.word <= word;
+        // Most jumps are short, and those need no search.
+        let mut count = self.ahead.iter().take(2).take_while(|entry| is_passed(entry)).count();
+        if count == 2 {
+            let mut bound = 8;
+            while self.ahead.get(bound).is_some_and(is_passed) {
+                (count, bound) = (bound, bound * 8);
+            }
+            count += self.ahead[count..bound.min(self.ahead.len())].partition_point(is_passed);
         }
-        let unknown = &self.ahead[known..self.ahead.len().min(known + step - 1)];
         let passed;
-        (passed, self.ahead) =
-            self.ahead.split_at(known + unknown.partition_point(|entry| entry.word <= word));
+        (passed, self.ahead) = self.ahead.split_at(count);
         passed
     }
 
@@ -139,7 +145,6 @@ impl Cursor for Reader<'_> {
             return self.exhaust();
         }
         if word > self.next.word
-            && self.ahead.first().is_some_and(|entry| entry.word <= word)
             && let Some(&entry) = self.gallop(word).last()
             && entry.offset > self.next.offset
         {

@@ -1,8 +1,11 @@
 //! Where the result of an operation goes: into a bitmap, or into a count.
+#![expect(private_interfaces, reason = "`Sink` is `pub` only to appear in a sealed trait")]
 
 use super::Bitmap;
 use super::cursor::Cursor;
-use super::kernels::{BLOCK, combine, count_ones};
+use super::kernels::{BLOCK, LANES, Pairs};
+use super::operator::{And, WordOperator};
+use crate::simd::Cpu;
 
 /// Takes the stretches of a result in ascending order, none of them empty.
 pub trait Sink: Sized {
@@ -19,19 +22,14 @@ pub trait Sink: Sized {
 
     fn literals(&mut self, start: u64, literals: &[u64]);
 
-    /// Takes `operator` of each pair of words. The slices are equally long.
-    fn combined(&mut self, start: u64, left: &[u64], right: &[u64], operator: impl WordOperator);
+    /// Takes words that are still to be computed.
+    fn combined(&mut self, cpu: Cpu, start: u64, pairs: Pairs<'_, impl WordOperator>);
 
     /// Takes what `cursor` has before `limit`, or as much of it as fits.
     #[inline(always)]
     fn copy(&mut self, cursor: &mut impl Cursor, limit: u64) {
         copy_stretches(cursor, limit, self);
     }
-}
-
-/// A bitwise operator that gives zero for two zeros, so that gaps stay gaps.
-pub trait WordOperator: Copy {
-    fn apply(self, left: u64, right: u64) -> u64;
 }
 
 #[inline(always)]
@@ -58,26 +56,23 @@ impl Sink for Bitmap {
     }
 
     #[inline(always)]
-    fn combined(&mut self, start: u64, left: &[u64], right: &[u64], operator: impl WordOperator) {
-        /// Up to this many words, setting up vector loops costs more than it saves.
-        const FEW: usize = 4;
-        if left.len() <= FEW {
-            for (word, (&left, &right)) in (start..).zip(left.iter().zip(right)) {
-                let bits = operator.apply(left, right);
-                if bits != 0 {
-                    self.append_word(word, bits);
-                }
-            }
-            return;
+    fn combined(&mut self, cpu: Cpu, start: u64, pairs: Pairs<'_, impl WordOperator>) {
+        // The commonest case, without a loop or a whole block to clear.
+        if pairs.len() <= LANES {
+            let mut block = [0; LANES];
+            let clean = pairs.write(cpu, &mut block);
+            return self.append_block(start, &block[..pairs.len()], clean);
         }
+        self.words.reserve(pairs.len());
         let mut block = [0; BLOCK];
-        let mut start = start;
-        for (left, right) in left.chunks(BLOCK).zip(right.chunks(BLOCK)) {
-            let block = &mut block[..left.len()];
-            if combine(left, right, operator, block) {
-                self.append_block(start, block);
-            }
-            start += BLOCK as u64;
+        for from in (0..pairs.len()).step_by(BLOCK) {
+            let len = BLOCK.min(pairs.len() - from);
+            // A length that is a constant gives a kernel without masks or loops.
+            let clean = match len {
+                BLOCK => pairs.part(from, BLOCK).write(cpu, &mut block),
+                _ => pairs.part(from, len).write(cpu, &mut block),
+            };
+            self.append_block(start + from as u64, &block[..len], clean);
         }
     }
 
@@ -88,25 +83,24 @@ impl Sink for Bitmap {
 }
 
 /// The number of members.
-pub(super) struct Count(pub(super) u64);
+pub(super) struct Count {
+    pub(super) cpu: Cpu,
+    pub(super) members: u64,
+}
 
 impl Sink for Count {
     #[inline(always)]
     fn ones(&mut self, start: u64, end: u64) {
-        self.0 += (end - start) * 64;
+        self.members += (end - start) * 64;
     }
 
     #[inline(always)]
     fn literals(&mut self, _: u64, literals: &[u64]) {
-        self.0 += count_ones(literals);
+        self.members += Pairs::new(And, literals, literals).count_ones(self.cpu);
     }
 
     #[inline(always)]
-    fn combined(&mut self, _: u64, left: &[u64], right: &[u64], operator: impl WordOperator) {
-        let mut count = 0;
-        for (&left, &right) in left.iter().zip(right) {
-            count += u64::from(operator.apply(left, right).count_ones());
-        }
-        self.0 += count;
+    fn combined(&mut self, cpu: Cpu, _: u64, pairs: Pairs<'_, impl WordOperator>) {
+        self.members += pairs.count_ones(cpu);
     }
 }

@@ -6,7 +6,9 @@ use std::iter::repeat_n;
 use fastrand::Rng;
 
 use super::append::SHORT_RUN;
+use super::iter::Members;
 use super::marker::Marker;
+use super::reader::Reader;
 use super::{Bitmap, Directory, Malformed, Run, View, Writer};
 use crate::simd::Cpu;
 
@@ -131,6 +133,12 @@ fn every_instruction_set_agrees_with_the_portable_one_and_with_plain_words() {
             let mut writer = Writer::default();
             writer.push_words_on(cpu, &words[0]);
             assert!(writer.finish().words == a.words, "{cpu:?}");
+
+            let mut expected = a.iter();
+            Members::new(Reader::new(a.view())).fold_on(cpu, (), |(), member| {
+                assert_eq!(Some(member), expected.next(), "{cpu:?}");
+            });
+            assert_eq!(expected.next(), None, "{cpu:?}");
         }
     });
 }

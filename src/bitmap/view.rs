@@ -1,6 +1,8 @@
 //! The borrowed form of a bitmap, which owned and memory-mapped words share.
 
-use super::directory::Directory;
+use std::hint::select_unpredictable;
+
+use super::directory::{Directory, STRIDE};
 use super::marker::{Marker, Place};
 use super::runs::{Run, Runs};
 use crate::simd::Cpu;
@@ -61,10 +63,11 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(crate) fn contains(self, position: u64) -> bool {
-        match self.slot(position / 64) {
-            Slot::Clean(fill) => fill,
-            Slot::Literal(offset) => self.words[offset] >> (position % 64) & 1 == 1,
-        }
+        let Some((place, marker)) = self.group_of(position / 64) else { return false };
+        // Inside the run this reads the marker itself, whose lowest bit is the fill.
+        let literal = (position / 64 + 1 - place.word).saturating_sub(marker.run());
+        let bit = select_unpredictable(literal == 0, 0, position % 64);
+        self.words[place.offset + literal as usize] >> bit & 1 == 1
     }
 
     #[inline]
@@ -96,14 +99,17 @@ impl<'a> View<'a> {
         if word >= self.directory.coverage {
             return None;
         }
+        // How far the walk goes is unpredictable, so it takes every step it could need, in place
+        // once it has arrived.
+        let groups =
+            if self.directory.entries.is_empty() { self.directory.tail_groups } else { STRIDE };
         let mut place = self.directory.place_before(word);
-        loop {
-            let marker = Marker(self.words[place.offset]);
-            let next = place.after(marker);
-            if next.word > word {
-                return Some((place, marker));
-            }
-            place = next;
+        for _ in 1..groups {
+            let next = place.after(Marker(self.words[place.offset]));
+            let passed = next.word <= word;
+            place.word = select_unpredictable(passed, next.word, place.word);
+            place.offset = select_unpredictable(passed, next.offset, place.offset);
         }
+        Some((place, Marker(self.words[place.offset])))
     }
 }

@@ -1,7 +1,7 @@
 //! Builds a bitmap from its words, in order.
 
 use super::Bitmap;
-use super::kernels::BLOCK;
+use super::kernels::{BLOCK, CleanWords};
 use crate::simd::Cpu;
 
 /// Compresses words as they come. Pushing any but zeros past [`Bitmap::LIMIT`] panics.
@@ -35,7 +35,7 @@ impl Writer {
             #[inline(always)]
             || {
                 for block in words.chunks(BLOCK) {
-                    self.bitmap.append_block(start, block);
+                    self.bitmap.append_block(start, block, CleanWords::of(block));
                     start += BLOCK as u64;
                 }
             },

@@ -1,0 +1,129 @@
+//! The kernels that gain from masked loads, which the compiler does not use by itself. Most stretches
+//! are short, and a mask takes the place of the scalar tail and its mispredicted branches.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+
+use super::{CleanWords, LANES, Pairs};
+use crate::bitmap::operator::{Keeps, WordOperator};
+use crate::simd::Cpu;
+
+/// Proof that the CPU has every instruction used in this file.
+#[derive(Clone, Copy)]
+pub(super) struct Avx512(());
+
+impl Avx512 {
+    #[inline(always)]
+    pub(super) fn of(cpu: Cpu) -> Option<Self> {
+        cpu.is_avx512().then_some(Self(()))
+    }
+
+    #[inline(always)]
+    pub(super) fn count_ones(self, pairs: Pairs<'_, impl WordOperator>) -> u64 {
+        // SAFETY: `self` proves the features, and no intrinsic here touches memory.
+        unsafe {
+            let (mut counts, mut index) = (_mm512_setzero_si512(), 0);
+            // Knowing that a vector is whole, the compiler drops its mask.
+            while pairs.len() - index > LANES {
+                counts = _mm512_add_epi64(
+                    counts,
+                    _mm512_popcnt_epi64(self.lanes(pairs.part(index, LANES), 0)),
+                );
+                index += LANES;
+            }
+            counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(self.lanes(pairs, index)));
+            _mm512_reduce_add_epi64(counts) as u64
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn write<const N: usize>(
+        self,
+        pairs: Pairs<'_, impl WordOperator>,
+        block: &mut [u64; N],
+    ) -> CleanWords {
+        // SAFETY: `self` proves the features, and each store fills `out`, which is one vector long.
+        unsafe {
+            let (mut zeros, mut largest) = (0, _mm512_setzero_si512());
+            for (vector, out) in block.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                if vector * LANES >= pairs.len() {
+                    break;
+                }
+                let words = self.lanes(pairs, vector * LANES);
+                _mm512_storeu_si512(out.as_mut_ptr().cast(), words);
+                zeros |= u64::from(_mm512_testn_epi64_mask(words, words)) << (vector * LANES);
+                largest = _mm512_max_epu64(largest, words);
+            }
+            // Full words are rare, so they are looked for only when there is one.
+            let mut ones = 0;
+            if _mm512_cmpeq_epi64_mask(largest, _mm512_set1_epi64(-1)) != 0 {
+                for (vector, words) in block.as_chunks::<LANES>().0.iter().enumerate() {
+                    let full = _mm512_cmpeq_epi64_mask(self.load(words), _mm512_set1_epi64(-1));
+                    ones |= u64::from(full) << (vector * LANES);
+                }
+            }
+            let written = !u64::MAX.unbounded_shl(pairs.len() as u32);
+            CleanWords { zeros: zeros & written, ones: ones & written }
+        }
+    }
+
+    /// Writes `first` plus the index of each set bit, and rubbish after them.
+    #[inline(always)]
+    pub(super) fn decode(self, bits: u64, first: u16, out: &mut [u16; 64]) {
+        const INDEXES: [u8; 64] = {
+            let (mut indexes, mut index) = ([0; 64], 0);
+            while index < 64 {
+                indexes[index] = index as u8;
+                index += 1;
+            }
+            indexes
+        };
+        // SAFETY: `self` proves the features. `INDEXES` is one vector long, and `out` two.
+        unsafe {
+            let indexes =
+                _mm512_maskz_compress_epi8(bits, _mm512_loadu_si512(INDEXES.as_ptr().cast()));
+            let first = _mm512_set1_epi16(first as i16);
+            // A narrow store seldom straddles two cache lines.
+            if bits.count_ones() <= 8 {
+                let few = _mm_cvtepu8_epi16(_mm512_castsi512_si128(indexes));
+                let few = _mm_add_epi16(few, _mm512_castsi512_si128(first));
+                return _mm_storeu_si128(out.as_mut_ptr().cast(), few);
+            }
+            let low = _mm512_cvtepu8_epi16(_mm512_castsi512_si256(indexes));
+            let high = _mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64::<1>(indexes));
+            _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi16(low, first));
+            _mm512_storeu_si512(out[32..].as_mut_ptr().cast(), _mm512_add_epi16(high, first));
+        }
+    }
+
+    /// The words from `index` on, padded with zeros.
+    #[inline(always)]
+    fn lanes(self, pairs: Pairs<'_, impl WordOperator>, index: usize) -> __m512i {
+        let (left, right) = (self.load(&pairs.left[index..]), self.load(&pairs.right[index..]));
+        let keeps = Keeps::of(pairs.operator);
+        // SAFETY: `self` proves the features, and no intrinsic here touches memory.
+        unsafe {
+            // The compiler folds this sum of cases into the operator's one instruction.
+            let mut words = _mm512_setzero_si512();
+            if keeps.both {
+                words = _mm512_and_si512(left, right);
+            }
+            if keeps.only_left {
+                words = _mm512_or_si512(words, _mm512_andnot_si512(right, left));
+            }
+            if keeps.only_right {
+                words = _mm512_or_si512(words, _mm512_andnot_si512(left, right));
+            }
+            words
+        }
+    }
+
+    /// The first words of `words`, padded with zeros.
+    #[inline(always)]
+    fn load(self, words: &[u64]) -> __m512i {
+        let present = ((1_u32 << words.len().min(LANES)) - 1) as u8;
+        // SAFETY: `self` proves the features. The mask selects only lanes inside `words`, and a
+        // masked load does not access the others.
+        unsafe { _mm512_maskz_loadu_epi64(present, words.as_ptr().cast()) }
+    }
+}

@@ -1,0 +1,142 @@
+//! Loops over literal words, written so that the compiler vectorizes them under `Cpu::run`.
+
+#![cfg_attr(
+    not(target_arch = "x86_64"),
+    expect(unused_variables, reason = "one path for every `cpu`")
+)]
+
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+
+use super::operator::WordOperator;
+use crate::simd::Cpu;
+
+/// The most words that a mask of one bit per word describes.
+pub(super) const BLOCK: usize = 64;
+
+/// The words in the widest vector.
+pub(super) const LANES: usize = 8;
+
+#[inline(always)]
+pub(super) fn count_ones(words: &[u64]) -> u64 {
+    let mut count = 0;
+    for word in words {
+        count += u64::from(word.count_ones());
+    }
+    count
+}
+
+/// Which words of a block are clean, one bit for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct CleanWords {
+    pub(super) zeros: u64,
+    pub(super) ones: u64,
+}
+
+impl CleanWords {
+    #[inline(always)]
+    pub(super) fn of(block: &[u64]) -> Self {
+        let (mut zeros, mut ones) = (0, 0);
+        for (index, &word) in block.iter().enumerate() {
+            zeros |= u64::from(word == 0) << index;
+            ones |= u64::from(word == u64::MAX) << index;
+        }
+        Self { zeros, ones }
+    }
+}
+
+/// The words that an operator makes of two equally long slices.
+#[derive(Clone, Copy, Debug)]
+pub struct Pairs<'a, O> {
+    operator: O,
+    left: &'a [u64],
+    right: &'a [u64],
+}
+
+impl<'a, O: WordOperator> Pairs<'a, O> {
+    #[inline(always)]
+    pub(super) fn new(operator: O, left: &'a [u64], right: &'a [u64]) -> Self {
+        assert!(left.len() == right.len());
+        Self { operator, left, right }
+    }
+
+    #[inline(always)]
+    pub(super) fn len(self) -> usize {
+        self.left.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn part(self, from: usize, len: usize) -> Self {
+        Self::new(self.operator, &self.left[from..][..len], &self.right[from..][..len])
+    }
+
+    #[inline(always)]
+    pub(super) fn count_ones(self, cpu: Cpu) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = avx512::Avx512::of(cpu) {
+            return avx512.count_ones(self);
+        }
+        let mut count = 0;
+        for (&left, &right) in self.left.iter().zip(self.right) {
+            count += u64::from(self.operator.apply(left, right).count_ones());
+        }
+        count
+    }
+
+    /// Writes the words, which must fit, to the start of `block`.
+    #[inline(always)]
+    pub(super) fn write<const N: usize>(self, cpu: Cpu, block: &mut [u64; N]) -> CleanWords {
+        const { assert!(N <= BLOCK && N.is_multiple_of(LANES)) };
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = avx512::Avx512::of(cpu) {
+            return avx512.write(self, block);
+        }
+        for ((word, &left), &right) in block.iter_mut().zip(self.left).zip(self.right) {
+            *word = self.operator.apply(left, right);
+        }
+        CleanWords::of(&block[..self.len()])
+    }
+}
+
+/// Lists the set bits of some words without a branch per bit, which sparse words would mispredict.
+pub(super) struct Decoder([u16; Self::WORDS * 64]);
+
+impl Decoder {
+    /// The most words in one call.
+    pub(super) const WORDS: usize = 32;
+
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self([0; _])
+    }
+
+    /// The positions of the set bits, counted from the first word.
+    #[inline(always)]
+    pub(super) fn decode(&mut self, cpu: Cpu, words: &[u64]) -> &[u16] {
+        let mut len = 0;
+        for (index, &bits) in words.iter().enumerate() {
+            let out = self.0[len..].first_chunk_mut().expect("room for 64 positions a word");
+            decode_word(cpu, bits, index as u16 * 64, out);
+            len += bits.count_ones() as usize;
+        }
+        &self.0[..len]
+    }
+}
+
+/// Writes `first` plus the index of each set bit, and rubbish after them.
+#[inline(always)]
+fn decode_word(cpu: Cpu, mut bits: u64, first: u16, out: &mut [u16; 64]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = avx512::Avx512::of(cpu) {
+        return avx512.decode(bits, first, out);
+    }
+    for four in out.as_chunks_mut::<4>().0 {
+        for position in four {
+            *position = first + bits.trailing_zeros() as u16;
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits == 0 {
+            break;
+        }
+    }
+}
