@@ -1,0 +1,80 @@
+//! A file's bytes, in memory or mapped, starting on a cache line.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Deref;
+use std::path::Path;
+
+use memmap2::Mmap;
+
+use super::FileError;
+
+/// Vector loads that straddle two cache lines cost double.
+pub(super) const CACHE_LINE: usize = 64;
+
+pub(crate) enum Bytes {
+    Owned { buffer: Vec<u8>, start: usize },
+    Mapped(Mmap),
+}
+
+impl Bytes {
+    /// Takes over `buffer`, moving its contents along if they do not start on a cache line.
+    pub(crate) fn from_vec(mut buffer: Vec<u8>) -> Self {
+        let length = buffer.len();
+        buffer.shrink_to(length + CACHE_LINE);
+        buffer.reserve_exact(CACHE_LINE);
+        let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        if start > 0 {
+            buffer.resize(start + length, 0);
+            buffer.copy_within(..length, start);
+        }
+        Self::Owned { buffer, start }
+    }
+
+    /// Reads as many bytes as the file has now, so that an endless device cannot fill memory.
+    pub(crate) fn read(path: &Path) -> Result<Self, FileError> {
+        let read = || {
+            let (file, length) = open_regular(path)?;
+            let mut buffer = Vec::<u8>::new();
+            let room = usize::try_from(length).unwrap_or(usize::MAX).saturating_add(CACHE_LINE);
+            buffer.try_reserve_exact(room)?;
+            let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+            buffer.resize(start, 0);
+            file.take(length).read_to_end(&mut buffer)?;
+            Ok(Self::Owned { buffer, start })
+        };
+        read().map_err(FileError::io(path))
+    }
+
+    /// # Safety
+    ///
+    /// Nothing may change or truncate the file while the mapping lives.
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn map(path: &Path) -> Result<Self, FileError> {
+        let (file, _) = open_regular(path).map_err(FileError::io(path))?;
+        // SAFETY: the caller promises that the file's contents stay as they are.
+        unsafe { Mmap::map(&file) }.map(Self::Mapped).map_err(FileError::io(path))
+    }
+}
+
+fn open_regular(path: &Path) -> io::Result<(File, u64)> {
+    // Asked before opening, since opening a named pipe waits for its writer.
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+    }
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    Ok((file, length))
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Owned { buffer, start } => &buffer[*start..],
+            Self::Mapped(map) => map,
+        }
+    }
+}

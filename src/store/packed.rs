@@ -1,0 +1,143 @@
+//! Arrays of integers and of strings that are read in place.
+
+use std::cmp::Ordering;
+
+use super::{Damage, FileError, Record, RecordWriter, Region};
+
+/// Integers, each stored as its distance from the smallest, in as few whole bytes as the largest needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Packed<'a> {
+    len: u64,
+    base: u64,
+    width: u64,
+    data: Region<'a>,
+}
+
+impl<'a> Packed<'a> {
+    pub(crate) fn write(record: &mut RecordWriter, values: impl Iterator<Item = u64> + Clone) {
+        let (len, low, high) = values.clone().fold((0, u64::MAX, 0), |(len, low, high), value| {
+            (len + 1, value.min(low), value.max(high))
+        });
+        let base = low.min(high);
+        // At least a byte each, so that no length can exceed the bytes that are there.
+        let width = ((high - base).max(1).ilog2() / 8 + 1) as usize;
+        record.number(base);
+        record.number(width as u64);
+        record.part(|out| {
+            let start = out.len();
+            // Writing whole words and letting them overlap avoids a copy of variable length.
+            out.resize(start + len * width + size_of::<u64>(), 0);
+            for (place, value) in values.enumerate() {
+                out[start + place * width..][..8].copy_from_slice(&(value - base).to_le_bytes());
+            }
+            out.truncate(start + len * width);
+        });
+    }
+
+    pub(crate) fn read(record: &mut Record<'a>) -> Result<Self, FileError> {
+        let (base, width, data) = (record.number()?, record.number()?, record.part()?);
+        data.require((1..=8).contains(&width) && data.len().is_multiple_of(width), Damage::Range)?;
+        Ok(Self { len: data.len() / width, base, width, data })
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, place: u64) -> Result<u64, FileError> {
+        Ok(self.decode(self.data.part(place.saturating_mul(self.width), self.width)?.bytes()?))
+    }
+
+    /// Reads all the integers, which checks all their blocks first.
+    pub(crate) fn iter(self) -> Result<impl Iterator<Item = u64> + Clone, FileError> {
+        Ok(self
+            .data
+            .bytes()?
+            .chunks_exact(self.width as usize)
+            .map(move |bytes| self.decode(bytes)))
+    }
+
+    /// Where item `place` starts and ends, if this array holds the items' ends.
+    #[inline]
+    pub(crate) fn span(&self, place: u64) -> Result<(u64, u64), FileError> {
+        Ok((if place == 0 { 0 } else { self.get(place - 1)? }, self.get(place)?))
+    }
+
+    #[inline]
+    fn decode(&self, bytes: &[u8]) -> u64 {
+        self.base.wrapping_add(bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+    }
+}
+
+/// Byte strings laid end to end.
+#[derive(Clone, Copy)]
+pub(crate) struct Strings<'a> {
+    ends: Packed<'a>,
+    data: Region<'a>,
+}
+
+impl<'a> Strings<'a> {
+    pub(crate) fn write<S: AsRef<[u8]>>(
+        record: &mut RecordWriter,
+        strings: impl Iterator<Item = S> + Clone,
+    ) {
+        let ends = strings.clone().scan(0, |end, string| {
+            *end += string.as_ref().len() as u64;
+            Some(*end)
+        });
+        Packed::write(record, ends);
+        record.part(|out| strings.for_each(|string| out.extend_from_slice(string.as_ref())));
+    }
+
+    pub(crate) fn read(record: &mut Record<'a>) -> Result<Self, FileError> {
+        Ok(Self { ends: Packed::read(record)?, data: record.part()? })
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        self.ends.len()
+    }
+
+    pub(crate) fn region(&self) -> Region<'a> {
+        self.data
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, place: u64) -> Result<&'a [u8], FileError> {
+        self.item(place)?.bytes()
+    }
+
+    pub(crate) fn text(&self, place: u64) -> Result<&'a str, FileError> {
+        self.item(place)?.text()
+    }
+
+    #[inline]
+    fn item(&self, place: u64) -> Result<Region<'a>, FileError> {
+        let (start, end) = self.ends.span(place)?;
+        self.data.between(start, end)
+    }
+
+    /// The place of `wanted`, if the strings ascend.
+    pub(crate) fn find(&self, wanted: &[u8]) -> Result<Option<u64>, FileError> {
+        let place = self.lower_bound(wanted)?;
+        Ok((place < self.len() && self.get(place)? == wanted).then_some(place))
+    }
+
+    /// The place of the first string that is not below `wanted`, if the strings ascend.
+    pub(crate) fn lower_bound(&self, wanted: &[u8]) -> Result<u64, FileError> {
+        lower_bound(0..self.len(), |place| Ok(self.get(place)?.cmp(wanted)))
+    }
+}
+
+/// The first of `places` whose item does not compare as less, among ascending items in a file.
+pub(crate) fn lower_bound(
+    places: std::ops::Range<u64>,
+    mut compare: impl FnMut(u64) -> Result<Ordering, FileError>,
+) -> Result<u64, FileError> {
+    let (mut low, mut high) = (places.start, places.end);
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if compare(middle)?.is_lt() { low = middle + 1 } else { high = middle }
+    }
+    Ok(low)
+}
