@@ -1,0 +1,129 @@
+//! What an index says about its attributes and tags.
+
+use std::fmt;
+
+use super::TagIndex;
+use super::layout::{Column, Storage};
+use crate::value::text::fold;
+use crate::{FileError, Kind};
+
+/// How many values a profile can have for an attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Shape {
+    /// At most one.
+    One,
+    /// Any number of categories or dates.
+    List,
+    /// Any number of categories, each of which is also a tag.
+    Tags,
+}
+
+impl Shape {
+    pub(super) const ALL: [Self; 3] = [Self::One, Self::List, Self::Tags];
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::One => "one value",
+            Self::List => "a list",
+            Self::Tags => "tags",
+        })
+    }
+}
+
+/// A description of one attribute of a [`TagIndex`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attribute {
+    name: String,
+    kind: Kind,
+    shape: Shape,
+    profiles: u64,
+    distinct_values: Option<u64>,
+    size_in_bytes: u64,
+}
+
+impl Attribute {
+    fn of(column: &Column<'_>) -> Result<Self, FileError> {
+        Ok(Self {
+            name: column.name.to_owned(),
+            kind: column.kind,
+            shape: column.shape,
+            profiles: column.present()?.len().into(),
+            distinct_values: match &column.storage {
+                Storage::Dictionary(dictionary) => Some(dictionary.len()),
+                Storage::Slices(_) => None,
+            },
+            size_in_bytes: column.region.len(),
+        })
+    }
+
+    /// The name, as first spelled. The tags that belong to no column are under the empty name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The kind of its values.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Whether it holds one value, a list, or tags.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The number of profiles that have a value.
+    pub fn profiles(&self) -> u64 {
+        self.profiles
+    }
+
+    /// The number of different values, if it is text or a list. Numbers are not stored by value.
+    pub fn distinct_values(&self) -> Option<u64> {
+        self.distinct_values
+    }
+
+    /// The bytes that it takes in the file.
+    pub fn size_in_bytes(&self) -> u64 {
+        self.size_in_bytes
+    }
+}
+
+impl TagIndex {
+    /// Every attribute, in the order of the input.
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged.
+    pub fn attributes(&self) -> Result<Vec<Attribute>, FileError> {
+        self.file.catalogue()?.columns().map(|column| Attribute::of(&column?)).collect()
+    }
+
+    /// The attribute of this name, ignoring letter case and outer spaces.
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged.
+    pub fn attribute(&self, name: &str) -> Result<Option<Attribute>, FileError> {
+        self.file.catalogue()?.find(&fold(name))?.as_ref().map(Attribute::of).transpose()
+    }
+
+    /// The names of the tags, as first spelled, sorted as they are matched. Flags are attributes.
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged.
+    pub fn tags(&self) -> Result<Vec<&str>, FileError> {
+        let mut tags = Vec::new();
+        for group in self.file.catalogue()?.tag_groups() {
+            let group = group?;
+            for place in 0..group.len() {
+                tags.push((group.key(place)?, group.spelling(place)?));
+            }
+        }
+        tags.sort_by_key(|&(key, _)| key);
+        tags.dedup_by_key(|&mut (key, _)| key);
+        Ok(tags.into_iter().map(|(_, name)| name).collect())
+    }
+}

@@ -1,0 +1,152 @@
+//! Gives each record the row of its id.
+
+use std::ops::Range;
+
+use super::texts::CodeTable;
+use super::{Interner, Ints};
+use crate::Id;
+use crate::index::{IndexError, TagIndex};
+
+/// The distinct ids in order of first sight, in the cheapest form that holds them so far.
+pub(crate) enum IdList {
+    Consecutive { first: u64, len: u32 },
+    Numbers(NumberIds),
+    Texts(Interner),
+}
+
+pub(crate) struct NumberIds {
+    pub(crate) ids: Vec<u64>,
+    /// Made when an id first comes out of order. Until then the ids ascend, and a larger one is new.
+    table: Option<CodeTable>,
+}
+
+impl Default for IdList {
+    fn default() -> Self {
+        Self::Consecutive { first: 1, len: 0 }
+    }
+}
+
+impl IdList {
+    pub(crate) fn len(&self) -> u32 {
+        match self {
+            Self::Consecutive { len, .. } => *len,
+            Self::Numbers(numbers) => numbers.ids.len() as u32,
+            Self::Texts(texts) => texts.texts().len() as u32,
+        }
+    }
+
+    pub(crate) fn get(&self, row: u32) -> Id {
+        match self {
+            Self::Consecutive { first, .. } => (first + u64::from(row)).into(),
+            Self::Numbers(numbers) => numbers.ids[row as usize].into(),
+            Self::Texts(texts) => texts.texts().get(row).into(),
+        }
+    }
+
+    #[inline]
+    fn row_of_number(&mut self, id: u64) -> u32 {
+        match self {
+            Self::Consecutive { first, len } => {
+                if *len == 0 {
+                    *first = id;
+                }
+                if let Some(row) = id.checked_sub(*first).filter(|&row| row <= u64::from(*len)) {
+                    *len = (*len).max(row as u32 + 1);
+                    return row as u32;
+                }
+                let ids = (0..*len).map(|row| *first + u64::from(row)).collect();
+                *self = Self::Numbers(NumberIds { ids, table: None });
+                self.row_of_number(id)
+            }
+            Self::Numbers(numbers) => numbers.row_of(id),
+            Self::Texts(texts) => texts.intern(&id.to_string()),
+        }
+    }
+
+    fn row_of_text(&mut self, id: &str) -> u32 {
+        if let Self::Texts(texts) = self {
+            return texts.intern(id);
+        }
+        let mut texts = Interner::default();
+        for row in 0..self.len() {
+            texts.intern(&self.get(row).to_string());
+        }
+        *self = Self::Texts(texts);
+        self.row_of_text(id)
+    }
+}
+
+impl NumberIds {
+    fn row_of(&mut self, id: u64) -> u32 {
+        let Self { ids, table } = self;
+        let next = ids.len() as u32;
+        if ids.last() == Some(&id) {
+            return next - 1;
+        }
+        if table.is_some() || ids.last() > Some(&id) {
+            let table = table.get_or_insert_with(|| {
+                let mut table = CodeTable::default();
+                ids.iter().zip(0..).for_each(|(id, row)| table.insert(id, row));
+                table
+            });
+            if let Some(row) = table.find(&id, |row| ids[row as usize] == id) {
+                return row;
+            }
+            table.insert(&id, next);
+        }
+        ids.push(id);
+        next
+    }
+}
+
+/// The records so far. Each `push` returns the new record's number.
+#[derive(Default)]
+pub(crate) struct Profiles {
+    pub(crate) ids: IdList,
+    /// Each record's row.
+    pub(crate) rows: Ints,
+}
+
+impl Profiles {
+    pub(crate) fn records(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
+    pub(crate) fn push(&mut self, id: &Id) -> Result<u32, IndexError> {
+        match id.as_u64() {
+            Some(number) => self.push_number(number),
+            None => self.push_text(id.as_str().unwrap_or_default()),
+        }
+    }
+
+    /// Adds a record whose id is `text`, once trimmed.
+    #[inline]
+    pub(crate) fn push_text(&mut self, text: &str) -> Result<u32, IndexError> {
+        let text = text.trim();
+        match Id::parse_number(text) {
+            _ if text.is_empty() => Err(IndexError::MissingId),
+            Some(number) if !matches!(self.ids, IdList::Texts(_)) => self.push_number(number),
+            _ => self.push_row(|ids| ids.row_of_text(text)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push_number(&mut self, id: u64) -> Result<u32, IndexError> {
+        self.push_row(|ids| ids.row_of_number(id))
+    }
+
+    /// Adds a record for each of `ids`.
+    pub(crate) fn push_range(&mut self, mut ids: Range<u64>) -> Result<(), IndexError> {
+        ids.try_for_each(|id| self.push_number(id).map(drop))
+    }
+
+    #[inline]
+    fn push_row(&mut self, row: impl FnOnce(&mut IdList) -> u32) -> Result<u32, IndexError> {
+        let record = self.records();
+        if u64::from(record) == TagIndex::MAX_PROFILES {
+            return Err(IndexError::TooManyProfiles);
+        }
+        self.rows.push(row(&mut self.ids));
+        Ok(record)
+    }
+}

@@ -1,0 +1,109 @@
+//! Many short texts in one allocation, and a table that numbers the distinct ones.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+/// Texts numbered from 0.
+#[derive(Clone, Default)]
+pub(crate) struct Texts {
+    all: String,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, code: u32) -> &str {
+        let code = code as usize;
+        &self.all[code.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[code]]
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, text: &str) {
+        self.all.push_str(text);
+        self.ends.push(self.all.len());
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len() as u32).map(|code| self.get(code))
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Texts {
+    fn from_iter<I: IntoIterator<Item = S>>(items: I) -> Self {
+        let mut texts = Self::default();
+        items.into_iter().for_each(|text| texts.push(text.as_ref()));
+        texts
+    }
+}
+
+/// Gives each distinct text a code, counting from 0 in order of first sight.
+#[derive(Default)]
+pub(crate) struct Interner {
+    texts: Texts,
+    table: CodeTable,
+}
+
+impl Interner {
+    /// The code of `text`, which is the former [`Texts::len`] if it is new.
+    #[inline]
+    pub(crate) fn intern(&mut self, text: &str) -> u32 {
+        self.find(text).unwrap_or_else(|| {
+            let code = u32::try_from(self.texts.len()).expect("memory runs out before codes do");
+            self.table.insert(&text, code);
+            self.texts.push(text);
+            code
+        })
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, text: &str) -> Option<u32> {
+        self.table.find(&text, |code| self.texts.get(code) == text)
+    }
+
+    pub(crate) fn texts(&self) -> &Texts {
+        &self.texts
+    }
+
+    pub(crate) fn into_texts(self) -> Texts {
+        self.texts
+    }
+}
+
+/// Finds the code of a key that is kept elsewhere.
+#[derive(Default)]
+pub(super) struct CodeTable {
+    /// Half of each key's hash is kept with its code, so that growing reads no key.
+    entries: HashTable<(u32, u32)>,
+    hasher: RandomState,
+}
+
+impl CodeTable {
+    #[inline]
+    pub(super) fn find(
+        &self,
+        key: &impl std::hash::Hash,
+        is_key: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
+        let hash = self.hasher.hash_one(key) as u32;
+        let entry = self.entries.find(spread(hash), |&(other, code)| other == hash && is_key(code));
+        entry.map(|&(_, code)| code)
+    }
+
+    /// Adds a key that is not there yet.
+    pub(super) fn insert(&mut self, key: &impl std::hash::Hash, code: u32) {
+        let hash = self.hasher.hash_one(key) as u32;
+        self.entries.insert_unique(spread(hash), (hash, code), |&(hash, _)| spread(hash));
+    }
+}
+
+/// The table takes its bucket from a hash's low bits and its tag from the high ones.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}

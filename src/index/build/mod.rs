@@ -1,0 +1,90 @@
+//! Turns a batch of profiles into an index.
+
+mod dictionary;
+mod resolve;
+mod slices;
+
+use super::batch::{Batch, Column, IdList, Profiles, Values};
+use super::layout::{IndexWriter, Overview};
+use super::{IndexError, Shape, TagIndex};
+use crate::value::text::fold;
+
+/// What all the columns of a batch share.
+struct Context {
+    profiles: Profiles,
+    last_wins: bool,
+}
+
+impl Context {
+    fn words(&self) -> usize {
+        self.profiles.ids.len().div_ceil(64) as usize
+    }
+}
+
+impl TagIndex {
+    pub(crate) fn from_batch(batch: Batch) -> Result<Self, IndexError> {
+        let Batch { profiles, columns, id_name, last_wins, input_options } = batch;
+        if columns.len() > Self::MAX_ATTRIBUTES {
+            return Err(IndexError::TooManyAttributes);
+        }
+        let rows = profiles.ids.len();
+        let overview =
+            Overview { rows, id_name, highest_id: highest_id(&profiles.ids), clustered: false };
+        let mut writer = IndexWriter::new(&overview, &all_rows(rows), input_options.as_deref());
+        writer.ids(&profiles.ids);
+        let context = Context { profiles, last_wins };
+        let index = Self::new(writer.columns(|catalogue| {
+            columns.into_iter().try_for_each(|column| {
+                catalogue.push(&column.name, column.shape, &encode(&column, &context)?);
+                Ok::<_, IndexError>(())
+            })
+        })?);
+        index.check_names()?;
+        Ok(index)
+    }
+
+    /// A name in a query must mean one thing. A column of tags is named only in comparisons, so
+    /// one of its tags may have its name.
+    fn check_names(&self) -> Result<(), IndexError> {
+        let catalogue = self.file.catalogue()?;
+        let groups = catalogue.tag_groups().collect::<Result<Vec<_>, _>>()?;
+        for column in catalogue.columns() {
+            let column = column?;
+            let key = fold(column.name);
+            let mut is_taken = self.id_name().is_some_and(|id| fold(id) == key);
+            for group in groups.iter().filter(|_| column.shape != Shape::Tags) {
+                is_taken |= group.find(&key)?.is_some();
+            }
+            if is_taken {
+                return Err(IndexError::NameTaken { name: column.name.to_owned() });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn encode(column: &Column, context: &Context) -> Result<Vec<u8>, IndexError> {
+    match &column.values {
+        Values::Numbers(numbers) if column.shape == Shape::One => {
+            slices::encode(column, numbers, context)
+        }
+        _ => dictionary::encode(column, context),
+    }
+}
+
+fn highest_id(ids: &IdList) -> u64 {
+    let highest = match ids {
+        IdList::Consecutive { first, len } => {
+            len.checked_sub(1).map(|last| first + u64::from(last))
+        }
+        IdList::Numbers(numbers) => numbers.ids.iter().copied().max(),
+        IdList::Texts(texts) => texts.texts().iter().filter_map(crate::Id::parse_number).max(),
+    };
+    highest.unwrap_or(0)
+}
+
+fn all_rows(rows: u32) -> Vec<u64> {
+    let mut words = vec![u64::MAX; rows as usize / 64];
+    words.push((1 << (rows % 64)) - 1);
+    words
+}

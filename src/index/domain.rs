@@ -1,0 +1,169 @@
+//! Maps the values of each kind but text to `i64` keys that sort the same way.
+
+use crate::value::parse_flag;
+use crate::{Date, Decimal, Kind, Time, Value};
+
+/// A kind that is stored as numbers. Decimals carry their scale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Domain {
+    Flag,
+    Int,
+    Decimal(u8),
+    Float,
+    Date,
+    Time,
+}
+
+/// The keys that equal a value in a query. If none does, `first` is `last + 1`: the keys up to
+/// `last` are below the value and those from `first` are above it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Equal {
+    pub(crate) first: i128,
+    pub(crate) last: i128,
+}
+
+impl Domain {
+    pub(crate) fn narrowest(kind: Kind) -> Option<Self> {
+        Self::new(kind, 0)
+    }
+
+    pub(crate) fn new(kind: Kind, scale: u8) -> Option<Self> {
+        match kind {
+            Kind::Flag => Some(Self::Flag),
+            Kind::Int => Some(Self::Int),
+            Kind::Decimal => Some(Self::Decimal(scale)),
+            Kind::Float => Some(Self::Float),
+            Kind::Date => Some(Self::Date),
+            Kind::Time => Some(Self::Time),
+            Kind::Category | Kind::Exact => None,
+        }
+    }
+
+    pub(crate) fn of(value: &Value) -> Option<Self> {
+        Self::new(
+            value.kind(),
+            if let Value::Decimal(decimal) = value { decimal.scale() } else { 0 },
+        )
+    }
+
+    pub(crate) fn kind(self) -> Kind {
+        match self {
+            Self::Flag => Kind::Flag,
+            Self::Int => Kind::Int,
+            Self::Decimal(_) => Kind::Decimal,
+            Self::Float => Kind::Float,
+            Self::Date => Kind::Date,
+            Self::Time => Kind::Time,
+        }
+    }
+
+    pub(crate) fn scale(self) -> u8 {
+        if let Self::Decimal(scale) = self { scale } else { 0 }
+    }
+
+    #[inline]
+    pub(crate) fn widen(self, other: Self) -> Option<Self> {
+        if self == other {
+            return Some(self);
+        }
+        Self::new(self.kind().widen(other.kind())?, self.scale().max(other.scale()))
+    }
+
+    /// The key of a value of this domain or a narrower one, if it fits.
+    pub(crate) fn key(self, value: &Value) -> Option<i64> {
+        let exact = match *value {
+            Value::Flag(flag) => i64::from(flag).into(),
+            Value::Int(int) => int.into(),
+            Value::Decimal(decimal) => decimal,
+            Value::Float(float) => {
+                return (self == Self::Float && float.is_finite()).then(|| float_key(float));
+            }
+            Value::Date(date) if self == Self::Date => return Some(date.unix_days()),
+            Value::Date(date) => return self.key(&Value::Time(date.into())),
+            Value::Time(time) => return (self == Self::Time).then(|| time.unix_micros()),
+            Value::Text(_) => return None,
+        };
+        match self {
+            Self::Flag => matches!(value, Value::Flag(_)).then(|| exact.units() as i64),
+            Self::Int | Self::Decimal(_) => exact.units_at(self.scale())?.try_into().ok(),
+            Self::Float => Some(float_key(exact.to_f64())),
+            Self::Date | Self::Time => None,
+        }
+    }
+
+    /// The value of a key, if it has one.
+    pub(crate) fn value(self, key: i64) -> Option<Value> {
+        match self {
+            Self::Flag => matches!(key, 0 | 1).then_some(Value::Flag(key == 1)),
+            Self::Int => Some(Value::Int(key)),
+            Self::Decimal(scale) => Decimal::new(key.into(), scale).map(Value::Decimal),
+            Self::Float => Some(key_float(key)).filter(|float| float.is_finite()).map(Value::Float),
+            Self::Date => Date::from_unix_days(key).map(Value::Date),
+            Self::Time => Time::from_unix_micros(key).map(Value::Time),
+        }
+    }
+
+    /// Reads a value from a query, unless it is not of this kind.
+    pub(crate) fn equal(self, text: &str) -> Option<Equal> {
+        let text = text.trim();
+        let span = |first: i64, last: i64| Equal { first: first.into(), last: last.into() };
+        let only = |key| span(key, key);
+        match self {
+            Self::Flag => {
+                parse_flag(text).map(|flag| only(flag.into())).or_else(|| scaled(text, 0))
+            }
+            Self::Int | Self::Decimal(_) => scaled(text, self.scale()),
+            Self::Float => {
+                // The parser also takes the words `inf` and `NaN`, which are not numbers here.
+                scaled(text, 0).and_then(|_| text.parse().ok()).map(|float| only(float_key(float)))
+            }
+            Self::Date => {
+                let time: Time = text.parse().ok()?;
+                let day = time.date().unix_days();
+                Some(span(day + i64::from(time != time.date().into()), day))
+            }
+            Self::Time => {
+                let start: Time = text.parse().ok()?;
+                Some(span(
+                    start.unix_micros(),
+                    text.parse().map_or(start, Time::end_of).unix_micros(),
+                ))
+            }
+        }
+    }
+}
+
+/// Sign and magnitude become two's complement, which also makes -0 and 0 one key.
+fn float_key(float: f64) -> i64 {
+    let magnitude = float.abs().to_bits() as i64;
+    if float < 0.0 { -magnitude } else { magnitude }
+}
+
+#[inline]
+pub(crate) fn key_float(key: i64) -> f64 {
+    f64::from_bits(key.unsigned_abs()).copysign(key as f64)
+}
+
+/// The integers around `text * 10^scale`, exactly, however many digits the number has.
+fn scaled(text: &str, scale: u8) -> Option<Equal> {
+    /// Past every key, and far from overflow.
+    const HUGE: i128 = 1 << 80;
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let unsigned = mantissa.strip_prefix(['-', '+']).unwrap_or(mantissa);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let digits = whole.bytes().chain(fraction.bytes());
+    if whole.len() + fraction.len() == 0 || !digits.clone().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let point = whole.len() as i64 + i64::from(scale) + i64::from(exponent.parse::<i32>().ok()?);
+    let kept = usize::try_from(point).unwrap_or(0);
+    let padding = std::iter::repeat_n(b'0', kept.min(whole.len() + fraction.len() + 30));
+    let below = (digits.clone().chain(padding).take(kept))
+        .fold(0, |units: i128, digit| (units * 10 + i128::from(digit - b'0')).min(HUGE));
+    let above = below + i128::from(digits.skip(kept).any(|digit| digit != b'0'));
+    Some(if mantissa.starts_with('-') {
+        Equal { first: -below, last: -above }
+    } else {
+        Equal { first: above, last: below }
+    })
+}

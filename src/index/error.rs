@@ -1,0 +1,203 @@
+//! What can go wrong in building or asking an index.
+
+use std::fmt;
+
+use super::{Shape, TagIndex};
+use crate::query::{Place, SyntaxError};
+use crate::value::text::{DidYouMean, Quoted};
+use crate::{FileError, Id, Kind, Value};
+
+/// Why an index could not be built, read or asked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum IndexError {
+    /// The index file could not be read or written, or is damaged.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The query does not parse.
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    /// A name or a value does not suit this index.
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    /// A profile was given two values for a one-valued attribute.
+    #[error(transparent)]
+    Conflict(Box<Conflict>),
+    /// An id is empty.
+    #[error("the id is missing; every profile needs one")]
+    MissingId,
+    /// A tag's or an attribute's name is empty.
+    #[error("a tag or attribute needs a name that is not blank")]
+    BlankName,
+    /// There would be more than [`TagIndex::MAX_PROFILES`] profiles, or records in one batch.
+    #[error("an index holds at most {} profiles; split them over several", TagIndex::MAX_PROFILES)]
+    TooManyProfiles,
+    /// There would be more than [`TagIndex::MAX_ATTRIBUTES`] attributes.
+    #[error(
+        "an index holds at most {} attributes; make the yes-or-no ones tags",
+        TagIndex::MAX_ATTRIBUTES
+    )]
+    TooManyAttributes,
+    /// A tag has the name of an attribute, or an attribute that of the id.
+    #[error(
+        "the name {} is taken twice; tags, attributes and the id need names of their own",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NameTaken {
+        /// The shared name.
+        name: String,
+    },
+    /// An attribute was given values that no one kind holds without loss.
+    #[error(
+        "{} holds {held} values, and {given} values do not fit beside them without loss",
+        Quoted(attribute)
+    )]
+    #[non_exhaustive]
+    MixedKinds {
+        /// The attribute's name.
+        attribute: String,
+        /// Its kind so far.
+        held: Kind,
+        /// The kind that it was given.
+        given: Kind,
+    },
+    /// An attribute was used both as one value and as a list.
+    #[error("{} holds {held}, but was given {given}", Quoted(attribute))]
+    #[non_exhaustive]
+    MixedShapes {
+        /// The attribute's name.
+        attribute: String,
+        /// Its shape so far.
+        held: Shape,
+        /// The shape that it was given.
+        given: Shape,
+    },
+    /// A list was given an item that is neither text nor a date.
+    #[error("the list {} was given a {kind}; lists hold text or dates", Quoted(attribute))]
+    #[non_exhaustive]
+    ListKind {
+        /// The attribute's name.
+        attribute: String,
+        /// The item's kind.
+        kind: Kind,
+    },
+}
+
+/// Two different values for one profile's one-valued attribute.
+#[derive(Debug, thiserror::Error)]
+#[error("profile {} has two values for {}: {} and {}; make it a list, or let the last win",
+    Quoted(&id.to_string()), Quoted(attribute), Quoted(&values[0].to_string()), Quoted(&values[1].to_string()))]
+#[non_exhaustive]
+pub struct Conflict {
+    /// The attribute's name.
+    pub attribute: String,
+    /// The profile.
+    pub id: Id,
+    /// The earlier value and the later.
+    pub values: [Value; 2],
+    /// The records that gave them, counted from 0.
+    pub(crate) records: [u32; 2],
+}
+
+/// A name or value that does not suit the index, and where the query's text has it.
+#[derive(Debug, thiserror::Error)]
+pub struct QueryError(Box<(QueryProblem, Option<Place>)>);
+
+impl QueryError {
+    pub(crate) fn new(problem: QueryProblem, place: Option<Place>) -> Self {
+        Self(Box::new((problem, place)))
+    }
+
+    /// What is wrong.
+    pub fn problem(&self) -> &QueryProblem {
+        &self.0.0
+    }
+
+    /// Where, if the query was parsed from text.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.1.as_ref()
+    }
+}
+
+impl fmt::Display for QueryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.problem().fmt(f)?;
+        self.place().map_or(Ok(()), |place| write!(f, "\n{place}"))
+    }
+}
+
+impl From<QueryProblem> for IndexError {
+    fn from(problem: QueryProblem) -> Self {
+        QueryError::new(problem, None).into()
+    }
+}
+
+/// The cause of a [`QueryError`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum QueryProblem {
+    /// No tag or attribute has this name.
+    #[error("no tag or attribute is named {}{}", Quoted(name), DidYouMean(nearest))]
+    #[non_exhaustive]
+    UnknownName {
+        /// The name as given.
+        name: String,
+        /// The names that it may be a slip for, nearest first.
+        nearest: Vec<String>,
+    },
+    /// An attribute that is not a flag stands alone, as if it were a tag.
+    #[error(
+        "{} is an attribute of kind {kind}, not a tag; compare it with a value, or add IS NOT NULL",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NotATag {
+        /// The attribute's name.
+        name: String,
+        /// Its kind.
+        kind: Kind,
+    },
+    /// A value is not of its attribute's kind.
+    #[error("{} is of kind {kind}, and {} is not {}", Quoted(attribute), Quoted(value), example(*kind))]
+    #[non_exhaustive]
+    WrongKind {
+        /// The attribute's name.
+        attribute: String,
+        /// Its kind.
+        kind: Kind,
+        /// The value as given.
+        value: String,
+    },
+    /// Text or the id is compared by order.
+    #[error("{} has no order, so it takes only =, !=, IN and IS NULL", Quoted(name))]
+    #[non_exhaustive]
+    Unordered {
+        /// The attribute's name, or the id's.
+        name: String,
+    },
+}
+
+fn example(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Flag => "true or false",
+        Kind::Int | Kind::Decimal | Kind::Float => "a number such as 42 or 99.5",
+        Kind::Date | Kind::Time => {
+            "a date such as 2026-03-01 or a time such as 2026-03-01T09:30:00Z"
+        }
+        Kind::Category | Kind::Exact => "text",
+    }
+}
+
+/// A value in a query that no profile has. It matches nobody, which may be a slip.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no profile has {} = {}{}", Quoted(attribute), Quoted(value), DidYouMean(nearest))]
+#[non_exhaustive]
+pub struct UnknownValue {
+    /// The attribute's name.
+    pub attribute: String,
+    /// The value as given.
+    pub value: String,
+    /// The attribute's values that it may be a slip for, nearest first.
+    pub nearest: Vec<String>,
+}

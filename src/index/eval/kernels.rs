@@ -1,0 +1,149 @@
+//! The inner loops over one tile's words and offsets.
+
+use super::{TILE_WORDS, Words};
+use crate::simd::Cpu;
+
+/// Words to be read as they are, or inverted.
+#[derive(Clone, Copy)]
+pub(super) struct Operand<'a> {
+    pub(super) words: &'a Words,
+    /// XORed into each word.
+    pub(super) flip: u64,
+}
+
+impl<'a> Operand<'a> {
+    pub(super) fn new(words: &'a Words, inverted: bool) -> Self {
+        Self { words, flip: if inverted { u64::MAX } else { 0 } }
+    }
+}
+
+/// The most operands that one pass reads.
+pub(super) const FUSED: usize = 6;
+
+/// Hands `sink` each word of the AND of up to [`FUSED`] operands. Reading them side by side keeps
+/// several streams from memory in flight.
+#[inline(always)]
+fn each_and(operands: &[Operand<'_>], sink: impl FnMut(usize, u64)) {
+    #[inline(always)]
+    fn unrolled<const N: usize>(operands: [Operand<'_>; N], mut sink: impl FnMut(usize, u64)) {
+        for at in 0..TILE_WORDS {
+            let mut word = u64::MAX;
+            for operand in &operands {
+                word &= operand.words[at] ^ operand.flip;
+            }
+            sink(at, word);
+        }
+    }
+    match *operands {
+        [] => unrolled([], sink),
+        [a] => unrolled([a], sink),
+        [a, b] => unrolled([a, b], sink),
+        [a, b, c] => unrolled([a, b, c], sink),
+        [a, b, c, d] => unrolled([a, b, c, d], sink),
+        [a, b, c, d, e] => unrolled([a, b, c, d, e], sink),
+        [a, b, c, d, e, f] => unrolled([a, b, c, d, e, f], sink),
+        _ => unreachable!("more than {FUSED} operands in one pass"),
+    }
+}
+
+/// The number of bits in the AND of `operands`.
+pub(super) fn and_count(cpu: Cpu, operands: &[Operand<'_>]) -> u32 {
+    cpu.run(
+        #[inline(always)]
+        || {
+            let mut count = 0;
+            each_and(
+                operands,
+                #[inline(always)]
+                |_, word| count += u64::from(word.count_ones()),
+            );
+            count as u32
+        },
+    )
+}
+
+/// Writes the AND of `operands` to `out`, inverted if asked. Returns whether the AND has any bit.
+pub(super) fn and_into(
+    cpu: Cpu,
+    operands: &[Operand<'_>],
+    inverted: bool,
+    out: &mut Words,
+) -> bool {
+    let flip = if inverted { u64::MAX } else { 0 };
+    cpu.run(
+        #[inline(always)]
+        || {
+            let mut any = 0;
+            each_and(
+                operands,
+                #[inline(always)]
+                |at, word| {
+                    any |= word;
+                    out[at] = word ^ flip;
+                },
+            );
+            any != 0
+        },
+    )
+}
+
+/// Replaces each word of `out` with `combine` of it and its counterpart in `other`.
+pub(super) fn update(cpu: Cpu, out: &mut Words, other: &Words, combine: impl Fn(u64, u64) -> u64) {
+    cpu.run(
+        #[inline(always)]
+        || {
+            for at in 0..TILE_WORDS {
+                out[at] = combine(out[at], other[at]);
+            }
+        },
+    );
+}
+
+/// Replaces the byte that holds each offset's bit with `combine` of it and that bit. Neighbouring
+/// offsets share a byte less often than a word, and sharing makes one wait for the other.
+pub(super) fn scatter(cpu: Cpu, out: &mut Words, offsets: &[u16], combine: impl Fn(u8, u8) -> u8) {
+    let bytes: &mut [u8; TILE_WORDS * 8] = bytemuck::cast_mut(out);
+    cpu.run(
+        #[inline(always)]
+        || {
+            for &offset in offsets {
+                let byte = &mut bytes[usize::from(offset / 8)];
+                *byte = combine(*byte, 1 << (offset % 8));
+            }
+        },
+    );
+}
+
+/// Copies the offsets whose bit `operand` has to `out`, which must have room for all `offsets`.
+/// Returns how many.
+pub(super) fn filter(
+    cpu: Cpu,
+    offsets: &[u16],
+    operand: Operand<'_>,
+    out: &mut [u16; TILE_WORDS * 4],
+) -> usize {
+    cpu.run(
+        #[inline(always)]
+        || {
+            let mut kept = 0;
+            for &offset in offsets {
+                out[kept % out.len()] = offset;
+                kept += ((operand.words[usize::from(offset / 64)] ^ operand.flip) >> (offset % 64)
+                    & 1) as usize;
+            }
+            kept
+        },
+    )
+}
+
+/// The positions of the set bits, ascending.
+pub(in crate::index) fn ones(words: &[u64]) -> impl Iterator<Item = u32> {
+    words.iter().enumerate().flat_map(|(at, &word)| {
+        let mut rest = word;
+        std::iter::from_fn(move || {
+            let bit = (rest != 0).then(|| rest.trailing_zeros())?;
+            rest &= rest - 1;
+            Some(at as u32 * 64 + bit)
+        })
+    })
+}

@@ -1,0 +1,38 @@
+//! Evaluates a whole expression one tile of rows at a time.
+//!
+//! A tile's operands and partial results stay in the first-level cache, and no bitmap is built on
+//! the way. Dense operands are read in place, several in one pass; once a sparse one leaves few
+//! candidates, the rest are only probed there.
+
+mod block;
+mod conjunction;
+mod kernels;
+mod node;
+mod set;
+mod slices;
+mod tile;
+
+pub(super) use kernels::ones;
+pub(super) use node::Node;
+pub(super) use set::Set;
+pub(super) use slices::{Scale, SliceSets};
+
+/// A tile has as many rows as a `u16` has values, and takes 8 KiB as bits.
+pub(super) const TILE_WORDS: usize = 1024;
+
+type Words = [u64; TILE_WORDS];
+
+#[inline]
+pub(super) fn tile_of(row: u32) -> u32 {
+    row >> u16::BITS
+}
+
+#[inline]
+pub(super) fn first_row(tile: u32) -> u32 {
+    tile << u16::BITS
+}
+
+/// The tiles that hold `rows` rows.
+pub(super) fn tiles(rows: u32) -> std::ops::Range<u32> {
+    0..rows.div_ceil(1 << u16::BITS)
+}

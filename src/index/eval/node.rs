@@ -1,0 +1,270 @@
+//! An expression over sets of rows, simplified as it is put together.
+
+use super::block::Block;
+use super::conjunction::Conjunction;
+use super::kernels;
+use super::tile::Tile;
+use super::{Set, SliceSets, TILE_WORDS, first_row};
+use crate::simd::Cpu;
+
+/// An expression, or its complement among all conceivable rows. Keeping NOT as a mark rather than
+/// a node makes OR an AND of complements, so that one loop serves both.
+#[derive(Clone)]
+pub(in crate::index) struct Node<'a> {
+    operation: Operation<'a>,
+    inverted: bool,
+    /// The estimated share of the rows that match, taking operands to be independent.
+    share: f64,
+}
+
+#[derive(Clone)]
+enum Operation<'a> {
+    Set(Set<'a>),
+    /// Most selective first. With no operands, every row.
+    And(Vec<Node<'a>>),
+    Xor(Vec<Node<'a>>),
+    AtLeast(usize, Vec<Node<'a>>),
+    /// The rows whose stored number is one of these, which ascend.
+    Among(SliceSets<'a>, Vec<u64>),
+}
+
+impl std::ops::Not for Node<'_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { inverted: !self.inverted, share: 1.0 - self.share, ..self }
+    }
+}
+
+impl<'a> Node<'a> {
+    fn new(operation: Operation<'a>, share: f64) -> Self {
+        Self { operation, inverted: false, share }
+    }
+
+    pub(in crate::index) fn constant(matches: bool) -> Self {
+        let all = Self::new(Operation::And(Vec::new()), 1.0);
+        if matches { all } else { !all }
+    }
+
+    /// A set within an index of `rows` rows.
+    pub(in crate::index) fn set(set: Set<'a>, rows: u32) -> Self {
+        match set.len() {
+            0 => Self::constant(false),
+            len => Self::new(Operation::Set(set), f64::from(len) / f64::from(rows)),
+        }
+    }
+
+    pub(in crate::index) fn and(operands: impl IntoIterator<Item = Self>) -> Self {
+        let mut flat = Vec::new();
+        for operand in operands {
+            match operand {
+                Self { operation: Operation::And(inner), inverted: false, .. } => {
+                    flat.extend(inner)
+                }
+                nothing if nothing.as_constant() == Some(false) => return nothing,
+                other => flat.push(other),
+            }
+        }
+        merge_exclusions(&mut flat);
+        if flat.len() == 1 {
+            return flat.remove(0);
+        }
+        flat.sort_by(|a, b| a.share.total_cmp(&b.share));
+        let share = flat.iter().map(|operand| operand.share).product();
+        Self::new(Operation::And(flat), share)
+    }
+
+    pub(in crate::index) fn or(operands: impl IntoIterator<Item = Self>) -> Self {
+        !Self::and(operands.into_iter().map(|operand| !operand))
+    }
+
+    pub(in crate::index) fn xor(operands: Vec<Self>) -> Self {
+        let share =
+            operands.iter().fold(0.0, |odd, next| odd + next.share - 2.0 * odd * next.share);
+        Self::new(Operation::Xor(operands), share)
+    }
+
+    pub(in crate::index) fn at_least(needed: usize, operands: Vec<Self>) -> Self {
+        match needed {
+            0 => Self::constant(true),
+            1 => Self::or(operands),
+            _ if needed == operands.len() => Self::and(operands),
+            _ if needed > operands.len() => Self::constant(false),
+            _ => {
+                let expected: f64 = operands.iter().map(|operand| operand.share).sum();
+                Self::new(Operation::AtLeast(needed, operands), (expected / needed as f64).min(1.0))
+            }
+        }
+    }
+
+    pub(in crate::index) fn among(slices: SliceSets<'a>, mut wanted: Vec<u64>) -> Self {
+        wanted.sort_unstable();
+        let share = wanted.len() as f64 / 2_f64.powi(slices.bits().len() as i32);
+        Self::new(Operation::Among(slices, wanted), share.min(1.0))
+    }
+
+    pub(in crate::index) fn share(&self) -> f64 {
+        self.share
+    }
+
+    fn as_constant(&self) -> Option<bool> {
+        matches!(&self.operation, Operation::And(operands) if operands.is_empty())
+            .then_some(!self.inverted)
+    }
+
+    /// The set, if that is all there is to the expression.
+    pub(in crate::index) fn as_set(&self) -> Option<&Set<'a>> {
+        match &self.operation {
+            Operation::Set(set) if !self.inverted => Some(set),
+            _ => None,
+        }
+    }
+
+    /// Whether every match is sure to be a member of one of the sets, and so to hold a profile.
+    pub(in crate::index) fn is_bounded(&self) -> bool {
+        !self.may_be(true)
+    }
+
+    /// Whether the expression may have this value for a row that is in none of the sets.
+    fn may_be(&self, value: bool) -> bool {
+        match (&self.operation, value != self.inverted) {
+            (Operation::Set(_), value) => !value,
+            (Operation::And(operands), true) => operands.iter().all(|operand| operand.may_be(true)),
+            (Operation::And(operands), false) => {
+                operands.iter().any(|operand| operand.may_be(false))
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether one row matches, without looking at any other.
+    #[inline]
+    pub(in crate::index) fn contains(&self, row: u32) -> bool {
+        match &self.operation {
+            Operation::Set(set) => set.contains(row) != self.inverted,
+            compound => compound.contains(row) != self.inverted,
+        }
+    }
+
+    pub(in crate::index) fn tile(&self, tile: u32, cpu: Cpu) -> Tile<'_> {
+        if let Operation::And(operands) = &self.operation {
+            return conjoin(operands, tile, cpu).finish(self.inverted);
+        }
+        let plain = self.operation.tile(tile, cpu);
+        if self.inverted { Tile::Full.xor(plain, cpu) } else { plain }
+    }
+
+    /// The number of matches in a tile.
+    pub(in crate::index) fn count(&self, tile: u32, cpu: Cpu) -> u32 {
+        let plain = match &self.operation {
+            Operation::And(operands) => conjoin(operands, tile, cpu).count(),
+            other => other.tile(tile, cpu).len(cpu),
+        };
+        if self.inverted { (1 << u16::BITS) - plain } else { plain }
+    }
+}
+
+impl Operation<'_> {
+    fn contains(&self, row: u32) -> bool {
+        let matches = |operand: &&Node| operand.contains(row);
+        match self {
+            Self::Set(set) => set.contains(row),
+            Self::And(operands) => operands.iter().all(|operand| operand.contains(row)),
+            Self::Xor(operands) => operands.iter().filter(matches).count() % 2 == 1,
+            Self::AtLeast(needed, operands) => {
+                operands.iter().filter(matches).nth(needed - 1).is_some()
+            }
+            Self::Among(slices, wanted) => wanted.binary_search(&slices.get(row)).is_ok(),
+        }
+    }
+
+    fn tile(&self, tile: u32, cpu: Cpu) -> Tile<'_> {
+        match self {
+            Self::Set(set) => set.tile(tile),
+            Self::And(operands) => conjoin(operands, tile, cpu).finish(false),
+            Self::Xor(operands) => {
+                operands.iter().fold(Tile::Empty, |odd, next| odd.xor(next.tile(tile, cpu), cpu))
+            }
+            Self::AtLeast(needed, operands) => at_least(*needed, operands, tile, cpu),
+            Self::Among(slices, wanted) => among(slices, wanted, tile, cpu),
+        }
+    }
+}
+
+fn conjoin<'a>(operands: &'a [Node<'_>], tile: u32, cpu: Cpu) -> Conjunction<'a> {
+    /// Up to here, testing rows one by one is cheaper than evaluating a whole tile of an operand.
+    const FEW_CANDIDATES: usize = 12;
+    let mut all = Conjunction::new(cpu);
+    for operand in operands {
+        match (&operand.operation, all.candidates()) {
+            (Operation::Set(set), _) => all.push(set.tile(tile), operand.inverted),
+            (_, Some(few)) if few.len() <= FEW_CANDIDATES => {
+                let matches = |&offset: &u16| operand.contains(first_row(tile) + u32::from(offset));
+                let kept: Vec<u16> = few.iter().copied().filter(matches).collect();
+                all.push(Tile::from_offsets(kept.into_iter()), false);
+            }
+            (Operation::And(_), _) => all.push(operand.tile(tile, cpu), false),
+            (other, _) => all.push(other.tile(tile, cpu), operand.inverted),
+        }
+        if all.is_settled() {
+            break;
+        }
+    }
+    all
+}
+
+/// Joins the short lists among the operands of an OR, so that a list of a million rare values costs
+/// its members rather than a million steps in every tile.
+fn merge_exclusions(operands: &mut Vec<Node<'_>>) {
+    let is_short =
+        |node: &Node| node.inverted && matches!(node.operation, Operation::Set(Set::Rows(_)));
+    if operands.iter().filter(|operand| is_short(operand)).count() < 2 {
+        return;
+    }
+    let (mut rows, mut share) = (Vec::new(), 1.0);
+    for operand in operands.extract_if(.., |operand| is_short(operand)) {
+        if let Operation::Set(set) = &operand.operation {
+            set.append_rows(&mut rows);
+            share *= operand.share;
+        }
+    }
+    rows.sort_unstable();
+    rows.dedup();
+    operands.push(Node {
+        operation: Operation::Set(Set::Rows(rows.into())),
+        inverted: true,
+        share,
+    });
+}
+
+/// Counts matches in a bit-sliced counter for each row. It starts so that the match that is needed
+/// last overflows it.
+fn at_least(needed: usize, operands: &[Node<'_>], tile: u32, cpu: Cpu) -> Tile<'static> {
+    let overflow = needed.next_power_of_two();
+    let start =
+        |bit: u32| Block::filled(if (overflow - needed) >> bit & 1 == 1 { u64::MAX } else { 0 });
+    let mut counter: Vec<Block> = (0..overflow.ilog2()).map(start).collect();
+    let mut reached = Block::filled(0);
+    for operand in operands {
+        let mut carry = match operand.tile(tile, cpu) {
+            Tile::Empty => continue,
+            matches => matches.into_block(cpu),
+        };
+        for digit in &mut counter {
+            kernels::update(cpu, digit, &carry, |digit, carry| digit ^ carry);
+            kernels::update(cpu, &mut carry, digit, |carry, sum| carry & !sum);
+        }
+        kernels::update(cpu, &mut reached, &carry, |reached, carry| reached | carry);
+    }
+    reached.into()
+}
+
+fn among(slices: &SliceSets<'_>, wanted: &[u64], tile: u32, cpu: Cpu) -> Tile<'static> {
+    let (slices, mut block) = (slices.tile(tile, cpu), Block::dirty());
+    for word in 0..TILE_WORDS {
+        let is_wanted = |number| u64::from(wanted.binary_search(number).is_ok());
+        block[word] =
+            slices.numbers(word).iter().rfold(0, |bits, number| bits << 1 | is_wanted(number));
+    }
+    block.into()
+}

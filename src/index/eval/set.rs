@@ -1,0 +1,141 @@
+//! A checked set of rows, in whichever encoding it was stored.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::block::Block;
+use super::tile::{Dense, Sparse, Tile};
+use super::{TILE_WORDS, first_row, ones, tile_of};
+use crate::bitmap::{Directory, Run, View};
+
+#[derive(Clone)]
+pub(in crate::index) enum Set<'a> {
+    Rows(Cow<'a, [u32]>),
+    /// `ends` says, for each tile, where its offsets end.
+    Offsets {
+        ends: &'a [u32],
+        offsets: &'a [u16],
+    },
+    Ewah {
+        words: &'a [u64],
+        directory: Arc<Directory>,
+    },
+}
+
+impl Set<'_> {
+    pub(in crate::index) fn len(&self) -> u32 {
+        match self {
+            Self::Rows(rows) => rows.len() as u32,
+            Self::Offsets { offsets, .. } => offsets.len() as u32,
+            Self::Ewah { words, directory } => View::new(words, directory).len() as u32,
+        }
+    }
+
+    #[inline]
+    pub(in crate::index) fn contains(&self, row: u32) -> bool {
+        match self {
+            Self::Rows(rows) => rows.binary_search(&row).is_ok(),
+            Self::Offsets { ends, offsets } => {
+                within(ends, offsets, tile_of(row)).binary_search(&(row as u16)).is_ok()
+            }
+            Self::Ewah { words, directory } => View::new(words, directory).contains(row.into()),
+        }
+    }
+
+    /// Appends every member to `rows`, in time that does not depend on the number of tiles.
+    pub(in crate::index) fn append_rows(&self, rows: &mut Vec<u32>) {
+        match self {
+            Self::Rows(members) => rows.extend_from_slice(members),
+            Self::Offsets { ends, offsets } => {
+                for tile in 0..ends.len() as u32 {
+                    rows.extend(
+                        within(ends, offsets, tile)
+                            .iter()
+                            .map(|&offset| first_row(tile) + u32::from(offset)),
+                    );
+                }
+            }
+            Self::Ewah { words, directory } => {
+                let mut start = 0_u64;
+                for run in View::new(words, directory).runs_from(0) {
+                    let end = start + 64 * words_in(run);
+                    match run {
+                        Run::Zeros(_) => {}
+                        Run::Ones(_) => rows.extend(start as u32..end as u32),
+                        Run::Literals(words) => {
+                            ones(words).for_each(|bit| rows.push(start as u32 + bit))
+                        }
+                    }
+                    start = end;
+                }
+            }
+        }
+    }
+
+    pub(in crate::index) fn tile(&self, tile: u32) -> Tile<'_> {
+        match self {
+            Self::Rows(rows) => {
+                let rest = &rows[rows.partition_point(|&row| tile_of(row) < tile)..];
+                let len = match rest.first() {
+                    Some(&row) if tile_of(row) == tile => {
+                        rest.partition_point(|&row| tile_of(row) == tile)
+                    }
+                    _ => 0,
+                };
+                Tile::from_offsets(rest[..len].iter().map(|&row| row as u16))
+            }
+            Self::Offsets { ends, offsets } => match within(ends, offsets, tile) {
+                crowded if crowded.len() > Block::OFFSETS => {
+                    Tile::from_offsets(crowded.iter().copied())
+                }
+                offsets => Sparse::Borrowed(offsets).into(),
+            },
+            Self::Ewah { words, directory } => ewah_tile(View::new(words, directory), tile),
+        }
+    }
+}
+
+#[inline]
+fn within<'a>(ends: &[u32], offsets: &'a [u16], tile: u32) -> &'a [u16] {
+    let Some(&end) = ends.get(tile as usize) else { return &[] };
+    &offsets
+        [tile.checked_sub(1).map_or(0, |previous| ends[previous as usize] as usize)..end as usize]
+}
+
+fn words_in(run: Run<'_>) -> u64 {
+    match run {
+        Run::Zeros(words) | Run::Ones(words) => words,
+        Run::Literals(words) => words.len() as u64,
+    }
+}
+
+/// A tile that lies within one run is not copied.
+fn ewah_tile(view: View<'_>, tile: u32) -> Tile<'_> {
+    const WHOLE: u64 = TILE_WORDS as u64;
+    let mut runs = view.runs_from(u64::from(tile) * WHOLE);
+    let first = match runs.next() {
+        None | Some(Run::Zeros(WHOLE..)) => return Tile::Empty,
+        Some(Run::Ones(WHOLE..)) => return Tile::Full,
+        Some(Run::Literals(words)) if let Some(words) = words.first_chunk() => {
+            return Tile::Dense(Dense::Borrowed(words));
+        }
+        Some(run) => run,
+    };
+    let mut block = Block::dirty();
+    let mut rest = &mut block[..];
+    for run in [first].into_iter().chain(runs) {
+        let len = words_in(run).min(rest.len() as u64) as usize;
+        let out;
+        (out, rest) = rest.split_at_mut(len);
+        match run {
+            Run::Zeros(_) => out.fill(0),
+            Run::Ones(_) => out.fill(u64::MAX),
+            Run::Literals(words) => out.copy_from_slice(&words[..len]),
+        }
+        if rest.is_empty() {
+            break;
+        }
+    }
+    rest.fill(0);
+    block.into()
+}

@@ -1,0 +1,97 @@
+//! Reads numbers back from their bit slices.
+
+use super::block::Block;
+use super::kernels::{self, Operand};
+use super::tile::Dense;
+use super::{Set, TILE_WORDS, Words};
+use crate::simd::Cpu;
+
+/// How keys are stored: as their distance from `base`, in steps.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Scale {
+    pub(in crate::index) base: i64,
+    pub(in crate::index) step: u64,
+}
+
+impl Scale {
+    #[inline]
+    pub(in crate::index) fn key(self, stored: u64) -> i64 {
+        self.base.wrapping_add_unsigned(stored.wrapping_mul(self.step))
+    }
+
+    /// The stored numbers, of at most `depth` bits, whose keys are from `first` to `last`.
+    pub(in crate::index) fn stored(
+        self,
+        first: i128,
+        last: i128,
+        depth: usize,
+    ) -> Option<(u64, u64)> {
+        let (base, step) = (i128::from(self.base), i128::from(self.step));
+        let low = (first - base + step - 1).div_euclid(step).max(0);
+        let high = (last - base).div_euclid(step).min((1 << depth) - 1);
+        (low <= high).then_some((low as u64, high as u64))
+    }
+}
+
+/// A number's slices, lowest bit first.
+#[derive(Clone)]
+pub(in crate::index) struct SliceSets<'a>(Vec<Set<'a>>);
+
+impl<'a> SliceSets<'a> {
+    pub(in crate::index) fn new(bits: Vec<Set<'a>>) -> Self {
+        Self(bits)
+    }
+
+    pub(in crate::index) fn bits(&self) -> &[Set<'a>] {
+        &self.0
+    }
+
+    pub(in crate::index) fn get(&self, row: u32) -> u64 {
+        self.0.iter().rfold(0, |stored, bit| stored << 1 | u64::from(bit.contains(row)))
+    }
+
+    pub(in crate::index) fn tile(&self, tile: u32, cpu: Cpu) -> SliceTile<'_> {
+        SliceTile { bits: self.0.iter().map(|bit| bit.tile(tile).into_dense(cpu)).collect(), cpu }
+    }
+}
+
+/// A number's slices within one tile.
+pub(in crate::index) struct SliceTile<'a> {
+    bits: Vec<Dense<'a>>,
+    cpu: Cpu,
+}
+
+impl SliceTile<'_> {
+    /// The largest stored number among `rows`, if there are any.
+    pub(in crate::index) fn largest(&self, rows: &Words) -> Option<u64> {
+        let (mut left, mut next) = (Block::dirty(), Block::dirty());
+        if !kernels::and_into(self.cpu, &[Operand::new(rows, false)], false, &mut left) {
+            return None;
+        }
+        Some(self.bits.iter().rfold(0, |largest, bit| {
+            let operands = [Operand::new(&left, false), Operand::new(bit, false)];
+            let any = kernels::and_into(self.cpu, &operands, false, &mut next);
+            if any {
+                std::mem::swap(&mut left, &mut next);
+            }
+            largest << 1 | u64::from(any)
+        }))
+    }
+
+    /// The stored numbers of the 64 rows of one word.
+    pub(in crate::index) fn numbers(&self, word: usize) -> [u64; 64] {
+        self.cpu.run(
+            #[inline(always)]
+            || {
+                let mut numbers = [0; 64];
+                for (bit, slice) in self.bits.iter().enumerate() {
+                    let rows = slice[word % TILE_WORDS];
+                    for (row, number) in numbers.iter_mut().enumerate() {
+                        *number |= (rows >> row & 1) << bit;
+                    }
+                }
+                numbers
+            },
+        )
+    }
+}

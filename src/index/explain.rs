@@ -1,0 +1,100 @@
+//! Shows how a query is answered.
+
+use std::fmt;
+
+use super::plan::Planner;
+use super::selection::count;
+use super::{IndexError, SelectOptions, TagIndex};
+use crate::query::IntoQuery;
+use crate::query::tree::Expr;
+use crate::value::text::is_control;
+
+/// A query's operands in the order they are evaluated, each with the profiles it matches alone.
+///
+/// It prints as an indented tree. The wording is for people, and may change.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    label: String,
+    count: u64,
+    operands: Vec<Explanation>,
+}
+
+impl Explanation {
+    /// The operator, such as `AND`, or the whole text of a tag or comparison.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// The number of profiles that match this part of the query.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The operator's operands.
+    pub fn operands(&self) -> &[Self] {
+        &self.operands
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, width: usize, depth: usize) -> fmt::Result {
+        const SHOWN_CHARS: usize = 200;
+        write!(f, "{:>width$}  {:indent$}", self.count, "", indent = 2 * depth)?;
+        let mut chars = self.label.chars();
+        for c in chars.by_ref().take(SHOWN_CHARS) {
+            if is_control(c) { write!(f, "{}", c.escape_default())? } else { write!(f, "{c}")? }
+        }
+        writeln!(f, "{}", if chars.next().is_some() { "…" } else { "" })?;
+        self.operands.iter().try_for_each(|operand| operand.write(f, width, depth + 1))
+    }
+
+    fn largest_count(&self) -> u64 {
+        self.operands.iter().map(Self::largest_count).fold(self.count, u64::max)
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, self.largest_count().to_string().len(), 0)
+    }
+}
+
+impl TagIndex {
+    /// How a query is answered. It counts every part of the query, so it is slower than the query.
+    ///
+    /// # Errors
+    ///
+    /// As for [`select`](Self::select).
+    pub fn explain<'q>(&self, query: impl IntoQuery<'q>) -> Result<Explanation, IndexError> {
+        let (query, options) = (query.into_query()?, SelectOptions::default());
+        let mut planner = Planner::new(&self.file, &query, &options)?;
+        Ok(explain(&mut planner, query.expr()?, self.file.rows())?.0)
+    }
+}
+
+/// Also returns the estimated share of matches, which is what orders operands.
+fn explain(
+    planner: &mut Planner<'_, '_>,
+    expr: &Expr,
+    rows: u32,
+) -> Result<(Explanation, f64), IndexError> {
+    let (count, share) =
+        planner.profiles(expr).map(|members| (count(&members, rows), members.share()))?;
+    let (label, operands) = match expr {
+        Expr::Not(operand) => ("NOT".to_owned(), std::slice::from_ref(&**operand)),
+        Expr::And(operands) => ("AND".to_owned(), &operands[..]),
+        Expr::Or(operands) => ("OR".to_owned(), &operands[..]),
+        Expr::Xor(operands) => ("XOR".to_owned(), &operands[..]),
+        Expr::AtLeast(needed, operands) => (format!("AT LEAST {needed} OF"), &operands[..]),
+        leaf => (leaf.to_string(), &[][..]),
+    };
+    let mut explained = Vec::new();
+    for operand in operands {
+        explained.push(explain(planner, operand, rows)?);
+    }
+    match expr {
+        Expr::And(_) => explained.sort_by(|a, b| a.1.total_cmp(&b.1)),
+        Expr::Or(_) => explained.sort_by(|a, b| b.1.total_cmp(&a.1)),
+        _ => {}
+    }
+    let operands = explained.into_iter().map(|(operand, _)| operand).collect();
+    Ok((Explanation { label, count, operands }, share))
+}

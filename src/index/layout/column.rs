@@ -1,0 +1,184 @@
+//! One attribute: a set for each value, or for each bit of a number.
+
+use super::{IndexFile, Sets, SetsWriter, StoredSet};
+use crate::index::Shape;
+use crate::index::batch::Texts;
+use crate::index::domain::Domain;
+use crate::index::eval::{Scale, SliceSets};
+use crate::store::{Damage, RecordWriter, Region, Strings};
+use crate::{Decimal, FileError, Kind, Value};
+
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Column<'a> {
+    pub(in crate::index) name: &'a str,
+    pub(in crate::index) kind: Kind,
+    pub(in crate::index) shape: Shape,
+    pub(in crate::index) region: Region<'a>,
+    pub(in crate::index) storage: Storage<'a>,
+}
+
+/// In either, set 0 holds the rows that have a value.
+#[derive(Clone, Copy)]
+pub(in crate::index) enum Storage<'a> {
+    Dictionary(Dictionary<'a>),
+    Slices(Slices<'a>),
+}
+
+impl<'a> Column<'a> {
+    pub(super) fn read(name: &'a str, region: Region<'a>) -> Result<Self, FileError> {
+        let record = &mut region.record()?;
+        let (kind, shape) = (record.choice(&Kind::ALL)?, record.choice(&Shape::ALL)?);
+        let sets = Sets::read(record)?;
+        let storage = if shape == Shape::One && !kind.is_text() {
+            let places = record.number()?;
+            let (base, step) = (record.number::<u64>()?.cast_signed(), record.number()?);
+            let is_valid =
+                places <= Decimal::MAX_SCALE && step > 0 && (1..=65).contains(&sets.len());
+            let domain = Domain::new(kind, places).filter(|_| is_valid);
+            let domain = domain.ok_or_else(|| region.damaged(Damage::Range))?;
+            Storage::Slices(Slices { domain, scale: Scale { base, step }, sets })
+        } else {
+            let (keys, spellings) = (Strings::read(record)?, Strings::read(record)?);
+            let suits_shape = kind == Kind::Category || shape != Shape::Tags;
+            let is_listable = kind.is_text() || kind == Kind::Date;
+            let is_aligned = sets.len() == keys.len() + 1 && spellings.len() == keys.len();
+            region.require(suits_shape && is_listable && is_aligned, Damage::Disagreement)?;
+            Storage::Dictionary(Dictionary { kind, keys, spellings, sets })
+        };
+        Ok(Self { name, kind, shape, region, storage })
+    }
+
+    /// The rows that have a value.
+    pub(in crate::index) fn present(&self) -> Result<StoredSet<'a>, FileError> {
+        let (Storage::Dictionary(Dictionary { sets, .. }) | Storage::Slices(Slices { sets, .. })) =
+            &self.storage;
+        sets.get(0)
+    }
+}
+
+/// Values sorted by key: the folded text, the text itself if exact, or a date in ISO 8601.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Dictionary<'a> {
+    kind: Kind,
+    keys: Strings<'a>,
+    /// Empty where the key is the spelling.
+    spellings: Strings<'a>,
+    sets: Sets<'a>,
+}
+
+impl<'a> Dictionary<'a> {
+    pub(in crate::index) fn len(&self) -> u64 {
+        self.keys.len()
+    }
+
+    pub(in crate::index) fn find(&self, key: &str) -> Result<Option<u64>, FileError> {
+        self.keys.find(key.as_bytes())
+    }
+
+    /// The place of the first key that is not below `key`.
+    pub(in crate::index) fn lower_bound(&self, key: &str) -> Result<u64, FileError> {
+        self.keys.lower_bound(key.as_bytes())
+    }
+
+    pub(in crate::index) fn key(&self, place: u64) -> Result<&'a str, FileError> {
+        self.keys.text(place)
+    }
+
+    pub(in crate::index) fn spelling(&self, place: u64) -> Result<&'a str, FileError> {
+        let spelling = self.spellings.text(place)?;
+        if spelling.is_empty() { self.key(place) } else { Ok(spelling) }
+    }
+
+    pub(in crate::index) fn value(&self, place: u64) -> Result<Value, FileError> {
+        let text = self.spelling(place)?;
+        if self.kind.is_text() {
+            return Ok(text.into());
+        }
+        text.parse().map(Value::Date).map_err(|_| self.keys.region().damaged(Damage::Range))
+    }
+
+    pub(in crate::index) fn members(&self, place: u64) -> Result<StoredSet<'a>, FileError> {
+        self.sets.get(place + 1)
+    }
+}
+
+pub(in crate::index) struct DictionaryWriter {
+    keys: Texts,
+    spellings: Texts,
+    sets: SetsWriter,
+}
+
+impl DictionaryWriter {
+    /// `present` has a bit for each row that has a value.
+    pub(in crate::index) fn new(present: &[u64]) -> Self {
+        let mut sets = SetsWriter::default();
+        sets.push_words(present);
+        Self { keys: Texts::default(), spellings: Texts::default(), sets }
+    }
+
+    /// Adds a value whose key is above the others. The caller adds its one set.
+    pub(in crate::index) fn push(&mut self, key: &str, spelling: &str) -> &mut SetsWriter {
+        self.keys.push(key);
+        self.spellings.push(if spelling == key { "" } else { spelling });
+        &mut self.sets
+    }
+
+    pub(in crate::index) fn finish(self, kind: Kind, shape: Shape) -> Vec<u8> {
+        write_column(kind, shape, self.sets, |record| {
+            Strings::write(record, self.keys.iter());
+            Strings::write(record, self.spellings.iter());
+        })
+    }
+}
+
+/// Numbers, where set `i + 1` holds the rows whose stored number has bit `i`.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Slices<'a> {
+    pub(in crate::index) domain: Domain,
+    pub(in crate::index) scale: Scale,
+    sets: Sets<'a>,
+}
+
+impl<'a> Slices<'a> {
+    /// The slices, lowest bit first.
+    pub(in crate::index) fn bits(
+        self,
+    ) -> impl ExactSizeIterator<Item = Result<StoredSet<'a>, FileError>> {
+        (1..self.sets.len() as u32).map(move |place| self.sets.get(place.into()))
+    }
+
+    pub(in crate::index) fn load(&self, file: &IndexFile) -> Result<SliceSets<'a>, FileError> {
+        self.bits().map(|bit| bit?.load(file)).collect::<Result<_, _>>().map(SliceSets::new)
+    }
+
+    pub(in crate::index) fn value(&self, stored: u64) -> Result<Value, FileError> {
+        self.domain
+            .value(self.scale.key(stored))
+            .ok_or_else(|| self.sets.region().damaged(Damage::Range))
+    }
+}
+
+/// `sets` has the rows that have a value, then the slices.
+pub(in crate::index) fn write_slices(domain: Domain, scale: Scale, sets: SetsWriter) -> Vec<u8> {
+    write_column(domain.kind(), Shape::One, sets, |record| {
+        record.number(domain.scale().into());
+        record.number(scale.base.cast_unsigned());
+        record.number(scale.step);
+    })
+}
+
+fn write_column(
+    kind: Kind,
+    shape: Shape,
+    sets: SetsWriter,
+    rest: impl FnOnce(&mut RecordWriter),
+) -> Vec<u8> {
+    let mut out = Vec::new();
+    RecordWriter::append(&mut out, |record| {
+        record.choice(&Kind::ALL, kind);
+        record.choice(&Shape::ALL, shape);
+        sets.finish(record);
+        rest(record);
+    });
+    out
+}

@@ -1,0 +1,188 @@
+//! The tag index: profiles in, audiences out.
+//!
+//! Start at [`TagIndex`].
+
+mod attribute;
+pub(crate) mod batch;
+mod build;
+mod builder;
+mod domain;
+mod error;
+mod eval;
+mod explain;
+mod layout;
+mod plan;
+mod selection;
+mod verify;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use attribute::{Attribute, Shape};
+pub use builder::{Builder, ProfileBuilder};
+pub use error::{Conflict, IndexError, QueryError, QueryProblem, UnknownValue};
+pub use explain::Explanation;
+use layout::IndexFile;
+pub use selection::{Ids, SelectOptions, Selection};
+
+use crate::FileError;
+use crate::query::IntoQuery;
+use crate::store::{Bytes, Replacement};
+
+/// Profiles, indexed by their tags and attributes.
+///
+/// An index is an immutable snapshot, held in the same bytes as its file. It is `Send` and `Sync`,
+/// and cloning it only bumps a reference count.
+///
+/// ```
+/// use ewah::TagIndex;
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("profiles.ewi");
+///
+/// let mut builder = TagIndex::builder();
+/// builder.add(1001, ["programmer", "glasses"])?;
+/// builder.add(1002, ["programmer"])?;
+/// builder.build()?.save(&path)?;
+///
+/// let index = TagIndex::open(&path)?;
+/// assert_eq!(index.select("programmer AND NOT glasses")?.count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct TagIndex {
+    file: Arc<IndexFile>,
+}
+
+impl TagIndex {
+    /// The most profiles that an index holds: 2^32 - 1.
+    pub const MAX_PROFILES: u64 = u32::MAX as u64;
+
+    /// The most attributes that an index holds. Tags have no limit.
+    pub const MAX_ATTRIBUTES: usize = 65_535;
+
+    /// Starts an index to add profiles to.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// Reads an index file into memory. Checksums are checked as parts are first used.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is not an index, is truncated, or is from a newer release.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        IndexFile::open(Bytes::read(path)?, Some(path)).map(Self::new)
+    }
+
+    /// Maps an index file, in microseconds whatever its size. Only the parts that queries touch
+    /// are read, and processes that map the same file share them.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may write to the file or truncate it while the index or a clone of it lives.
+    /// Replacing it by a rename is fine, and is what [`save`](Self::save) and the `ewah` command
+    /// do; `cp` onto it and the shell's `>` are not.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open).
+    #[allow(unsafe_code)]
+    pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        // SAFETY: the caller makes the same promise that `Bytes::map` asks for.
+        IndexFile::open(unsafe { Bytes::map(path) }?, Some(path)).map(Self::new)
+    }
+
+    /// Takes the contents of an index file.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not an index, are truncated, or are from a newer release.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, FileError> {
+        IndexFile::open(Bytes::from_vec(bytes.into()), None).map(Self::new)
+    }
+
+    fn new(file: IndexFile) -> Self {
+        Self { file: Arc::new(file) }
+    }
+
+    /// The contents of the index's file. The same input always gives the same bytes.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.file.container().bytes()
+    }
+
+    /// Writes the index to `path`, which holds either what it did before or the whole index,
+    /// whatever fails.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        Replacement::begin(path.as_ref())?.commit(self.as_bytes())
+    }
+
+    /// The profiles that match a query, given as text or as a [`Query`](crate::Query).
+    ///
+    /// This looks up the query's names and checks the sets they stand for, each once in the life
+    /// of the index. The work of matching is left to the [`Selection`].
+    ///
+    /// # Errors
+    ///
+    /// If the query does not parse, uses a name that the index lacks or a value of the wrong kind,
+    /// or needs a damaged part of the file.
+    pub fn select<'q>(&self, query: impl IntoQuery<'q>) -> Result<Selection<'_>, IndexError> {
+        self.select_with(query, &SelectOptions::default())
+    }
+
+    /// As [`select`](Self::select), with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`select`](Self::select).
+    pub fn select_with<'q>(
+        &self,
+        query: impl IntoQuery<'q>,
+        options: &SelectOptions,
+    ) -> Result<Selection<'_>, IndexError> {
+        Selection::new(&self.file, &*query.into_query()?, options)
+    }
+
+    /// The number of profiles.
+    pub fn len(&self) -> u64 {
+        self.file.profiles().into()
+    }
+
+    /// Whether there are no profiles.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The version of the file format that the index is in.
+    pub fn format_version(&self) -> u32 {
+        self.file.container().version()
+    }
+
+    /// The name of the column that the ids came from, which queries can use as well as `@id`.
+    pub fn id_name(&self) -> Option<&str> {
+        self.file.id_name()
+    }
+
+    /// The bytes that tie rows to ids: almost none when the ids are consecutive numbers.
+    pub fn id_map_size(&self) -> u64 {
+        self.file.id_map_size()
+    }
+
+    #[cfg(feature = "ingest")]
+    pub(crate) fn input_options(&self) -> Result<Option<crate::store::Record<'_>>, FileError> {
+        self.file.input_options()?.map(crate::store::Region::record).transpose()
+    }
+}
+
+impl fmt::Debug for TagIndex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("TagIndex");
+        summary.field("profiles", &self.len()).field("bytes", &self.as_bytes().len()).finish()
+    }
+}

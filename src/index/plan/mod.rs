@@ -1,0 +1,212 @@
+//! Turns a query into an expression over the index's sets.
+
+mod names;
+mod numbers;
+mod values;
+
+use super::eval::{Node, Set};
+use super::layout::{Catalogue, Column, IndexFile, Storage, StoredSet};
+use super::{IndexError, QueryError, QueryProblem, SelectOptions};
+use crate::query::tree::{Expr, Test, Word};
+use crate::value::text::fold;
+use crate::{FileError, Id, Kind, Query};
+pub(super) use names::{Unmatched, unknown_name};
+
+pub(super) struct Planner<'a, 'q> {
+    file: &'a IndexFile,
+    catalogue: Catalogue<'a>,
+    query: &'q Query,
+    options: &'q SelectOptions,
+    /// The values met so far that no profile has.
+    pub(super) unmatched: Vec<Unmatched<'a>>,
+}
+
+/// A test that is true of some values. Its opposite is true of the other values, not of missing ones.
+enum Match<'q> {
+    In(&'q [Word]),
+    Range(Option<Bound<'q>>, Option<Bound<'q>>),
+}
+
+#[derive(Clone, Copy)]
+struct Bound<'q> {
+    value: &'q Word,
+    included: bool,
+}
+
+impl<'a, 'q> Planner<'a, 'q> {
+    pub(super) fn new(
+        file: &'a IndexFile,
+        query: &'q Query,
+        options: &'q SelectOptions,
+    ) -> Result<Self, FileError> {
+        Ok(Self { file, catalogue: file.catalogue()?, query, options, unmatched: Vec::new() })
+    }
+
+    /// The profiles that match `expr`.
+    pub(super) fn profiles(&mut self, expr: &Expr) -> Result<Node<'a>, IndexError> {
+        let node = self.rows(expr)?;
+        Ok(if node.is_bounded() { node } else { Node::and([node, self.load(self.file.live()?)?]) })
+    }
+
+    /// The rows that match, among them perhaps some that hold no profile.
+    fn rows(&mut self, expr: &Expr) -> Result<Node<'a>, IndexError> {
+        Ok(match expr {
+            Expr::Everyone => Node::constant(true),
+            Expr::Tag(name) => self.tag(name)?,
+            Expr::Attribute(name, test) => self.attribute(name, test)?,
+            Expr::Ids(ids) => self.ids(ids.iter().cloned())?,
+            Expr::Not(operand) => !self.rows(operand)?,
+            Expr::And(operands) => Node::and(self.each(operands)?),
+            Expr::Or(operands) => Node::or(self.each(operands)?),
+            Expr::Xor(operands) => Node::xor(self.each(operands)?),
+            Expr::AtLeast(needed, operands) => Node::at_least(*needed, self.each(operands)?),
+        })
+    }
+
+    fn each(&mut self, operands: &[Expr]) -> Result<Vec<Node<'a>>, IndexError> {
+        let mut nodes = Vec::with_capacity(operands.len());
+        for operand in operands {
+            nodes.push(self.rows(operand)?);
+        }
+        Ok(nodes)
+    }
+
+    // These three are kept out of `rows`, whose stack frame repeats for each level of nesting.
+    #[inline(never)]
+    fn tag(&mut self, name: &Word) -> Result<Node<'a>, IndexError> {
+        let key = fold(&name.text);
+        if let Some(members) = self.tagged(&key)? {
+            return Ok(members);
+        }
+        let not_a_tag = |kind| QueryProblem::NotATag { name: name.text.clone(), kind };
+        match self.catalogue.find(&key)? {
+            Some(column @ Column { kind: Kind::Flag, storage: Storage::Slices(slices), .. }) => {
+                Ok(self.keys_between(&column, &slices, 1, 1)?)
+            }
+            Some(column) => Err(self.error(name, not_a_tag(column.kind))),
+            None if self.options.unknown_tags_match_nobody => Ok(Node::constant(false)),
+            None => Err(self.error(name, unknown_name(self.file, &name.text)?)),
+        }
+    }
+
+    #[inline(never)]
+    fn attribute(&mut self, name: &Word, test: &Test) -> Result<Node<'a>, IndexError> {
+        let key = fold(&name.text);
+        let column = self.catalogue.find(&key)?;
+        let (test, opposite) = split(test);
+        let (matches, present) = match (&column, &test) {
+            (Some(column), _) => {
+                let matches = match (&test, &column.storage) {
+                    (None, _) => Node::constant(false),
+                    (Some(test), Storage::Slices(slices)) => self.numbers(column, slices, test)?,
+                    (Some(test), Storage::Dictionary(values)) => {
+                        self.values(column, values, test)?
+                    }
+                };
+                if test.is_some() && !opposite {
+                    return Ok(matches);
+                }
+                (matches, self.present(column)?)
+            }
+            (None, _) => (self.never_missing(name, &key, test.as_ref())?, Node::constant(true)),
+        };
+        Ok(match (test, opposite) {
+            (None, false) => !present,
+            (_, false) => matches,
+            (_, true) => Node::and([present, !matches]),
+        })
+    }
+
+    #[inline(never)]
+    fn ids(&self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, FileError> {
+        let map = self.file.ids()?;
+        let mut rows =
+            ids.filter_map(|id| map.row(&id).transpose()).collect::<Result<Vec<_>, _>>()?;
+        if self.file.profiles() < self.file.rows() {
+            let live = self.file.live()?.load(self.file)?;
+            rows.retain(|&row| live.contains(row));
+        }
+        rows.sort_unstable();
+        rows.dedup();
+        Ok(Node::set(Set::Rows(rows.into()), self.file.rows()))
+    }
+
+    /// A comparison of the id, or of a tag as if it were a flag.
+    fn never_missing(
+        &self,
+        name: &Word,
+        key: &str,
+        test: Option<&Match>,
+    ) -> Result<Node<'a>, IndexError> {
+        let is_id = self.file.id_name().is_some_and(|id| fold(id) == key);
+        let tagged = if is_id { None } else { self.tagged(key)? };
+        match (test, tagged) {
+            (_, None) if !is_id => Err(self.error(name, unknown_name(self.file, &name.text)?)),
+            (None, _) => Ok(Node::constant(false)),
+            (Some(Match::In(ids)), None) => Ok(self.ids(ids.iter().map(|id| Id::from(&id.text)))?),
+            (Some(Match::Range(..)), None) => {
+                Err(self.error(name, QueryProblem::Unordered { name: name.text.clone() }))
+            }
+            (Some(test), Some(tagged)) => {
+                let spans = self.spans(&name.text, super::domain::Domain::Flag, test)?;
+                let is_wanted = |flag| spans.iter().any(|span| span.contains(&flag));
+                let sides = [(!tagged.clone(), 0), (tagged, 1)];
+                Ok(Node::or(
+                    sides.into_iter().filter(|&(_, flag)| is_wanted(flag)).map(|(side, _)| side),
+                ))
+            }
+        }
+    }
+
+    /// The members of a tag, in whichever columns have it.
+    fn tagged(&self, key: &str) -> Result<Option<Node<'a>>, FileError> {
+        let mut found = None;
+        for group in self.catalogue.tag_groups() {
+            let group = group?;
+            if let Some(place) = group.find(key)? {
+                let members = self.load(group.members(place)?)?;
+                found = Some(match found {
+                    Some(earlier) => Node::or([earlier, members]),
+                    None => members,
+                });
+            }
+        }
+        Ok(found)
+    }
+
+    fn present(&self, column: &Column<'a>) -> Result<Node<'a>, FileError> {
+        let present = column.present()?;
+        if present.len() == self.file.profiles() {
+            Ok(Node::constant(true))
+        } else {
+            self.load(present)
+        }
+    }
+
+    fn load(&self, set: StoredSet<'a>) -> Result<Node<'a>, FileError> {
+        Ok(Node::set(set.load(self.file)?, self.file.rows()))
+    }
+
+    fn error(&self, word: &Word, problem: QueryProblem) -> IndexError {
+        QueryError::new(problem, self.query.place(word)).into()
+    }
+}
+
+/// A test as the values that it is about, and whether it wants the others instead. The tests of
+/// presence are about no value: `IS NOT NULL` wants all the others.
+fn split(test: &Test) -> (Option<Match<'_>>, bool) {
+    let including = |value| Some(Bound { value, included: true });
+    let excluding = |value| Some(Bound { value, included: false });
+    let matching = match test {
+        Test::In(values) | Test::NotIn(values) => Some(Match::In(values)),
+        Test::Less(high) => Some(Match::Range(None, excluding(high))),
+        Test::AtMost(high) => Some(Match::Range(None, including(high))),
+        Test::Greater(low) => Some(Match::Range(excluding(low), None)),
+        Test::AtLeast(low) => Some(Match::Range(including(low), None)),
+        Test::Between(low, high) | Test::NotBetween(low, high) => {
+            Some(Match::Range(including(low), including(high)))
+        }
+        Test::IsNull | Test::IsNotNull => None,
+    };
+    (matching, matches!(test, Test::NotIn(_) | Test::NotBetween(..) | Test::IsNotNull))
+}

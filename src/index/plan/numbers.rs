@@ -1,0 +1,116 @@
+//! Comparisons of numbers, dates and times, as expressions over their bit slices.
+
+use std::ops::RangeInclusive;
+
+use super::{Bound, Match, Planner};
+use crate::FileError;
+use crate::index::domain::Domain;
+use crate::index::eval::Node;
+use crate::index::layout::{Column, Slices};
+use crate::index::{IndexError, QueryProblem};
+use crate::query::tree::Word;
+
+/// Past this many values, reading each row's number back beats comparing the slices with each.
+const MAX_COMPARED: usize = 64;
+
+impl<'a> Planner<'a, '_> {
+    pub(super) fn numbers(
+        &self,
+        column: &Column<'a>,
+        slices: &Slices<'a>,
+        test: &Match,
+    ) -> Result<Node<'a>, IndexError> {
+        let depth = slices.bits().len();
+        let stored =
+            |span: RangeInclusive<i128>| slices.scale.stored(*span.start(), *span.end(), depth);
+        let mut spans: Vec<_> =
+            self.spans(column.name, slices.domain, test)?.into_iter().filter_map(stored).collect();
+        spans.sort_unstable();
+        spans.dedup();
+        let mut parts = Vec::new();
+        if spans.len() > MAX_COMPARED {
+            let single = spans.extract_if(.., |(low, high)| low == high).map(|(only, _)| only);
+            parts.push(Node::among(slices.load(self.file)?, single.collect()));
+        }
+        parts.extend(self.compare(slices, spans)?);
+        Ok(Node::and([self.present(column)?, Node::or(parts)]))
+    }
+
+    pub(super) fn keys_between(
+        &self,
+        column: &Column<'a>,
+        slices: &Slices<'a>,
+        first: i128,
+        last: i128,
+    ) -> Result<Node<'a>, FileError> {
+        let span = slices.scale.stored(first, last, slices.bits().len());
+        let matches = Node::or(self.compare(slices, span.into_iter().collect())?);
+        // A row without a value has no bit set, so it passes for the smallest.
+        Ok(if matches.is_bounded() { matches } else { Node::and([self.present(column)?, matches]) })
+    }
+
+    /// The keys that pass a test.
+    pub(super) fn spans(
+        &self,
+        attribute: &str,
+        domain: Domain,
+        test: &Match,
+    ) -> Result<Vec<RangeInclusive<i128>>, IndexError> {
+        let equal = |value: &Word| {
+            let (attribute, kind) = (|| attribute.to_owned(), domain.kind());
+            let wrong = || QueryProblem::WrongKind {
+                attribute: attribute(),
+                kind,
+                value: value.text.clone(),
+            };
+            domain.equal(&value.text).ok_or_else(|| self.error(value, wrong()))
+        };
+        match *test {
+            Match::In(values) => {
+                values.iter().map(|value| equal(value).map(|keys| keys.first..=keys.last)).collect()
+            }
+            Match::Range(low, high) => {
+                let first = match low {
+                    Some(Bound { value, included: true }) => equal(value)?.first,
+                    Some(Bound { value, .. }) => equal(value)?.last + 1,
+                    None => i64::MIN.into(),
+                };
+                let last = match high {
+                    Some(Bound { value, included: true }) => equal(value)?.last,
+                    Some(Bound { value, .. }) => equal(value)?.first - 1,
+                    None => i64::MAX.into(),
+                };
+                Ok(vec![first..=last])
+            }
+        }
+    }
+
+    /// For each span, the rows whose stored number is in it.
+    fn compare(
+        &self,
+        slices: &Slices<'a>,
+        spans: Vec<(u64, u64)>,
+    ) -> Result<Vec<Node<'a>>, FileError> {
+        if spans.is_empty() {
+            return Ok(Vec::new());
+        }
+        let bits = slices.bits().map(|bit| self.load(bit?)).collect::<Result<Vec<_>, _>>()?;
+        Ok(spans.into_iter().map(|(low, high)| between(&bits, low, high)).collect())
+    }
+}
+
+/// The rows whose number, given by its `bits` from the lowest, is from `low` to `high`.
+pub(in crate::index) fn between<'a>(bits: &[Node<'a>], low: u64, high: u64) -> Node<'a> {
+    let literal = |bit: usize, set: bool| if set { bits[bit].clone() } else { !bits[bit].clone() };
+    // Whether the bits below `end` are at least `bound`'s; with `rising` false, at most.
+    let beyond = |bound: u64, end: usize, rising: bool| {
+        (0..end).fold(Node::constant(true), |lower, bit| {
+            let operands = [literal(bit, rising), lower];
+            if (bound >> bit & 1 == 1) == rising { Node::and(operands) } else { Node::or(operands) }
+        })
+    };
+    // The bounds agree on the bits from here up, and so must the number.
+    let shared = (u64::BITS - (low ^ high).leading_zeros()) as usize;
+    let prefix = (shared..bits.len()).map(|bit| literal(bit, low >> bit & 1 == 1));
+    Node::and(prefix.chain([beyond(low, shared, true), beyond(high, shared, false)]))
+}

@@ -1,0 +1,63 @@
+//! Comparisons of categories and lists, as unions of their values' sets.
+
+use super::{Match, Planner, Unmatched};
+use crate::index::domain::Domain;
+use crate::index::eval::Node;
+use crate::index::layout::{Column, Dictionary};
+use crate::index::{IndexError, QueryProblem};
+use crate::value::text::fold;
+use crate::{Date, FileError, Kind};
+
+impl<'a> Planner<'a, '_> {
+    pub(super) fn values(
+        &mut self,
+        column: &Column<'a>,
+        values: &Dictionary<'a>,
+        test: &Match,
+    ) -> Result<Node<'a>, IndexError> {
+        let mut places = Vec::new();
+        match test {
+            _ if column.kind == Kind::Date => {
+                let mut spans = self.spans(column.name, Domain::Date, test)?;
+                spans.sort_unstable_by_key(|span| *span.start());
+                for span in spans {
+                    places.extend(
+                        days_before(values, *span.start())?..days_before(values, span.end() + 1)?,
+                    );
+                }
+            }
+            Match::In(words) => {
+                for word in *words {
+                    let key = if column.kind == Kind::Exact {
+                        word.text.as_str().into()
+                    } else {
+                        fold(&word.text)
+                    };
+                    match values.find(&key)? {
+                        Some(place) => places.push(place),
+                        None => self.unmatched.push(Unmatched::new(column.name, &word.text)),
+                    }
+                }
+            }
+            Match::Range(low, high) => {
+                let problem = QueryProblem::Unordered { name: column.name.to_owned() };
+                return Err(match low.or(*high) {
+                    Some(bound) => self.error(bound.value, problem),
+                    None => problem.into(),
+                });
+            }
+        }
+        places.sort_unstable();
+        places.dedup();
+        let members = places.into_iter().map(|place| self.load(values.members(place)?));
+        Ok(Node::or(members.collect::<Result<Vec<_>, _>>()?))
+    }
+}
+
+/// How many of a list's dates come before `day`.
+fn days_before(dates: &Dictionary<'_>, day: i128) -> Result<u64, FileError> {
+    match i64::try_from(day).ok().and_then(Date::from_unix_days) {
+        Some(date) => dates.lower_bound(&date.to_string()),
+        None => Ok(if day < 0 { 0 } else { dates.len() }),
+    }
+}

@@ -1,0 +1,107 @@
+//! Checks a whole index: every checksum, and every rule that ties its parts together.
+
+use super::eval::{Node, Set, first_row, tiles};
+use super::layout::{Column, Dictionary, IndexFile, Slices, Storage};
+use super::selection::count;
+use super::{Shape, TagIndex};
+use crate::FileError;
+use crate::simd::Cpu;
+use crate::store::Damage;
+
+impl TagIndex {
+    /// Checks every byte against its checksum, and that the parts agree with each other.
+    ///
+    /// Queries check what they read, so this is only needed to learn of damage ahead of them, as
+    /// after a copy. It takes time in proportion to the profiles times the attributes.
+    ///
+    /// # Errors
+    ///
+    /// The first damage that it finds.
+    pub fn verify(&self) -> Result<(), FileError> {
+        let file = &*self.file;
+        file.container().check_all()?;
+        let live = file.live()?.load_once(file)?;
+        verify_ids(file, &live)?;
+        let catalogue = file.catalogue()?;
+        catalogue.verify_names()?;
+        for column in catalogue.columns() {
+            let column = column?;
+            let present = column.present()?.load_once(file)?;
+            column.region.require(is_subset(&present, &live, file), Damage::Disagreement)?;
+            match &column.storage {
+                Storage::Dictionary(values) => verify_dictionary(file, &column, values, &present)?,
+                Storage::Slices(slices) => verify_slices(file, &column, slices, &present)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_subset<'a>(part: &Set<'a>, whole: &Set<'a>, file: &IndexFile) -> bool {
+    let node = |set: &Set<'a>| Node::set(set.clone(), file.rows());
+    count(&Node::and([node(part), !node(whole)]), file.rows()) == 0
+}
+
+fn for_each_row(
+    set: &Set<'_>,
+    file: &IndexFile,
+    mut visit: impl FnMut(u32) -> Result<(), FileError>,
+) -> Result<(), FileError> {
+    let mut rows = Vec::new();
+    tiles(file.rows()).try_for_each(|tile| {
+        set.tile(tile).append_rows(first_row(tile), &mut rows);
+        rows.drain(..).try_for_each(&mut visit)
+    })
+}
+
+/// Each profile's id leads back to its row, which also shows that no two are the same.
+fn verify_ids(file: &IndexFile, live: &Set<'_>) -> Result<(), FileError> {
+    let ids = file.ids()?;
+    if ids.is_consecutive() {
+        return Ok(());
+    }
+    for_each_row(live, file, |row| {
+        ids.region().require(ids.row(&ids.id(row)?)? == Some(row), Damage::Disagreement)
+    })
+}
+
+fn verify_dictionary(
+    file: &IndexFile,
+    column: &Column<'_>,
+    values: &Dictionary<'_>,
+    present: &Set<'_>,
+) -> Result<(), FileError> {
+    let (mut members, mut memberships) = (Vec::new(), 0);
+    for place in 0..values.len() {
+        let ascends = place == 0 || values.key(place - 1)? < values.key(place)?;
+        column.region.require(ascends, Damage::Order)?;
+        values.value(place)?;
+        let set = values.members(place)?.load_once(file)?;
+        memberships += u64::from(set.len());
+        members.push(Node::set(set, file.rows()));
+    }
+    let mismatch = Node::xor(vec![Node::or(members), Node::set(present.clone(), file.rows())]);
+    let is_one_each = column.shape != Shape::One || memberships == u64::from(present.len());
+    column.region.require(is_one_each && count(&mismatch, file.rows()) == 0, Damage::Disagreement)
+}
+
+fn verify_slices(
+    file: &IndexFile,
+    column: &Column<'_>,
+    slices: &Slices<'_>,
+    present: &Set<'_>,
+) -> Result<(), FileError> {
+    let bits = slices.load(file)?;
+    let within = bits.bits().iter().all(|bit| is_subset(bit, present, file));
+    column.region.require(within, Damage::Disagreement)?;
+    // Each kind's keys are one range, so if the ends are values, all are.
+    let cpu = Cpu::best();
+    let largest = tiles(file.rows())
+        .filter_map(|tile| bits.tile(tile, cpu).largest(&present.tile(tile).into_dense(cpu)))
+        .max();
+    let Some(largest) = largest else { return Ok(()) };
+    let span = largest.checked_mul(slices.scale.step);
+    let fits = span.and_then(|span| slices.scale.base.checked_add_unsigned(span)).is_some();
+    column.region.require(fits, Damage::Range)?;
+    slices.value(0).and(slices.value(largest)).map(drop)
+}
