@@ -1,0 +1,195 @@
+//! Queries over a mapped index, on one thread, beside CRoaring and `roaring`.
+//!
+//! Our side starts from the query's text; the peers are handed their bitmaps.
+
+mod support;
+mod workloads;
+
+use ewah::TagIndex;
+use fastrand::Rng;
+use support::Bench;
+use workloads::peers::{Counted, Peer, PeerIndex, count_all};
+use workloads::{ProfileQuery, Profiles, Skewed, TAGS_EACH, mapped, names, rows};
+
+const SIDES: [&str; 3] = ["ewah", "croaring", "roaring"];
+const TAGS: usize = 100_000;
+
+fn main() {
+    let bench = &mut Bench::from_args();
+    for (name, run) in
+        [("profiles", profiles as fn(&mut Bench)), ("tags", tags), ("first answer", first_answer)]
+    {
+        if bench.wants(name) {
+            run(bench);
+        }
+    }
+}
+
+fn count_each(index: &TagIndex, queries: &[String]) -> u64 {
+    queries.iter().map(|query| index.select(query).unwrap().count()).sum()
+}
+
+fn report_bytes(what: &str, ours: u64, croaring: u64) {
+    let mebibytes = |bytes| bytes as f64 / f64::from(1 << 20);
+    let (ours, theirs) = (mebibytes(ours), mebibytes(croaring));
+    println!("\n{what}: {ours:.1} MiB, {:.3}x CRoaring's {theirs:.1} MiB", ours / theirs);
+}
+
+fn profiles(bench: &mut Bench) {
+    let profiles = Profiles::generate(rows());
+    let (index, _file) = mapped(&profiles.builder().build().unwrap());
+    let c = PeerIndex::<croaring::Bitmap>::new(&profiles);
+    let rust = PeerIndex::<roaring::RoaringBitmap>::new(&profiles);
+
+    let all = ProfileQuery::hundred();
+    let shape = |first| all.iter().skip(first).step_by(4).cloned().collect();
+    let cases = [
+        ("all 100 counts", all.clone()),
+        ("3 ANDs", shape(0)),
+        ("5 ANDs", shape(1)),
+        ("3 ANDs, NOT", shape(2)),
+        ("2 ANDs, IN, NOT", shape(3)),
+        ("with a range of age", ProfileQuery::hundred_with_ages()),
+    ];
+    bench.heading("Time a query", &SIDES);
+    for (name, queries) in cases {
+        let texts: Vec<String> = queries.iter().map(ProfileQuery::text).collect();
+        bench.compare_each(
+            &format!("profiles/{name}"),
+            queries.len(),
+            &mut [
+                (SIDES[0], &mut || count_each(&index, &texts)),
+                (SIDES[1], &mut || queries.iter().map(|query| c.count(query)).sum()),
+                (SIDES[2], &mut || queries.iter().map(|query| rust.count(query)).sum()),
+            ],
+        );
+    }
+    let categories =
+        index.attributes().unwrap().into_iter().filter(|attribute| attribute.name() != "age");
+    report_bytes(
+        "Categories",
+        categories.map(|attribute| attribute.size_in_bytes()).sum(),
+        c.category_bytes(),
+    );
+}
+
+/// An index of generated tags, and the rows of each tag.
+fn tagged(rows: u32, tags: usize, id: impl Fn(u32) -> ewah::Id) -> (TagIndex, Vec<Vec<u32>>) {
+    let (skewed, names, rng) = (Skewed::new(tags), names("t", tags), &mut Rng::with_seed(4));
+    let (mut builder, mut postings) = (TagIndex::builder(), vec![Vec::new(); tags]);
+    for row in 0..rows {
+        let drawn = skewed.draw_distinct(TAGS_EACH, rng);
+        builder.add(id(row), drawn.iter().map(|&tag| &names[tag])).unwrap();
+        drawn.iter().for_each(|&tag| postings[tag].push(row));
+    }
+    (builder.build().unwrap(), postings)
+}
+
+fn tags(bench: &mut Bench) {
+    let (built, postings) = tagged(rows(), TAGS, |row| u64::from(row).into());
+    let (index, _file) = mapped(&built);
+    let c = Counted::<croaring::Bitmap>::each(&postings);
+    let rust = Counted::<roaring::RoaringBitmap>::each(&postings);
+    drop((built, postings));
+
+    let (skewed, rng) = (Skewed::new(TAGS), &mut Rng::with_seed(5));
+    let ands: Vec<_> = (0..300).map(|number| skewed.draw_distinct(2 + number % 3, rng)).collect();
+    let ors: Vec<_> = (0..30).map(|_| skewed.draw_distinct(50, rng)).collect();
+    let probes: Vec<u32> = (0..1000).map(|_| rng.u32(..rows())).collect();
+    let texts = |queries: &[Vec<usize>], operator| {
+        let text = |tags: &Vec<usize>| {
+            tags.iter().map(|tag| format!("t{tag}")).collect::<Vec<_>>().join(operator)
+        };
+        queries.iter().map(text).collect::<Vec<_>>()
+    };
+    let (and_texts, or_texts) = (texts(&ands, " AND "), texts(&ors, " OR "));
+    let audiences: Vec<_> = and_texts.iter().map(|text| index.select(text).unwrap()).collect();
+
+    fn all<P: Peer>(tags: &[Counted<P>], queries: &[Vec<usize>]) -> u64 {
+        queries
+            .iter()
+            .map(|query| count_all(query.iter().map(|&tag| &tags[tag]).collect(), None))
+            .sum()
+    }
+    fn any<P: Peer>(tags: &[Counted<P>], queries: &[Vec<usize>]) -> u64 {
+        let union = |query: &Vec<usize>| {
+            P::union(&query.iter().map(|&tag| &tags[tag].0).collect::<Vec<_>>())
+        };
+        queries.iter().map(|query| union(query).len()).sum()
+    }
+    fn matches<P: Peer>(
+        tags: &[Counted<P>],
+        queries: &[Vec<usize>],
+        probes: &[u32],
+    ) -> impl FnMut() -> u64 {
+        let smallest_first = |query: &Vec<usize>| {
+            let mut operands: Vec<_> = query.iter().map(|&tag| &tags[tag]).collect();
+            operands.sort_by_key(|operand| operand.1);
+            operands
+        };
+        let audiences: Vec<_> = queries.iter().map(smallest_first).collect();
+        move || {
+            let members = |row| {
+                audiences.iter().filter(|tags| tags.iter().all(|tag| tag.0.contains(row))).count()
+            };
+            probes.iter().map(|&row| members(row) as u64).sum()
+        }
+    }
+    let mut ours_match = || {
+        let members =
+            |id| audiences.iter().filter(|audience| audience.contains(id).unwrap()).count();
+        probes.iter().map(|&row| members(u64::from(row)) as u64).sum()
+    };
+
+    bench.heading("Time a query", &SIDES);
+    bench.compare_each(
+        "tags/AND of 2 to 4",
+        ands.len(),
+        &mut [
+            (SIDES[0], &mut || count_each(&index, &and_texts)),
+            (SIDES[1], &mut || all(&c, &ands)),
+            (SIDES[2], &mut || all(&rust, &ands)),
+        ],
+    );
+    bench.compare_each(
+        "tags/OR of 50",
+        ors.len(),
+        &mut [
+            (SIDES[0], &mut || count_each(&index, &or_texts)),
+            (SIDES[1], &mut || any(&c, &ors)),
+            (SIDES[2], &mut || any(&rust, &ors)),
+        ],
+    );
+    bench.compare_each(
+        "tags/one id in a prepared AND",
+        ands.len() * probes.len(),
+        &mut [
+            (SIDES[0], &mut ours_match),
+            (SIDES[1], &mut matches(&c, &ands, &probes)),
+            (SIDES[2], &mut matches(&rust, &ands, &probes)),
+        ],
+    );
+    report_bytes("Tags", index.as_bytes().len() as u64, c.iter().map(|tag| tag.0.bytes()).sum());
+}
+
+/// Maps a file and asks whether one id has its rarest tag, in a small index and in a large one.
+fn first_answer(bench: &mut Bench) {
+    let id = |row: u32| format!("user-{:08x}", row.wrapping_mul(0x9e37_79b9));
+    let job = |rows, tags: usize| {
+        let (index, postings) = tagged(rows, tags, |row| id(row).into());
+        let (rare, members) =
+            postings.iter().enumerate().rfind(|(_, rows)| !rows.is_empty()).unwrap();
+        let (path, tag, member) =
+            (mapped(&index).1, format!("t{rare}"), id(members[members.len() / 2]));
+        move || {
+            // SAFETY: the file is this process's own, and is not written again.
+            #[allow(unsafe_code)]
+            let index = unsafe { TagIndex::map(&path) }.unwrap();
+            u64::from(index.select(&tag).unwrap().contains(&member).unwrap())
+        }
+    };
+    let (mut small, mut large) = (job(10_000, 100), job(rows(), TAGS));
+    assert_eq!(small(), 1);
+    bench.heading("Map and answer", &["small", "large"]);
+    bench.compare("first answer", &mut [("small", &mut small), ("large", &mut large)]);
+}
