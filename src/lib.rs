@@ -5,6 +5,8 @@ compile_error!("ewah reads its little-endian files in place, so it needs a littl
 
 pub mod bitmap;
 pub mod index;
+#[cfg(feature = "ingest")]
+pub mod ingest;
 pub mod query;
 mod simd;
 mod store;

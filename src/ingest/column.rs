@@ -1,0 +1,110 @@
+//! One column while it is read: its distinct texts, and a code for each cell.
+
+use super::codes::Codes;
+use super::error::Fault;
+use super::infer::{Distinct, Strays, text_values};
+use super::items::{BadList, for_each_item};
+use super::location::LineMap;
+use super::rows::Rows;
+use super::{ColumnSummary, IngestError, Options, Problem, Summary, Warning};
+use crate::Kind;
+use crate::index::Shape;
+use crate::index::batch::{Cells, Column, Values};
+
+/// Columns share nothing while they are read or finished, so each can have a thread.
+pub(super) struct RawColumn {
+    name: String,
+    shape: Shape,
+    declared: Option<Kind>,
+    texts: Codes,
+    cells: Cells,
+}
+
+impl RawColumn {
+    pub(super) fn new(name: String, shape: Shape, declared: Option<Kind>) -> Self {
+        Self { name, shape, declared, texts: Codes::default(), cells: Cells::default() }
+    }
+
+    /// Adds the cells at `place` in `rows`, whose first row is record number `first`.
+    pub(super) fn extend(
+        &mut self,
+        rows: &Rows,
+        place: usize,
+        first: u32,
+        options: &Options,
+    ) -> Result<(), Fault> {
+        if self.shape == Shape::One {
+            self.cells.records.push_range(first..first + rows.lines.len() as u32);
+            for span in rows.spans(place) {
+                self.cells.codes.push(self.texts.of_span(span, &rows.text));
+            }
+            return Ok(());
+        }
+        for ((&line, cell), record) in rows.lines.iter().zip(rows.column(place)).zip(first..) {
+            self.push_list(record, cell, options).map_err(|BadList| {
+                Problem::BadList { column: self.name.clone(), value: cell.into() }.on_line(line)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn push_list(&mut self, record: u32, cell: &str, options: &Options) -> Result<(), BadList> {
+        let before = self.cells.len();
+        if !options.is_missing(cell.trim()) {
+            for_each_item(cell, options.list_separator.as_deref(), |item| {
+                self.cells.push(record, self.texts.of(item));
+            })?;
+        }
+        if self.cells.len() == before {
+            self.cells.push(record, self.texts.of(""));
+        }
+        Ok(())
+    }
+
+    /// Settles the kind and reads the values, adding what it finds to `summary`.
+    pub(super) fn finish(
+        self,
+        options: &Options,
+        lines: &LineMap,
+        summary: &mut Summary,
+    ) -> Result<Column, IngestError> {
+        let Self { name, shape, declared, texts, cells } = self;
+        let texts = texts.into_texts();
+        let distinct = Distinct { texts: &texts, shape, options };
+        let first_cell = |code: u32| {
+            let place = cells.codes.iter().position(|other| other == code);
+            let record = cells.records.get(place.expect("every text came from a cell"));
+            (texts.get(code).trim().to_owned(), lines.locate(record))
+        };
+        let numbers = match declared {
+            None => distinct.infer(),
+            Some(kind) if kind.is_text() => None,
+            Some(kind) => Some(distinct.declare(kind).map_err(|code| {
+                let (value, location) = first_cell(code);
+                Problem::WrongKind { column: name.clone(), kind, value }.at(location)
+            })?),
+        };
+        let kind = numbers.as_ref().map(|numbers| numbers.kind()).or(declared);
+        let strays = if kind.is_none() { distinct.strays(&cells) } else { None };
+        let kind = kind.unwrap_or(Kind::Category);
+        let merged = match &numbers {
+            Some(numbers) => distinct.merged_numbers(numbers),
+            None if kind == Kind::Exact => None,
+            None => distinct.merged_categories(),
+        };
+
+        if let Some(Strays { kind, count, first }) = strays {
+            let (column, (value, first)) = (name.clone(), first_cell(first));
+            summary.warnings.push(Warning::StrayCells { column, kind, count, value, first });
+        }
+        if let Some(spellings) = merged {
+            summary.warnings.push(Warning::MergedSpellings { column: name.clone(), spellings });
+        }
+        summary.columns.push(ColumnSummary { name: name.clone(), kind, shape });
+        let values = match numbers {
+            Some(numbers) => Values::Numbers(numbers),
+            None => text_values(texts, kind == Kind::Exact, options),
+        };
+        Ok(Column { name, shape, values, cells })
+    }
+}

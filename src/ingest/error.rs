@@ -1,0 +1,213 @@
+//! What can be wrong with the input.
+
+use std::{fmt, io};
+
+use super::{Location, MAX_COLUMNS, MAX_RECORD_BYTES};
+use crate::value::text::{DidYouMean, Quoted};
+use crate::{Id, IndexError, Kind, Value};
+
+/// Why the input could not be indexed, and where.
+#[derive(Debug)]
+pub struct IngestError(Box<(Option<Location>, Problem)>);
+
+impl IngestError {
+    /// Where the problem is, unless it lies in the options or in the input as a whole.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.0.as_ref()
+    }
+
+    /// What is wrong.
+    pub fn problem(&self) -> &Problem {
+        &self.0.1
+    }
+}
+
+impl From<Problem> for IngestError {
+    fn from(problem: Problem) -> Self {
+        Self(Box::new((None, problem)))
+    }
+}
+
+impl fmt::Display for IngestError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.location() {
+            write!(f, "{location}: ")?;
+        }
+        self.problem().fmt(f)
+    }
+}
+
+impl std::error::Error for IngestError {}
+
+/// The cause of an [`IngestError`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The source could not be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// The index refused the data.
+    #[error(transparent)]
+    Index(#[from] IndexError),
+    /// The source holds no row, not even a header.
+    #[error("there is no data: expected a header and rows")]
+    Empty,
+    /// Some bytes are not text in the source's encoding.
+    #[error(
+        "the text is not valid {encoding}; name its encoding with --encoding, such as gbk or windows-1252"
+    )]
+    #[non_exhaustive]
+    Undecodable {
+        /// The encoding's name.
+        encoding: &'static str,
+    },
+    /// A row has more or fewer cells than the first.
+    #[error("this row has {} where the first has {expected}; {}", Count(*found as u64, "cell"),
+        if found > expected { "put quotes around a value that holds the delimiter" }
+        else { "add an empty cell for each missing value" })]
+    #[non_exhaustive]
+    Ragged {
+        /// The cells in the first row.
+        expected: usize,
+        /// The cells in this one.
+        found: usize,
+    },
+    /// A quoted cell does not end within the source, or within [`MAX_RECORD_BYTES`].
+    #[error(
+        "the quote that opens here is not closed; close it, and double each quote inside a value"
+    )]
+    UnclosedQuote,
+    /// A quoted cell goes on after its closing quote.
+    #[error(
+        "the quote that opens here closes on line {closed}, in the middle of a cell; \
+        double each quote inside a value, or check --delimiter"
+    )]
+    #[non_exhaustive]
+    TextAfterQuote {
+        /// The line of the closing quote.
+        closed: u64,
+    },
+    /// A record is over [`MAX_RECORD_BYTES`].
+    #[error("this record is over the limit of {} MiB; check that the file has line ends", MAX_RECORD_BYTES >> 20)]
+    RecordTooLong,
+    /// There are over [`MAX_COLUMNS`] columns.
+    #[error(
+        "there are more than {MAX_COLUMNS} columns; put the yes-or-no ones in one --tags column"
+    )]
+    TooManyColumns,
+    /// An option names a column that is not there.
+    #[error("no column is named {}{}", Quoted(name), DidYouMean(nearest))]
+    #[non_exhaustive]
+    UnknownColumn {
+        /// The name as given.
+        name: String,
+        /// The names that it may be a slip for, nearest first.
+        nearest: Vec<String>,
+    },
+    /// The options give a column more than one of the roles id, list and tags.
+    #[error("{} can be only one of --id, --list and --tags", Quoted(column))]
+    #[non_exhaustive]
+    TwoRoles {
+        /// The column's name.
+        column: String,
+    },
+    /// The options give a list or tags column a kind that it cannot hold.
+    #[error(
+        "the items of {} cannot be of kind {kind}; --list takes category, exact or date, and --tags category",
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    ItemKind {
+        /// The column's name.
+        column: String,
+        /// The kind that it was given.
+        kind: Kind,
+    },
+    /// A row has no id.
+    #[error(
+        "the id in column {} is missing; give every row one, or leave out --id to number the rows",
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    MissingId {
+        /// The id column's name.
+        column: String,
+    },
+    /// A cell is not of the kind that the options give its column.
+    #[error(
+        "{} in column {} is not of kind {kind}; correct it, mark it missing with --null, or change --type",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    WrongKind {
+        /// The column's name.
+        column: String,
+        /// Its kind.
+        kind: Kind,
+        /// The cell.
+        value: String,
+    },
+    /// A list is in brackets, but is not a JSON array of plain values.
+    #[error(
+        "{} in column {} is not a flat JSON array; correct it, or split it as text with --list-separator",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    BadList {
+        /// The column's name.
+        column: String,
+        /// The cell.
+        value: String,
+    },
+    /// Two rows give one profile different values for a one-valued attribute.
+    #[error("id {} has {} in column {}, but {} at {earlier}; keep both with --list or --tags, or the later with --last-wins",
+        Quoted(&id.to_string()), Quoted(&values[1].to_string()), Quoted(column), Quoted(&values[0].to_string()))]
+    #[non_exhaustive]
+    Conflict {
+        /// The column's name.
+        column: String,
+        /// The profile.
+        id: Id,
+        /// The earlier value and the later.
+        values: Box<[Value; 2]>,
+        /// Where the earlier is. The error's location is that of the later.
+        earlier: Location,
+    },
+}
+
+impl Problem {
+    pub(super) fn at(self, location: Location) -> IngestError {
+        IngestError(Box::new((Some(location), self)))
+    }
+
+    pub(super) fn on_line(self, line: u64) -> Fault {
+        Fault(Box::new((Some(line), self)))
+    }
+}
+
+/// A problem and its line, from code that does not know which source it is reading.
+pub(super) struct Fault(Box<(Option<u64>, Problem)>);
+
+impl Fault {
+    pub(super) fn in_source(self, source: &str) -> IngestError {
+        let (line, problem) = *self.0;
+        problem.at(Location { source: source.to_owned(), line })
+    }
+}
+
+impl<P: Into<Problem>> From<P> for Fault {
+    fn from(problem: P) -> Self {
+        Self(Box::new((None, problem.into())))
+    }
+}
+
+/// A number and its noun, as in `1 cell` and `2 cells`.
+pub(super) struct Count(pub(super) u64, pub(super) &'static str);
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}{}", self.0, self.1, if self.0 == 1 { "" } else { "s" })
+    }
+}

@@ -1,0 +1,48 @@
+//! Splits a cell into the items of a list.
+
+use serde_json::value::RawValue;
+
+/// A cell is in brackets, but is not a JSON array of plain values.
+pub(super) struct BadList;
+
+/// Calls `visit` with each item of `cell` that is not blank.
+pub(super) fn for_each_item(
+    cell: &str,
+    separator: Option<&str>,
+    mut visit: impl FnMut(&str),
+) -> Result<(), BadList> {
+    let cell = cell.trim();
+    let mut visit = |item: &str| {
+        if !item.trim().is_empty() {
+            visit(item);
+        }
+    };
+    if cell.starts_with('[') && cell.ends_with(']') {
+        match json_items(cell) {
+            Some(items) => {
+                items.iter().for_each(|item| visit(item));
+                return Ok(());
+            }
+            // Splitting `['a', 'b']` would leave brackets and quotes in the items.
+            None if separator.is_none() => return Err(BadList),
+            None => {}
+        }
+    }
+    match separator {
+        None => cell.split([',', ';', '|']).map(str::trim).for_each(visit),
+        Some("") => visit(cell),
+        Some(separator) => cell.split(separator).map(str::trim).for_each(visit),
+    }
+    Ok(())
+}
+
+/// Numbers keep their spelling, since they may be codes.
+fn json_items(cell: &str) -> Option<Vec<String>> {
+    let items: Vec<&RawValue> = serde_json::from_str(cell).ok()?;
+    let text = |item: &str| match item.as_bytes().first()? {
+        b'"' => serde_json::from_str(item).ok(),
+        b'[' | b'{' => None,
+        _ => Some(item.to_owned()),
+    };
+    items.iter().map(|item| item.get()).filter(|&item| item != "null").map(text).collect()
+}

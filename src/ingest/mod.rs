@@ -1,0 +1,49 @@
+//! Builds an index from data files, inferring each column's kind.
+//!
+//! ```
+//! use ewah::ingest::{Options, Reader, Source};
+//!
+//! let csv = "user,programmer,age\n1001,yes,31\n1002,no,45\n1003,yes,NA\n";
+//! let options = Options::new().id("user");
+//! let (index, summary) = Reader::new(&options).read([Source::reader("people", csv.as_bytes())])?;
+//!
+//! assert_eq!(summary.columns[1].kind, ewah::Kind::Int);
+//! assert_eq!(index.select("programmer AND age < 40")?.count(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Input is read once. Each column keeps its distinct texts and a small code for each cell; when
+//! the input ends, the kind is inferred from those texts and each is parsed once. `docs/input.md`
+//! gives the rules.
+
+mod codes;
+mod collect;
+mod column;
+mod csv;
+mod error;
+mod header;
+mod infer;
+mod items;
+mod location;
+mod notation;
+mod options;
+mod reader;
+mod roles;
+mod rows;
+mod scalar;
+mod source;
+mod summary;
+
+pub use error::{IngestError, Problem};
+pub use location::Location;
+pub use notation::{DateFormat, Delimiter, Encoding, NotationError};
+pub use options::Options;
+pub use reader::{Progress, Reader, Stage};
+pub use source::Source;
+pub use summary::{ColumnSummary, Summary, Warning};
+
+/// The most bytes in one record of input: 16 MiB.
+pub const MAX_RECORD_BYTES: usize = 16 << 20;
+
+/// The most columns in the input.
+pub const MAX_COLUMNS: usize = 65_535;

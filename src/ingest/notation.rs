@@ -1,0 +1,92 @@
+//! Option values that say how a file is written. Each is checked when it is parsed.
+
+use std::str::FromStr;
+
+use jiff::fmt::strtime::{self, BrokenDownTime};
+use jiff::tz::Offset;
+
+use crate::{Date, Time, Value};
+
+/// Text that is not a [`Delimiter`], an [`Encoding`] or a [`DateFormat`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NotationError {
+    /// Not a [`Delimiter`].
+    #[error("expected `tab`, or one ASCII character that is not a quote or a line end")]
+    Delimiter,
+    /// Not an [`Encoding`].
+    #[error("expected an encoding such as utf-8, utf-16le, windows-1252, gbk or shift_jis")]
+    Encoding,
+    /// Not a [`DateFormat`].
+    #[error("expected a strftime pattern with a year, a month and a day, such as %d/%m/%Y")]
+    DateFormat,
+}
+
+/// The character between cells. It parses from itself, and a tab also from `tab` or `\t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Delimiter(pub(super) u8);
+
+impl Delimiter {
+    /// `,`
+    pub const COMMA: Self = Self(b',');
+    /// A tab.
+    pub const TAB: Self = Self(b'\t');
+
+    pub(super) fn label(self) -> String {
+        char::from(self.0).into()
+    }
+}
+
+impl FromStr for Delimiter {
+    type Err = NotationError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.as_bytes() {
+            b"tab" | b"\\t" => Ok(Self::TAB),
+            &[byte] if !b"\0\"\r\n".contains(&byte) => Ok(Self(byte)),
+            _ => Err(NotationError::Delimiter),
+        }
+    }
+}
+
+/// A text encoding. It parses from the labels that browsers know, such as `gbk` or `latin1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(pub(super) &'static encoding_rs::Encoding);
+
+impl FromStr for Encoding {
+    type Err = NotationError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let encoding = encoding_rs::Encoding::for_label_no_replacement(text.as_bytes());
+        encoding.map(Self).ok_or(NotationError::Encoding)
+    }
+}
+
+/// A strftime pattern for dates or times, such as `%d/%m/%Y` or `%m/%d/%Y %H:%M`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DateFormat(pub(super) String);
+
+impl DateFormat {
+    /// A date, or a time if the pattern has an hour.
+    pub(super) fn read(&self, text: &str) -> Option<Value> {
+        let parts = BrokenDownTime::parse(&self.0, text).ok()?;
+        if parts.hour().is_none() {
+            return Date::from_civil(parts.to_date().ok()?).map(Value::Date);
+        }
+        // Without an offset, a zone's name would need the time zone database.
+        let offset = parts.offset().or(parts.iana_time_zone().is_none().then_some(Offset::UTC))?;
+        Time::from_civil(parts.to_datetime().ok()?, offset).map(Value::Time)
+    }
+}
+
+impl FromStr for DateFormat {
+    type Err = NotationError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        // A usable pattern reads back what it writes.
+        let format = Self(text.to_owned());
+        let sample = jiff::Timestamp::UNIX_EPOCH;
+        let read_back = strtime::format(text, sample).ok().and_then(|text| format.read(&text));
+        read_back.map(|_| format).ok_or(NotationError::DateFormat)
+    }
+}

@@ -1,0 +1,198 @@
+//! How to read the input, and the record of that which an index keeps.
+
+use std::str::FromStr;
+
+use super::{DateFormat, Delimiter, Encoding};
+use crate::store::{Record, RecordWriter};
+use crate::{Damage, FileError, Kind, TagIndex};
+
+/// How to read the input. Each method is the command's flag of the same name.
+///
+/// Columns are named as in queries, ignoring letter case and outer spaces. Naming one that no
+/// source has is an error.
+///
+/// ```
+/// use ewah::{Kind, ingest::Options};
+///
+/// let options = Options::new().id("user").kind("zip", Kind::Category).tags("interests").null("?");
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Options {
+    pub(super) id: Option<String>,
+    pub(super) kinds: Vec<(String, Kind)>,
+    pub(super) lists: Vec<String>,
+    pub(super) tags: Vec<String>,
+    pub(super) list_separator: Option<String>,
+    pub(super) nulls: Vec<String>,
+    pub(super) last_wins: bool,
+    pub(super) columns: Vec<String>,
+    pub(super) excluded: Vec<String>,
+    pub(super) delimiter: Option<Delimiter>,
+    pub(super) encoding: Option<Encoding>,
+    pub(super) date_format: Option<DateFormat>,
+    pub(super) decimal_comma: bool,
+    pub(super) no_header: bool,
+}
+
+impl Options {
+    /// UTF-8 CSV with a header, rows numbered from 1, and every kind inferred.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes ids from this column. Rows that repeat an id merge.
+    pub fn id(mut self, column: impl Into<String>) -> Self {
+        self.id = Some(column.into());
+        self
+    }
+
+    /// Sets a column's kind instead of inferring it (`--type`).
+    pub fn kind(mut self, column: impl Into<String>, kind: Kind) -> Self {
+        self.kinds.push((column.into(), kind));
+        self
+    }
+
+    /// Reads a column as a list of categories or dates.
+    pub fn list(mut self, column: impl Into<String>) -> Self {
+        self.lists.push(column.into());
+        self
+    }
+
+    /// Reads a column as a list, and turns each item into a tag.
+    pub fn tags(mut self, column: impl Into<String>) -> Self {
+        self.tags.push(column.into());
+        self
+    }
+
+    /// Splits lists at this text instead of at `,`, `;` and `|`. If it is empty they are not split.
+    pub fn list_separator(mut self, separator: impl Into<String>) -> Self {
+        self.list_separator = Some(separator.into());
+        self
+    }
+
+    /// Adds a text that means a missing value in every column.
+    pub fn null(mut self, text: impl Into<String>) -> Self {
+        self.nulls.push(text.into());
+        self
+    }
+
+    /// Whether a later row's value replaces an earlier one of the same id, instead of conflicting.
+    pub fn last_wins(mut self, last_wins: bool) -> Self {
+        self.last_wins = last_wins;
+        self
+    }
+
+    /// Indexes only these columns, those of earlier calls, and the id.
+    pub fn columns(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.columns.extend(columns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Leaves these columns out.
+    pub fn exclude(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.excluded.extend(columns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Sets the character between cells.
+    pub fn delimiter(mut self, delimiter: Delimiter) -> Self {
+        self.delimiter = Some(delimiter);
+        self
+    }
+
+    /// Sets the encoding of sources that have no byte-order mark.
+    pub fn encoding(mut self, encoding: Encoding) -> Self {
+        self.encoding = Some(encoding);
+        self
+    }
+
+    /// Reads dates or times in this format, as well as in ISO 8601.
+    pub fn date_format(mut self, format: DateFormat) -> Self {
+        self.date_format = Some(format);
+        self
+    }
+
+    /// Whether numbers are written as `1.234,5`.
+    pub fn decimal_comma(mut self, decimal_comma: bool) -> Self {
+        self.decimal_comma = decimal_comma;
+        self
+    }
+
+    /// Whether the first row is data. The columns are then named `column_1`, `column_2` and so on.
+    pub fn no_header(mut self, no_header: bool) -> Self {
+        self.no_header = no_header;
+        self
+    }
+
+    /// The options that `index` was read with, unless it was not built from data files.
+    ///
+    /// # Errors
+    ///
+    /// If that part of the index is damaged.
+    pub fn stored_in(index: &TagIndex) -> Result<Option<Self>, FileError> {
+        index.input_options()?.map(|mut record| Self::from_record(&mut record)).transpose()
+    }
+
+    /// The encoding to convert from. UTF-8 is validated instead.
+    pub(super) fn foreign_encoding(&self) -> Option<Encoding> {
+        self.encoding.filter(|encoding| encoding.0 != encoding_rs::UTF_8)
+    }
+
+    pub(super) fn is_missing(&self, text: &str) -> bool {
+        matches!(text, "" | "\\N" | "NULL") || self.nulls.iter().any(|null| null.trim() == text)
+    }
+
+    pub(super) fn to_record(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        RecordWriter::append(&mut bytes, |record| {
+            write_texts(record, self.id.iter());
+            write_texts(record, self.kinds.iter().map(|(column, _)| column));
+            write_texts(record, self.kinds.iter().map(|(_, kind)| kind.to_string()));
+            for texts in [&self.lists, &self.tags, &self.nulls, &self.columns, &self.excluded] {
+                write_texts(record, texts.iter());
+            }
+            write_texts(record, self.list_separator.iter());
+            write_texts(record, self.delimiter.iter().map(|delimiter| delimiter.label()));
+            write_texts(record, self.encoding.iter().map(|encoding| encoding.0.name()));
+            write_texts(record, self.date_format.iter().map(|format| &format.0));
+            for flag in [self.last_wins, self.decimal_comma, self.no_header] {
+                record.flag(flag);
+            }
+        });
+        bytes
+    }
+
+    fn from_record(record: &mut Record) -> Result<Self, FileError> {
+        Ok(Self {
+            id: read_texts(record)?.pop(),
+            kinds: read_texts(record)?.into_iter().zip(read_texts(record)?).collect(),
+            lists: read_texts(record)?,
+            tags: read_texts(record)?,
+            nulls: read_texts(record)?,
+            columns: read_texts(record)?,
+            excluded: read_texts(record)?,
+            list_separator: read_texts(record)?.pop(),
+            delimiter: read_texts(record)?.pop(),
+            encoding: read_texts(record)?.pop(),
+            date_format: read_texts(record)?.pop(),
+            last_wins: record.flag()?,
+            decimal_comma: record.flag()?,
+            no_header: record.flag()?,
+        })
+    }
+}
+
+fn write_texts(record: &mut RecordWriter, texts: impl ExactSizeIterator<Item = impl AsRef<str>>) {
+    record.number(texts.len() as u64);
+    texts.for_each(|text| record.bytes(text.as_ref().as_bytes()));
+}
+
+fn read_texts<T: FromStr>(record: &mut Record) -> Result<Vec<T>, FileError> {
+    let count: u64 = record.number()?;
+    let read = |_| {
+        let part = record.part()?;
+        part.text()?.parse().map_err(|_| part.damaged(Damage::Range))
+    };
+    (0..count).map(read).collect()
+}

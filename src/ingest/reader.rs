@@ -1,0 +1,150 @@
+//! Drives sources through their parser into an index.
+
+use std::cell::Cell;
+use std::fmt;
+
+use super::collect::Collector;
+use super::csv::CsvReader;
+use super::error::Fault;
+use super::rows::Rows;
+use super::{IngestError, Location, Options, Problem, Source, Summary, Warning, header};
+use crate::TagIndex;
+
+/// Reads data files into an index.
+///
+/// ```no_run
+/// use ewah::ingest::{Options, Reader};
+///
+/// let (index, summary) = Reader::new(&Options::new().id("user"))
+///     .on_progress(|progress| eprintln!("{} rows", progress.rows))
+///     .read(["january.csv", "february.csv"])?;
+/// summary.warnings.iter().for_each(|warning| eprintln!("{warning}"));
+/// index.save("profiles.ewi")?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[must_use]
+pub struct Reader<'a> {
+    options: &'a Options,
+    report: Box<dyn FnMut(Progress) + 'a>,
+    progress: Progress,
+}
+
+/// How far a [`Reader`] has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What it is doing.
+    pub stage: Stage,
+    /// The rows read so far.
+    pub rows: u64,
+    /// The bytes read so far, over all sources.
+    pub bytes: u64,
+    /// The size of all sources, if they are all regular files.
+    pub total_bytes: Option<u64>,
+}
+
+/// A part of a [`Reader`]'s work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Reading the sources.
+    #[default]
+    Reading,
+    /// Inferring kinds and building bitmaps.
+    Indexing,
+}
+
+impl<'a> Reader<'a> {
+    /// A reader that follows `options`.
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, report: Box::new(|_| ()), progress: Progress::default() }
+    }
+
+    /// Calls `report` after each block of input, and when the stage changes.
+    pub fn on_progress(mut self, report: impl FnMut(Progress) + 'a) -> Self {
+        self.report = Box::new(report);
+        self
+    }
+
+    /// Indexes `sources` as one table, matching their columns by name.
+    ///
+    /// It makes one pass, and holds each column's distinct texts and one to four bytes a cell.
+    ///
+    /// # Errors
+    ///
+    /// If a source cannot be read, is malformed or does not suit the options. No row is dropped.
+    pub fn read<'s>(
+        mut self,
+        sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
+    ) -> Result<(TagIndex, Summary), IngestError> {
+        let mut collector = Collector::new(self.options)?;
+        let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
+        let last = sources.len().checked_sub(1).ok_or(Problem::Empty)?;
+        self.progress.total_bytes = total_size(&sources)?;
+        for (place, source) in sources.into_iter().enumerate() {
+            let name = source.name.clone();
+            self.read_csv(source, place == last, &mut collector)
+                .map_err(|fault| fault.in_source(&name))?;
+        }
+        (self.report)(Progress { stage: Stage::Indexing, ..self.progress });
+        collector.finish()
+    }
+
+    fn read_csv(
+        &mut self,
+        source: Source,
+        is_last: bool,
+        collector: &mut Collector,
+    ) -> Result<(), Fault> {
+        let name = source.name.clone();
+        let consumed = Cell::new(self.progress.bytes);
+        let mut csv =
+            CsvReader::new(source.open(self.options.foreign_encoding(), &consumed)?, self.options);
+        let mut rows = Rows::default();
+        if !csv.read(&mut rows)? {
+            return Err(Problem::Empty.into());
+        }
+        let names = self.take_names(&mut rows, &mut collector.warnings);
+        let layout = collector.begin(&name, &names)?;
+        if is_last {
+            // Now rather than at the end, so that a slip does not cost the reading of a large file.
+            collector.check_names()?;
+        }
+        let mut has_rows = true;
+        while has_rows {
+            collector.add(&layout, &rows)?;
+            has_rows = csv.read(&mut rows)?;
+            (self.progress.rows, self.progress.bytes) = (collector.rows(), consumed.get());
+            (self.report)(self.progress);
+        }
+        if let Some((line, count)) = csv.empty_rows() {
+            let first = Location { source: name, line: Some(line) };
+            collector.warnings.push(Warning::EmptyRows { count, first });
+        }
+        Ok(())
+    }
+
+    /// Names the columns, and removes the header from `rows` if there is one.
+    fn take_names(&self, rows: &mut Rows, warnings: &mut Vec<Warning>) -> Vec<String> {
+        if self.options.no_header {
+            return (0..rows.width).map(header::numbered).collect();
+        }
+        let names = header::names(&rows.first_row().collect::<Vec<_>>(), warnings);
+        rows.remove_first_row();
+        names
+    }
+}
+
+impl fmt::Debug for Reader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("options", self.options).finish_non_exhaustive()
+    }
+}
+
+/// Also finds a file that is not there before any is read.
+fn total_size(sources: &[Source]) -> Result<Option<u64>, IngestError> {
+    sources.iter().try_fold(Some(0), |total: Option<u64>, source| {
+        let size = source.size().map_err(|error| Fault::from(error).in_source(&source.name))?;
+        Ok(total.zip(size).map(|(total, size)| total + size))
+    })
+}

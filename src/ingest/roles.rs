@@ -1,0 +1,93 @@
+//! What the options make of each column.
+
+use std::collections::HashMap;
+
+use super::{Options, Problem};
+use crate::Kind;
+use crate::index::Shape;
+use crate::value::text::{fold, nearest};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Id,
+    Skipped,
+    Indexed(Shape, Option<Kind>),
+}
+
+/// The options that name one column.
+#[derive(Clone, Copy, Default)]
+struct Mentions {
+    is_id: bool,
+    is_list: bool,
+    is_tags: bool,
+    is_chosen: bool,
+    is_excluded: bool,
+    kind: Option<Kind>,
+}
+
+pub(super) struct Roles<'a> {
+    /// By folded name.
+    mentions: HashMap<String, Mentions>,
+    /// The names as the options give them.
+    names: Vec<&'a str>,
+    takes_all: bool,
+}
+
+impl<'a> Roles<'a> {
+    pub(super) fn new(options: &'a Options) -> Result<Self, Problem> {
+        let takes_all = options.columns.is_empty();
+        let mut roles = Self { mentions: HashMap::new(), names: Vec::new(), takes_all };
+        options.id.iter().for_each(|name| roles.mention(name).is_id = true);
+        options.lists.iter().for_each(|name| roles.mention(name).is_list = true);
+        options.tags.iter().for_each(|name| roles.mention(name).is_tags = true);
+        options.columns.iter().for_each(|name| roles.mention(name).is_chosen = true);
+        options.excluded.iter().for_each(|name| roles.mention(name).is_excluded = true);
+        options.kinds.iter().for_each(|(name, kind)| roles.mention(name).kind = Some(*kind));
+        roles.names.iter().try_for_each(|name| roles.mentions_of(name).check(name))?;
+        Ok(roles)
+    }
+
+    pub(super) fn of(&self, name: &str) -> Role {
+        match self.mentions_of(name) {
+            Mentions { is_id: true, .. } => Role::Id,
+            Mentions { is_excluded: true, .. } => Role::Skipped,
+            Mentions { is_chosen: false, .. } if !self.takes_all => Role::Skipped,
+            Mentions { is_list: true, kind, .. } => Role::Indexed(Shape::List, kind),
+            Mentions { is_tags: true, kind, .. } => Role::Indexed(Shape::Tags, kind),
+            Mentions { kind, .. } => Role::Indexed(Shape::One, kind),
+        }
+    }
+
+    /// The names of all the columns that the options mention.
+    pub(super) fn names(&self) -> &[&'a str] {
+        &self.names
+    }
+
+    fn mention(&mut self, name: &'a str) -> &mut Mentions {
+        self.names.push(name);
+        self.mentions.entry(fold(name).into()).or_default()
+    }
+
+    fn mentions_of(&self, name: &str) -> Mentions {
+        self.mentions.get(&*fold(name)).copied().unwrap_or_default()
+    }
+}
+
+impl Mentions {
+    fn check(self, name: &str) -> Result<(), Problem> {
+        let item_kinds: &[Kind] = match (self.is_id, self.is_list, self.is_tags) {
+            (_, false, false) => return Ok(()),
+            (false, true, false) => &[Kind::Category, Kind::Exact, Kind::Date],
+            (false, false, true) => &[Kind::Category],
+            _ => return Err(Problem::TwoRoles { column: name.into() }),
+        };
+        match self.kind.filter(|kind| !item_kinds.contains(kind)) {
+            Some(kind) => Err(Problem::ItemKind { column: name.into(), kind }),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(super) fn unknown_column(name: &str, known: &[String]) -> Problem {
+    Problem::UnknownColumn { name: name.into(), nearest: nearest(name, known) }
+}

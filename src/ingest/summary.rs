@@ -1,0 +1,110 @@
+//! What was read, and what deserves a second look.
+
+use std::fmt;
+
+use super::Location;
+use super::error::Count;
+use crate::Kind;
+use crate::index::Shape;
+use crate::value::text::Quoted;
+
+/// What a [`Reader`](super::Reader) found in its input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The rows of data, without headers and empty rows.
+    pub rows: u64,
+    /// The distinct ids among them.
+    pub profiles: u64,
+    /// The columns that were indexed, in input order and without the id.
+    pub columns: Vec<ColumnSummary>,
+    /// What may not have been read as its author meant.
+    pub warnings: Vec<Warning>,
+}
+
+/// How one column was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ColumnSummary {
+    /// Its name in the index.
+    pub name: String,
+    /// The kind of its values.
+    pub kind: Kind,
+    /// Whether it holds one value, a list or tags.
+    pub shape: Shape,
+}
+
+/// Something in the input that was indexed, but perhaps not as its author meant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A header was blank or repeated, so its column got another name.
+    #[non_exhaustive]
+    Renamed {
+        /// The header as written.
+        header: String,
+        /// The column's name in the index.
+        name: String,
+    },
+    /// Rows in which every cell is empty were skipped.
+    #[non_exhaustive]
+    EmptyRows {
+        /// How many, in one source.
+        count: u64,
+        /// The first of them.
+        first: Location,
+    },
+    /// Different spellings became one value.
+    #[non_exhaustive]
+    MergedSpellings {
+        /// The column's name.
+        column: String,
+        /// The first two that did.
+        spellings: [String; 2],
+    },
+    /// A few cells keep a column from being flags, numbers or dates, so it is a category.
+    #[non_exhaustive]
+    StrayCells {
+        /// The column's name.
+        column: String,
+        /// The kind that the other cells have.
+        kind: Kind,
+        /// How many cells do not.
+        count: u64,
+        /// The first of them.
+        value: String,
+        /// Where that is.
+        first: Location,
+    },
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Renamed { header, name } if header.is_empty() => {
+                write!(f, "a column has no header, and is named {}", Quoted(name))
+            }
+            Self::Renamed { header, name } => {
+                write!(f, "the header {} repeats, and is named {}", Quoted(header), Quoted(name))
+            }
+            Self::EmptyRows { count, first } => {
+                write!(f, "{first}: skipped {}, starting here", Count(*count, "empty row"))
+            }
+            Self::MergedSpellings { column, spellings: [first, second] } => write!(
+                f,
+                "{} and {} in column {} became one value; --type NAME=exact keeps spellings apart",
+                Quoted(first),
+                Quoted(second),
+                Quoted(column)
+            ),
+            Self::StrayCells { column, kind, count, value, first } => write!(
+                f,
+                "{first}: column {} is a category, not {kind}, because of {}, starting with {}; \
+                 if that means missing, add --null",
+                Quoted(column),
+                Count(*count, "cell"),
+                Quoted(value)
+            ),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Known answers for two public data sets: UCI Adult, with a header line added, and
+//! FiveThirtyEight's Thanksgiving poll. `EWAH_PROFILES` names the folder that holds them.
+
+use std::path::PathBuf;
+
+use ewah::TagIndex;
+use ewah::ingest::{Options, Reader};
+
+use crate::ids;
+
+fn load(name: &str, options: &Options) -> TagIndex {
+    let folder = PathBuf::from(std::env::var_os("EWAH_PROFILES").expect("EWAH_PROFILES is set"));
+    Reader::new(options).read([folder.join(name)]).unwrap().0
+}
+
+#[test]
+#[ignore = "needs adult.csv in $EWAH_PROFILES"]
+fn adult() {
+    let index = load("adult.csv", &Options::new().null("?"));
+    assert_eq!(index.len(), 32_561);
+    for (query, count) in [
+        ("sex = Female AND occupation = Tech-support", 348),
+        ("sex = Female AND age BETWEEN 25 AND 35 AND education IN (Bachelors, Masters)", 804),
+        ("NOT workclass = Private", 9_865),
+        ("workclass != Private", 8_029),
+        ("workclass IS NULL", 1_836),
+    ] {
+        assert_eq!(index.select(query).unwrap().count(), count, "{query}");
+    }
+}
+
+#[test]
+#[ignore = "needs thanksgiving.csv in $EWAH_PROFILES"]
+fn thanksgiving() {
+    let index = load("thanksgiving.csv", &Options::new().id("RespondentID"));
+    assert_eq!(index.len(), 1_058);
+    let query = r#""Do you celebrate Thanksgiving?" AND "What is your gender?" = Female
+        AND "US Region" = Pacific"#;
+    assert_eq!(index.select(query).unwrap().count(), 68);
+    assert!(ids(&index, query).starts_with("4337778119 4337772882 "));
+    let no_sauce = r#""What type of cranberry saucedo you typically have?" = None"#;
+    assert_eq!(index.select(no_sauce).unwrap().count(), 146);
+}
