@@ -1,0 +1,86 @@
+//! The arguments that choose profiles from an index.
+
+use ewah::index::Selection;
+use ewah::ingest::MAX_RECORD_BYTES;
+use ewah::{Id, Query, TagIndex};
+
+use crate::failure::{Failure, Result};
+use crate::input::Input;
+use crate::input_options::InputOptions;
+use crate::{index_file, output};
+
+#[derive(clap::Args)]
+pub struct AudienceArguments {
+    /// An index, or a data file to index on the fly
+    index: Input,
+    /// Which profiles; everyone if omitted
+    pub query: Option<String>,
+    /// Read the query from this file
+    #[arg(long, value_name = "FILE", conflicts_with = "query")]
+    query_file: Option<Input>,
+    /// Keep only the profiles whose ids are in this file, one a line
+    #[arg(long, value_name = "FILE")]
+    ids: Option<Input>,
+    #[command(flatten)]
+    options: InputOptions,
+}
+
+/// An index, and the ids that `--ids` narrows it to.
+pub struct Profiles {
+    pub index: TagIndex,
+    within: Option<Query>,
+}
+
+impl AudienceArguments {
+    /// Call this before [`open`](Self::open), so that a slip shows before a data file is indexed.
+    pub fn query(&self) -> Result<Query> {
+        match (&self.query, &self.query_file) {
+            (Some(text), _) => Ok(Query::parse(text)?),
+            (None, Some(file)) => Query::parse(&file.text(Query::MAX_TEXT_BYTES)?)
+                .map_err(|error| Failure::at(file, error)),
+            (None, None) => Ok(Query::everyone()),
+        }
+    }
+
+    pub fn open(&self) -> Result<Profiles> {
+        let index = index_file::open_or_build(&self.index, &self.options)?;
+        let within = self.ids.as_ref().map(|file| listed_in(file, &index)).transpose()?;
+        Ok(Profiles { index, within })
+    }
+}
+
+impl Profiles {
+    /// The members, after a warning for each value in `query` that no profile has.
+    pub fn select(&self, query: &Query) -> Result<Selection<'_>> {
+        // Alone first: joined to the ids, the query would no longer point into its text.
+        let selection = self.index.select(query)?;
+        output::warn(selection.unknown_values().map(|unknown| Ok(unknown?)), 5)?;
+        match self.within {
+            Some(_) => Ok(self.index.select(self.narrowed(query))?),
+            None => Ok(selection),
+        }
+    }
+
+    pub fn narrowed(&self, query: &Query) -> Query {
+        self.within.iter().cloned().fold(query.clone(), |query, ids| query & ids)
+    }
+}
+
+/// The query for the ids in `file`, after a warning if `index` lacks some.
+fn listed_in(file: &Input, index: &TagIndex) -> Result<Query> {
+    let mut lines = file.lines(MAX_RECORD_BYTES)?;
+    let mut ids = Vec::new();
+    while let Some(id) = lines.read(|line| Ok((!line.trim().is_empty()).then(|| Id::from(line))))? {
+        ids.extend(id);
+    }
+    ids.sort_unstable();
+    ids.dedup();
+    let listed = ids.len() as u64;
+    let query = ewah::query::ids(ids);
+    let absent = listed - index.select(&query)?.count();
+    if absent > 0 {
+        let listed = output::counted(listed, "id");
+        output::note(format_args!("warning: {file}: the index lacks {absent} of its {listed}"));
+    }
+    Ok(query)
+}

@@ -1,0 +1,64 @@
+//! Why a command stopped, and the exit status that says so.
+
+use std::io;
+use std::process::ExitCode;
+
+use ewah::ingest::IngestError;
+use ewah::query::SyntaxError;
+use ewah::{FileError, IndexError};
+
+use crate::output;
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Usage(#[from] Usage),
+    #[error(transparent)]
+    Ingest(#[from] IngestError),
+    #[error(transparent)]
+    Index(#[from] IndexError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    #[error("cannot write the output: {0}")]
+    Write(io::Error),
+    #[error("the text is not valid UTF-8; save it as UTF-8")]
+    NotUtf8,
+    #[error("the text is over the limit of {} MiB", limit >> 20)]
+    TooLong { limit: usize },
+    #[error("{place}: {cause}")]
+    At { place: String, cause: Box<Self> },
+}
+
+/// Arguments that do not go together, in ways that show only once files are opened.
+#[derive(Debug, thiserror::Error)]
+pub enum Usage {
+    #[error("standard input can be read only once; give `-` for one argument at most")]
+    StdinTwice,
+    #[error("{0} is already an index, so input options do not apply; give them to `ewah build`")]
+    OptionsForIndex(String),
+    #[error("the index would overwrite its input, {0}; give -o another path")]
+    OutputIsInput(String),
+    #[error("an index is written to a file, not to standard output; give -o a path")]
+    OutputIsStdout,
+}
+
+impl Failure {
+    /// Names the file, or the line, that `cause` is about.
+    pub fn at(place: impl ToString, cause: impl Into<Self>) -> Self {
+        Self::At { place: place.to_string(), cause: Box::new(cause.into()) }
+    }
+
+    pub fn report(self) -> ExitCode {
+        if matches!(&self, Self::Write(error) if error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        output::note(format_args!("error: {self}"));
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+}

@@ -1,0 +1,75 @@
+//! Opens the INDEX argument, which may also be a data file.
+
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use ewah::ingest::{Options, Source};
+use ewah::{FileKind, FileProblem, TagIndex};
+
+use crate::failure::{Failure, Result, Usage};
+use crate::input::Input;
+use crate::input_options::InputOptions;
+use crate::{output, progress};
+
+/// The bytes that [`FileKind::of`] needs.
+const HEADER_BYTES: u64 = 32;
+
+/// The index that `input` holds, or one built from it if it is data.
+pub fn open_or_build(input: &Input, options: &InputOptions) -> Result<TagIndex> {
+    let options = options.to_options();
+    let mut reader = input.open()?;
+    let mut start = Vec::new();
+    let read = reader.by_ref().take(HEADER_BYTES).read_to_end(&mut start);
+    read.map_err(|error| Failure::at(input, error))?;
+    let is_data = is_data(input, &start);
+    // A pipe cannot be opened again, so its first bytes are put back.
+    let reader = Cursor::new(start).chain(reader);
+    if is_data {
+        let stream = || Source::reader(input.to_string(), reader);
+        let source = regular_file(input).map_or_else(stream, Source::path);
+        let (index, summary) = progress::read(&options, vec![source])?;
+        output::warn(summary.warnings.iter().map(Ok), 5)?;
+        return Ok(index);
+    }
+    let index = regular_file(input).map_or_else(|| read_stream(input, reader), map)?;
+    if options != Options::new() {
+        return Err(Usage::OptionsForIndex(input.to_string()).into());
+    }
+    Ok(index)
+}
+
+/// The index that `input` holds.
+pub fn open(input: &Input) -> Result<TagIndex> {
+    regular_file(input).map_or_else(|| read_stream(input, input.open()?), map)
+}
+
+/// An empty or `.ewi` file is more likely an index that went wrong than data.
+fn is_data(input: &Input, start: &[u8]) -> bool {
+    let extension = input.path().and_then(Path::extension);
+    !start.is_empty()
+        && !extension.is_some_and(|extension| extension.eq_ignore_ascii_case("ewi"))
+        && FileKind::of(start).is_err_and(|error| matches!(error.problem(), FileProblem::NotOurs))
+}
+
+fn regular_file(input: &Input) -> Option<&Path> {
+    input.path().filter(|path| path.is_file())
+}
+
+#[allow(unsafe_code)]
+fn map(path: &Path) -> Result<TagIndex> {
+    // SAFETY: ewah replaces a file by renaming, which leaves a mapping as it was, and the manual
+    // asks other writers to do the same.
+    Ok(unsafe { TagIndex::map(path) }?)
+}
+
+fn read_stream(input: &Input, mut reader: impl Read) -> Result<TagIndex> {
+    let mut read = || -> Result<TagIndex> {
+        let mut bytes = Vec::new();
+        reader.by_ref().take(HEADER_BYTES).read_to_end(&mut bytes)?;
+        // Checked first, so that an endless stream of something else is not read to its end.
+        FileKind::of(&bytes)?;
+        reader.read_to_end(&mut bytes)?;
+        Ok(TagIndex::from_bytes(bytes)?)
+    };
+    read().map_err(|failure| Failure::at(input, failure))
+}

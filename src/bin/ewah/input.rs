@@ -1,0 +1,115 @@
+//! A file named on the command line, where `-` is standard input.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ewah::ingest::Source;
+
+use crate::failure::{Failure, Result, Usage};
+
+#[derive(Clone)]
+pub enum Input {
+    Stdin,
+    File(PathBuf),
+}
+
+impl Input {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Stdin => None,
+            Self::File(path) => Some(path),
+        }
+    }
+
+    pub fn open(&self) -> Result<Box<dyn Read>> {
+        // A second reader would find standard input empty, and answer as if that were meant.
+        static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        match self {
+            Self::Stdin if STDIN_IS_TAKEN.swap(true, Ordering::Relaxed) => {
+                Err(Usage::StdinTwice.into())
+            }
+            Self::Stdin => Ok(Box::new(io::stdin())),
+            Self::File(path) => {
+                Ok(Box::new(File::open(path).map_err(|error| Failure::at(self, error))?))
+            }
+        }
+    }
+
+    pub fn source(&self) -> Result<Source<'static>> {
+        match self {
+            Self::Stdin => Ok(Source::reader(self.to_string(), self.open()?)),
+            Self::File(path) => Ok(Source::path(path)),
+        }
+    }
+
+    /// The whole text, if it has at most `limit` bytes.
+    pub fn text(&self, limit: usize) -> Result<String> {
+        let mut bytes = Vec::new();
+        let read = self.open()?.take(limit as u64 + 1).read_to_end(&mut bytes);
+        let text = read.map_err(Failure::from).and_then(|_| decode(&bytes, limit));
+        text.map(str::to_owned).map_err(|failure| Failure::at(self, failure))
+    }
+
+    /// The lines, each of at most `limit` bytes.
+    pub fn lines(&self, limit: usize) -> Result<Lines<'_>> {
+        let reader = BufReader::new(self.open()?);
+        Ok(Lines { input: self, reader, limit, number: 0, bytes: Vec::new() })
+    }
+}
+
+impl From<OsString> for Input {
+    fn from(argument: OsString) -> Self {
+        if argument == "-" { Self::Stdin } else { Self::File(argument.into()) }
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stdin => f.write_str("standard input"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+pub struct Lines<'a> {
+    input: &'a Input,
+    reader: BufReader<Box<dyn Read>>,
+    limit: usize,
+    number: u64,
+    bytes: Vec<u8>,
+}
+
+impl Lines<'_> {
+    /// What `read` makes of the next line, without its line end. A failure names the line.
+    pub fn read<T>(&mut self, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        self.number += 1;
+        self.bytes.clear();
+        let attempt = || {
+            let mut bounded = self.reader.by_ref().take((self.limit + "\r\n".len()) as u64);
+            if bounded.read_until(b'\n', &mut self.bytes)? == 0 {
+                return Ok(None);
+            }
+            let line = self.bytes.strip_suffix(b"\n").unwrap_or(&self.bytes);
+            read(decode(line.strip_suffix(b"\r").unwrap_or(line), self.limit)?).map(Some)
+        };
+        attempt()
+            .map_err(|cause| Failure::at(format!("{}, line {}", self.input, self.number), cause))
+    }
+
+    /// Whether the next line may have to be waited for.
+    pub fn may_wait(&self) -> bool {
+        !self.reader.buffer().contains(&b'\n')
+    }
+}
+
+fn decode(bytes: &[u8], limit: usize) -> Result<&str> {
+    if bytes.len() > limit {
+        return Err(Failure::TooLong { limit });
+    }
+    Ok(str::from_utf8(bytes).map_err(|_| Failure::NotUtf8)?.trim_start_matches('\u{feff}'))
+}
