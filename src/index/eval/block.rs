@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
-use super::{TILE_WORDS, Words};
+use super::{Offsets, TILE_WORDS, Words};
 
 #[repr(align(64))]
 struct Aligned(Words);
@@ -37,12 +37,12 @@ impl Block {
     }
 
     #[inline]
-    pub(super) fn offsets(&self) -> &[u16; Self::OFFSETS] {
+    pub(super) fn offsets(&self) -> &Offsets {
         bytemuck::cast_ref(&**self)
     }
 
     #[inline]
-    pub(super) fn offsets_mut(&mut self) -> &mut [u16; Self::OFFSETS] {
+    pub(super) fn offsets_mut(&mut self) -> &mut Offsets {
         bytemuck::cast_mut(&mut **self)
     }
 }

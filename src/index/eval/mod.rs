@@ -21,6 +21,8 @@ pub(super) use slices::{Scale, SliceSets};
 pub(super) const TILE_WORDS: usize = 1024;
 
 type Words = [u64; TILE_WORDS];
+/// The same 8 KiB, as room for offsets.
+type Offsets = [u16; TILE_WORDS * 4];
 
 #[inline]
 pub(super) fn tile_of(row: u32) -> u32 {

@@ -162,21 +162,19 @@ impl Sparse<'_> {
         inverted: bool,
         cpu: Cpu,
     ) -> Sparse<'static> {
-        // Below this, searching for each offset beats clearing a block and setting the other's bits.
-        if self.len() * 16 < other.len() + 128 {
-            let (mut block, mut len) = (Block::dirty(), 0);
-            for offset in self.iter() {
-                block.offsets_mut()[len] = *offset;
-                len += usize::from(other.binary_search(offset).is_ok() != inverted);
-            }
-            return Sparse::Owned(block, len);
-        }
-        // Setting a bit costs more than testing one, so the shorter list is set where it can be.
-        let (set, tested) = if !inverted && self.len() < other.len() {
+        // Setting a bit costs more than testing one, and so does looking for an offset in a list.
+        let (short, long) = if self.len() < other.len() {
             (&self[..], &other[..])
         } else {
             (&other[..], &self[..])
         };
+        let (tested, listed) = if inverted { (&self[..], &other[..]) } else { (short, long) };
+        if tested.len() < 128 {
+            let mut block = Block::dirty();
+            let len = kernels::filter_listed(cpu, tested, listed, inverted, block.offsets_mut());
+            return Sparse::Owned(block, len);
+        }
+        let (tested, set) = if inverted { (tested, listed) } else { (long, short) };
         let bits = Tile::Sparse(Sparse::Borrowed(set)).into_block(cpu);
         Sparse::Borrowed(tested).filter(Operand::new(&bits, inverted), cpu)
     }

@@ -1,6 +1,11 @@
 //! The inner loops over one tile's words and offsets.
 
-use super::{TILE_WORDS, Words};
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+#[cfg(test)]
+mod tests;
+
+use super::{Offsets, TILE_WORDS, Words};
 use crate::simd::Cpu;
 
 /// Words to be read as they are, or inverted.
@@ -114,22 +119,63 @@ pub(super) fn scatter(cpu: Cpu, out: &mut Words, offsets: &[u16], combine: impl 
     );
 }
 
-/// Copies the offsets whose bit `operand` has to `out`, which must have room for all `offsets`.
-/// Returns how many.
-pub(super) fn filter(
-    cpu: Cpu,
-    offsets: &[u16],
-    operand: Operand<'_>,
-    out: &mut [u16; TILE_WORDS * 4],
-) -> usize {
+/// Copies the ascending offsets whose bit `operand` has to `out`, which must have room for all
+/// `offsets`. Returns how many.
+pub(super) fn filter(cpu: Cpu, offsets: &[u16], operand: Operand<'_>, out: &mut Offsets) -> usize {
+    // The vector path reads the whole tile, where a few probes touch only a few cache lines.
+    #[cfg(target_arch = "x86_64")]
+    if offsets.len() >= 96
+        && let Some(kept) = avx512::filter(cpu, offsets, operand, out)
+    {
+        return kept;
+    }
     cpu.run(
         #[inline(always)]
         || {
             let mut kept = 0;
             for &offset in offsets {
                 out[kept % out.len()] = offset;
-                kept += ((operand.words[usize::from(offset / 64)] ^ operand.flip) >> (offset % 64)
-                    & 1) as usize;
+                let word = operand.words[usize::from(offset / 64)] ^ operand.flip;
+                kept += (word >> (offset % 64) & 1) as usize;
+            }
+            kept
+        },
+    )
+}
+
+/// As [`filter`], keeping the offsets that `other` has too or, with `inverted`, that it lacks. Each
+/// is compared with a whole stretch of `other` at once, so it suits a short list against any other.
+pub(super) fn filter_listed(
+    cpu: Cpu,
+    offsets: &[u16],
+    other: &[u16],
+    inverted: bool,
+    out: &mut Offsets,
+) -> usize {
+    const STRETCH: usize = 32;
+    cpu.run(
+        #[inline(always)]
+        || {
+            let (stretches, tail) = other.as_chunks::<STRETCH>();
+            let Some(&largest) = other.last() else {
+                out[..offsets.len()].copy_from_slice(offsets);
+                return if inverted { offsets.len() } else { 0 };
+            };
+            let last: [u16; STRETCH] = match other.last_chunk() {
+                Some(last) => *last,
+                None => std::array::from_fn(|at| tail.get(at).copied().unwrap_or(largest)),
+            };
+            let (mut kept, mut passed) = (0, 0);
+            for &offset in offsets {
+                while stretches.get(passed).is_some_and(|stretch| stretch[STRETCH - 1] < offset) {
+                    passed += 1;
+                }
+                let mut found = false;
+                for &candidate in stretches.get(passed).unwrap_or(&last) {
+                    found |= candidate == offset;
+                }
+                out[kept % out.len()] = offset;
+                kept += usize::from(found != inverted);
             }
             kept
         },
