@@ -75,7 +75,7 @@ impl Builder {
         if self.names.find(&fold(name)).is_some() {
             return Err(IndexError::NameTaken { name: name.to_owned() });
         }
-        self.column(named(name)?, kind, shape)?;
+        self.column(named(name)?, kind, shape)?.declared = true;
         Ok(self)
     }
 
@@ -185,6 +185,9 @@ impl ProfileBuilder<'_> {
         value: &Value,
         shape: Shape,
     ) -> Result<&mut Self, IndexError> {
+        let missing = Value::Text(String::new());
+        let value =
+            if matches!(value, Value::Float(f) if !f.is_finite()) { &missing } else { value };
         let column = self.builder.column(named(attribute)?, value.kind(), shape)?;
         let code = column.code(value)?;
         column.cells.push(self.record, code);
@@ -201,6 +204,7 @@ struct Draft {
     name: String,
     shape: Shape,
     exact: bool,
+    declared: bool,
     texts: Interner,
     numbers: Option<Numbers>,
     cells: Cells,
@@ -213,6 +217,7 @@ impl Draft {
             name: name.to_owned(),
             shape,
             exact: kind == Kind::Exact,
+            declared: false,
             texts: Interner::default(),
             numbers: Numbers::new(kind),
             cells: Cells::default(),
@@ -230,8 +235,22 @@ impl Draft {
         }
     }
 
+    /// Missing values say nothing of the kind, so the first other value sets it.
+    fn settle_kind(&mut self, kind: Kind) {
+        let texts = self.texts.texts();
+        if !self.declared
+            && self.numbers.is_none()
+            && let Some(mut numbers) = Numbers::new(kind)
+            && texts.iter().all(|text| text.trim().is_empty())
+        {
+            texts.iter().for_each(|_| numbers.push_missing());
+            self.numbers = Some(numbers);
+        }
+    }
+
     fn code(&mut self, value: &Value) -> Result<u32, IndexError> {
         self.check_item(value.kind())?;
+        self.settle_kind(value.kind());
         let mixed = |held| IndexError::MixedKinds {
             attribute: self.name.clone(),
             held,
@@ -250,7 +269,6 @@ impl Draft {
             return Ok(code);
         }
         match value {
-            Value::Float(float) if !float.is_finite() => numbers.push_missing(),
             Value::Text(text) if text.trim().is_empty() => numbers.push_missing(),
             _ if numbers.push(value) => {}
             _ => return Err(mixed(numbers.kind())),
