@@ -21,9 +21,16 @@ impl Replacement {
 
     pub(crate) fn commit(mut self, bytes: &[u8]) -> Result<(), FileError> {
         let commit = || -> io::Result<()> {
+            // Before any byte is written, so that a private file's contents are never exposed.
+            if let Ok(old) = self.target.metadata() {
+                self.draft.as_file().set_permissions(old.permissions())?;
+            }
             self.draft.write_all(bytes)?;
             self.draft.as_file().sync_all()?;
             self.draft.persist(&self.target)?;
+            // This makes the rename outlast a power cut. Not every system can sync a folder, and
+            // the file is whole either way.
+            let _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
             Ok(())
         };
         commit().map_err(FileError::io(&self.target))
