@@ -1,0 +1,181 @@
+//! Index files that are damaged, forged or from a later release.
+
+use std::fs;
+
+use ewah::{FileProblem, Id, IndexError, Query, TagIndex};
+use fastrand::Rng;
+
+use crate::large;
+use crate::random::{self, IdForm};
+use crate::repair::repair;
+use crate::table::Table;
+
+fn small(form: IdForm) -> Table {
+    random::table(24, form, &mut Rng::with_seed(form as u64))
+}
+
+fn queries(table: &Table, count: usize) -> Vec<Query> {
+    let rng = &mut Rng::with_seed(7);
+    let random = (0..).map(|round| random::filter(table, round % 2, rng).query(table));
+    random.filter(|query| query.to_string().len() < 300).take(count).collect()
+}
+
+/// The count, the first members, and whether `id` is one.
+fn answer(index: &TagIndex, query: &Query, id: &Id) -> Result<(u64, Vec<Id>, bool), IndexError> {
+    let selection = index.select(query)?;
+    selection.unknown_values().try_for_each(|value| value.map(drop))?;
+    let first = selection.ids().take(50).collect::<Result<_, _>>()?;
+    Ok((selection.count(), first, selection.contains(id)?))
+}
+
+#[test]
+fn the_same_input_gives_the_same_bytes() {
+    for form in IdForm::ALL {
+        let build = || small(form).index_with_repeated_ids(&mut Rng::with_seed(3));
+        assert!(build().as_bytes() == build().as_bytes(), "{form:?}");
+    }
+}
+
+#[test]
+fn a_file_of_any_other_length_is_refused() {
+    let index = small(IdForm::Text).index();
+    let (whole, longer) = (index.as_bytes().len(), [index.as_bytes(), &[0; 9]].concat());
+    for length in (0..=longer.len()).filter(|&length| length != whole) {
+        let error = TagIndex::from_bytes(&longer[..length]).unwrap_err();
+        assert!(matches!(error.problem(), FileProblem::WrongLength { .. }), "{length}: {error}");
+    }
+}
+
+/// Changes one byte at a time. Returns how many queries still had their answer, and how many failed.
+fn alter_every(stride: usize, table: &Table) -> (usize, usize) {
+    let (index, queries, id) = (table.index(), queries(table, 12), &table.ids[9]);
+    let expected = Vec::from_iter(queries.iter().map(|query| answer(&index, query, id).unwrap()));
+    let (mut answered, mut refused) = (0, 0);
+    for at in (0..index.as_bytes().len()).rev().step_by(stride) {
+        let mut bytes = index.as_bytes().to_vec();
+        bytes[at] ^= 1 << (at % 8);
+        let Ok(altered) = TagIndex::from_bytes(bytes) else { continue };
+        for (query, expected) in queries.iter().zip(&expected) {
+            match answer(&altered, query, id) {
+                Ok(found) if found == *expected => answered += 1,
+                Err(IndexError::File(_)) => refused += 1,
+                other => panic!("byte {at}, {query}: {other:?}"),
+            }
+        }
+        assert!(altered.verify().is_err(), "byte {at}");
+    }
+    (answered, refused)
+}
+
+#[test]
+fn no_changed_byte_goes_unnoticed() {
+    assert_eq!(alter_every(1, &small(IdForm::Text)), (0, 0), "opening checks the only block");
+}
+
+#[test]
+fn damage_fails_only_the_queries_that_read_it() {
+    let table = large::table(large::TILE + 9, IdForm::Text, &mut Rng::with_seed(2));
+    let (answered, refused) = alter_every(30_011, &table);
+    assert!(answered > 0 && refused > 0, "{answered} answered, {refused} refused");
+}
+
+/// Opens a file after `edit`, with checksums that hold.
+fn forged(index: &TagIndex, edit: impl FnOnce(&mut [u8])) -> Result<TagIndex, ewah::FileError> {
+    let mut bytes = index.as_bytes().to_vec();
+    edit(&mut bytes);
+    repair(&mut bytes);
+    TagIndex::from_bytes(bytes)
+}
+
+#[test]
+fn a_newer_version_is_refused() {
+    let error = forged(&small(IdForm::Text).index(), |bytes| bytes[8] = 2).unwrap_err();
+    assert!(matches!(error.problem(), FileProblem::NewerVersion { found: 2, supported: 1, .. }));
+}
+
+#[test]
+fn an_unknown_section_is_refused_only_if_required() {
+    let index = small(IdForm::Text).index();
+    let with_section = |role, encoding, flags| {
+        forged(&index, |bytes| {
+            let entry = 32 + 24 * usize::from(bytes[14]);
+            bytes[entry..][..5].copy_from_slice(&[role, 0, encoding, 0, flags]);
+            bytes[14] += 1;
+        })
+    };
+    for (role, encoding) in [(99, 1), (3, 2)] {
+        let error = with_section(role, encoding, 1).unwrap_err();
+        assert!(matches!(error.problem(), FileProblem::NewerEncoding { .. }), "{error}");
+        let skipping = with_section(role, encoding, 0).unwrap();
+        skipping.verify().unwrap();
+        assert_eq!(skipping.attributes().unwrap(), index.attributes().unwrap());
+    }
+}
+
+#[test]
+fn forged_files_never_panic_and_verified_ones_are_consistent() {
+    let rng = &mut Rng::with_seed(5);
+    let mut tables = Vec::from(IdForm::ALL.map(small));
+    tables.push(large::table(1500, IdForm::Consecutive, rng));
+    for table in tables {
+        let (index, queries) = (table.index(), queries(&table, 10));
+        let length = index.as_bytes().len() - 4;
+        for _ in 0..2500 {
+            let (at, byte) = (rng.usize(32..length), rng.u8(..));
+            let word =
+                random::pick(rng, &[0, 1, 65, 1 << 20, 1 << 32, 1 << 63, u64::MAX - 7, u64::MAX]);
+            let edit = |bytes: &mut [u8]| match rng.u8(..4) {
+                0 => bytes[at / 8 * 8..][..8].copy_from_slice(&word.to_le_bytes()),
+                1 => bytes[at / 8 * 8] = bytes[at / 8 * 8].wrapping_add(byte % 17).wrapping_sub(8),
+                2 => bytes[at] ^= 1 << (byte % 8),
+                _ => bytes[at] = byte,
+            };
+            let Ok(index) = forged(&index, edit) else { continue };
+            let is_sound = index.verify().is_ok();
+            let is_described = index.attributes().is_ok() & index.tags().is_ok();
+            assert!(is_described || !is_sound, "byte {at}");
+            for query in &queries {
+                match answer(&index, query, &table.ids[3]) {
+                    Ok((count, first, _)) => assert_eq!(count.min(50), first.len() as u64, "{at}"),
+                    Err(IndexError::File(error)) => assert!(!is_sound, "byte {at}: {error}"),
+                    Err(_) => {}
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn errors_name_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = folder.path().join("data.csv");
+    fs::write(&data, "id,age\n1,31\n").unwrap();
+    assert!(matches!(TagIndex::open(&data).unwrap_err().problem(), FileProblem::NotOurs));
+    for path in [data, folder.path().join("absent.ewi"), folder.path().to_owned()] {
+        let message = TagIndex::open(&path).unwrap_err().to_string();
+        assert!(message.starts_with(path.to_str().unwrap()), "{message}");
+    }
+}
+
+#[test]
+fn a_failed_save_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let taken = folder.path().join("taken");
+    fs::create_dir(&taken).unwrap();
+    assert!(small(IdForm::Text).index().save(&taken).is_err());
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_over_a_private_file_keeps_it_private() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let (path, index) = (folder.path().join("profiles.ewi"), small(IdForm::Text).index());
+    fs::write(&path, "old").unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+    index.save(&path).unwrap();
+    assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(fs::read(&path).unwrap() == index.as_bytes());
+}
