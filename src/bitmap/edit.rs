@@ -11,7 +11,7 @@ use super::{Bitmap, PositionTooLarge};
 impl Bitmap {
     /// Adds a member, and tells whether it is new.
     ///
-    /// Appending takes constant time, and setting a bit in a stored word logarithmic time. A
+    /// Appending, or setting a bit in a stored word, takes at most logarithmic time. A
     /// position inside a run of zeros rewrites the bitmap, at about the speed of copying it: for
     /// many positions out of order, use `collect` or `extend`.
     ///
@@ -120,7 +120,11 @@ impl Bitmap {
     /// Appends positions until one goes back to an earlier word, and returns that one.
     #[inline]
     fn append_ascending(&mut self, positions: &mut impl Iterator<Item = u64>) -> Option<u64> {
-        let first = positions.next()?;
+        let mut first = positions.next()?;
+        while first / 64 + 1 == self.directory.coverage {
+            self.insert(first);
+            first = positions.next()?;
+        }
         let (mut word, mut bits) = (first / 64, 1 << (first % 64));
         if word < self.directory.coverage {
             return Some(first);

@@ -22,6 +22,11 @@ impl Avx512 {
     pub(super) fn count_ones(self, pairs: Pairs<'_, impl WordOperator>) -> u64 {
         // SAFETY: `self` proves the features, and no intrinsic here touches memory.
         unsafe {
+            if pairs.len() <= LANES {
+                // Each lane's count fits a byte, and one instruction sums eight bytes.
+                let counts = _mm512_cvtepi64_epi8(_mm512_popcnt_epi64(self.lanes(pairs, 0)));
+                return _mm_cvtsi128_si64(_mm_sad_epu8(counts, _mm_setzero_si128())) as u64;
+            }
             let (mut counts, mut index) = (_mm512_setzero_si512(), 0);
             // Knowing that a vector is whole, the compiler drops its mask.
             while pairs.len() - index > LANES {
@@ -80,19 +85,16 @@ impl Avx512 {
         };
         // SAFETY: `self` proves the features. `INDEXES` is one vector long, and `out` two.
         unsafe {
-            let indexes =
-                _mm512_maskz_compress_epi8(bits, _mm512_loadu_si512(INDEXES.as_ptr().cast()));
+            let all = _mm512_loadu_si512(INDEXES.as_ptr().cast());
+            // The zeroing form waits for the last value of its output register on AMD's CPUs.
+            let indexes = _mm512_mask_compress_epi8(all, bits, all);
             let first = _mm512_set1_epi16(first as i16);
-            // A narrow store seldom straddles two cache lines.
-            if bits.count_ones() <= 8 {
-                let few = _mm_cvtepu8_epi16(_mm512_castsi512_si128(indexes));
-                let few = _mm_add_epi16(few, _mm512_castsi512_si128(first));
-                return _mm_storeu_si128(out.as_mut_ptr().cast(), few);
-            }
             let low = _mm512_cvtepu8_epi16(_mm512_castsi512_si256(indexes));
-            let high = _mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64::<1>(indexes));
             _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi16(low, first));
-            _mm512_storeu_si512(out[32..].as_mut_ptr().cast(), _mm512_add_epi16(high, first));
+            if bits.count_ones() > 32 {
+                let high = _mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64::<1>(indexes));
+                _mm512_storeu_si512(out[32..].as_mut_ptr().cast(), _mm512_add_epi16(high, first));
+            }
         }
     }
 
