@@ -1,4 +1,45 @@
-//! EWAH compressed bitmaps and a tag index on top of them.
+//! EWAH compressed bitmaps, and a tag index that answers "which users are programmers, wear glasses
+//! and have long hair?" over hundreds of millions of profiles in milliseconds.
+//!
+//! # Filter profiles
+//!
+//! ```
+//! use ewah::{TagIndex, attr, tag};
+//!
+//! let mut builder = TagIndex::builder();
+//! builder.add(1001, ["programmer", "glasses"])?.set("age", 31)?;
+//! builder.add(1002, ["programmer"])?.set("age", 45)?;
+//! let index = builder.build()?;
+//!
+//! assert_eq!(index.select("programmer AND NOT glasses")?.count(), 1);
+//!
+//! // A query built from values never mistakes a user's text for syntax.
+//! let audience = index.select(tag("programmer") & attr("age").between(25, 35))?;
+//! assert!(audience.contains(1001)?);
+//! # Ok::<(), ewah::IndexError>(())
+//! ```
+//!
+//! [`TagIndex::save`] writes a file that other processes [`open`](TagIndex::open) or
+//! [`map`](TagIndex::map).
+//!
+//! # Combine sets of integers
+//!
+//! ```
+//! use ewah::Bitmap;
+//!
+//! let mut signed_up = Bitmap::new();
+//! signed_up.insert_range(0..1_000_000_000);
+//! let churned = Bitmap::from([7, 3, 500]);
+//!
+//! assert_eq!((&signed_up - &churned).len(), 999_999_997);
+//! ```
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `cli` | yes | The `ewah` command |
+//! | `ingest` | yes | The `ingest` module, which indexes data files |
 
 #[cfg(target_endian = "big")]
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
@@ -18,3 +59,10 @@ pub use query::{Query, attr, tag};
 pub use simd::InstructionSet;
 pub use store::{Damage, FileError, FileKind, FileProblem};
 pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};
+
+/// Compiles and runs the Rust examples of the README and the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/bitmap.md")]
+#[doc = include_str!("../docs/queries.md")]
+mod manual {}
