@@ -104,7 +104,7 @@ impl<P: Peer> Counted<P> {
 /// Smallest first, in place, stopping once empty, and only counting in the last step.
 pub fn count_all<P: Peer>(mut operands: Vec<&Counted<P>>, not: Option<&P>) -> u64 {
     operands.sort_by_key(|operand| operand.1);
-    let last = not.map_or_else(|| &operands.pop().unwrap().0, |not| not);
+    let last = not.unwrap_or_else(|| &operands.pop().unwrap().0);
     let finish = |rest: &P| if not.is_some() { rest.and_not_len(last) } else { rest.and_len(last) };
     let [first, second, others @ ..] = &operands[..] else { return finish(&operands[0].0) };
     let mut rest = first.0.and(&second.0);

@@ -35,7 +35,7 @@ mod tests;
 
 use std::fmt;
 
-pub(crate) use directory::{Directory, Malformed};
+pub(crate) use directory::Directory;
 pub use iter::Iter;
 pub use lazy::{Expression, Lazy};
 pub use runs::{Run, Runs};

@@ -6,10 +6,11 @@ use std::iter::repeat_n;
 use fastrand::Rng;
 
 use super::append::SHORT_RUN;
+use super::directory::Malformed;
 use super::iter::Members;
 use super::marker::Marker;
 use super::reader::Reader;
-use super::{Bitmap, Directory, Malformed, Run, View, Writer};
+use super::{Bitmap, Directory, Run, View, Writer};
 use crate::simd::Cpu;
 
 fn for_seeds(count: u64, test: impl Fn(&mut Rng)) {

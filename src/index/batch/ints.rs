@@ -1,7 +1,5 @@
 //! A list of `u32` that takes only the memory its values need.
 
-use std::ops::Range;
-
 /// Starts as a count and widens as values demand, so row numbers and a few distinct codes are cheap.
 #[derive(Clone)]
 pub(crate) enum Ints {
@@ -50,7 +48,8 @@ impl Ints {
     }
 
     /// Appends consecutive values, at no cost while the list is still counting.
-    pub(crate) fn push_range(&mut self, values: Range<u32>) {
+    #[cfg(feature = "ingest")]
+    pub(crate) fn push_range(&mut self, values: std::ops::Range<u32>) {
         match self {
             Self::Counting(len) if *len == values.start => *len = values.end.max(*len),
             _ => values.for_each(|value| self.push(value)),

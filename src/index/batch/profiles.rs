@@ -1,7 +1,5 @@
 //! Gives each record the row of its id.
 
-use std::ops::Range;
-
 use super::texts::CodeTable;
 use super::{Interner, Ints};
 use crate::Id;
@@ -136,7 +134,8 @@ impl Profiles {
     }
 
     /// Adds a record for each of `ids`.
-    pub(crate) fn push_range(&mut self, mut ids: Range<u64>) -> Result<(), IndexError> {
+    #[cfg(feature = "ingest")]
+    pub(crate) fn push_range(&mut self, mut ids: std::ops::Range<u64>) -> Result<(), IndexError> {
         ids.try_for_each(|id| self.push_number(id).map(drop))
     }
 

@@ -9,7 +9,6 @@ use super::{Offsets, TILE_WORDS, Words};
 struct Aligned(Words);
 
 thread_local! {
-    #[expect(clippy::vec_box, reason = "blocks are handed out by pointer")]
     static SPARE: RefCell<Vec<Box<Aligned>>> = const { RefCell::new(Vec::new()) };
 }
 

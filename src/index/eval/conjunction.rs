@@ -11,7 +11,6 @@ pub(super) struct Conjunction<'a> {
     state: State<'a>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "it lives on the stack for one tile")]
 enum State<'a> {
     Nothing,
     /// A sparse operand has come, so the others are probed at its rows.

@@ -16,7 +16,7 @@ use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
 
 use super::batch::IdList;
-use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId};
+use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, SectionId};
 use crate::{FileError, FileKind};
 
 const PROFILES: SectionId = SectionId { role: 1, encoding: 1 };
@@ -61,10 +61,6 @@ impl IndexFile {
         &self.container
     }
 
-    pub(super) fn overview(&self) -> &Overview {
-        &self.overview
-    }
-
     pub(super) fn rows(&self) -> u32 {
         self.overview.rows
     }
@@ -94,7 +90,8 @@ impl IndexFile {
         Catalogue::read(&mut self.container.section(CATALOGUE)?.record()?)
     }
 
-    pub(super) fn input_options(&self) -> Result<Option<Region<'_>>, FileError> {
+    #[cfg(feature = "ingest")]
+    pub(super) fn input_options(&self) -> Result<Option<crate::store::Region<'_>>, FileError> {
         self.container.optional_section(INPUT_OPTIONS)
     }
 }
