@@ -114,11 +114,11 @@ impl TagIndex {
     }
 
     /// Writes the index to `path`, which holds either what it did before or the whole index,
-    /// whatever fails.
+    /// whatever fails. A symbolic link to a file stays, and that file is replaced.
     ///
     /// # Errors
     ///
-    /// If the file cannot be written.
+    /// If the file cannot be written, or `path` is a folder, a device or a pipe.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         Replacement::begin(path.as_ref())?.commit(self.as_bytes())
     }

@@ -60,11 +60,15 @@ impl Bytes {
 fn open_regular(path: &Path) -> io::Result<(File, u64)> {
     // Asked before opening, since opening a named pipe waits for its writer.
     if !path.metadata()?.is_file() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+        return Err(not_regular());
     }
     let file = File::open(path)?;
     let length = file.metadata()?.len();
     Ok((file, length))
+}
+
+pub(super) fn not_regular() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, "not a regular file")
 }
 
 impl Deref for Bytes {

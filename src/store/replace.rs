@@ -5,18 +5,31 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::FileError;
+use super::bytes::not_regular;
 
 /// A file that will take the place of another. Dropping it leaves the other as it was.
 pub(crate) struct Replacement {
+    /// As the caller spelled it, for errors.
+    name: PathBuf,
+    /// Where any symbolic links in the name lead.
     target: PathBuf,
     draft: tempfile::NamedTempFile,
 }
 
 impl Replacement {
-    pub(crate) fn begin(target: &Path) -> Result<Self, FileError> {
-        let create = |path: &Path| File::create_new(path);
-        let draft = tempfile::Builder::new().make_in(folder_of(target), create);
-        Ok(Self { target: target.to_owned(), draft: draft.map_err(FileError::io(target))? })
+    pub(crate) fn begin(name: &Path) -> Result<Self, FileError> {
+        let begin = || {
+            // A rename would remove a device or a pipe, and cut a link off from its file.
+            let target = match name.metadata() {
+                Ok(old) if old.is_file() => name.canonicalize()?,
+                Ok(_) => return Err(not_regular()),
+                Err(_) => name.to_owned(),
+            };
+            let create = |path: &Path| File::create_new(path);
+            let draft = tempfile::Builder::new().make_in(folder_of(&target), create)?;
+            Ok(Self { name: name.to_owned(), target, draft })
+        };
+        begin().map_err(FileError::io(name))
     }
 
     pub(crate) fn commit(mut self, bytes: &[u8]) -> Result<(), FileError> {
@@ -33,7 +46,7 @@ impl Replacement {
             let _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
             Ok(())
         };
-        commit().map_err(FileError::io(&self.target))
+        commit().map_err(FileError::io(&self.name))
     }
 }
 

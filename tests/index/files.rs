@@ -179,3 +179,24 @@ fn saving_over_a_private_file_keeps_it_private() {
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
     assert!(fs::read(&path).unwrap() == index.as_bytes());
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_replaces_only_regular_files_and_keeps_links() {
+    use std::os::unix::fs::{FileTypeExt, symlink};
+
+    let (folder, index) = (tempfile::tempdir().unwrap(), small(IdForm::Text).index());
+    let path = |name| folder.path().join(name);
+    fs::write(path("file"), "old").unwrap();
+    std::os::unix::net::UnixListener::bind(path("socket")).unwrap();
+    symlink("file", path("to-file")).unwrap();
+    symlink("socket", path("to-socket")).unwrap();
+
+    index.save(path("to-file")).unwrap();
+    assert!(path("to-file").is_symlink() && fs::read(path("file")).unwrap() == index.as_bytes());
+    for name in ["socket", "to-socket"] {
+        let message = index.save(path(name)).unwrap_err().to_string();
+        assert!(message.ends_with(&format!("{name}: not a regular file")), "{message}");
+        assert!(path(name).metadata().unwrap().file_type().is_socket());
+    }
+}
