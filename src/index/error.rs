@@ -158,6 +158,13 @@ pub enum QueryProblem {
         /// Its kind.
         kind: Kind,
     },
+    /// The id column stands alone, as if it were a tag.
+    #[error("{} is the id, not a tag; compare it with = or IN", Quoted(name))]
+    #[non_exhaustive]
+    BareId {
+        /// The id column's name.
+        name: String,
+    },
     /// A value is not of its attribute's kind.
     #[error("{} is of kind {kind}, and {} is not {}", Quoted(attribute), Quoted(value), example(*kind))]
     #[non_exhaustive]

@@ -22,6 +22,14 @@ fn an_unknown_column_gets_a_suggestion() {
 }
 
 #[test]
+fn a_column_that_is_no_tag_is_not_called_unknown() {
+    let folder = Folder::new();
+    for query in ["id", "NOT ID", "hair", "age"] {
+        folder.run(&["count", "people.ewi", query]).fails(1).says("not a tag; compare it");
+    }
+}
+
+#[test]
 fn a_bad_query_is_pointed_at() {
     let folder = Folder::new();
     folder.write("ids.txt", "10\n");

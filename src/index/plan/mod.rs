@@ -84,6 +84,9 @@ impl<'a, 'q> Planner<'a, 'q> {
                 Ok(self.keys_between(&column, &slices, 1, 1)?)
             }
             Some(column) => Err(self.error(name, not_a_tag(column.kind))),
+            None if self.is_id(&key) => {
+                Err(self.error(name, QueryProblem::BareId { name: name.text.clone() }))
+            }
             None if self.options.unknown_tags_match_nobody => Ok(Node::constant(false)),
             None => Err(self.error(name, unknown_name(self.file, &name.text)?)),
         }
@@ -138,7 +141,7 @@ impl<'a, 'q> Planner<'a, 'q> {
         key: &str,
         test: Option<&Match>,
     ) -> Result<Node<'a>, IndexError> {
-        let is_id = self.file.id_name().is_some_and(|id| fold(id) == key);
+        let is_id = self.is_id(key);
         let tagged = if is_id { None } else { self.tagged(key)? };
         match (test, tagged) {
             (_, None) if !is_id => Err(self.error(name, unknown_name(self.file, &name.text)?)),
@@ -156,6 +159,10 @@ impl<'a, 'q> Planner<'a, 'q> {
                 ))
             }
         }
+    }
+
+    fn is_id(&self, key: &str) -> bool {
+        self.file.id_name().is_some_and(|id| fold(id) == key)
     }
 
     /// The members of a tag, in whichever columns have it.
