@@ -70,6 +70,10 @@ impl DateFormat {
     /// A date, or a time if the pattern has an hour.
     pub(super) fn read(&self, text: &str) -> Option<Value> {
         let parts = BrokenDownTime::parse(&self.0, text).ok()?;
+        // `%Y` also takes the `26` of `01/02/26`, which is not meant as the year 26.
+        if parts.year().is_some_and(|year| year < 1000 && !text.contains(&format!("{year:04}"))) {
+            return None;
+        }
         if parts.hour().is_none() {
             return Date::from_civil(parts.to_date().ok()?).map(Value::Date);
         }

@@ -68,7 +68,10 @@ fn with_point<'a>(text: &'a str, options: &Options) -> Option<Cow<'a, str>> {
     }
     let (whole, fraction) = text.split_once(',').unwrap_or((text, ""));
     let is_grouped_well = whole.split_once('.').is_none_or(|(first, groups)| {
-        (1..=3).contains(&first.trim_start_matches(['-', '+']).len())
+        // `0.125` has a decimal point, since no thousands are written with a leading zero.
+        let first = first.trim_start_matches(['-', '+']);
+        (1..=3).contains(&first.len())
+            && !first.starts_with('0')
             && groups.split('.').all(|group| group.len() == 3)
     });
     (is_grouped_well && !fraction.contains('.'))

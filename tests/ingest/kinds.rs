@@ -138,6 +138,25 @@ fn other_notations_are_read_on_request() {
 }
 
 #[test]
+fn a_cell_in_another_notation_is_not_misread() {
+    let refused = |cell, kind, options: Options| {
+        assert_refused(column(cell), &options.kind("x", kind), "data.csv, line 2");
+    };
+    let format = |pattern: &str| Options::new().date_format(pattern.parse().unwrap());
+    for cell in ["01/02/26", "01/02/6", "01/02/026", "01/02/00"] {
+        refused(cell, Date, format("%d/%m/%Y"));
+    }
+    refused("01/02/26 09:30", Time, format("%d/%m/%Y %H:%M"));
+    check(&format("%d/%m/%Y"), &[("01/02/0026", Date, "x = 0026-02-01", "1")]);
+    check(&format("%d/%m/%y"), &[("01/02/26", Date, "x = 2026-02-01", "1")]);
+    for cell in ["0.125", "-0.125", "00.125", "1.5", "1234.567", "1,234.5"] {
+        for kind in [Int, Decimal, Float] {
+            refused(cell, kind, Options::new().decimal_comma(true));
+        }
+    }
+}
+
+#[test]
 fn merged_spellings_get_a_warning() {
     for (cells, expected) in [
         ("1.1|2|1.10", Some("`1.1` and `1.10` in column `x`")),
