@@ -85,7 +85,9 @@ impl fmt::Display for Warning {
                 write!(f, "a column has no header, and is named {}", Quoted(name))
             }
             Self::Renamed { header, name } => {
-                write!(f, "the header {} repeats, and is named {}", Quoted(header), Quoted(name))
+                // A long name is shown cut short, which would hide the part that changed.
+                let suffix = Quoted(name.strip_prefix(header).unwrap_or(name));
+                write!(f, "the header {} repeats, so a later one ends in {suffix}", Quoted(header))
             }
             Self::EmptyRows { count, first } => {
                 write!(f, "{first}: skipped {}, starting here", Count(*count, "empty row"))

@@ -89,6 +89,16 @@ fn a_header_alone_is_an_empty_index() {
 fn rows_of_empty_cells_are_reported() {
     let (_, summary) = read("a,b\nx,y\n,\n\n,\n", &Options::new());
     assert_eq!(warnings(&summary), ["data.csv, line 3: skipped 2 empty rows, starting here"]);
+    let (_, summary) = read("\n,\n1,2\n3,4\n", &Options::new());
+    assert_eq!(warnings(&summary), ["data.csv, line 2: skipped 1 empty row, starting here"]);
+}
+
+#[test]
+fn a_repeated_header_of_any_length_shows_its_suffix() {
+    for header in ["a".to_owned(), "a".repeat(500)] {
+        let found = warnings(&read(format!("{header},{header},{header}\n"), &Options::new()).1);
+        assert!(found[0].ends_with("`_2`") && found[1].ends_with("`_3`"), "{found:?}");
+    }
 }
 
 #[test]

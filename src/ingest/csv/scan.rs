@@ -151,7 +151,8 @@ impl Scanner<'_> {
         }
         if record.bytes().all(|byte| byte == self.delimiter || byte.is_ascii_whitespace()) {
             rows.cells.truncate(first_cell);
-            if found == rows.width {
+            // Before the first row it may be a blank header, whose place a profile then takes.
+            if found == rows.width || rows.width == 0 && found > 1 {
                 position.empty_rows.get_or_insert((position.line, 0)).1 += 1;
             }
             return Ok(());
