@@ -7,9 +7,11 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod decode;
 
 use super::operator::WordOperator;
 use crate::simd::Cpu;
+pub(super) use decode::Decoder;
 
 /// The most words that a mask of one bit per word describes.
 pub(super) const BLOCK: usize = 64;
@@ -95,48 +97,5 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
             *word = self.operator.apply(left, right);
         }
         CleanWords::of(&block[..self.len()])
-    }
-}
-
-/// Lists the set bits of some words without a branch per bit, which sparse words would mispredict.
-pub(super) struct Decoder([u16; Self::WORDS * 64]);
-
-impl Decoder {
-    /// The most words in one call.
-    pub(super) const WORDS: usize = 32;
-
-    #[inline(always)]
-    pub(super) fn new() -> Self {
-        Self([0; _])
-    }
-
-    /// The positions of the set bits, counted from the first word.
-    #[inline(always)]
-    pub(super) fn decode(&mut self, cpu: Cpu, words: &[u64]) -> &[u16] {
-        let mut len = 0;
-        for (index, &bits) in words.iter().enumerate() {
-            let out = self.0[len..].first_chunk_mut().expect("room for 64 positions a word");
-            decode_word(cpu, bits, index as u16 * 64, out);
-            len += bits.count_ones() as usize;
-        }
-        &self.0[..len]
-    }
-}
-
-/// Writes `first` plus the index of each set bit, and rubbish after them.
-#[inline(always)]
-fn decode_word(cpu: Cpu, mut bits: u64, first: u16, out: &mut [u16; 64]) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = avx512::Avx512::of(cpu) {
-        return avx512.decode(bits, first, out);
-    }
-    for four in out.as_chunks_mut::<4>().0 {
-        for position in four {
-            *position = first + bits.trailing_zeros() as u16;
-            bits &= bits.wrapping_sub(1);
-        }
-        if bits == 0 {
-            break;
-        }
     }
 }
