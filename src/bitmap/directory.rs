@@ -1,8 +1,9 @@
 //! The skip directory, which lets a reader jump into the middle of a stream.
 
-use std::sync::OnceLock;
+use std::mem;
 
 use super::Bitmap;
+use super::counts::Counts;
 use super::marker::{Marker, Place};
 
 /// The most markers that a reader walks over after a jump. Against 8, this makes `contains` about
@@ -30,8 +31,8 @@ pub(crate) struct Directory {
     pub(super) last_marker: usize,
     /// How many uncompressed words the stream stands for.
     pub(super) coverage: u64,
-    /// The number of members. It is counted on first use, so that operations never pay for it.
-    pub(super) len: OnceLock<u64>,
+    /// Whoever changes the members in place must adjust or reset these.
+    pub(super) counts: Counts,
 }
 
 impl Directory {
@@ -55,6 +56,13 @@ impl Directory {
         }
         directory.coverage = place.word;
         Ok(directory)
+    }
+
+    /// Becomes a clone of `source`, in the memory that it has.
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        let mut entries = mem::take(&mut self.entries);
+        entries.clone_from(&source.entries);
+        *self = Self { entries, counts: source.counts.clone(), ..*source };
     }
 
     /// Notes a new last group.

@@ -30,7 +30,7 @@ impl Bitmap {
                 Slot::Literal(offset) => self.set_bits(offset, bit),
             }
         }
-        self.adjust_len(1);
+        self.directory.counts.adjust(1);
         true
     }
 
@@ -49,7 +49,7 @@ impl Bitmap {
             Slot::Literal(offset) if self.words[offset] & bit == 0 => false,
             Slot::Literal(offset) => {
                 self.words[offset] &= !bit;
-                self.adjust_len(-1);
+                self.directory.counts.adjust(-1);
                 self.trim();
                 true
             }
@@ -63,9 +63,21 @@ impl Bitmap {
     ///
     /// # Panics
     /// If the range holds a position that is not below [`Bitmap::LIMIT`].
+    /// [`try_insert_range`](Self::try_insert_range) does not.
     #[track_caller]
     pub fn insert_range(&mut self, range: impl RangeBounds<u64>) -> u64 {
-        let mut range = Span::of(range);
+        self.insert_span(Span::of(range))
+    }
+
+    /// As [`insert_range`](Self::insert_range). After an error the bitmap is unchanged.
+    pub fn try_insert_range(
+        &mut self,
+        range: impl RangeBounds<u64>,
+    ) -> Result<u64, PositionTooLarge> {
+        Span::checked(range).map(|range| self.insert_span(range))
+    }
+
+    fn insert_span(&mut self, mut range: Span) -> u64 {
         let added = range.len() - (self.lazy() & range).len();
         if added == 0 {
             return 0;
@@ -81,7 +93,7 @@ impl Bitmap {
             range.seek(self.directory.coverage);
         }
         self.copy(&mut range, END);
-        self.adjust_len(added as i64);
+        self.directory.counts.adjust(added as i64);
         added
     }
 
@@ -93,6 +105,57 @@ impl Bitmap {
             *self = (self.lazy() - range).to_bitmap();
         }
         removed
+    }
+
+    /// Removes the `n` smallest members, or all if there are fewer. Rewrites the bitmap.
+    pub fn remove_smallest(&mut self, n: u64) {
+        match self.select(n) {
+            Some(first_kept) => _ = self.remove_range(..first_kept),
+            None => self.clear(),
+        }
+    }
+
+    /// Removes the `n` largest members, or all if there are fewer. Rewrites the bitmap.
+    pub fn remove_biggest(&mut self, n: u64) {
+        if let Some(first_removed) = self.select(self.len().saturating_sub(n)) {
+            self.remove_range(first_removed..);
+        }
+    }
+
+    /// Removes the members in `range` and adds its other positions. An open end stands for the
+    /// limit. Rewrites the bitmap.
+    ///
+    /// ```
+    /// # use ewah::Bitmap;
+    /// let mut bitmap = Bitmap::from([1, 3, 9]);
+    /// bitmap.flip_range(2..5);
+    /// assert_eq!(bitmap, Bitmap::from([1, 2, 4, 9]));
+    /// ```
+    ///
+    /// # Panics
+    /// If the range holds a position that is not below [`Bitmap::LIMIT`].
+    /// [`try_flip_range`](Self::try_flip_range) does not.
+    #[track_caller]
+    pub fn flip_range(&mut self, range: impl RangeBounds<u64>) {
+        PositionTooLarge::or_panic(self.try_flip_range(range));
+    }
+
+    /// As [`flip_range`](Self::flip_range). After an error the bitmap is unchanged.
+    pub fn try_flip_range(&mut self, range: impl RangeBounds<u64>) -> Result<(), PositionTooLarge> {
+        *self = (self.lazy() ^ Span::checked(range)?).to_bitmap();
+        Ok(())
+    }
+
+    /// Compresses the words that single edits have emptied or filled, and frees spare capacity.
+    /// Linear in the compressed size.
+    pub fn optimize(&mut self) {
+        // A shift encodes every word anew.
+        let encoded = &*self >> 0;
+        if encoded.size_in_bytes() < self.size_in_bytes() {
+            *self = encoded;
+        }
+        self.words.shrink_to_fit();
+        self.directory.entries.shrink_to_fit();
     }
 
     /// Removes every member.
@@ -108,82 +171,5 @@ impl Bitmap {
             self.drop_literals(1);
             self.append_ones(end - 1, end);
         }
-    }
-
-    /// Keeps a remembered member count right.
-    fn adjust_len(&mut self, change: i64) {
-        if let Some(len) = self.directory.len.get_mut() {
-            *len = len.strict_add_signed(change);
-        }
-    }
-
-    /// Appends positions until one goes back to an earlier word, and returns that one.
-    #[inline]
-    fn append_ascending(&mut self, positions: &mut impl Iterator<Item = u64>) -> Option<u64> {
-        let mut first = positions.next()?;
-        while first / 64 + 1 == self.directory.coverage {
-            self.insert(first);
-            first = positions.next()?;
-        }
-        let (mut word, mut bits) = (first / 64, 1 << (first % 64));
-        if word < self.directory.coverage {
-            return Some(first);
-        }
-        self.directory.len.take();
-        loop {
-            let next = positions.find(|position| {
-                let elsewhere = position / 64 != word;
-                if !elsewhere {
-                    bits |= 1 << (position % 64);
-                }
-                elsewhere
-            });
-            PositionTooLarge::assert(word * 64 + u64::from(u64::trailing_zeros(bits)));
-            self.append_word(word, bits);
-            match next {
-                Some(position) if position / 64 > word => {
-                    (word, bits) = (position / 64, 1 << (position % 64));
-                }
-                _ => return next,
-            }
-        }
-    }
-}
-
-/// Takes positions in any order: ascending ones in linear time, others in the time of sorting them
-/// plus one rewrite of the bitmap. Panics on a position that is not below [`Bitmap::LIMIT`].
-impl Extend<u64> for Bitmap {
-    fn extend<I: IntoIterator<Item = u64>>(&mut self, positions: I) {
-        let mut positions = positions.into_iter();
-        let Some(stray) = self.append_ascending(&mut positions) else { return };
-        let mut rest: Vec<u64> = positions.chain([stray]).collect();
-        rest.sort_unstable();
-        let mut sorted = Self::new();
-        sorted.append_ascending(&mut rest.into_iter());
-        *self |= sorted;
-    }
-}
-
-impl<'a> Extend<&'a u64> for Bitmap {
-    fn extend<I: IntoIterator<Item = &'a u64>>(&mut self, positions: I) {
-        self.extend(positions.into_iter().copied());
-    }
-}
-
-/// Takes positions in any order, as `extend` does.
-impl<T> FromIterator<T> for Bitmap
-where
-    Self: Extend<T>,
-{
-    fn from_iter<I: IntoIterator<Item = T>>(positions: I) -> Self {
-        let mut bitmap = Self::new();
-        bitmap.extend(positions);
-        bitmap
-    }
-}
-
-impl<const N: usize> From<[u64; N]> for Bitmap {
-    fn from(positions: [u64; N]) -> Self {
-        positions.into_iter().collect()
     }
 }

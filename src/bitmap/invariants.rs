@@ -5,15 +5,20 @@ use super::marker::{Marker, Place};
 use super::{Bitmap, Directory, Run, View};
 
 impl Bitmap {
-    /// Panics if the words, the directory or the remembered count are inconsistent.
+    /// Panics if the words, the directory or the remembered counts are inconsistent. Not part of the
+    /// promised interface.
     #[doc(hidden)]
     pub fn assert_invariants(&self) {
         let directory = &self.directory;
         let derived = Directory::of(&self.words, u64::MAX).expect("a valid stream");
         assert_eq!(directory.coverage, derived.coverage, "coverage");
         assert_eq!(directory.last_marker, derived.last_marker, "last marker");
-        if let Some(&len) = directory.len.get() {
-            assert_eq!(len, View::new(&self.words, &derived).len(), "remembered count");
+        let recounted = View::new(&self.words, &derived);
+        if let Some(&len) = directory.counts.len.get() {
+            assert_eq!(len, recounted.len(), "remembered count");
+        }
+        if let Some(checkpoints) = directory.counts.checkpoints.get() {
+            assert_eq!(**checkpoints, *recounted.checkpoints(), "remembered checkpoints");
         }
 
         let mut entries = directory.entries.iter().peekable();

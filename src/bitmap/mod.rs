@@ -7,6 +7,7 @@
 
 // Storage.
 mod append;
+mod counts;
 mod directory;
 mod marker;
 mod runs;
@@ -23,12 +24,14 @@ mod sink;
 mod span;
 
 // The public interface.
+mod build;
 mod edit;
+mod error;
 mod iter;
 mod lazy;
 mod ops;
+mod shift;
 
-#[cfg(any(test, fuzzing))]
 mod invariants;
 #[cfg(test)]
 mod tests;
@@ -36,7 +39,8 @@ mod tests;
 use std::fmt;
 
 pub(crate) use directory::Directory;
-pub use iter::Iter;
+pub use error::{AppendError, PositionTooLarge};
+pub use iter::{IntoIter, Iter, Ranges};
 pub use lazy::{Expression, Lazy};
 pub use runs::{Run, Runs};
 pub(crate) use view::View;
@@ -59,7 +63,7 @@ pub(crate) use writer::Writer;
 /// assert!(remaining.contains(4) && !remaining.contains(7));
 /// assert!(remaining.size_in_bytes() < 100);
 /// ```
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Bitmap {
     /// No marker is empty, and the last uncompressed word has a member. Any other word may be
     /// stored either as a literal or in a run.
@@ -76,20 +80,25 @@ impl Bitmap {
         Self::default()
     }
 
+    /// Every position below [`Bitmap::LIMIT`], in 384 KiB.
+    pub fn full() -> Self {
+        Self::new().complement(Self::LIMIT)
+    }
+
     /// Whether `position` is a member. Logarithmic in the compressed size.
     #[inline]
     pub fn contains(&self, position: u64) -> bool {
         self.view().contains(position)
     }
 
-    /// The number of members. The first call reads the compressed words, and later ones are free.
-    pub fn len(&self) -> u64 {
-        self.view().len()
-    }
-
     /// Whether there is no member. Constant time.
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
+    }
+
+    /// Whether every position below [`Bitmap::LIMIT`] is a member.
+    pub fn is_full(&self) -> bool {
+        self.directory.coverage == Self::LIMIT / 64 && self.len() == Self::LIMIT
     }
 
     /// The smallest member.
@@ -116,7 +125,8 @@ impl Bitmap {
         self.view().runs()
     }
 
-    /// The bytes in the words and the skip directory, without spare capacity.
+    /// The bytes in the words and the skip directory, without spare capacity or the counts that
+    /// [`rank`](Self::rank) keeps.
     pub fn size_in_bytes(&self) -> usize {
         size_of_val(self.words()) + self.directory.size_in_bytes()
     }
@@ -149,6 +159,18 @@ impl Bitmap {
     }
 }
 
+impl Clone for Bitmap {
+    fn clone(&self) -> Self {
+        Self { words: self.words.clone(), directory: self.directory.clone() }
+    }
+
+    /// Reuses this bitmap's memory.
+    fn clone_from(&mut self, source: &Self) {
+        self.words.clone_from(&source.words);
+        self.directory.copy_from(&source.directory);
+    }
+}
+
 /// Lists the members of a small set, and sums up a large one.
 impl fmt::Debug for Bitmap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -158,34 +180,6 @@ impl fmt::Debug for Bitmap {
                 write!(f, "{{{len} members from {min} to {max}}}")
             }
             _ => f.debug_set().entries(self).finish(),
-        }
-    }
-}
-
-/// A position is not below [`Bitmap::LIMIT`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "position {position} is too large: a Bitmap holds positions below 2^53; \
-     for sparse 64-bit ids use a TagIndex"
-)]
-#[non_exhaustive]
-pub struct PositionTooLarge {
-    /// The position that was refused.
-    pub position: u64,
-}
-
-impl PositionTooLarge {
-    #[inline]
-    fn check(position: u64) -> Result<u64, Self> {
-        if position < Bitmap::LIMIT { Ok(position) } else { Err(Self { position }) }
-    }
-
-    #[inline]
-    #[track_caller]
-    fn assert(position: u64) -> u64 {
-        match Self::check(position) {
-            Ok(position) => position,
-            Err(error) => panic!("{error}"),
         }
     }
 }

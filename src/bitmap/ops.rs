@@ -1,10 +1,14 @@
 //! The set operators, and the comparisons and counts that need no result built.
 
-use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Sub, SubAssign};
+use std::hash::{Hash, Hasher};
+use std::ops::{
+    BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, RangeBounds, Sub, SubAssign,
+};
 
-use super::Bitmap;
 use super::lazy::{Binary, Expression, Lazy};
 use super::operator::{And, AndNot, Or, Xor};
+use super::span::Span;
+use super::{Bitmap, PositionTooLarge, Run};
 
 /// Implements an operator for lazy expressions, and for bitmaps in every owned and borrowed pairing.
 macro_rules! operator {
@@ -73,11 +77,22 @@ impl Bitmap {
     /// ```
     ///
     /// # Panics
-    /// If `universe` is above [`Bitmap::LIMIT`].
+    /// If `universe` is above [`Bitmap::LIMIT`]. [`try_complement`](Self::try_complement) does not.
     #[must_use]
     #[track_caller]
     pub fn complement(&self, universe: u64) -> Self {
         self.lazy().complement(universe).to_bitmap()
+    }
+
+    /// As [`complement`](Self::complement), for a `universe` that may be too large.
+    pub fn try_complement(&self, universe: u64) -> Result<Self, PositionTooLarge> {
+        self.lazy().try_complement(universe).map(Lazy::to_bitmap)
+    }
+
+    /// Whether every position in `range` is a member. An open end stands for the limit. Seeks in
+    /// logarithmic time, and stops at the first gap.
+    pub fn contains_range(&self, range: impl RangeBounds<u64>) -> bool {
+        Span::checked(range).is_ok_and(|range| (Lazy(range) - self).is_empty())
     }
 
     /// Whether the sets share no member. Stops at the first that they share.
@@ -96,6 +111,16 @@ impl Bitmap {
     }
 }
 
+impl<E: Expression> Lazy<E> {
+    /// As [`complement`](Self::complement), for a `universe` that may be too large.
+    pub fn try_complement(
+        self,
+        universe: u64,
+    ) -> Result<Lazy<impl Expression + use<E>>, PositionTooLarge> {
+        Span::checked(..universe).map(|_| self.complement(universe))
+    }
+}
+
 /// Sets are equal if their members are, however they are encoded.
 impl PartialEq for Bitmap {
     fn eq(&self, other: &Self) -> bool {
@@ -105,3 +130,27 @@ impl PartialEq for Bitmap {
 }
 
 impl Eq for Bitmap {}
+
+/// Depends on the members alone, as equality does. Linear in the compressed size.
+impl Hash for Bitmap {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // The uncompressed words that differ from the one before are the same in every encoding.
+        let (mut index, mut previous) = (0, 0);
+        let mut repeat = |word: u64, times: u64| {
+            if word != previous {
+                (index, word).hash(state);
+            }
+            (index, previous) = (index + times, word);
+        };
+        for run in self.runs() {
+            match run {
+                Run::Zeros(words) => repeat(0, words),
+                Run::Ones(words) => repeat(u64::MAX, words),
+                Run::Literals(words) => words.iter().for_each(|&word| repeat(word, 1)),
+            }
+        }
+        repeat(0, 1);
+        // No index is this large, so one set's input is never the start of another's.
+        state.write_u64(u64::MAX);
+    }
+}

@@ -36,6 +36,41 @@ impl Run<'_> {
         }
     }
 
+    /// How many members lie before `offset`, which is inside the run.
+    #[inline(always)]
+    pub(super) fn members_below(self, offset: u64) -> u64 {
+        match self {
+            Self::Zeros(_) => 0,
+            Self::Ones(_) => offset,
+            Self::Literals(words) => {
+                let index = (offset / 64) as usize;
+                count_ones(&words[..index])
+                    + count_ones(&[words[index] & !(u64::MAX << (offset % 64))])
+            }
+        }
+    }
+
+    /// The member that has `n` members before it, counted from the start of the run.
+    #[inline(always)]
+    pub(super) fn select(self, mut n: u64) -> Option<u64> {
+        match self {
+            Self::Zeros(_) => None,
+            Self::Ones(words) => (n < words * 64).then_some(n),
+            Self::Literals(words) => {
+                for (index, &word) in words.iter().enumerate() {
+                    match n.checked_sub(word.count_ones().into()) {
+                        Some(left) => n = left,
+                        None => {
+                            let word = (0..n).fold(word, |word, _| word & (word - 1));
+                            return Some(index as u64 * 64 + u64::from(word.trailing_zeros()));
+                        }
+                    }
+                }
+                None
+            }
+        }
+    }
+
     /// The highest member, counted from the start of the run.
     pub(super) fn max(self) -> Option<u64> {
         match self {

@@ -1,6 +1,6 @@
 //! A range of positions as an operand.
 
-use std::ops::{Bound, RangeBounds, RangeInclusive};
+use std::ops::{Bound, Range, RangeBounds, RangeInclusive};
 
 use super::cursor::{Cursor, END};
 use super::{Bitmap, PositionTooLarge};
@@ -15,13 +15,18 @@ pub(super) struct Span {
 }
 
 impl Span {
-    /// An open end stands for the limit. Panics if `range` holds a position past the limit.
+    /// An open end stands for the limit.
+    pub(super) fn checked(range: impl RangeBounds<u64>) -> Result<Self, PositionTooLarge> {
+        if let Some(positions) = inclusive(&range) {
+            PositionTooLarge::check(*positions.end())?;
+        }
+        Ok(Self::clamped(range))
+    }
+
+    /// As [`checked`](Self::checked), but panics.
     #[track_caller]
     pub(super) fn of(range: impl RangeBounds<u64>) -> Self {
-        if let Some(positions) = inclusive(&range) {
-            PositionTooLarge::assert(*positions.end());
-        }
-        Self::clamped(range)
+        PositionTooLarge::or_panic(Self::checked(range))
     }
 
     /// The part of `range` that is below the limit.
@@ -30,6 +35,10 @@ impl Span {
             Some((first, last)) => Self::new(first, last.min(Bitmap::LIMIT - 1) + 1),
             None => Self::new(0, 0),
         }
+    }
+
+    pub(super) fn positions(self) -> Range<u64> {
+        self.from..self.to
     }
 
     pub(super) fn len(self) -> u64 {

@@ -7,9 +7,7 @@ use fastrand::Rng;
 
 use super::append::SHORT_RUN;
 use super::directory::Malformed;
-use super::iter::Members;
 use super::marker::Marker;
-use super::reader::Reader;
 use super::{Bitmap, Directory, Run, View, Writer};
 use crate::simd::Cpu;
 
@@ -136,8 +134,14 @@ fn every_instruction_set_agrees_with_the_portable_one_and_with_plain_words() {
             assert!(writer.finish().words == a.words, "{cpu:?}");
 
             let mut expected = a.iter();
-            Members::new(Reader::new(a.view())).fold_on(cpu, (), |(), member| {
+            a.iter().fold_on(cpu, (), |(), member| {
                 assert_eq!(Some(member), expected.next(), "{cpu:?}");
+            });
+            assert_eq!(expected.next(), None, "{cpu:?}");
+
+            let mut expected = a.iter();
+            a.iter().rfold_on(cpu, (), |(), member| {
+                assert_eq!(Some(member), expected.next_back(), "{cpu:?}");
             });
             assert_eq!(expected.next(), None, "{cpu:?}");
         }

@@ -5,7 +5,6 @@ use std::hint::select_unpredictable;
 use super::directory::{Directory, STRIDE};
 use super::marker::{Marker, Place};
 use super::runs::{Run, Runs};
-use crate::simd::Cpu;
 
 /// A stream in any valid encoding, with its directory.
 #[derive(Clone, Copy, Debug)]
@@ -28,22 +27,6 @@ impl<'a> View<'a> {
     #[inline]
     pub(crate) fn new(words: &'a [u64], directory: &'a Directory) -> Self {
         Self { words, directory }
-    }
-
-    /// The number of members: one pass over the words, then remembered.
-    pub(crate) fn len(self) -> u64 {
-        *self.directory.len.get_or_init(|| {
-            Cpu::best().run(
-                #[inline(always)]
-                || {
-                    let mut len = 0;
-                    for run in self.runs() {
-                        len += run.members();
-                    }
-                    len
-                },
-            )
-        })
     }
 
     pub(crate) fn max(self) -> Option<u64> {
@@ -81,6 +64,15 @@ impl<'a> View<'a> {
         match self.group_of(word) {
             Some((place, _)) => Runs::within(&self.words[place.offset..], word - place.word),
             None => Runs::new(&[]),
+        }
+    }
+
+    /// The bits of uncompressed `word`.
+    pub(super) fn word(self, word: u64) -> u64 {
+        match self.slot(word) {
+            Slot::Clean(false) => 0,
+            Slot::Clean(true) => u64::MAX,
+            Slot::Literal(offset) => self.words[offset],
         }
     }
 

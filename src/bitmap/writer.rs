@@ -17,7 +17,6 @@ impl Writer {
         self.pushed = self.pushed.saturating_add(words);
     }
 
-    #[cfg(test)]
     pub(crate) fn push_ones(&mut self, words: u64) {
         if words > 0 {
             let start = self.claim(words);
