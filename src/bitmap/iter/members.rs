@@ -32,14 +32,13 @@ impl<C: Cursor> Members<C> {
             #[inline(always)]
             move |cpu| {
                 let mut folded = word.fold(init, &mut f);
-                let mut decoder = None;
+                let mut decoder = Decoder::default();
                 while cursor.start() < limit {
                     let (start, end) = (cursor.start(), cursor.end().min(limit));
                     match cursor.literals().map(|literals| &literals[..(end - start) as usize]) {
                         None => folded = (start * 64..end * 64).fold(folded, &mut f),
                         Some(&[bits]) => folded = Bits::of(start, bits).fold(folded, &mut f),
                         Some(literals) => {
-                            let decoder = decoder.get_or_insert_with(Decoder::new);
                             let mut first = start * 64;
                             for words in literals.chunks(Decoder::WORDS) {
                                 for &offset in decoder.decode(cpu, words) {

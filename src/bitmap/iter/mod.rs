@@ -168,7 +168,7 @@ impl<'a> Iter<'a> {
             #[inline(always)]
             move |cpu| {
                 let mut folded = back.rfold(init, &mut f);
-                let mut decoder = None;
+                let mut decoder = Decoder::default();
                 while let Some(run) = unread.last_run(view) {
                     let (start, mut end) = (unread.words.end - run.words(), unread.words.end);
                     match run {
@@ -178,7 +178,6 @@ impl<'a> Iter<'a> {
                             folded = Bits::of(start, bits).rfold(folded, &mut f)
                         }
                         Run::Literals(literals) => {
-                            let decoder = decoder.get_or_insert_with(Decoder::new);
                             for words in literals.rchunks(Decoder::WORDS) {
                                 end -= words.len() as u64;
                                 for &offset in decoder.decode(cpu, words).iter().rev() {

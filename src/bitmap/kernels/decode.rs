@@ -5,28 +5,48 @@ use super::avx512;
 use crate::simd::Cpu;
 
 /// Lists the set bits of some words without a branch per bit, which sparse words would mispredict.
-pub(in crate::bitmap) struct Decoder([u16; Self::WORDS * 64]);
+#[derive(Default)]
+pub(in crate::bitmap) struct Decoder(Vec<u16>);
 
 impl Decoder {
     /// The most words in one call.
-    pub(in crate::bitmap) const WORDS: usize = 32;
-
-    #[inline(always)]
-    pub(in crate::bitmap) fn new() -> Self {
-        Self([0; _])
-    }
+    pub(in crate::bitmap) const WORDS: usize = 128;
 
     /// The positions of the set bits, counted from the first word.
     #[inline(always)]
     pub(in crate::bitmap) fn decode(&mut self, cpu: Cpu, words: &[u64]) -> &[u16] {
-        let mut len = 0;
-        for (index, &bits) in words.iter().enumerate() {
-            let out = self.0[len..].first_chunk_mut().expect("room for 64 positions a word");
+        if self.0.len() < words.len() * 64 {
+            self.grow(words.len());
+        }
+        let positions = self.0.as_mut_slice();
+        let (done, mut len) = decode_bulk(cpu, words, positions);
+        for (index, &bits) in (done..).zip(&words[done..]) {
+            let out = positions[len..].first_chunk_mut().expect("room for 64 positions a word");
             decode_word(cpu, bits, index as u16 * 64, out);
             len += bits.count_ones() as usize;
         }
-        &self.0[..len]
+        &positions[..len]
     }
+
+    /// Growing on demand spares a small set the clearing of a large buffer.
+    #[cold]
+    fn grow(&mut self, words: usize) {
+        self.0 = vec![0; words.next_power_of_two().max(8) * 64];
+    }
+}
+
+/// Decodes the start of a long stretch, if this CPU has a faster way than word by word. Returns
+/// the number of words read and of positions written.
+#[inline(always)]
+fn decode_bulk(cpu: Cpu, words: &[u64], out: &mut [u16]) -> (usize, usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = avx512::Avx512::of(cpu)
+        && words.len() >= Decoder::WORDS / 2
+    {
+        let vectors = words.as_chunks().0;
+        return (vectors.as_flattened().len(), avx512.decode_vectors(vectors, out));
+    }
+    (0, 0)
 }
 
 /// Writes `first` plus the index of each set bit, and rubbish after them.

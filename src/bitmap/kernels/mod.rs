@@ -8,6 +8,8 @@
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod decode;
+#[cfg(target_arch = "x86_64")]
+mod sparse;
 
 use super::operator::WordOperator;
 use crate::simd::Cpu;
