@@ -36,6 +36,16 @@ enum Step {
     RemoveRange(Position, u16),
     ExtendEvenly { from: Position, step: u16, count: u8 },
     Extend(Vec<Position>),
+    Push(Position),
+    FlipRange(Position, u16),
+    RemoveSmallest(u16),
+    RemoveBiggest(u16),
+    ShiftUp(Position),
+    ShiftDown(Position),
+    Optimize,
+    Rank(Position),
+    Select(u16),
+    Iterate { from: Position, len: u16, skip: u8 },
     Complement(u16),
     And,
     Or,
@@ -59,8 +69,6 @@ impl Set {
 
     fn check(&self) {
         let Self { ours, theirs } = self;
-        // Only `cargo fuzz` builds the library with this check.
-        #[cfg(fuzzing)]
         ours.assert_invariants();
         assert_eq!(
             (ours.len(), ours.min(), ours.max()),
@@ -97,6 +105,44 @@ fn apply(step: Step, a: &mut Set, b: &mut Set) {
             a.extend((from.get()..).step_by(usize::from(step) + 1).take(count.into()));
         }
         Step::Extend(positions) => a.extend(positions.iter().map(|at| at.get())),
+        Step::Push(at) => {
+            let is_last = a.theirs.max() < Some(at.get());
+            assert_eq!(a.ours.try_push(at.get()).is_ok(), is_last && a.theirs.insert(at.get()));
+        }
+        Step::FlipRange(at, len) => {
+            a.ours.flip_range(at.range(len));
+            a.theirs ^= at.range(len).collect::<RoaringTreemap>();
+        }
+        Step::RemoveSmallest(n) => {
+            a.ours.remove_smallest(n.into());
+            a.theirs = a.theirs.iter().skip(n.into()).collect();
+        }
+        Step::RemoveBiggest(n) => {
+            a.ours.remove_biggest(n.into());
+            a.theirs = a.theirs.iter().rev().skip(n.into()).collect();
+        }
+        Step::ShiftUp(by) => {
+            if let Ok(shifted) = a.ours.try_shl(by.get()) {
+                a.ours = shifted;
+                a.theirs = a.theirs.iter().map(|member| member + by.get()).collect();
+            }
+        }
+        Step::ShiftDown(by) => {
+            a.ours >>= by.get();
+            a.theirs = a.theirs.iter().filter_map(|member| member.checked_sub(by.get())).collect();
+        }
+        Step::Optimize => a.ours.optimize(),
+        Step::Rank(at) => call!(rank(at.get())),
+        Step::Select(n) => call!(select(n.into())),
+        Step::Iterate { from, len, skip } => {
+            let (range, skip) = (from.range(len), usize::from(skip));
+            let expected: Vec<u64> = range.clone().filter(|&at| a.theirs.contains(at)).collect();
+            let (mut ours, mut theirs) = (a.ours.range(range), expected.into_iter());
+            assert_eq!(ours.nth(skip), theirs.nth(skip));
+            assert_eq!(ours.nth_back(skip), theirs.nth_back(skip));
+            assert_eq!(ours.size_hint(), theirs.size_hint());
+            assert!(ours.rev().eq(theirs.rev()));
+        }
         Step::Complement(universe) => assign!(|a, _b| a.complement(universe.into()), {
             let mut all = RoaringTreemap::new();
             all.insert_range(0..u64::from(universe));
@@ -118,5 +164,6 @@ fuzz_target!(|steps: Vec<Step>| {
         a.check();
     }
     assert_eq!(a.ours == b.ours, a.theirs == b.theirs);
+    assert!(a.ours.ranges().flatten().eq(&a.theirs));
     assert!(a.ours.iter().eq(&a.theirs) && b.ours.iter().eq(&b.theirs));
 });

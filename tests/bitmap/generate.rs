@@ -1,5 +1,6 @@
 //! Random sets that aim at the edges of words, tiles and markers.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use ewah::Bitmap;
@@ -63,4 +64,12 @@ pub fn from_ranges(ranges: impl IntoIterator<Item = Range<u64>>) -> Bitmap {
         bitmap.insert_range(range);
     }
     bitmap
+}
+
+pub fn members(ranges: &[Short]) -> impl Iterator<Item = u64> {
+    ranges.iter().flat_map(|range| range.0.clone())
+}
+
+pub fn hash(bitmap: &Bitmap) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(bitmap)
 }

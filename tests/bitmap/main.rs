@@ -2,5 +2,7 @@
 
 mod faults;
 mod generate;
+mod iterators;
 mod long_runs;
 mod oracles;
+mod sequences;

@@ -1,17 +1,11 @@
-//! Properties against `BTreeSet` and `roaring`.
+//! Properties against `BTreeSet`.
 
 use std::collections::BTreeSet;
 
 use ewah::Bitmap;
 use ewah::bitmap::{Expression, Lazy};
-use quickcheck::{Arbitrary, Gen};
-use roaring::RoaringTreemap;
 
-use crate::generate::{Position, Short, check, from_ranges};
-
-fn members(ranges: &[Short]) -> impl Iterator<Item = u64> {
-    ranges.iter().flat_map(|range| range.0.clone())
-}
+use crate::generate::{Position, Short, check, from_ranges, hash, members};
 
 fn with_oracle(ranges: &[Short]) -> (Bitmap, BTreeSet<u64>) {
     (members(ranges).collect(), members(ranges).collect())
@@ -43,7 +37,7 @@ fn a_set_is_the_same_however_it_is_built() {
         let by_range = from_ranges(ranges.iter().map(|range| range.0.clone()));
         for bitmap in [&collected, &one_by_one, &by_range, &expected.iter().collect()] {
             assert_same(bitmap, &expected);
-            assert_eq!(*bitmap, collected);
+            assert_eq!((bitmap, hash(bitmap)), (&collected, hash(&collected)));
             assert!(probes.iter().all(|at| bitmap.contains(at.0) == expected.contains(&at.0)));
         }
     }
@@ -82,7 +76,7 @@ fn operators_match_btreeset() {
         check_operator!(|, |=, union_len);
         check_operator!(^, ^=, symmetric_difference_len);
         check_operator!(-, -=, difference_len);
-        assert_eq!(a == b, set_a == set_b);
+        assert_eq!([a == b, hash(&a) == hash(&b)], [set_a == set_b; 2]);
         assert_eq!(a.is_disjoint(&b), set_a.is_disjoint(&set_b));
         assert_eq!(a.is_subset(&b), set_a.is_subset(&set_b));
         assert!((&a | &b).is_superset(&b));
@@ -103,73 +97,15 @@ fn nested_expressions_match_btreeset() {
     check(100, property as fn(_, _, _, _));
 }
 
-#[derive(Clone, Debug)]
-enum Step {
-    Insert(Position),
-    Remove(Position),
-    RemoveMax,
-    InsertRange(Short),
-    RemoveRange(Short),
-    Extend(Vec<Position>),
-    And(Vec<Short>),
-    Or(Vec<Short>),
-    Xor(Vec<Short>),
-    AndNot(Vec<Short>),
-}
-
-impl Arbitrary for Step {
-    fn arbitrary(random: &mut Gen) -> Self {
-        match u32::arbitrary(random) % 10 {
-            0 => Self::Insert(Arbitrary::arbitrary(random)),
-            1 => Self::Remove(Arbitrary::arbitrary(random)),
-            2 => Self::RemoveMax,
-            3 => Self::InsertRange(Arbitrary::arbitrary(random)),
-            4 => Self::RemoveRange(Arbitrary::arbitrary(random)),
-            5 => Self::Extend(Arbitrary::arbitrary(random)),
-            6 => Self::And(Arbitrary::arbitrary(random)),
-            7 => Self::Or(Arbitrary::arbitrary(random)),
-            8 => Self::Xor(Arbitrary::arbitrary(random)),
-            _ => Self::AndNot(Arbitrary::arbitrary(random)),
-        }
-    }
-}
-
 #[test]
-fn operation_sequences_match_roaring() {
-    fn property(steps: Vec<Step>) {
-        let (mut ours, mut theirs) = (Bitmap::new(), RoaringTreemap::new());
-        macro_rules! both {
-            ($assign:tt $ranges:ident) => {{
-                ours $assign members(&$ranges).collect::<Bitmap>();
-                theirs $assign members(&$ranges).collect::<RoaringTreemap>();
-            }};
-        }
-        for step in steps {
-            match step {
-                Step::Insert(Position(at)) => assert_eq!(ours.insert(at), theirs.insert(at)),
-                Step::Remove(Position(at)) => assert_eq!(ours.remove(at), theirs.remove(at)),
-                Step::RemoveMax => {
-                    let max = theirs.max().unwrap_or(0);
-                    assert_eq!(ours.remove(max), theirs.remove(max));
-                }
-                Step::InsertRange(Short(range)) => {
-                    assert_eq!(ours.insert_range(range.clone()), theirs.insert_range(range));
-                }
-                Step::RemoveRange(Short(range)) => {
-                    assert_eq!(ours.remove_range(range.clone()), theirs.remove_range(range));
-                }
-                Step::Extend(positions) => {
-                    ours.extend(positions.iter().map(|at| at.0));
-                    theirs.extend(positions.iter().map(|at| at.0));
-                }
-                Step::And(ranges) => both!(&= ranges),
-                Step::Or(ranges) => both!(|= ranges),
-                Step::Xor(ranges) => both!(^= ranges),
-                Step::AndNot(ranges) => both!(-= ranges),
-            }
-            assert!(ours.iter().eq(&theirs));
-            assert_eq!((ours.len(), ours.max()), (theirs.len(), theirs.max()));
-        }
+fn bytes_are_read_from_the_lowest_bit() {
+    fn property(stretches: Vec<(u8, u8)>, Position(offset): Position) {
+        let bytes: Vec<u8> =
+            stretches.iter().flat_map(|&(byte, times)| vec![byte; times.into()]).collect();
+        let set_bits = (0..bytes.len() * 8).filter(|bit| bytes[bit / 8] >> (bit % 8) & 1 == 1);
+        let bitmap = Bitmap::from_lsb0_bytes(offset, &bytes).unwrap();
+        bitmap.assert_invariants();
+        assert!(bitmap.iter().eq(set_bits.map(|bit| offset + bit as u64)));
     }
-    check(100, property as fn(_));
+    check(50, property as fn(_, _));
 }
