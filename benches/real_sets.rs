@@ -10,9 +10,10 @@ use std::fs;
 use std::hint::black_box;
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use ewah::Bitmap;
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 use support::{Bench, geometric_mean};
 
 const SIDES: [&str; 3] = ["ewah", "croaring", "roaring"];
@@ -116,6 +117,7 @@ fn measure(report: &mut Report, sets: &Sets) {
         &mut || sum_over_pairs(&sets.croaring, croaring::Bitmap::and_cardinality),
         &mut || sum_over_pairs(&sets.roaring, RoaringBitmap::intersection_len),
     ]);
+    compare_union_of_all(report, sets);
 
     let largest = sets.values.iter().flatten().copied().max().unwrap_or(0);
     let mut random = fastrand::Rng::with_seed(1);
@@ -140,6 +142,30 @@ fn measure(report: &mut Report, sets: &Sets) {
         &mut || sum_over_values(&|values| black_box(build_croaring(values)).maximum().map(u64::from)),
         &mut || sum_over_values(&|values| black_box(build_roaring(values)).max().map(u64::from)),
     ]);
+}
+
+/// CRoaring has two ways to do this, and gets the one that is faster on these sets.
+fn compare_union_of_all(report: &mut Report, sets: &Sets) {
+    type Union = fn(&[&croaring::Bitmap]) -> croaring::Bitmap;
+    let operands: Vec<_> = sets.croaring.iter().collect();
+    let ways: [Union; 2] = [croaring::Bitmap::fast_or, croaring::Bitmap::fast_or_heap];
+    let time = |way: &Union| {
+        let start = Instant::now();
+        black_box(way(&operands));
+        start.elapsed()
+    };
+    let fastest = ways.iter().min_by_key(|way| (0..3).map(|_| time(way)).min()).expect("two ways");
+    let ours = Bitmap::union_all(&sets.ewah);
+    assert!(ours.iter().eq(fastest(&operands).iter().map(u64::from)), "the unions differ");
+    report.compare(
+        sets,
+        "union of all",
+        [
+            &mut || Bitmap::union_all(&sets.ewah).len(),
+            &mut || fastest(&operands).cardinality(),
+            &mut || sets.roaring.iter().union().len(),
+        ],
+    );
 }
 
 fn count_hits<T>(sets: &[T], probes: &[u32], contains: impl Fn(&T, u32) -> bool) -> u64 {

@@ -23,6 +23,20 @@ impl Bitmap {
         }
     }
 
+    /// Appends the first `len` words as literals. Copying them all takes no branch and no call.
+    #[inline(always)]
+    pub(super) fn append_first_of<const N: usize>(
+        &mut self,
+        start: u64,
+        words: &[u64; N],
+        len: usize,
+    ) {
+        self.announce_literals(start, len as u64);
+        let end = self.words.len() + len;
+        self.words.extend_from_slice(words);
+        self.words.truncate(end);
+    }
+
     /// Appends one word that is not zero.
     #[inline(always)]
     pub(super) fn append_word(&mut self, start: u64, word: u64) {

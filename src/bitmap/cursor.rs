@@ -22,6 +22,12 @@ pub trait Cursor: Sized {
     /// Drops everything before `word`, which is not before the start.
     fn seek(&mut self, word: u64);
 
+    /// As [`seek`](Self::seek), to a word that is not past the end of the stretch.
+    #[inline(always)]
+    fn step_to(&mut self, word: u64) {
+        self.seek(word);
+    }
+
     /// Moves everything before `limit` to the end of `bitmap`.
     #[inline(always)]
     fn copy_to_bitmap(&mut self, limit: u64, bitmap: &mut Bitmap) {

@@ -1,9 +1,12 @@
 //! Expressions over bitmaps that are evaluated only when a result is asked for.
 #![expect(private_interfaces, reason = "`Evaluate` seals `Expression`: no other crate can name it")]
 
+use std::ops::Range;
+
 use super::Bitmap;
 use super::cursor::{Cursor, END};
 use super::iter::Members;
+use super::marker::Marker;
 use super::merge::{Merged, merge};
 use super::operator::{AndNot, Keeps, WordOperator};
 use super::reader::Reader;
@@ -51,13 +54,13 @@ impl<E: Expression> Lazy<E> {
     /// Builds the result.
     #[inline]
     pub fn to_bitmap(self) -> Bitmap {
-        self.to_bitmap_on(Cpu::best())
+        if self.0.extent().is_empty() { Bitmap::new() } else { self.to_bitmap_on(Cpu::best()) }
     }
 
     /// Counts the members without building the result or allocating.
     #[inline]
     pub fn len(self) -> u64 {
-        self.len_on(Cpu::best())
+        if self.0.extent().is_empty() { 0 } else { self.len_on(Cpu::best()) }
     }
 
     /// Whether there is no member. Stops at the first one.
@@ -73,10 +76,18 @@ impl<E: Expression> Lazy<E> {
     #[inline]
     pub(super) fn to_bitmap_on(self, cpu: Cpu) -> Bitmap {
         let mut bitmap = Bitmap::with_room_for(self.0.expected_words());
+        if let entries @ 1.. = self.0.expected_entries() {
+            // Each place where the operands take turns can add an entry.
+            bitmap.directory.entries = Vec::with_capacity(entries + entries / 8 + 2);
+        }
         cpu.specialize(
             #[inline(always)]
             |cpu| self.0.drain(cpu, &mut bitmap),
         );
+        let entries = &mut bitmap.directory.entries;
+        if entries.capacity() > 2 * entries.len() + 16 {
+            entries.shrink_to_fit();
+        }
         bitmap.finished()
     }
 
@@ -105,6 +116,20 @@ pub trait Evaluate: Copy {
     #[doc(hidden)]
     fn expected_words(self) -> usize;
 
+    /// How many directory entries to reserve for the result.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn expected_entries(self) -> usize {
+        0
+    }
+
+    /// Uncompressed words outside of which there is no member, found without reading far.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn extent(self) -> Range<u64> {
+        0..END
+    }
+
     #[doc(hidden)]
     #[inline(always)]
     fn drain(self, cpu: Cpu, sink: &mut impl Sink) {
@@ -123,6 +148,17 @@ impl<'a> Evaluate for &'a Bitmap {
     #[inline]
     fn expected_words(self) -> usize {
         self.words.len()
+    }
+
+    #[inline(always)]
+    fn expected_entries(self) -> usize {
+        self.directory.entries.len()
+    }
+
+    #[inline(always)]
+    fn extent(self) -> Range<u64> {
+        let first = Marker(self.words.first().copied().unwrap_or(0));
+        (if first.fill() { 0 } else { first.run() })..self.directory.coverage
     }
 }
 
@@ -151,9 +187,22 @@ impl<O: WordOperator, L: Evaluate, R: Evaluate> Evaluate for Binary<O, L, R> {
 
     /// An intersection is often empty, so it reserves nothing.
     fn expected_words(self) -> usize {
-        let keeps = Keeps::of(self.0);
-        usize::from(keeps.only_left) * self.1.expected_words()
-            + usize::from(keeps.only_right) * self.2.expected_words()
+        Keeps::of(self.0).unshared(self.1.expected_words(), self.2.expected_words())
+    }
+
+    #[inline(always)]
+    fn expected_entries(self) -> usize {
+        Keeps::of(self.0).unshared(self.1.expected_entries(), self.2.expected_entries())
+    }
+
+    #[inline(always)]
+    fn extent(self) -> Range<u64> {
+        let (keeps, left, right) = (Keeps::of(self.0), self.1.extent(), self.2.extent());
+        match (keeps.only_left, keeps.only_right) {
+            (false, false) => left.start.max(right.start)..left.end.min(right.end),
+            (true, false) => left,
+            _ => left.start.min(right.start)..left.end.max(right.end),
+        }
     }
 
     /// The outermost merge writes straight to the sink.

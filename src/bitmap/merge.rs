@@ -49,19 +49,19 @@ pub(super) fn merge<S: Sink>(
                 (None, None) => Some(left.end().min(right.end())),
                 _ => None,
             };
-            let end = if let Some(end) = settled_to {
+            if let Some(end) = settled_to {
                 if keeps.both {
                     sink.ones(start, end);
                 }
-                end
+                left.seek(end);
+                right.seek(end);
             } else {
-                let (left, right) = (left.words(), right.words());
-                let len = left.len().min(right.len()).min(S::CAPACITY);
-                sink.combined(cpu, start, Pairs::new(operator, &left[..len], &right[..len]));
-                start + len as u64
-            };
-            left.seek(end);
-            right.seek(end);
+                let (lefts, rights) = (left.words(), right.words());
+                let len = lefts.len().min(rights.len()).min(S::CAPACITY);
+                sink.combined(cpu, start, Pairs::new(operator, &lefts[..len], &rights[..len]));
+                left.step_to(start + len as u64);
+                right.step_to(start + len as u64);
+            }
         }
     }
 }

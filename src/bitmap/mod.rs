@@ -22,6 +22,9 @@ mod operator;
 mod reader;
 mod sink;
 mod span;
+mod sweep;
+mod tally;
+mod window;
 
 // The public interface.
 mod build;
@@ -29,6 +32,7 @@ mod edit;
 mod error;
 mod iter;
 mod lazy;
+mod many;
 mod ops;
 mod shift;
 

@@ -42,6 +42,12 @@ impl Keeps {
         Self { only_left: keeps(1, 0), only_right: keeps(0, 1), both: keeps(1, 1) }
     }
 
+    /// The size of the result, for operands of these sizes that share nothing.
+    #[inline(always)]
+    pub(super) fn unshared(self, left: usize, right: usize) -> usize {
+        usize::from(self.only_left) * left + usize::from(self.only_right) * right
+    }
+
     #[inline(always)]
     pub(super) fn is_and(self) -> bool {
         !self.only_left && !self.only_right

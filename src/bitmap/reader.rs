@@ -1,8 +1,11 @@
 //! The cursor over a stored stream.
 
+use std::ops::Range;
+
 use super::Bitmap;
 use super::cursor::{Cursor, END};
 use super::directory::STRIDE;
+use super::kernels::LANES;
 use super::marker::{Marker, Place};
 use super::view::View;
 
@@ -32,6 +35,23 @@ impl<'a> Reader<'a> {
         };
         reader.walk_to(0);
         reader
+    }
+
+    /// Hands `add` all words before the end of `window` with their offsets in it, and returns the word
+    /// after the last of them. The reader is not before `window`.
+    #[inline(always)]
+    pub(super) fn spread(&mut self, window: Range<u64>, mut add: impl FnMut(usize, &[u64])) -> u64 {
+        // A copy lives in registers.
+        let (mut reader, mut reached) = (self.clone(), window.start);
+        while reader.start < window.end {
+            let words = reader.words();
+            let len = (words.len() as u64).min(window.end - reader.start);
+            add((reader.start - window.start) as usize, &words[..len as usize]);
+            reached = reader.start + len;
+            reader.step_to(reached);
+        }
+        *self = reader;
+        reached
     }
 
     /// Reads markers until a group has a stretch at or after `word`.
@@ -154,10 +174,28 @@ impl Cursor for Reader<'_> {
     }
 
     #[inline(always)]
+    fn step_to(&mut self, word: u64) {
+        if word < self.next.word {
+            self.start = word;
+        } else {
+            self.walk_to(word);
+        }
+    }
+
+    #[inline(always)]
     fn copy_to_bitmap(&mut self, limit: u64, bitmap: &mut Bitmap) {
         while self.start < limit {
             let end = self.end().min(limit);
-            self.emit(end, bitmap);
+            let (len, unread) = ((end - self.start) as usize, self.next.word - self.start);
+            if self.start >= self.run_end
+                && len <= LANES
+                && let Some(vector) =
+                    self.words[self.next.offset - unread as usize..].first_chunk::<LANES>()
+            {
+                bitmap.append_first_of(self.start, vector, len);
+            } else {
+                self.emit(end, bitmap);
+            }
             if end < self.next.word {
                 self.start = end;
             } else {

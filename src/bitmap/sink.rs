@@ -40,7 +40,7 @@ pub(super) fn copy_stretches<S: Sink>(cursor: &mut impl Cursor, limit: u64, sink
             None => cursor.end(),
         };
         cursor.emit(end.min(limit), sink);
-        cursor.seek(end.min(limit));
+        cursor.step_to(end.min(limit));
     }
 }
 
@@ -61,6 +61,9 @@ impl Sink for Bitmap {
         if pairs.len() <= LANES {
             let mut block = [0; LANES];
             let clean = pairs.write(cpu, &mut block);
+            if clean.zeros | clean.ones == 0 {
+                return self.append_first_of(start, &block, pairs.len());
+            }
             return self.append_block(start, &block[..pairs.len()], clean);
         }
         self.words.reserve(pairs.len());

@@ -11,7 +11,7 @@ use super::marker::Marker;
 use super::{Bitmap, Directory, Run, View, Writer};
 use crate::simd::Cpu;
 
-fn for_seeds(count: u64, test: impl Fn(&mut Rng)) {
+pub(super) fn for_seeds(count: u64, test: impl Fn(&mut Rng)) {
     for seed in 0..count {
         println!("seed {seed}");
         test(&mut Rng::with_seed(seed));
@@ -19,7 +19,7 @@ fn for_seeds(count: u64, test: impl Fn(&mut Rng)) {
 }
 
 /// Stretches of zeros, ones and mixed words, with lengths around those that the encoder tells apart.
-fn random_words(random: &mut Rng) -> Vec<u64> {
+pub(super) fn random_words(random: &mut Rng) -> Vec<u64> {
     let mut words = Vec::new();
     let (stretches, longest_gap) = (1 << random.u32(0..9), 1 << random.u32(0..12));
     for _ in 0..random.usize(0..=stretches) {
@@ -35,7 +35,7 @@ fn random_words(random: &mut Rng) -> Vec<u64> {
     words
 }
 
-fn compress(words: &[u64]) -> Bitmap {
+pub(super) fn compress(words: &[u64]) -> Bitmap {
     let mut writer = Writer::default();
     writer.push_words(words);
     writer.finish()
@@ -63,7 +63,7 @@ fn count(words: &[u64]) -> u64 {
 }
 
 #[track_caller]
-fn assert_holds(bitmap: &Bitmap, words: &[u64]) {
+pub(super) fn assert_holds(bitmap: &Bitmap, words: &[u64]) {
     bitmap.assert_invariants();
     assert!(expand(bitmap.runs()) == trimmed(words), "wrong words");
 }

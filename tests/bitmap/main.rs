@@ -4,5 +4,6 @@ mod faults;
 mod generate;
 mod iterators;
 mod long_runs;
+mod many;
 mod oracles;
 mod sequences;

@@ -4,7 +4,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{CleanWords, LANES, Pairs};
+use super::{BLOCK, CleanWords, LANES, Pairs};
 use crate::bitmap::operator::{Keeps, WordOperator};
 use crate::simd::Cpu;
 
@@ -98,6 +98,35 @@ impl Avx512 {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn clean_words(self, block: &[u64; BLOCK]) -> CleanWords {
+        let (mut zeros, mut ones) = ([0; BLOCK / LANES], [0; BLOCK / LANES]);
+        for (vector, words) in block.as_chunks::<LANES>().0.iter().enumerate() {
+            let words = self.load(words);
+            // SAFETY: `self` proves the features, and no intrinsic here touches memory.
+            unsafe {
+                zeros[vector] = _mm512_testn_epi64_mask(words, words);
+                ones[vector] = _mm512_cmpeq_epi64_mask(words, _mm512_set1_epi64(-1));
+            }
+        }
+        CleanWords { zeros: u64::from_le_bytes(zeros), ones: u64::from_le_bytes(ones) }
+    }
+
+    #[inline(always)]
+    pub(super) fn fold_into(
+        self,
+        operator: impl WordOperator,
+        mut target: &mut [u64],
+        mut words: &[u64],
+    ) {
+        while target.len() > LANES {
+            let (head, rest) = target.split_at_mut(LANES);
+            self.store(self.lanes(Pairs::new(operator, head, &words[..LANES]), 0), head);
+            (target, words) = (rest, &words[LANES..]);
+        }
+        self.store(self.lanes(Pairs::new(operator, target, words), 0), target);
+    }
+
     /// The words from `index` on, padded with zeros.
     #[inline(always)]
     fn lanes(self, pairs: Pairs<'_, impl WordOperator>, index: usize) -> __m512i {
@@ -123,9 +152,20 @@ impl Avx512 {
     /// The first words of `words`, padded with zeros.
     #[inline(always)]
     fn load(self, words: &[u64]) -> __m512i {
-        let present = ((1_u32 << words.len().min(LANES)) - 1) as u8;
         // SAFETY: `self` proves the features. The mask selects only lanes inside `words`, and a
         // masked load does not access the others.
-        unsafe { _mm512_maskz_loadu_epi64(present, words.as_ptr().cast()) }
+        unsafe { _mm512_maskz_loadu_epi64(first_lanes(words.len()), words.as_ptr().cast()) }
     }
+
+    /// Writes as many lanes as `out` has room for.
+    #[inline(always)]
+    fn store(self, words: __m512i, out: &mut [u64]) {
+        // SAFETY: as for `load`.
+        unsafe { _mm512_mask_storeu_epi64(out.as_mut_ptr().cast(), first_lanes(out.len()), words) }
+    }
+}
+
+#[inline(always)]
+fn first_lanes(count: usize) -> __mmask8 {
+    ((1_u32 << count.min(LANES)) - 1) as u8
 }

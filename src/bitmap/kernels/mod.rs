@@ -30,6 +30,18 @@ pub(super) fn count_ones(words: &[u64]) -> u64 {
     count
 }
 
+/// Combines each word of `target` with one of `words`, which is as long, in place.
+#[inline(always)]
+pub(super) fn fold_into(cpu: Cpu, operator: impl WordOperator, target: &mut [u64], words: &[u64]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = avx512::Avx512::of(cpu) {
+        return avx512.fold_into(operator, target, words);
+    }
+    for (target, &word) in target.iter_mut().zip(words) {
+        *target = operator.apply(*target, word);
+    }
+}
+
 /// Which words of a block are clean, one bit for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct CleanWords {
@@ -38,6 +50,16 @@ pub(super) struct CleanWords {
 }
 
 impl CleanWords {
+    /// As [`of`](Self::of), for a whole block.
+    #[inline(always)]
+    pub(super) fn of_block(cpu: Cpu, block: &[u64; BLOCK]) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx512) = avx512::Avx512::of(cpu) {
+            return avx512.clean_words(block);
+        }
+        Self::of(block)
+    }
+
     #[inline(always)]
     pub(super) fn of(block: &[u64]) -> Self {
         let (mut zeros, mut ones) = (0, 0);
