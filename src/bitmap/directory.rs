@@ -1,5 +1,6 @@
 //! The skip directory, which lets a reader jump into the middle of a stream.
 
+use std::hint::select_unpredictable;
 use std::mem;
 
 use super::Bitmap;
@@ -79,8 +80,13 @@ impl Directory {
     /// The last known place at or before uncompressed `word`.
     #[inline]
     pub(super) fn place_before(&self, word: u64) -> Place {
-        let passed = self.entries.partition_point(|entry| entry.word <= word);
-        self.entries[..passed].last().copied().unwrap_or_default()
+        // Unlike `partition_point`, this ends on the entry itself, and has no branch on the data.
+        let mut entries = self.entries.as_slice();
+        while entries.len() > 1 {
+            let upper = &entries[entries.len() / 2..];
+            entries = select_unpredictable(upper[0].word <= word, upper, &entries[..upper.len()]);
+        }
+        entries.first().map_or_else(Place::default, |&entry| Place::default().or_later(entry, word))
     }
 
     pub(crate) fn size_in_bytes(&self) -> usize {

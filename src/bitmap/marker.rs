@@ -1,5 +1,7 @@
 //! The running-length word that starts each group of an EWAH stream.
 
+use std::hint::select_unpredictable;
+
 /// One bit of fill, 32 bits of run length and 31 bits of literal count, from the lowest up.
 ///
 /// A marker and its literals are a *group*, which stands for the run and then the literals.
@@ -50,6 +52,16 @@ pub(super) struct Place {
 }
 
 impl Place {
+    /// `later` if it starts at or before `word`, and otherwise this place. Does not branch.
+    #[inline(always)]
+    pub(super) fn or_later(self, later: Self, word: u64) -> Self {
+        let passed = later.word <= word;
+        Self {
+            word: select_unpredictable(passed, later.word, self.word),
+            offset: select_unpredictable(passed, later.offset, self.offset),
+        }
+    }
+
     /// Where the next group starts, given the marker of this one.
     #[inline(always)]
     pub(super) fn after(self, marker: Marker) -> Self {

@@ -93,15 +93,12 @@ impl<'a> View<'a> {
         }
         // How far the walk goes is unpredictable, so it takes every step it could need, in place
         // once it has arrived.
-        let groups =
-            if self.directory.entries.is_empty() { self.directory.tail_groups } else { STRIDE };
-        let mut place = self.directory.place_before(word);
-        for _ in 1..groups {
-            let next = place.after(Marker(self.words[place.offset]));
-            let passed = next.word <= word;
-            place.word = select_unpredictable(passed, next.word, place.word);
-            place.offset = select_unpredictable(passed, next.offset, place.offset);
-        }
+        let step =
+            |place: Place, _| place.or_later(place.after(Marker(self.words[place.offset])), word);
+        let place = match self.directory.entries.is_empty() {
+            true => (1..self.directory.tail_groups).fold(Place::default(), step),
+            false => (1..STRIDE).fold(self.directory.place_before(word), step),
+        };
         Some((place, Marker(self.words[place.offset])))
     }
 }
