@@ -53,7 +53,7 @@ mod simd;
 mod store;
 mod value;
 
-pub use bitmap::Bitmap;
+pub use bitmap::{BitSet, Bitmap};
 pub use index::{IndexError, TagIndex};
 pub use query::{Query, attr, tag};
 pub use simd::InstructionSet;

@@ -27,6 +27,7 @@ mod tally;
 mod window;
 
 // The public interface.
+mod bitset;
 mod build;
 mod edit;
 mod error;
@@ -42,6 +43,7 @@ mod tests;
 
 use std::fmt;
 
+pub use bitset::{BitSet, BitSetError};
 pub(crate) use directory::Directory;
 pub use error::{AppendError, PositionTooLarge};
 pub use iter::{IntoIter, Iter, Ranges};

@@ -1,5 +1,6 @@
 //! `Bitmap` through its public interface, against independent oracles.
 
+mod bitset;
 mod faults;
 mod generate;
 mod iterators;

@@ -1,14 +1,14 @@
 //! The members in one word.
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Bits {
+pub(in crate::bitmap) struct Bits {
     first_position: u64,
     bits: u64,
 }
 
 impl Bits {
     #[inline(always)]
-    pub(super) fn of(word: u64, bits: u64) -> Self {
+    pub(in crate::bitmap) fn of(word: u64, bits: u64) -> Self {
         Self { first_position: word * 64, bits }
     }
 

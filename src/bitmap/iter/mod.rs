@@ -10,7 +10,7 @@ use std::iter::FusedIterator;
 use std::mem;
 use std::ops::RangeBounds;
 
-use bits::Bits;
+pub(super) use bits::Bits;
 pub(super) use members::Members;
 pub use ranges::Ranges;
 use unread::Unread;
