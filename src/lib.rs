@@ -39,6 +39,7 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `cli` | yes | The `ewah` command |
+//! | `parallel` | yes | Large jobs on several [`Threads`], through rayon |
 //! | `ingest` | yes | The `ingest` module, which indexes data files |
 
 #[cfg(target_endian = "big")]
@@ -51,6 +52,7 @@ pub mod ingest;
 pub mod query;
 mod simd;
 mod store;
+mod threads;
 mod value;
 
 pub use bitmap::{BitSet, Bitmap};
@@ -58,6 +60,7 @@ pub use index::{IndexError, TagIndex};
 pub use query::{Query, attr, tag};
 pub use simd::InstructionSet;
 pub use store::{Damage, FileError, FileKind, FileProblem};
+pub use threads::Threads;
 pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};
 
 /// Compiles and runs the Rust examples of the README and the manual.

@@ -134,7 +134,7 @@ impl Domain {
 }
 
 /// Sign and magnitude become two's complement, which also makes -0 and 0 one key.
-fn float_key(float: f64) -> i64 {
+pub(crate) fn float_key(float: f64) -> i64 {
     let magnitude = float.abs().to_bits() as i64;
     if float < 0.0 { -magnitude } else { magnitude }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Shape, TagIndex};
+use super::{Facet, Shape, Step, TagIndex};
 use crate::query::{Place, SyntaxError};
 use crate::value::text::{DidYouMean, Quoted};
 use crate::{FileError, Id, Kind, Value};
@@ -158,8 +158,11 @@ pub enum QueryProblem {
         /// Its kind.
         kind: Kind,
     },
-    /// The id column stands alone, as if it were a tag.
-    #[error("{} is the id, not a tag; compare it with = or IN", Quoted(name))]
+    /// The id column is used as a tag or an attribute.
+    #[error(
+        "{} is the id, not a tag or attribute; it can only be compared with = or IN",
+        Quoted(name)
+    )]
     #[non_exhaustive]
     BareId {
         /// The id column's name.
@@ -182,6 +185,56 @@ pub enum QueryProblem {
     Unordered {
         /// The attribute's name, or the id's.
         name: String,
+    },
+    /// Text or a list is to be summarized or ordered by.
+    #[error(
+        "{} holds {shape} of kind {kind}, not a number; a facet counts its values, and --type sets a kind",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NotANumber {
+        /// The attribute's name.
+        name: String,
+        /// Its kind.
+        kind: Kind,
+        /// Its shape.
+        shape: Shape,
+    },
+    /// Dates or times are to be added up.
+    #[error("{} is of kind {kind}, which has no sum; its stats have a mean", Quoted(name))]
+    #[non_exhaustive]
+    NoSum {
+        /// The attribute's name.
+        name: String,
+        /// Its kind.
+        kind: Kind,
+    },
+    /// A step suits none of a facet's attributes.
+    #[error(
+        "the step {step} suits none of the attributes; numbers take a size above 0, \
+         and dates and times take whole days, month or year"
+    )]
+    #[non_exhaustive]
+    UnsuitableStep {
+        /// The step.
+        step: Step,
+    },
+    /// A facet has no attribute, or more than [`Facet::MAX_ATTRIBUTES`].
+    #[error("a facet takes 1 to {} attributes, not {attributes}", Facet::MAX_ATTRIBUTES)]
+    #[non_exhaustive]
+    FacetWidth {
+        /// How many it has.
+        attributes: usize,
+    },
+    /// A cross-tab of lists is past [`Facet::MAX_EXTRA_COMBINATIONS`].
+    #[error("the lists have too many combinations to count; narrow the audience, or cross fewer")]
+    TooManyCombinations,
+    /// A cursor is not the id of any profile.
+    #[error("no profile has the id {}; continue after another, or from an offset", Quoted(&id.to_string()))]
+    #[non_exhaustive]
+    UnknownId {
+        /// The id.
+        id: Id,
     },
 }
 

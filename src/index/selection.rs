@@ -1,15 +1,13 @@
 //! The profiles that match a query.
 
 use std::fmt;
-use std::iter::FusedIterator;
-use std::ops::Range;
 
-use super::eval::{Node, first_row, tiles};
+use super::eval::{Mask, Node, stretches, threads_for, tiles};
 use super::layout::{IdMap, IndexFile};
 use super::plan::{Planner, Unmatched};
 use super::{IndexError, UnknownValue};
 use crate::simd::Cpu;
-use crate::{FileError, Id, Query};
+use crate::{FileError, Id, Query, threads};
 
 /// Options for [`TagIndex::select_with`](crate::TagIndex::select_with).
 #[derive(Clone, Debug, Default)]
@@ -87,24 +85,27 @@ impl<'a> Selection<'a> {
         Ok(self.ids.row(&id.into())?.is_some_and(|row| self.members.contains(row)))
     }
 
-    /// The members' ids, in the order of the input unless the index is clustered.
-    pub fn ids(&self) -> Ids<'_> {
-        Ids { selection: self, tiles: tiles(self.file.rows()), rows: Vec::new(), taken: 0 }
-    }
-
     /// The values in the query that no profile has. Each is compared with the known values as the
     /// iterator reaches it, so take only as many as will be shown.
     pub fn unknown_values(&self) -> impl ExactSizeIterator<Item = Result<UnknownValue, FileError>> {
         self.unmatched.iter().map(|unmatched| unmatched.describe(self.file))
     }
+
+    pub(super) fn mask(&self) -> Mask {
+        Mask::of(&self.members, self.file.rows())
+    }
 }
 
 pub(super) fn count(members: &Node<'_>, rows: u32) -> u64 {
     let cpu = Cpu::best();
-    match members.as_set() {
-        Some(set) => set.len().into(),
-        None => tiles(rows).map(|tile| u64::from(members.count(tile, cpu))).sum(),
+    if let Some(set) = members.as_set() {
+        return set.len().into();
     }
+    let counts =
+        threads::share(threads_for(members.bytes()), stretches(tiles(rows)), |stretches| {
+            stretches.flatten().map(|tile| u64::from(members.count(tile, cpu))).sum::<u64>()
+        });
+    counts.into_iter().sum()
 }
 
 impl fmt::Debug for Selection<'_> {
@@ -112,57 +113,3 @@ impl fmt::Debug for Selection<'_> {
         f.debug_struct("Selection").finish_non_exhaustive()
     }
 }
-
-/// The ids of a [`Selection`]'s members. An item is an error if the id map is damaged there.
-///
-/// `nth` and `skip` count whole tiles of 65,536 rows instead of stepping through their members.
-#[derive(Clone, Debug)]
-pub struct Ids<'a> {
-    selection: &'a Selection<'a>,
-    tiles: Range<u32>,
-    /// The members of the current tile, of which `taken` are behind us.
-    rows: Vec<u32>,
-    taken: usize,
-}
-
-impl Ids<'_> {
-    /// Moves past `skipped` members, to the tile that has the next one.
-    fn advance(&mut self, mut skipped: usize) -> Option<()> {
-        let cpu = Cpu::best();
-        self.rows.clear();
-        self.taken = 0;
-        loop {
-            let tile = self.tiles.next()?;
-            let members = self.selection.members.tile(tile, cpu);
-            match skipped.checked_sub(members.len(cpu) as usize) {
-                Some(rest) => skipped = rest,
-                None => {
-                    members.append_rows(first_row(tile), &mut self.rows);
-                    self.taken = skipped;
-                    return Some(());
-                }
-            }
-        }
-    }
-}
-
-impl Iterator for Ids<'_> {
-    type Item = Result<Id, FileError>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        self.nth(0)
-    }
-
-    #[inline]
-    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
-        match skipped.checked_sub(self.rows.len() - self.taken) {
-            Some(beyond) => self.advance(beyond)?,
-            None => self.taken += skipped,
-        }
-        self.taken += 1;
-        Some(self.selection.ids.id(self.rows[self.taken - 1]))
-    }
-}
-
-impl FusedIterator for Ids<'_> {}

@@ -17,6 +17,8 @@ const MICROS_PER_DAY: i64 = 86_400_000_000;
 pub struct Date(i32);
 
 impl Date {
+    pub(crate) const MIN: Self = Self(-719_528);
+
     /// The given day, if the calendar has it.
     pub fn new(year: i16, month: u8, day: u8) -> Option<Self> {
         let date = civil::Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
@@ -25,7 +27,7 @@ impl Date {
 
     /// The day that is `days` after 1970-01-01, if it is in range.
     pub fn from_unix_days(days: i64) -> Option<Self> {
-        (-719_528..=2_932_896).contains(&days).then_some(Self(days as i32))
+        (Self::MIN.unix_days()..=2_932_896).contains(&days).then_some(Self(days as i32))
     }
 
     /// Days since 1970-01-01.

@@ -3,6 +3,7 @@
 mod calendar;
 mod decimal;
 mod id;
+mod step;
 pub(crate) mod text;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use std::str::FromStr;
 pub use calendar::{Date, Time};
 pub use decimal::Decimal;
 pub use id::Id;
+pub use step::Step;
 
 /// How an attribute's values are stored and compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -172,7 +174,7 @@ pub(crate) fn parse_flag(text: &str) -> Option<bool> {
     }
 }
 
-/// Text that is not a [`Kind`], [`Decimal`], [`Date`] or [`Time`].
+/// Text that is not a [`Kind`], [`Decimal`], [`Date`], [`Time`] or [`Step`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {0}")]
 pub struct ParseValueError(Expected);
@@ -187,4 +189,6 @@ enum Expected {
     Date,
     #[error("a time such as 2026-03-01T09:30:00Z, no finer than a microsecond")]
     Time,
+    #[error("a number above 0, month or year")]
+    Step,
 }

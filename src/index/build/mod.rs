@@ -51,7 +51,7 @@ impl TagIndex {
         for column in catalogue.columns() {
             let column = column?;
             let key = fold(column.name);
-            let mut is_taken = self.id_name().is_some_and(|id| fold(id) == key);
+            let mut is_taken = self.file.is_id(&key);
             for group in groups.iter().filter(|_| column.shape != Shape::Tags) {
                 is_taken |= group.find(&key)?.is_some();
             }

@@ -7,12 +7,16 @@
 mod block;
 mod conjunction;
 mod kernels;
+mod mask;
 mod node;
 mod set;
 mod slices;
 mod tile;
 
+use std::ops::Range;
+
 pub(super) use kernels::ones;
+pub(super) use mask::Mask;
 pub(super) use node::Node;
 pub(super) use set::Set;
 pub(super) use slices::{Scale, SliceSets};
@@ -35,6 +39,18 @@ pub(super) fn first_row(tile: u32) -> u32 {
 }
 
 /// The tiles that hold `rows` rows.
-pub(super) fn tiles(rows: u32) -> std::ops::Range<u32> {
+pub(super) fn tiles(rows: u32) -> Range<u32> {
     0..rows.div_ceil(1 << u16::BITS)
+}
+
+/// `tiles`, in the portions that threads take. They are long enough for prefetching to pay.
+pub(super) fn stretches(tiles: Range<u32>) -> impl Iterator<Item = Range<u32>> + Send {
+    const STRETCH: u32 = 8;
+    let end = tiles.end;
+    tiles.step_by(STRETCH as usize).map(move |start| start..end.min(start + STRETCH))
+}
+
+/// The most threads worth using to read `bytes`: waking one takes as long as reading a mebibyte.
+pub(super) fn threads_for(bytes: usize) -> usize {
+    bytes >> 20
 }

@@ -107,6 +107,17 @@ impl<'a> Node<'a> {
         self.share
     }
 
+    /// The most bytes that evaluating every tile reads.
+    pub(in crate::index) fn bytes(&self) -> usize {
+        match &self.operation {
+            Operation::Set(set) => set.bytes(),
+            Operation::And(operands)
+            | Operation::Xor(operands)
+            | Operation::AtLeast(_, operands) => operands.iter().map(Self::bytes).sum(),
+            Operation::Among(slices, _) => slices.bits().iter().map(Set::bytes).sum(),
+        }
+    }
+
     fn as_constant(&self) -> Option<bool> {
         matches!(&self.operation, Operation::And(operands) if operands.is_empty())
             .then_some(!self.inverted)
@@ -228,13 +239,7 @@ fn merge_exclusions(operands: &mut Vec<Node<'_>>) {
             share *= operand.share;
         }
     }
-    rows.sort_unstable();
-    rows.dedup();
-    operands.push(Node {
-        operation: Operation::Set(Set::Rows(rows.into())),
-        inverted: true,
-        share,
-    });
+    operands.push(Node { operation: Operation::Set(Set::of_rows(rows)), inverted: true, share });
 }
 
 /// Counts matches in a bit-sliced counter for each row. It starts so that the match that is needed

@@ -23,6 +23,30 @@ pub(in crate::index) enum Set<'a> {
 }
 
 impl Set<'_> {
+    /// Takes rows in any order.
+    pub(in crate::index) fn of_rows(mut rows: Vec<u32>) -> Self {
+        rows.sort_unstable();
+        rows.dedup();
+        Self::Rows(rows.into())
+    }
+
+    pub(in crate::index) fn union(mut sets: Vec<Self>) -> Self {
+        if sets.len() == 1 {
+            return sets.remove(0);
+        }
+        let mut rows = Vec::new();
+        sets.iter().for_each(|set| set.append_rows(&mut rows));
+        Self::of_rows(rows)
+    }
+
+    pub(in crate::index) fn bytes(&self) -> usize {
+        match self {
+            Self::Rows(rows) => size_of_val(&**rows),
+            Self::Offsets { ends, offsets } => size_of_val(*ends) + size_of_val(*offsets),
+            Self::Ewah { words, .. } => size_of_val(*words),
+        }
+    }
+
     pub(in crate::index) fn len(&self) -> u32 {
         match self {
             Self::Rows(rows) => rows.len() as u32,
@@ -58,7 +82,7 @@ impl Set<'_> {
             Self::Ewah { words, directory } => {
                 let mut start = 0_u64;
                 for run in View::new(words, directory).runs_from(0) {
-                    let end = start + 64 * words_in(run);
+                    let end = start + 64 * run.words();
                     match run {
                         Run::Zeros(_) => {}
                         Run::Ones(_) => rows.extend(start as u32..end as u32),
@@ -102,13 +126,6 @@ fn within<'a>(ends: &[u32], offsets: &'a [u16], tile: u32) -> &'a [u16] {
         [tile.checked_sub(1).map_or(0, |previous| ends[previous as usize] as usize)..end as usize]
 }
 
-fn words_in(run: Run<'_>) -> u64 {
-    match run {
-        Run::Zeros(words) | Run::Ones(words) => words,
-        Run::Literals(words) => words.len() as u64,
-    }
-}
-
 /// A tile that lies within one run is not copied.
 fn ewah_tile(view: View<'_>, tile: u32) -> Tile<'_> {
     const WHOLE: u64 = TILE_WORDS as u64;
@@ -124,7 +141,7 @@ fn ewah_tile(view: View<'_>, tile: u32) -> Tile<'_> {
     let mut block = Block::dirty();
     let mut rest = &mut block[..];
     for run in [first].into_iter().chain(runs) {
-        let len = words_in(run).min(rest.len() as u64) as usize;
+        let len = run.words().min(rest.len() as u64) as usize;
         let out;
         (out, rest) = rest.split_at_mut(len);
         match run {

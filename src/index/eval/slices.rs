@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::kernels::{self, Operand};
 use super::tile::Dense;
-use super::{Set, TILE_WORDS, Words};
+use super::{Set, TILE_WORDS, Words, ones};
 use crate::simd::Cpu;
 
 /// How keys are stored: as their distance from `base`, in steps.
@@ -76,6 +76,50 @@ impl SliceTile<'_> {
             }
             largest << 1 | u64::from(any)
         }))
+    }
+
+    /// Calls `visit` with the offset and the stored number of each of `rows`, ascending.
+    #[inline]
+    pub(in crate::index) fn for_each(&self, rows: &Words, mut visit: impl FnMut(u32, u64)) {
+        /// Up to this many rows of a word are read one by one rather than all 64 at once.
+        const FEW: u32 = 6;
+        for (word, rows) in rows.iter().enumerate() {
+            let all = (rows.count_ones() > FEW).then(|| self.numbers(word));
+            for row in ones(std::slice::from_ref(rows)) {
+                let one =
+                    || self.bits.iter().rfold(0, |stored, bit| stored << 1 | bit[word] >> row & 1);
+                visit(
+                    word as u32 * 64 + row,
+                    all.as_ref().map_or_else(one, |all| all[row as usize]),
+                );
+            }
+        }
+    }
+
+    /// Calls `visit` with stored numbers and how many of `rows` have them. A number may repeat.
+    pub(in crate::index) fn tally(&self, rows: &Words, mut visit: impl FnMut(u64, u32)) {
+        /// Splitting the rows by each slice doubles in cost with each bit, where reading them does not.
+        const SPLIT_BITS: usize = 8;
+        if self.bits.len() <= SPLIT_BITS {
+            self.split(rows, self.bits.len(), 0, &mut visit);
+        } else {
+            self.for_each(rows, |_, stored| visit(stored, 1));
+        }
+    }
+
+    /// All of `rows` have `prefix` above their lowest `bits` bits.
+    fn split(&self, rows: &Words, bits: usize, prefix: u64, visit: &mut impl FnMut(u64, u32)) {
+        let rows = Operand::new(rows, false);
+        let Some(bit) = bits.checked_sub(1) else {
+            return visit(prefix, kernels::and_count(self.cpu, &[rows]));
+        };
+        let mut half = Block::dirty();
+        for is_set in [false, true] {
+            let operands = [rows, Operand::new(&self.bits[bit], !is_set)];
+            if kernels::and_into(self.cpu, &operands, false, &mut half) {
+                self.split(&half, bit, prefix << 1 | u64::from(is_set), visit);
+            }
+        }
     }
 
     /// The stored numbers of the 64 rows of one word.

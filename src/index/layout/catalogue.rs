@@ -51,6 +51,15 @@ impl<'a> Catalogue<'a> {
         })
     }
 
+    /// Each column of tags that has the tag whose name folds to `key`, and its place there.
+    pub(in crate::index) fn tag(
+        self,
+        key: &str,
+    ) -> impl Iterator<Item = Result<(Dictionary<'a>, u64), FileError>> {
+        let find = |group: Dictionary<'a>| Ok(group.find(key)?.map(|place| (group, place)));
+        self.tag_groups().filter_map(move |group| group.and_then(find).transpose())
+    }
+
     /// Checks that every attribute has one key, in order, and that every column of tags is listed.
     pub(in crate::index) fn verify_names(self) -> Result<(), FileError> {
         let require = |holds| self.columns.require(holds, Damage::Disagreement);

@@ -6,7 +6,7 @@ use crate::index::batch::Texts;
 use crate::index::domain::Domain;
 use crate::index::eval::{Scale, SliceSets};
 use crate::store::{Damage, RecordWriter, Region, Strings};
-use crate::{Decimal, FileError, Kind, Value};
+use crate::{Date, Decimal, FileError, Kind, Value};
 
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Column<'a> {
@@ -71,6 +71,15 @@ impl<'a> Dictionary<'a> {
         self.keys.len()
     }
 
+    pub(in crate::index) fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The size of all the sets.
+    pub(in crate::index) fn bytes(&self) -> usize {
+        self.sets.region().len() as usize
+    }
+
     pub(in crate::index) fn find(&self, key: &str) -> Result<Option<u64>, FileError> {
         self.keys.find(key.as_bytes())
     }
@@ -90,11 +99,15 @@ impl<'a> Dictionary<'a> {
     }
 
     pub(in crate::index) fn value(&self, place: u64) -> Result<Value, FileError> {
-        let text = self.spelling(place)?;
         if self.kind.is_text() {
-            return Ok(text.into());
+            self.spelling(place).map(Value::from)
+        } else {
+            self.date(place).map(Value::from)
         }
-        text.parse().map(Value::Date).map_err(|_| self.keys.region().damaged(Damage::Range))
+    }
+
+    pub(in crate::index) fn date(&self, place: u64) -> Result<Date, FileError> {
+        self.key(place)?.parse().map_err(|_| self.keys.region().damaged(Damage::Range))
     }
 
     pub(in crate::index) fn members(&self, place: u64) -> Result<StoredSet<'a>, FileError> {

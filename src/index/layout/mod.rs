@@ -17,6 +17,7 @@ pub(super) use sets::{SetsWriter, StoredSet};
 
 use super::batch::IdList;
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, SectionId};
+use crate::value::text::fold;
 use crate::{FileError, FileKind};
 
 const PROFILES: SectionId = SectionId { role: 1, encoding: 1 };
@@ -71,6 +72,11 @@ impl IndexFile {
 
     pub(super) fn id_name(&self) -> Option<&str> {
         self.overview.id_name.as_deref()
+    }
+
+    /// Whether a folded name is the id column's.
+    pub(super) fn is_id(&self, key: &str) -> bool {
+        self.id_name().is_some_and(|id| fold(id) == key)
     }
 
     pub(super) fn id_map_size(&self) -> u64 {

@@ -11,6 +11,7 @@ use crate::query::tree::{Expr, Test, Word};
 use crate::value::text::fold;
 use crate::{FileError, Id, Kind, Query};
 pub(super) use names::{Unmatched, unknown_name};
+pub(super) use numbers::between;
 
 pub(super) struct Planner<'a, 'q> {
     file: &'a IndexFile,
@@ -84,7 +85,7 @@ impl<'a, 'q> Planner<'a, 'q> {
                 Ok(self.keys_between(&column, &slices, 1, 1)?)
             }
             Some(column) => Err(self.error(name, not_a_tag(column.kind))),
-            None if self.is_id(&key) => {
+            None if self.file.is_id(&key) => {
                 Err(self.error(name, QueryProblem::BareId { name: name.text.clone() }))
             }
             None if self.options.unknown_tags_match_nobody => Ok(Node::constant(false)),
@@ -129,9 +130,7 @@ impl<'a, 'q> Planner<'a, 'q> {
             let live = self.file.live()?.load(self.file)?;
             rows.retain(|&row| live.contains(row));
         }
-        rows.sort_unstable();
-        rows.dedup();
-        Ok(Node::set(Set::Rows(rows.into()), self.file.rows()))
+        Ok(Node::set(Set::of_rows(rows), self.file.rows()))
     }
 
     /// A comparison of the id, or of a tag as if it were a flag.
@@ -141,7 +140,7 @@ impl<'a, 'q> Planner<'a, 'q> {
         key: &str,
         test: Option<&Match>,
     ) -> Result<Node<'a>, IndexError> {
-        let is_id = self.is_id(key);
+        let is_id = self.file.is_id(key);
         let tagged = if is_id { None } else { self.tagged(key)? };
         match (test, tagged) {
             (_, None) if !is_id => Err(self.error(name, unknown_name(self.file, &name.text)?)),
@@ -161,22 +160,16 @@ impl<'a, 'q> Planner<'a, 'q> {
         }
     }
 
-    fn is_id(&self, key: &str) -> bool {
-        self.file.id_name().is_some_and(|id| fold(id) == key)
-    }
-
     /// The members of a tag, in whichever columns have it.
     fn tagged(&self, key: &str) -> Result<Option<Node<'a>>, FileError> {
         let mut found = None;
-        for group in self.catalogue.tag_groups() {
-            let group = group?;
-            if let Some(place) = group.find(key)? {
-                let members = self.load(group.members(place)?)?;
-                found = Some(match found {
-                    Some(earlier) => Node::or([earlier, members]),
-                    None => members,
-                });
-            }
+        for entry in self.catalogue.tag(key) {
+            let (group, place) = entry?;
+            let members = self.load(group.members(place)?)?;
+            found = Some(match found {
+                Some(earlier) => Node::or([earlier, members]),
+                None => members,
+            });
         }
         Ok(found)
     }

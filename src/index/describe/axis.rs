@@ -1,0 +1,224 @@
+//! One attribute of a facet: which members fall into which of its bins.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::bins::{Bin, Bins};
+use super::field::{Content, Field, Numbers};
+use crate::index::domain::Domain;
+use crate::index::eval::{Mask, Node, threads_for};
+use crate::index::layout::{Dictionary, IndexFile};
+use crate::simd::Cpu;
+use crate::value::Step;
+use crate::{FileError, Kind, threads};
+
+/// Names a bin of one axis. Keys sort as the bins' values do.
+pub(super) type Key = i64;
+
+pub(super) struct Axis<'a> {
+    file: &'a IndexFile,
+    pub(super) name: &'a str,
+    form: Form<'a>,
+}
+
+enum Form<'a> {
+    Numbers(Numbers<'a>, Bins),
+    /// A key is a place in the dictionary.
+    Values(Dictionary<'a>),
+    /// A list of dates with a step: each bin's key, and the places of its days.
+    Periods(Dictionary<'a>, Bins, Vec<(Key, Range<u64>)>),
+}
+
+impl<'a> Axis<'a> {
+    /// A bin for each value.
+    pub(super) fn plain(file: &'a IndexFile, field: Field<'a>) -> Self {
+        let form = match field.content {
+            Content::Values(values) => Form::Values(values),
+            Content::Numbers(numbers) => {
+                let bins = Bins::each_value(numbers.domain);
+                Form::Numbers(numbers, bins)
+            }
+        };
+        Self { file, name: field.name, form }
+    }
+
+    /// Groups the values by `step`, and tells whether it suits them.
+    pub(super) fn try_step(&mut self, step: Step) -> Result<bool, FileError> {
+        match &mut self.form {
+            Form::Numbers(numbers, bins) => {
+                Ok(Bins::new(numbers.domain, step).map(|stepped| *bins = stepped).is_some())
+            }
+            Form::Values(days) | Form::Periods(days, ..) => {
+                let bins = Bins::new(Domain::Date, step).filter(|_| days.kind() == Kind::Date);
+                let Some(bins) = bins else { return Ok(false) };
+                let keys = (0..days.len()).map(|place| Ok(bins.of(days.date(place)?.unix_days())));
+                let periods = spans(&keys.collect::<Result<Vec<_>, FileError>>()?);
+                self.form = Form::Periods(*days, bins, periods);
+                Ok(true)
+            }
+        }
+    }
+
+    /// At least as many as there are bins.
+    pub(super) fn most_bins(&self) -> u64 {
+        match &self.form {
+            Form::Numbers(numbers, _) => 2_u64.saturating_pow(numbers.bits.len() as u32),
+            Form::Values(values) => values.len(),
+            Form::Periods(.., periods) => periods.len() as u64,
+        }
+    }
+
+    /// Each bin with its rows. This takes [`most_bins`](Self::most_bins) steps.
+    pub(super) fn bins(&self) -> Result<Vec<(Key, Node<'a>)>, FileError> {
+        match &self.form {
+            Form::Numbers(numbers, bins) => {
+                let keys = (0..self.most_bins()).map(|stored| bins.of(numbers.scale.key(stored)));
+                let rows = |stored: Range<u64>| {
+                    Node::and([
+                        numbers.present.clone(),
+                        numbers.between(stored.start, stored.end - 1),
+                    ])
+                };
+                let spans = spans(&keys.collect::<Vec<_>>()).into_iter();
+                Ok(spans.map(|(key, stored)| (key, rows(stored))).collect())
+            }
+            Form::Values(values) => (0..values.len())
+                .map(|place| Ok((place as Key, self.union(values, place..place + 1)?)))
+                .collect(),
+            Form::Periods(days, _, periods) => (periods.iter())
+                .map(|(key, places)| Ok((*key, self.union(days, places.clone())?)))
+                .collect(),
+        }
+    }
+
+    /// The bins that hold some of `members`, ascending, with how many. Given `top`, bins that
+    /// cannot be among that many largest may be left out.
+    pub(super) fn counts(
+        &self,
+        members: &Mask,
+        top: Option<usize>,
+    ) -> Result<Vec<(Key, u32)>, FileError> {
+        let mut counts = match &self.form {
+            _ if members.len() == 0 => Vec::new(),
+            Form::Numbers(numbers, bins) => count_numbers(numbers, *bins, members),
+            Form::Values(values) => self.count_values(values, members, top)?,
+            Form::Periods(..) => {
+                let bins = self.bins()?.into_iter();
+                bins.map(|(key, rows)| (key, members.narrow(&rows).len())).collect()
+            }
+        };
+        counts.retain(|&(_, count)| count > 0);
+        counts.sort_by_key(|&(key, _)| key);
+        // Each thread has counted the numbers of its own tiles.
+        counts.dedup_by(|next, kept| {
+            let is_same = next.0 == kept.0;
+            kept.1 += if is_same { next.1 } else { 0 };
+            is_same
+        });
+        Ok(counts)
+    }
+
+    /// Calls `visit` once for each of `members` and each bin that it is in.
+    pub(super) fn for_each(
+        &self,
+        members: &Mask,
+        mut visit: impl FnMut(u32, Key),
+    ) -> Result<(), FileError> {
+        match &self.form {
+            Form::Numbers(numbers, bins) => {
+                let valued = members.narrow(&numbers.present);
+                numbers.for_each(&valued, |row, stored| {
+                    visit(row, bins.of(numbers.scale.key(stored)))
+                });
+            }
+            Form::Values(values) => {
+                for place in 0..values.len() {
+                    let set = values.members(place)?.load(self.file)?;
+                    members.for_each_in(&set, |row| visit(row, place as Key));
+                }
+            }
+            Form::Periods(..) => {
+                for (key, rows) in self.bins()? {
+                    members.narrow(&rows).rows_after(0).for_each(|row| visit(row, key));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn label(&self, key: Key) -> Result<Bin, FileError> {
+        match &self.form {
+            Form::Numbers(numbers, bins) => bins.label(key).ok_or_else(|| numbers.out_of_range()),
+            Form::Values(values) => values.value(key as u64).map(Bin::Value),
+            Form::Periods(_, bins, _) => Ok(bins.label(key).expect("the key came from a date")),
+        }
+    }
+
+    fn union(&self, values: &Dictionary<'a>, places: Range<u64>) -> Result<Node<'a>, FileError> {
+        let rows = |place| Ok(Node::set(values.members(place)?.load(self.file)?, self.file.rows()));
+        places.map(rows).collect::<Result<Vec<_>, _>>().map(Node::or)
+    }
+
+    fn count_values(
+        &self,
+        values: &Dictionary<'_>,
+        members: &Mask,
+        top: Option<usize>,
+    ) -> Result<Vec<(Key, u32)>, FileError> {
+        let is_everyone = members.len() == self.file.profiles();
+        let batch = (values.len() / 256).clamp(1, 4096);
+        let batches = (0..values.len()).step_by(batch as usize);
+        let hands = threads::share(threads_for(values.bytes()), batches, |starts| {
+            let (mut counts, mut best) = (Vec::new(), BinaryHeap::new());
+            for place in starts.flat_map(|start| start..values.len().min(start + batch)) {
+                let set = values.members(place)?;
+                // A value cannot have more members here than overall, and it loses a tie with an
+                // earlier one. So most sets need not be read.
+                let to_beat = best.peek().filter(|_| Some(best.len()) == top);
+                let to_beat = to_beat.map_or(0, |&Reverse(count)| count);
+                let count = match set.len() {
+                    len if len <= to_beat => continue,
+                    len if is_everyone => len,
+                    _ => members.count_in(&set.load(self.file)?),
+                };
+                if count > to_beat {
+                    counts.push((place as Key, count));
+                    best.extend(top.map(|_| Reverse(count)));
+                    if top.is_some_and(|top| best.len() > top) {
+                        best.pop();
+                    }
+                }
+            }
+            Ok(counts)
+        });
+        hands.into_iter().collect::<Result<Vec<_>, _>>().map(|hands| hands.concat())
+    }
+}
+
+fn count_numbers(numbers: &Numbers<'_>, bins: Bins, members: &Mask) -> Vec<(Key, u32)> {
+    let valued = members.narrow(&numbers.present);
+    let most = threads_for(valued.bytes() * numbers.bits.len());
+    let hands = threads::share(most, valued.pieces(), |pieces| {
+        let mut counts = HashMap::<Key, u32>::default();
+        for (tile, rows) in pieces {
+            numbers.slices.tile(tile, Cpu::best()).tally(rows, |stored, count| {
+                *counts.entry(bins.of(numbers.scale.key(stored))).or_default() += count;
+            });
+        }
+        counts
+    });
+    hands.into_iter().flatten().collect()
+}
+
+/// Each run of equal keys, with its places.
+fn spans(keys: &[Key]) -> Vec<(Key, Range<u64>)> {
+    let mut end = 0;
+    let span = |run: &[Key]| {
+        end += run.len() as u64;
+        (run[0], end - run.len() as u64..end)
+    };
+    keys.chunk_by(|a, b| a == b).map(span).collect()
+}

@@ -1,0 +1,147 @@
+//! Groups the keys of a column into the ranges of a [`Step`].
+
+use std::fmt;
+
+use crate::index::domain::{Domain, float_key, key_float};
+use crate::value::Step;
+use crate::{Date, Decimal, Time, Value};
+
+/// What the members in one row of a facet have in common, for one attribute.
+///
+/// It prints as the value, the start of the range, `2026-03` or `2026`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Bin {
+    /// This value.
+    Value(Value),
+    /// A value from this one up to, but not including, the next step.
+    From(Value),
+    /// A day of the month that starts on this date.
+    Month(Date),
+    /// A day of the year that starts on this date.
+    Year(Date),
+}
+
+impl fmt::Display for Bin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Value(value) | Self::From(value) => value.fmt(f),
+            Self::Month(start) => f.pad(&start.to_string()[.."2026-03".len()]),
+            Self::Year(start) => f.pad(&start.to_string()[.."2026".len()]),
+        }
+    }
+}
+
+/// A step, fitted to a column. It maps the column's keys to bins, which sort as the keys do.
+#[derive(Clone, Copy)]
+pub(super) struct Bins {
+    domain: Domain,
+    width: Width,
+}
+
+#[derive(Clone, Copy)]
+enum Width {
+    /// Each key is its own bin.
+    Key,
+    /// A bin is named by the smallest key that it could hold. A key times `factor` has `scale`
+    /// places, and so has `size`.
+    Units {
+        size: i128,
+        factor: i128,
+        scale: u8,
+    },
+    /// A bin is named by the key of its start.
+    Float(Decimal),
+    /// These are named by their first day.
+    Days(i64),
+    Month,
+    Year,
+}
+
+impl Bins {
+    pub(super) fn each_value(domain: Domain) -> Self {
+        Self { domain, width: Width::Key }
+    }
+
+    /// `None` if the step does not suit the column.
+    pub(super) fn new(domain: Domain, step: Step) -> Option<Self> {
+        let width = match (domain, step) {
+            (_, Step::Size(size)) if size.units() <= 0 => return None,
+            (Domain::Int | Domain::Decimal(_), Step::Size(size)) => {
+                let scale = domain.scale().max(size.scale());
+                let size = size.units_at(scale).filter(|&size| size < 1 << 124)?;
+                Width::Units { size, factor: 10_i128.pow((scale - domain.scale()).into()), scale }
+            }
+            (Domain::Float, Step::Size(size)) => Width::Float(size),
+            (Domain::Date | Domain::Time, Step::Size(days)) => {
+                Width::Days(i32::try_from(days.units_at(0)?).ok()?.into())
+            }
+            (Domain::Date | Domain::Time, Step::Month) => Width::Month,
+            (Domain::Date | Domain::Time, Step::Year) => Width::Year,
+            _ => return None,
+        };
+        Some(Self { domain, width })
+    }
+
+    /// The bin of a key. A key that is no value, as only a damaged file has, gets no [`label`](Self::label).
+    #[inline]
+    pub(super) fn of(self, key: i64) -> i64 {
+        const MONDAY: i64 = 4;
+        let first_day = |start: &dyn Fn(Date) -> i64| self.day(key).map_or(i64::MIN, start);
+        match self.width {
+            Width::Key => key,
+            Width::Units { size, factor: 1, .. } if let Ok(size) = i64::try_from(size) => {
+                key.saturating_sub(key.rem_euclid(size))
+            }
+            Width::Units { size, factor, .. } => {
+                let beyond_start = (i128::from(key) * factor).rem_euclid(size) / factor;
+                (i128::from(key) - beyond_start).try_into().unwrap_or(i64::MIN)
+            }
+            Width::Float(size) => float_key(float_start(key_float(key), size)),
+            Width::Days(size) => first_day(&|date| {
+                let day = date.unix_days();
+                (day - (day - MONDAY).rem_euclid(size)).max(Date::MIN.unix_days())
+            }),
+            Width::Month => {
+                first_day(&|date| date.unix_days() + 1 - i64::from(date.to_civil().day()))
+            }
+            Width::Year => {
+                first_day(&|date| date.unix_days() + 1 - i64::from(date.to_civil().day_of_year()))
+            }
+        }
+    }
+
+    pub(super) fn label(self, bin: i64) -> Option<Bin> {
+        Some(match self.width {
+            Width::Key => Bin::Value(self.domain.value(bin)?),
+            Width::Units { size, factor, scale } => {
+                let start = (i128::from(bin) * factor).div_euclid(size) * size;
+                Bin::From(match i64::try_from(start) {
+                    Ok(int) if self.domain == Domain::Int && scale == 0 => int.into(),
+                    _ => Decimal::new(start, scale)?.into(),
+                })
+            }
+            Width::Float(_) => Bin::From(self.domain.value(bin)?),
+            Width::Days(_) => Bin::From(Date::from_unix_days(bin)?.into()),
+            Width::Month => Bin::Month(Date::from_unix_days(bin)?),
+            Width::Year => Bin::Year(Date::from_unix_days(bin)?),
+        })
+    }
+
+    fn day(self, key: i64) -> Option<Date> {
+        match self.domain {
+            Domain::Time => Time::from_unix_micros(key).map(Time::date),
+            _ => Date::from_unix_days(key),
+        }
+    }
+}
+
+/// The start of the step that `float` is in. Starts are the floats nearest to the exact multiples,
+/// so that 0.3 is in the step from 0.3, although 0.3 / 0.1 is just under 3.
+fn float_start(float: f64, size: Decimal) -> f64 {
+    let (units, power) = (size.units() as f64, 10_u64.pow(size.scale().into()) as f64);
+    let steps = (float / (units / power)).round();
+    let mut starts = [steps, steps - 1.0].into_iter().map(|steps| steps * units / power);
+    // Far from zero, floats lie further apart than steps do.
+    starts.find(|&start| start <= float && start.is_finite()).unwrap_or(float)
+}

@@ -1,0 +1,161 @@
+//! Counts the combinations of several axes' bins that an audience has. Empty ones are never visited.
+
+use foldhash::HashMap;
+
+use super::axis::{Axis, Key};
+use crate::FileError;
+use crate::index::eval::{Mask, Node};
+use crate::index::{Facet, IndexError, QueryProblem};
+
+/// Up to this many combinations of all axes but the finest, each gets a pass over that axis's sets.
+/// Past it, going through the members one by one is faster.
+const MOST_PASSES: u64 = 64;
+
+/// Combinations with their counts, in no order.
+pub(super) struct Table {
+    width: usize,
+    /// A key for each axis, combination after combination.
+    keys: Vec<Key>,
+    pub(super) counts: Vec<u32>,
+}
+
+impl Table {
+    /// Given `top`, combinations that cannot be among that many largest may be left out.
+    pub(super) fn of(
+        axes: &[Axis<'_>],
+        members: &Mask,
+        top: Option<usize>,
+    ) -> Result<Self, IndexError> {
+        let mut table = Self { width: axes.len(), keys: Vec::new(), counts: Vec::new() };
+        let mut order: Vec<_> = axes.iter().enumerate().collect();
+        order.sort_by_key(|(_, axis)| axis.most_bins());
+        let Some((&finest, coarse)) = order.split_last().filter(|_| members.len() > 0) else {
+            return Ok(table);
+        };
+        let passes = coarse.iter().map(|(_, axis)| axis.most_bins()).fold(1, u64::saturating_mul);
+        if passes > MOST_PASSES {
+            table.fill_by_rows(&order, members)?;
+        } else if passes > 0 {
+            let coarse = coarse.iter().map(|&(place, axis)| Ok((place, axis.bins()?)));
+            let coarse = coarse.collect::<Result<Vec<_>, FileError>>()?;
+            table.fill_by_sets(&coarse, finest, members, top, &mut vec![0; axes.len()])?;
+        }
+        Ok(table)
+    }
+
+    pub(super) fn keys(&self, combination: usize) -> &[Key] {
+        &self.keys[combination * self.width..][..self.width]
+    }
+
+    fn push(&mut self, keys: &[Key], count: u32) {
+        self.keys.extend_from_slice(keys);
+        self.counts.push(count);
+    }
+
+    fn fill_by_sets(
+        &mut self,
+        coarse: &[(usize, Vec<(Key, Node<'_>)>)],
+        finest: (usize, &Axis<'_>),
+        members: &Mask,
+        top: Option<usize>,
+        keys: &mut [Key],
+    ) -> Result<(), FileError> {
+        let Some(((place, bins), rest)) = coarse.split_first() else {
+            for (key, count) in finest.1.counts(members, top)? {
+                keys[finest.0] = key;
+                self.push(keys, count);
+            }
+            return Ok(());
+        };
+        for (key, rows) in bins {
+            let members = members.narrow(rows);
+            if members.len() > 0 {
+                keys[*place] = *key;
+                self.fill_by_sets(rest, finest, &members, top, keys)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Splits the members' groups by one axis after another.
+    fn fill_by_rows(
+        &mut self,
+        axes: &[(usize, &Axis<'_>)],
+        members: &Mask,
+    ) -> Result<(), IndexError> {
+        // Lists multiply: one member can be in very many groups.
+        let most = (u64::from(members.len()) + Facet::MAX_EXTRA_COMBINATIONS).min(u32::MAX.into());
+        let rows = members.rows_after(members.len() - 1).map(|last| last as usize + 1).sum();
+        let (mut levels, mut earlier) = (Vec::new(), Memberships::new(rows));
+        members.rows_after(0).for_each(|row| earlier.add(row, 0));
+        for (level, (_, axis)) in axes.iter().enumerate() {
+            let (mut groups, mut numbers) = (Vec::<Group>::new(), HashMap::default());
+            let mut later = Memberships::new(if level + 1 < axes.len() { rows } else { 0 });
+            let mut is_over = false;
+            axis.for_each(members, |row, key| {
+                for parent in earlier.of(row) {
+                    is_over |= groups.len().max(later.links.len()) as u64 >= most;
+                    if is_over {
+                        return;
+                    }
+                    let number = *numbers.entry((parent, key)).or_insert_with(|| {
+                        groups.push(Group { parent, key, members: 0 });
+                        groups.len() as u32 - 1
+                    });
+                    groups[number as usize].members += 1;
+                    later.add(row, number);
+                }
+            })?;
+            if is_over {
+                return Err(QueryProblem::TooManyCombinations.into());
+            }
+            levels.push(groups);
+            earlier = later;
+        }
+        let mut keys = vec![0; axes.len()];
+        for (number, group) in (0..).zip(&levels[axes.len() - 1]) {
+            levels.iter().zip(axes).rfold(number, |number: u32, (groups, &(place, _))| {
+                keys[place] = groups[number as usize].key;
+                groups[number as usize].parent
+            });
+            self.push(&keys, group.members);
+        }
+        Ok(())
+    }
+}
+
+/// The members of a group of the previous level that are in one bin of this level's axis.
+struct Group {
+    parent: u32,
+    key: Key,
+    members: u32,
+}
+
+/// The groups that each row is in, as a linked list.
+struct Memberships {
+    /// By row: the place of its first link, counted from 1.
+    firsts: Vec<u32>,
+    /// A group, and the place of the next link.
+    links: Vec<(u32, u32)>,
+}
+
+impl Memberships {
+    /// With no rows, it keeps nothing.
+    fn new(rows: usize) -> Self {
+        Self { firsts: vec![0; rows], links: Vec::new() }
+    }
+
+    fn add(&mut self, row: u32, group: u32) {
+        if let Some(first) = self.firsts.get_mut(row as usize) {
+            self.links.push((group, *first));
+            *first = self.links.len() as u32;
+        }
+    }
+
+    fn of(&self, row: u32) -> impl Iterator<Item = u32> {
+        let link = |place: u32| Some(self.links[place.checked_sub(1)? as usize]);
+        let links =
+            std::iter::successors(link(self.firsts[row as usize]), move |&(_, next)| link(next));
+        links.map(|(group, _)| group)
+    }
+}

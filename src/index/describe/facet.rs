@@ -1,0 +1,197 @@
+//! Counts an audience by the values of one attribute, or of several together.
+
+use std::cmp::Reverse;
+use std::fmt;
+use std::iter::FusedIterator;
+
+use foldhash::HashMap;
+
+use super::axis::Axis;
+use super::cross::Table;
+use super::{Bin, Field};
+use crate::index::eval::{Mask, Node};
+use crate::index::{IndexError, QueryProblem, Selection, Step};
+use crate::{FileError, Kind};
+
+/// What [`Selection::facet`] counts by.
+///
+/// An attribute of any kind will do, and so will a tag, which is true or false. The tags that
+/// belong to no column are the attribute with the empty name.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Facet {
+    attributes: Vec<String>,
+    steps: Vec<Step>,
+    top: Option<usize>,
+    lift: bool,
+}
+
+impl Facet {
+    /// The most attributes in one facet.
+    pub const MAX_ATTRIBUTES: usize = 64;
+
+    /// Lists let a member be in many combinations. A cross-tab is refused if that would have it
+    /// hold over this many more than there are members.
+    pub const MAX_EXTRA_COMBINATIONS: u64 = 50_000_000;
+
+    /// Counts by one attribute, or cross-tabulates several.
+    pub fn by(attributes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let attributes = attributes.into_iter().map(Into::into).collect();
+        Self { attributes, steps: Vec::new(), top: None, lift: false }
+    }
+
+    /// Counts by range instead of by value, for the attributes that the step suits. A size is for
+    /// the numbers, or if there are none, for the dates and times. Call it again for the others.
+    pub fn step(mut self, step: impl Into<Step>) -> Self {
+        self.steps.push(step.into());
+        self
+    }
+
+    /// Keeps exactly the first `count` rows. Values too rare to be among them are not read.
+    pub fn top(mut self, count: usize) -> Self {
+        self.top = Some(count);
+        self
+    }
+
+    /// Also gives each row its [lift](FacetRow::lift), which takes the same facet of everyone.
+    pub fn lift(mut self, wanted: bool) -> Self {
+        self.lift = wanted;
+        self
+    }
+}
+
+/// One value, or combination of values, and the members that have it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FacetRow {
+    /// One for each attribute of the facet.
+    pub bins: Vec<Bin>,
+    /// The number of members.
+    pub count: u64,
+    /// Their share of the audience, over the share of all profiles that have these values.
+    pub lift: Option<f64>,
+}
+
+impl<'a> Selection<'a> {
+    /// Counts the members by value: largest first, ties by value.
+    ///
+    /// A member without a value is left out. One with a list counts once for each of its items, or
+    /// of their steps. One attribute takes a pass over its sets; a large cross-tab takes time in
+    /// proportion to the members, whatever the number of possible combinations.
+    ///
+    /// ```
+    /// use ewah::{TagIndex, index::Facet};
+    ///
+    /// let mut builder = TagIndex::builder();
+    /// for (id, city, age) in [(1, "Oslo", 31), (2, "Lima", 45), (3, "Oslo", 38)] {
+    ///     builder.add(id, ["programmer"])?.set("city", city)?.set("age", age)?;
+    /// }
+    /// let index = builder.build()?;
+    ///
+    /// let mut rows = index.select("programmer")?.facet(&Facet::by(["city", "age"]).step(10))?;
+    /// let first = rows.next().unwrap()?;
+    /// assert_eq!(format!("{} {}s: {}", first.bins[0], first.bins[1], first.count), "Oslo 30s: 2");
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an attribute is unknown, a step suits none of them, a limit of [`Facet`] is passed, or
+    /// the file is damaged.
+    pub fn facet(&self, facet: &Facet) -> Result<Facets<'a>, IndexError> {
+        let axes = self.axes(facet)?;
+        let members = self.mask();
+        let table = Table::of(&axes, &members, facet.top)?;
+
+        let mut order: Vec<usize> = (0..table.counts.len()).collect();
+        let rank = |&row: &usize| (Reverse(table.counts[row]), table.keys(row));
+        if let Some(top) = facet.top.filter(|&top| top < order.len()) {
+            order.select_nth_unstable_by_key(top, rank);
+            order.truncate(top);
+        }
+        order.sort_unstable_by_key(rank);
+
+        let mut lifts = Vec::new();
+        if facet.lift && !order.is_empty() {
+            let live = Node::set(self.file.live()?.load(self.file)?, self.file.rows());
+            let everyone = Mask::of(&live, self.file.rows());
+            let overall = Table::of(&axes, &everyone, None)?;
+            let mut totals: HashMap<_, _> = order.iter().map(|&row| (table.keys(row), 1)).collect();
+            for (row, &count) in overall.counts.iter().enumerate() {
+                totals.entry(overall.keys(row)).and_modify(|total| *total = count);
+            }
+            let product = |a: u32, b: u32| f64::from(a) * f64::from(b);
+            lifts.extend(order.iter().map(|&row| {
+                product(table.counts[row], everyone.len())
+                    / product(totals[table.keys(row)], members.len())
+            }));
+        }
+        Ok(Facets { axes, table, order: order.into_iter(), lifts: lifts.into_iter() })
+    }
+
+    fn axes(&self, facet: &Facet) -> Result<Vec<Axis<'a>>, IndexError> {
+        if !(1..=Facet::MAX_ATTRIBUTES).contains(&facet.attributes.len()) {
+            return Err(QueryProblem::FacetWidth { attributes: facet.attributes.len() }.into());
+        }
+        let mut axes = Vec::new();
+        for name in &facet.attributes {
+            let field = Field::find(self.file, name)?;
+            let is_number = matches!(field.kind, Kind::Int | Kind::Decimal | Kind::Float);
+            axes.push((Axis::plain(self.file, field), is_number));
+        }
+        let has_number = axes.iter().any(|&(_, is_number)| is_number);
+        for &step in &facet.steps {
+            let is_for_numbers = has_number && matches!(step, Step::Size(_));
+            let mut is_used = false;
+            for (axis, _) in axes.iter_mut().filter(|(_, is_number)| *is_number == is_for_numbers) {
+                is_used |= axis.try_step(step)?;
+            }
+            if !is_used {
+                return Err(QueryProblem::UnsuitableStep { step }.into());
+            }
+        }
+        Ok(axes.into_iter().map(|(axis, _)| axis).collect())
+    }
+}
+
+/// The rows of a facet, largest first. Their values are read as they are reached, so an item is an
+/// error if the file is damaged there.
+pub struct Facets<'a> {
+    axes: Vec<Axis<'a>>,
+    table: Table,
+    order: std::vec::IntoIter<usize>,
+    lifts: std::vec::IntoIter<f64>,
+}
+
+impl<'a> Facets<'a> {
+    /// The attributes' names, as the index spells them.
+    pub fn attributes(&self) -> Vec<&'a str> {
+        self.axes.iter().map(|axis| axis.name).collect()
+    }
+}
+
+impl Iterator for Facets<'_> {
+    type Item = Result<FacetRow, FileError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let row = self.order.next()?;
+        let (count, lift) = (self.table.counts[row].into(), self.lifts.next());
+        let bins = self.axes.iter().zip(self.table.keys(row)).map(|(axis, &key)| axis.label(key));
+        Some(bins.collect::<Result<_, _>>().map(|bins| FacetRow { bins, count, lift }))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.order.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Facets<'_> {}
+
+impl FusedIterator for Facets<'_> {}
+
+impl fmt::Debug for Facets<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("Facets");
+        summary.field("attributes", &self.attributes()).field("rows", &self.len()).finish()
+    }
+}

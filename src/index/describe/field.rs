@@ -1,0 +1,124 @@
+//! An attribute or a tag, found by name and ready to be read.
+
+use crate::index::domain::Domain;
+use crate::index::eval::{Mask, Node, Scale, Set, SliceSets, first_row};
+use crate::index::layout::{Column, Dictionary, IndexFile, Storage};
+use crate::index::plan::{between, unknown_name};
+use crate::index::{IndexError, QueryProblem, Shape};
+use crate::simd::Cpu;
+use crate::store::{Damage, Region};
+use crate::value::text::fold;
+use crate::{FileError, Kind, Value};
+
+pub(in crate::index) struct Field<'a> {
+    /// As first spelled.
+    pub(super) name: &'a str,
+    pub(super) kind: Kind,
+    pub(super) shape: Shape,
+    pub(super) content: Content<'a>,
+}
+
+pub(super) enum Content<'a> {
+    Numbers(Numbers<'a>),
+    Values(Dictionary<'a>),
+}
+
+/// A column of bit slices. A tag is one too: a flag that is never missing.
+pub(in crate::index) struct Numbers<'a> {
+    pub(super) domain: Domain,
+    pub(super) scale: Scale,
+    pub(super) present: Node<'a>,
+    pub(super) slices: SliceSets<'a>,
+    /// The slices as operands, lowest bit first.
+    pub(super) bits: Vec<Node<'a>>,
+    pub(super) region: Region<'a>,
+}
+
+impl<'a> Field<'a> {
+    pub(in crate::index) fn find(file: &'a IndexFile, name: &str) -> Result<Self, IndexError> {
+        let key = fold(name);
+        if let Some(column) = file.catalogue()?.find(&key)? {
+            return Ok(Self::of(file, &column)?);
+        }
+        if file.is_id(&key) {
+            return Err(QueryProblem::BareId { name: name.to_owned() }.into());
+        }
+        Self::tag(file, &key)?.map_or_else(|| Err(unknown_name(file, name)?.into()), Ok)
+    }
+
+    pub(super) fn of(file: &'a IndexFile, column: &Column<'a>) -> Result<Self, FileError> {
+        let content = match column.storage {
+            Storage::Dictionary(values) => Content::Values(values),
+            Storage::Slices(slices) => Content::Numbers(Numbers::new(
+                file,
+                (slices.domain, slices.scale),
+                Node::set(column.present()?.load(file)?, file.rows()),
+                slices.load(file)?,
+                column.region,
+            )),
+        };
+        Ok(Self { name: column.name, kind: column.kind, shape: column.shape, content })
+    }
+
+    fn tag(file: &'a IndexFile, key: &str) -> Result<Option<Self>, FileError> {
+        let found = file.catalogue()?.tag(key).collect::<Result<Vec<_>, _>>()?;
+        let Some(&(group, place)) = found.first() else { return Ok(None) };
+        let sets = found.iter().map(|(group, place)| group.members(*place)?.load(file));
+        let members = Set::union(sets.collect::<Result<_, _>>()?);
+        let numbers = Numbers::new(
+            file,
+            (Domain::Flag, Scale { base: 0, step: 1 }),
+            Node::constant(true),
+            SliceSets::new(vec![members]),
+            file.container().whole(),
+        );
+        let (name, content) = (group.spelling(place)?, Content::Numbers(numbers));
+        Ok(Some(Self { name, kind: Kind::Flag, shape: Shape::One, content }))
+    }
+
+    pub(in crate::index) fn into_numbers(self) -> Result<Numbers<'a>, IndexError> {
+        match self.content {
+            Content::Numbers(numbers) => Ok(numbers),
+            Content::Values(_) => Err(self.not_a_number()),
+        }
+    }
+
+    pub(super) fn not_a_number(&self) -> IndexError {
+        let Self { name, kind, shape, .. } = *self;
+        QueryProblem::NotANumber { name: name.to_owned(), kind, shape }.into()
+    }
+}
+
+impl<'a> Numbers<'a> {
+    fn new(
+        file: &IndexFile,
+        (domain, scale): (Domain, Scale),
+        present: Node<'a>,
+        slices: SliceSets<'a>,
+        region: Region<'a>,
+    ) -> Self {
+        let bits = slices.bits().iter().map(|bit| Node::set(bit.clone(), file.rows())).collect();
+        Self { domain, scale, present, slices, bits, region }
+    }
+
+    pub(super) fn value(&self, key: i64) -> Result<Value, FileError> {
+        self.domain.value(key).ok_or_else(|| self.out_of_range())
+    }
+
+    pub(super) fn out_of_range(&self) -> FileError {
+        self.region.damaged(Damage::Range)
+    }
+
+    /// The rows whose stored number is from `low` to `high`. A missing one passes for 0.
+    pub(super) fn between(&self, low: u64, high: u64) -> Node<'a> {
+        between(&self.bits, low, high)
+    }
+
+    /// Calls `visit` with each of `rows`, which all have a value, and its stored number.
+    pub(super) fn for_each(&self, rows: &Mask, mut visit: impl FnMut(u32, u64)) {
+        for (tile, words) in rows.pieces() {
+            let slices = self.slices.tile(tile, Cpu::best());
+            slices.for_each(words, |offset, stored| visit(first_row(tile) + offset, stored));
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Orders an audience by a number, without reading the numbers of those who are not asked for.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::field::Numbers;
+use crate::index::eval::Mask;
+
+/// Up to here, reading the rows' numbers is cheaper than another pass over a slice.
+const FEW: u32 = 64;
+
+impl Numbers<'_> {
+    /// Rows with their stored numbers, largest first and ties by row: at most `limit` of them,
+    /// after the first `skipped`. All of `rows` must have a value.
+    ///
+    /// Each slice, from the highest, splits the rows in two. A half that lies before or after the
+    /// page is passed by its count.
+    pub(super) fn largest(&self, rows: &Rc<Mask>, mut skipped: u32, limit: u32) -> Vec<(u32, u64)> {
+        let mut page = Vec::new();
+        let mut pending = vec![(Rc::clone(rows), &self.bits[..])];
+        while let Some((rows, bits)) = pending.pop().filter(|_| page.len() < limit as usize) {
+            let wanted = limit - page.len() as u32;
+            let is_all_wanted = skipped == 0 && wanted >= rows.len();
+            match bits.split_last() {
+                _ if skipped >= rows.len() => {}
+                Some((bit, lower)) if rows.len() > FEW && !is_all_wanted => {
+                    let larger = rows.narrow(bit);
+                    if skipped.saturating_add(wanted) > larger.len() {
+                        pending.push((rows.narrow(&!bit.clone()).into(), lower));
+                    }
+                    pending.push((larger.into(), lower));
+                    continue;
+                }
+                Some(_) => {
+                    let mut all = Vec::with_capacity(rows.len() as usize);
+                    self.for_each(&rows, |row, stored| all.push((row, stored)));
+                    all.sort_unstable_by_key(|&(row, stored)| (Reverse(stored), row));
+                    page.extend(all.into_iter().skip(skipped as usize).take(wanted as usize));
+                }
+                None => {
+                    let mut shared = None;
+                    let tied = rows.rows_after(skipped).take(wanted as usize);
+                    page.extend(
+                        tied.map(|row| (row, *shared.get_or_insert_with(|| self.slices.get(row)))),
+                    );
+                }
+            }
+            skipped = skipped.saturating_sub(rows.len());
+        }
+        page
+    }
+
+    /// A page of `members`, largest first, then those without a value. It starts `offset` members
+    /// after where the row `after` stands, or would stand if it were a member.
+    pub(in crate::index) fn page(
+        &self,
+        members: &Mask,
+        after: Option<u32>,
+        offset: u32,
+        limit: u32,
+    ) -> Vec<u32> {
+        let valued = Rc::new(members.narrow(&self.present));
+        let missing = members.narrow(&!self.present.clone());
+        let passed = match after {
+            None => 0,
+            Some(row) if self.present.contains(row) => {
+                let stored = self.slices.get(row);
+                let not_larger = valued.narrow(&self.between(0, stored));
+                let tied = not_larger.narrow(&self.between(stored, stored));
+                valued.len() - not_larger.len() + tied.rank(row)
+            }
+            Some(row) => valued.len() + missing.rank(row),
+        };
+        let skipped = offset.saturating_add(passed);
+        let first = self.largest(&valued, skipped, limit).into_iter().map(|(row, _)| row);
+        let last = missing.rows_after(skipped.saturating_sub(valued.len()));
+        first.chain(last).take(limit as usize).collect()
+    }
+}

@@ -1,0 +1,187 @@
+//! Sums, extremes and percentiles, from the bit slices.
+
+use std::rc::Rc;
+
+use super::axis::Axis;
+use super::field::{Content, Field, Numbers};
+use super::float_sum::FloatSum;
+use crate::index::domain::{Domain, key_float};
+use crate::index::eval::{Mask, Node, threads_for};
+use crate::index::{IndexError, QueryProblem, Selection};
+use crate::simd::Cpu;
+use crate::{Date, Decimal, FileError, Kind, Value, threads};
+
+/// A summary of an audience's numbers or dates. Made by [`Selection::stats`].
+///
+/// Without any value, the sum is 0 and the rest are `None`. Percentiles are by nearest rank, so
+/// each is a value that a member has.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The members that have a value. For a list of dates, the items of all members.
+    pub count: u64,
+    /// As [`Selection::sum`] gives it. Dates and times have none.
+    pub sum: Option<Value>,
+    /// The smallest value.
+    pub min: Option<Value>,
+    /// The largest value.
+    pub max: Option<Value>,
+    /// A float for numbers, and the nearest day or microsecond for dates and times.
+    pub mean: Option<Value>,
+    /// The median.
+    pub p50: Option<Value>,
+    /// The 90th percentile.
+    pub p90: Option<Value>,
+    /// The 99th percentile.
+    pub p99: Option<Value>,
+}
+
+impl Selection<'_> {
+    /// Summarizes the members' values of a number, flag, tag, date, time or list of dates.
+    ///
+    /// It takes a few passes over each bit slice, and sorts nothing.
+    ///
+    /// ```
+    /// use ewah::{TagIndex, Value};
+    ///
+    /// let mut builder = TagIndex::builder();
+    /// for (id, age) in [(1, 31), (2, 45), (3, 27)] {
+    ///     builder.add(id, ["programmer"])?.set("age", age)?;
+    /// }
+    /// let index = builder.build()?;
+    ///
+    /// let ages = index.select("programmer")?.stats("age")?;
+    /// assert_eq!((ages.count, ages.p50), (3, Some(Value::Int(31))));
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the attribute is unknown or is text, or the file is damaged.
+    pub fn stats(&self, attribute: &str) -> Result<Stats, IndexError> {
+        let field = Field::find(self.file, attribute)?;
+        match &field.content {
+            Content::Numbers(numbers) => Ok(of_numbers(numbers, self.valued(numbers).into())?),
+            Content::Values(_) if field.kind == Kind::Date => Ok(self.of_date_list(field)?),
+            Content::Values(_) => Err(field.not_a_number()),
+        }
+    }
+
+    /// The sum of the members' values of a number, flag or tag, in one pass over its bit slices.
+    ///
+    /// Integers, flags and decimals give an exact [`Value::Decimal`], which cannot overflow. Floats
+    /// are added exactly and rounded once, to infinity if the result is past the largest `f64`.
+    ///
+    /// # Errors
+    ///
+    /// If the attribute is unknown or is not a number, or the file is damaged.
+    pub fn sum(&self, attribute: &str) -> Result<Value, IndexError> {
+        let field = Field::find(self.file, attribute)?;
+        let (name, kind) = (field.name.to_owned(), field.kind);
+        let numbers = field.into_numbers()?;
+        let sum = Total::of(&numbers, &self.valued(&numbers))?.sum(numbers.domain);
+        sum.ok_or_else(|| QueryProblem::NoSum { name, kind }.into())
+    }
+
+    fn valued(&self, numbers: &Numbers<'_>) -> Mask {
+        Mask::of(&Node::and([self.members.clone(), numbers.present.clone()]), self.file.rows())
+    }
+
+    fn of_date_list(&self, field: Field<'_>) -> Result<Stats, FileError> {
+        let Content::Values(values) = field.content else { unreachable!("the caller matched it") };
+        let counts = Axis::plain(self.file, field).counts(&self.mask(), None)?;
+        // Each day that some member has, and the items up to and including it.
+        let (mut days, mut count, mut total) = (Vec::new(), 0, 0);
+        for (place, members) in counts {
+            let day = values.date(place as u64)?;
+            count += u64::from(members);
+            total += i128::from(members) * i128::from(day.unix_days());
+            days.push((day, count));
+        }
+        let mean = nearest_mean(total, count).and_then(Date::from_unix_days).map(Value::Date);
+        let at = |rank| Ok(days[days.partition_point(|&(_, items)| items < rank)].0.into());
+        Stats::new(count, None, mean, at)
+    }
+}
+
+impl Stats {
+    /// `at` gives the value of a rank, which counts from 1 for the smallest.
+    fn new(
+        count: u64,
+        sum: Option<Value>,
+        mean: Option<Value>,
+        at: impl Fn(u64) -> Result<Value, FileError>,
+    ) -> Result<Self, FileError> {
+        let percentile = |percent: u64| {
+            (count > 0).then(|| at((percent * count).div_ceil(100).max(1))).transpose()
+        };
+        let (min, max) = (percentile(0)?, percentile(100)?);
+        let (p50, p90, p99) = (percentile(50)?, percentile(90)?, percentile(99)?);
+        Ok(Self { count, sum, min, max, mean, p50, p90, p99 })
+    }
+}
+
+fn of_numbers(numbers: &Numbers<'_>, rows: Rc<Mask>) -> Result<Stats, FileError> {
+    let (count, total) = (rows.len(), Total::of(numbers, &rows)?);
+    let at = |rank: u64| {
+        let (_, stored) = numbers.largest(&rows, count - rank as u32, 1)[0];
+        numbers.value(numbers.scale.key(stored))
+    };
+    Stats::new(count.into(), total.sum(numbers.domain), total.mean(numbers.domain, count), at)
+}
+
+enum Total {
+    Keys(i128),
+    Floats(FloatSum),
+}
+
+impl Total {
+    fn of(numbers: &Numbers<'_>, rows: &Mask) -> Result<Self, FileError> {
+        let bits = numbers.slices.bits();
+        let most = threads_for(rows.bytes() * bits.len());
+        if numbers.domain == Domain::Float {
+            // The bits of a float have no fixed weights, so each value is read back.
+            let sums = threads::share(most, rows.pieces(), |pieces| {
+                let mut sum = FloatSum::new();
+                for (tile, words) in pieces {
+                    let add = |_, stored| sum.add(key_float(numbers.scale.key(stored)));
+                    numbers.slices.tile(tile, Cpu::best()).for_each(words, add);
+                }
+                sum
+            });
+            return Ok(Self::Floats(sums.into_iter().fold(FloatSum::new(), FloatSum::join)));
+        }
+        let counts = threads::map(most, bits.iter(), |bit| rows.count_in(bit));
+        let stored = counts.into_iter().rfold(0, |sum, count| 2 * sum + i128::from(count));
+        let base = i128::from(numbers.scale.base) * i128::from(rows.len());
+        let keys =
+            stored.checked_mul(numbers.scale.step.into()).and_then(|sum| sum.checked_add(base));
+        keys.map(Self::Keys).ok_or_else(|| numbers.out_of_range())
+    }
+
+    fn sum(&self, domain: Domain) -> Option<Value> {
+        match (self, domain) {
+            (_, Domain::Date | Domain::Time) => None,
+            (Self::Keys(units), _) => Decimal::new(*units, domain.scale()).map(Value::Decimal),
+            (Self::Floats(sum), _) => Some(sum.over(1).into()),
+        }
+    }
+
+    fn mean(&self, domain: Domain, count: u32) -> Option<Value> {
+        match (self, domain) {
+            _ if count == 0 => None,
+            (Self::Floats(sum), _) => Some(sum.over(count).into()),
+            (Self::Keys(keys), Domain::Date | Domain::Time) => {
+                domain.value(nearest_mean(*keys, count.into())?)
+            }
+            (Self::Keys(units), _) => {
+                let divisor = i128::from(count) * 10_i128.pow(domain.scale().into());
+                Some((*units as f64 / divisor as f64).into())
+            }
+        }
+    }
+}
+
+fn nearest_mean(total: i128, count: u64) -> Option<i64> {
+    total.checked_add((count / 2).into())?.checked_div_euclid(count.into())?.try_into().ok()
+}

@@ -1,0 +1,47 @@
+//! The width of the ranges that a facet groups values into.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Decimal, Expected, ParseValueError};
+
+/// How a [`Facet`](crate::index::Facet) groups numbers or dates. It parses from `10`, `0.5`,
+/// `month` or `year`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Step {
+    /// Ranges that start at the multiples of a positive number. For dates and times it counts
+    /// whole days, in such a way that steps of 7 start on Mondays.
+    Size(Decimal),
+    /// Calendar months, in UTC.
+    Month,
+    /// Calendar years, in UTC.
+    Year,
+}
+
+impl From<i64> for Step {
+    fn from(size: i64) -> Self {
+        Self::Size(size.into())
+    }
+}
+
+impl FromStr for Step {
+    type Err = ParseValueError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let size = text.parse::<Decimal>().ok().filter(|size| size.units() > 0).map(Self::Size);
+        let is_named = |step: &Self| step.to_string().eq_ignore_ascii_case(text);
+        let step = size.or_else(|| [Self::Month, Self::Year].into_iter().find(is_named));
+        step.ok_or(ParseValueError(Expected::Step))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Size(size) => size.fmt(f),
+            Self::Month => f.pad("month"),
+            Self::Year => f.pad("year"),
+        }
+    }
+}
