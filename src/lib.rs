@@ -41,6 +41,8 @@
 //! | `cli` | yes | The `ewah` command |
 //! | `parallel` | yes | Large jobs on several [`Threads`], through rayon |
 //! | `ingest` | yes | The `ingest` module, which indexes data files |
+//! | `roaring` | yes | Roaring's portable files, as a [`Format`](bitmap::Format) |
+//! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`] and [`Query`] |
 
 #[cfg(target_endian = "big")]
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
@@ -49,6 +51,7 @@ pub mod bitmap;
 pub mod index;
 #[cfg(feature = "ingest")]
 pub mod ingest;
+mod lines;
 pub mod query;
 mod simd;
 mod store;
@@ -57,6 +60,7 @@ mod value;
 
 pub use bitmap::{BitSet, Bitmap};
 pub use index::{IndexError, TagIndex};
+pub use lines::{LineError, Lines};
 pub use query::{Query, attr, tag};
 pub use simd::InstructionSet;
 pub use store::{Damage, FileError, FileKind, FileProblem};
@@ -67,5 +71,6 @@ pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/bitmap.md")]
+#[doc = include_str!("../docs/formats.md")]
 #[doc = include_str!("../docs/queries.md")]
 mod manual {}

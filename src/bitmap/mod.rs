@@ -37,6 +37,11 @@ mod many;
 mod ops;
 mod shift;
 
+// Exchange with other programs.
+mod formats;
+#[cfg(feature = "serde")]
+mod serde;
+
 mod invariants;
 #[cfg(test)]
 mod tests;
@@ -46,6 +51,7 @@ use std::fmt;
 pub use bitset::{BitSet, BitSetError};
 pub(crate) use directory::Directory;
 pub use error::{AppendError, PositionTooLarge};
+pub use formats::{Encoded, Format, FormatError, FormatProblem, Location, ParseFormatError};
 pub use iter::{IntoIter, Iter, Ranges};
 pub use lazy::{Expression, Lazy};
 pub use runs::{Run, Runs};

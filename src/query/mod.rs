@@ -24,6 +24,8 @@ mod node;
 mod parse;
 mod place;
 mod print;
+#[cfg(feature = "serde")]
+mod serde;
 pub(crate) mod tree;
 
 use std::borrow::Cow;

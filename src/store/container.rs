@@ -21,6 +21,8 @@ const BLOCK: usize = 1 << 16;
 pub enum FileKind {
     /// A [`TagIndex`](crate::TagIndex).
     Index = 1,
+    /// A [`Bitmap`](crate::Bitmap), in [`Format::Ewah`](crate::bitmap::Format::Ewah).
+    Bitmap = 2,
 }
 
 impl FileKind {
@@ -35,7 +37,7 @@ impl FileKind {
     }
 
     fn from_code(code: u16) -> Option<Self> {
-        [Self::Index].into_iter().find(|&kind| kind as u16 == code)
+        [Self::Index, Self::Bitmap].into_iter().find(|&kind| kind as u16 == code)
     }
 }
 
@@ -44,6 +46,7 @@ impl fmt::Display for FileKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (article, noun) = match self {
             Self::Index => ("an", "index"),
+            Self::Bitmap => ("a", "bitmap"),
         };
         if f.alternate() { write!(f, "{article} {noun}") } else { f.pad(noun) }
     }
@@ -86,6 +89,14 @@ impl Header {
         FileKind::from_code(self.kind).ok_or(FileProblem::NewerEncoding { offset: 0 })
     }
 
+    /// The length of the whole file, which must be of the `expected` kind.
+    fn file_length(self, expected: FileKind) -> Result<u64, FileProblem> {
+        match self.kind()? {
+            found if found != expected => Err(FileProblem::WrongKind { expected, found }),
+            _ => Ok(self.covered.saturating_add(self.covered.div_ceil(BLOCK as u64) * 4)),
+        }
+    }
+
     fn expected_checksum(&self) -> u32 {
         crc32fast::hash(&bytemuck::bytes_of(self)[..Self::SIZE - size_of::<u32>()])
     }
@@ -126,6 +137,14 @@ pub(crate) struct Container {
 }
 
 impl Container {
+    pub(crate) const HEADER_BYTES: u64 = Header::SIZE as u64;
+
+    /// How long the file with this `header` is, for taking it out of a longer stream.
+    pub(crate) fn stated_length(header: &[u8], kind: FileKind) -> Result<u64, FileError> {
+        let length = Header::read(header).and_then(|header| header.file_length(kind));
+        length.map_err(|problem| FileError::new(None, problem))
+    }
+
     /// Checks the header and the section table, where every required section must be `known`.
     pub(crate) fn open(
         bytes: Bytes,
@@ -135,12 +154,8 @@ impl Container {
     ) -> Result<Self, FileError> {
         let fail = |problem| FileError::new(path, problem);
         let header = Header::read(&bytes).map_err(fail)?;
-        let found = header.kind().map_err(fail)?;
-        if found != kind {
-            return Err(fail(FileProblem::WrongKind { expected: kind, found }));
-        }
         let blocks = header.covered.div_ceil(BLOCK as u64);
-        let (expected, found) = (header.covered.saturating_add(blocks * 4), bytes.len() as u64);
+        let (expected, found) = (header.file_length(kind).map_err(fail)?, bytes.len() as u64);
         if expected != found {
             return Err(fail(FileProblem::WrongLength { expected, found }));
         }

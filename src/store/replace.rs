@@ -32,13 +32,20 @@ impl Replacement {
         begin().map_err(FileError::io(name))
     }
 
-    pub(crate) fn commit(mut self, bytes: &[u8]) -> Result<(), FileError> {
+    pub(crate) fn commit(self, bytes: &[u8]) -> Result<(), FileError> {
+        self.commit_with(|file| file.write_all(bytes))
+    }
+
+    pub(crate) fn commit_with(
+        mut self,
+        write: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<(), FileError> {
         let commit = || -> io::Result<()> {
             // Before any byte is written, so that a private file's contents are never exposed.
             if let Ok(old) = self.target.metadata() {
                 self.draft.as_file().set_permissions(old.permissions())?;
             }
-            self.draft.write_all(bytes)?;
+            write(self.draft.as_file_mut())?;
             self.draft.as_file().sync_all()?;
             self.draft.persist(&self.target)?;
             // This makes the rename outlast a power cut. Not every system can sync a folder, and
