@@ -2,6 +2,7 @@
 
 mod answers;
 mod bad_input;
+mod convert;
 
 use std::fs;
 use std::path::PathBuf;

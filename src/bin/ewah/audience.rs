@@ -43,7 +43,7 @@ impl AudienceArguments {
     }
 
     pub fn open(&self) -> Result<Profiles> {
-        let index = index_file::open_or_build(&self.index, &self.options)?;
+        let index = index_file::open(&self.index)?.index_or_build(&self.options)?;
         let within = self.ids.as_ref().map(|file| listed_in(file, &index)).transpose()?;
         Ok(Profiles { index, within })
     }

@@ -3,9 +3,10 @@
 use std::io;
 use std::process::ExitCode;
 
+use ewah::bitmap::{Format, FormatError};
 use ewah::ingest::IngestError;
 use ewah::query::SyntaxError;
-use ewah::{FileError, IndexError};
+use ewah::{FileError, IndexError, LineError};
 
 use crate::output;
 
@@ -21,6 +22,8 @@ pub enum Failure {
     Index(#[from] IndexError),
     #[error(transparent)]
     File(#[from] FileError),
+    #[error(transparent)]
+    Format(#[from] FormatError),
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
     #[error(transparent)]
@@ -42,10 +45,23 @@ pub enum Usage {
     StdinTwice,
     #[error("{0} is already an index, so input options do not apply; give them to `ewah build`")]
     OptionsForIndex(String),
+    #[error("{0} is a bitmap, so input options do not apply; leave them out")]
+    OptionsForBitmap(String),
     #[error("the index would overwrite its input, {0}; give -o another path")]
     OutputIsInput(String),
     #[error("an index is written to a file, not to standard output; give -o a path")]
     OutputIsStdout,
+    #[error("the {0} format is not text; give -o a path, or redirect the output")]
+    BinaryToTerminal(Format),
+}
+
+impl From<LineError> for Failure {
+    fn from(error: LineError) -> Self {
+        match error {
+            LineError::TooLong { limit, .. } => Self::TooLong { limit },
+            error => Self::Read(io::Error::other(error)),
+        }
+    }
 }
 
 impl Failure {

@@ -1,10 +1,11 @@
-//! Opens the INDEX argument, which may also be a data file.
+//! Opens a file argument: one of our files, or a data file to index on the fly.
 
-use std::io::{Cursor, Read};
+use std::io::{Chain, Cursor, Read};
 use std::path::Path;
 
+use ewah::bitmap::Format;
 use ewah::ingest::{Options, Source};
-use ewah::{FileKind, FileProblem, TagIndex};
+use ewah::{Bitmap, FileKind, FileProblem, TagIndex};
 
 use crate::failure::{Failure, Result, Usage};
 use crate::input::Input;
@@ -14,33 +15,52 @@ use crate::{output, progress};
 /// The bytes that [`FileKind::of`] needs.
 const HEADER_BYTES: u64 = 32;
 
-/// The index that `input` holds, or one built from it if it is data.
-pub fn open_or_build(input: &Input, options: &InputOptions) -> Result<TagIndex> {
-    let options = options.to_options();
+/// An input whose first bytes have been looked at.
+pub struct Opened<'a> {
+    input: &'a Input,
+    /// What it holds, if it is one of our files.
+    pub kind: Option<FileKind>,
+    is_data: bool,
+    /// A pipe cannot be opened again, so its first bytes are put back.
+    reader: Chain<Cursor<Vec<u8>>, Box<dyn Read>>,
+}
+
+pub fn open(input: &Input) -> Result<Opened<'_>> {
     let mut reader = input.open()?;
     let mut start = Vec::new();
     let read = reader.by_ref().take(HEADER_BYTES).read_to_end(&mut start);
     read.map_err(|error| Failure::at(input, error))?;
-    let is_data = is_data(input, &start);
-    // A pipe cannot be opened again, so its first bytes are put back.
-    let reader = Cursor::new(start).chain(reader);
-    if is_data {
-        let stream = || Source::reader(input.to_string(), reader);
-        let source = regular_file(input).map_or_else(stream, Source::path);
-        let (index, summary) = progress::read(&options, vec![source])?;
-        output::warn(summary.warnings.iter().map(Ok), 5)?;
-        return Ok(index);
-    }
-    let index = regular_file(input).map_or_else(|| read_stream(input, reader), map)?;
-    if options != Options::new() {
-        return Err(Usage::OptionsForIndex(input.to_string()).into());
-    }
-    Ok(index)
+    let (kind, is_data) = (FileKind::of(&start).ok(), is_data(input, &start));
+    Ok(Opened { input, kind, is_data, reader: Cursor::new(start).chain(reader) })
 }
 
-/// The index that `input` holds.
-pub fn open(input: &Input) -> Result<TagIndex> {
-    regular_file(input).map_or_else(|| read_stream(input, input.open()?), map)
+impl Opened<'_> {
+    /// The index that the input holds, or one built from it if it is data.
+    pub fn index_or_build(self, options: &InputOptions) -> Result<TagIndex> {
+        let (input, options) = (self.input, options.to_options());
+        if self.is_data {
+            let stream = || Source::reader(input.to_string(), self.reader);
+            let source = regular_file(input).map_or_else(stream, Source::path);
+            let (index, summary) = progress::read(&options, vec![source])?;
+            output::warn(summary.warnings.iter().map(Ok), 5)?;
+            return Ok(index);
+        }
+        let index = self.index()?;
+        if options != Options::new() {
+            return Err(Usage::OptionsForIndex(input.to_string()).into());
+        }
+        Ok(index)
+    }
+
+    pub fn index(self) -> Result<TagIndex> {
+        regular_file(self.input).map_or_else(|| read_stream(self.input, self.reader), map)
+    }
+
+    /// The bitmap that the input holds, checked in full.
+    pub fn bitmap(self) -> Result<Bitmap> {
+        Bitmap::read_whole(self.reader, Format::Ewah)
+            .map_err(|error| Failure::at(self.input, error))
+    }
 }
 
 /// An empty or `.ewi` file is more likely an index that went wrong than data.

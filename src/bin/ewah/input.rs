@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ewah::Lines;
 use ewah::ingest::Source;
 
 use crate::failure::{Failure, Result, Usage};
@@ -50,14 +51,17 @@ impl Input {
     pub fn text(&self, limit: usize) -> Result<String> {
         let mut bytes = Vec::new();
         let read = self.open()?.take(limit as u64 + 1).read_to_end(&mut bytes);
-        let text = read.map_err(Failure::from).and_then(|_| decode(&bytes, limit));
+        let text = match read {
+            Ok(length) if length > limit => Err(Failure::TooLong { limit }),
+            Ok(_) => decode(&bytes),
+            Err(error) => Err(error.into()),
+        };
         text.map(str::to_owned).map_err(|failure| Failure::at(self, failure))
     }
 
     /// The lines, each of at most `limit` bytes.
-    pub fn lines(&self, limit: usize) -> Result<Lines<'_>> {
-        let reader = BufReader::new(self.open()?);
-        Ok(Lines { input: self, reader, limit, number: 0, bytes: Vec::new() })
+    pub fn lines(&self, limit: usize) -> Result<TextLines<'_>> {
+        Ok(TextLines { input: self, lines: Lines::new(self.open()?, limit), number: 0 })
     }
 }
 
@@ -76,40 +80,28 @@ impl fmt::Display for Input {
     }
 }
 
-pub struct Lines<'a> {
+/// The lines of an input, as text.
+pub struct TextLines<'a> {
     input: &'a Input,
-    reader: BufReader<Box<dyn Read>>,
-    limit: usize,
+    lines: Lines<Box<dyn Read>>,
     number: u64,
-    bytes: Vec<u8>,
 }
 
-impl Lines<'_> {
+impl TextLines<'_> {
     /// What `read` makes of the next line, without its line end. A failure names the line.
     pub fn read<T>(&mut self, read: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         self.number += 1;
-        self.bytes.clear();
-        let attempt = || {
-            let mut bounded = self.reader.by_ref().take((self.limit + "\r\n".len()) as u64);
-            if bounded.read_until(b'\n', &mut self.bytes)? == 0 {
-                return Ok(None);
-            }
-            let line = self.bytes.strip_suffix(b"\n").unwrap_or(&self.bytes);
-            read(decode(line.strip_suffix(b"\r").unwrap_or(line), self.limit)?).map(Some)
-        };
+        let attempt = || self.lines.next_line()?.map(|line| read(decode(line)?)).transpose();
         attempt()
             .map_err(|cause| Failure::at(format!("{}, line {}", self.input, self.number), cause))
     }
 
     /// Whether the next line may have to be waited for.
     pub fn may_wait(&self) -> bool {
-        !self.reader.buffer().contains(&b'\n')
+        self.lines.may_wait()
     }
 }
 
-fn decode(bytes: &[u8], limit: usize) -> Result<&str> {
-    if bytes.len() > limit {
-        return Err(Failure::TooLong { limit });
-    }
+fn decode(bytes: &[u8]) -> Result<&str> {
     Ok(str::from_utf8(bytes).map_err(|_| Failure::NotUtf8)?.trim_start_matches('\u{feff}'))
 }

@@ -77,6 +77,15 @@ impl Output {
         self.rows(headings, titles.into_iter().chain(rows))
     }
 
+    /// Bytes that have a format of their own.
+    pub fn verbatim(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+        write(&mut self.sink).map_err(Failure::Write)
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.style == Style::Terminal
+    }
+
     pub fn flush(&mut self) -> Result {
         self.sink.flush().map_err(Failure::Write)
     }

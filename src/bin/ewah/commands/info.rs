@@ -1,19 +1,20 @@
-use ewah::{InstructionSet, TagIndex};
+use ewah::ingest::Options;
+use ewah::{Bitmap, FileKind, InstructionSet, TagIndex};
 
 use super::describe;
-use crate::failure::Result;
+use crate::failure::{Result, Usage};
 use crate::index_file;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{Heading, Output, size};
 
-/// Describe an index, and the vector instructions in use
+/// Describe an index or a bitmap file, and the vector instructions in use
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   ewah info profiles.ewi")]
 pub struct Info {
-    /// An index, or a data file to index on the fly
+    /// An index, a bitmap in the ewah format, or a data file to index on the fly
     file: Option<Input>,
     #[command(flatten)]
     options: InputOptions,
@@ -26,7 +27,14 @@ impl Info {
             ("instruction set", InstructionSet::in_use().to_string()),
         ];
         let Some(file) = &self.file else { return output.facts(program) };
-        let index = index_file::open_or_build(file, &self.options)?;
+        let opened = index_file::open(file)?;
+        if opened.kind == Some(FileKind::Bitmap) {
+            if self.options.to_options() != Options::new() {
+                return Err(Usage::OptionsForBitmap(file.to_string()).into());
+            }
+            return output.facts(program.into_iter().chain(bitmap_facts(&opened.bitmap()?)));
+        }
+        let index = opened.index_or_build(&self.options)?;
         output.facts(program.into_iter().chain([
             ("format version", index.format_version().to_string()),
             ("size", size(index.as_bytes().len() as u64)),
@@ -38,6 +46,17 @@ impl Info {
         output.value("")?;
         list_attributes(&index, output)
     }
+}
+
+fn bitmap_facts(bitmap: &Bitmap) -> [(&'static str, String); 5] {
+    let member = |member: Option<u64>| member.map_or("(none)".into(), |member| member.to_string());
+    [
+        ("kind", FileKind::Bitmap.to_string()),
+        ("members", bitmap.len().to_string()),
+        ("smallest", member(bitmap.min())),
+        ("largest", member(bitmap.max())),
+        ("size in memory", size(bitmap.size_in_bytes() as u64)),
+    ]
 }
 
 fn list_attributes(index: &TagIndex, output: &mut Output) -> Result {

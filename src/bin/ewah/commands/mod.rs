@@ -1,6 +1,7 @@
 //! The subcommands, a file each.
 
 mod build;
+mod convert;
 mod count;
 mod explain;
 mod ids;
@@ -21,6 +22,7 @@ pub enum Command {
     Explain(explain::Explain),
     Info(info::Info),
     Verify(verify::Verify),
+    Convert(convert::Convert),
 }
 
 impl Command {
@@ -32,6 +34,7 @@ impl Command {
             Self::Explain(command) => command.run(output),
             Self::Info(command) => command.run(output),
             Self::Verify(command) => command.run(output),
+            Self::Convert(command) => command.run(output),
         }
     }
 }

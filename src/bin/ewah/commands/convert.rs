@@ -1,0 +1,55 @@
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ewah::bitmap::{Encoded, Format};
+
+use crate::failure::{Failure, Result, Usage};
+use crate::input::Input;
+use crate::output::Output;
+
+/// Convert one bitmap to another format
+#[derive(clap::Args)]
+#[command(after_help = "\
+`javaewah` is also git's format, and `cpp` is EWAHBoolArray's. `list` is an integer a line, and
+`ranges` is one line such as 1,5-9.
+
+Example:
+  ewah convert users.roaring --from roaring --to javaewah -o users.bin")]
+pub struct Convert {
+    /// The bitmap; `-` is standard input
+    file: Input,
+    /// The format of FILE
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
+    from: Format,
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
+    to: Format,
+    /// The file to write, in place of standard output; one that exists is replaced only on success
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The size that ewah, javaewah and cpp state [default: the input's, or the largest member + 1]
+    #[arg(long, value_name = "N")]
+    size_in_bits: Option<u64>,
+}
+
+impl Convert {
+    pub fn run(self, output: &mut Output) -> Result {
+        let path = self.output.filter(|path| path != Path::new("-"));
+        if path.is_none() && output.is_terminal() && !self.to.is_text() {
+            return Err(Usage::BinaryToTerminal(self.to).into());
+        }
+        let reader = BufReader::new(self.file.open()?);
+        let encoded = Encoded::convert(reader, self.from, self.to, self.size_in_bits)
+            .map_err(|error| Failure::at(&self.file, error))?;
+        match path {
+            Some(path) => Ok(encoded.save(path)?),
+            None => output.verbatim(|sink| encoded.write_to(sink)),
+        }
+    }
+}
+
+fn formats() -> impl TypedValueParser<Value = Format> {
+    let names = Format::ALL.iter().map(|format| format.name());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Format>())
+}
