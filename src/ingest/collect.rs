@@ -56,6 +56,11 @@ impl<'a> Collector<'a> {
     /// Starts a source whose columns have these distinct names.
     pub(super) fn begin(&mut self, source: &str, names: &[String]) -> Result<Layout, Problem> {
         self.lines.begin_source(source);
+        self.layout(names)
+    }
+
+    /// Where the cells of rows with these distinct names go. A source may have several layouts.
+    pub(super) fn layout(&mut self, names: &[String]) -> Result<Layout, Problem> {
         let mut layout = Layout::default();
         for (place, name) in names.iter().enumerate() {
             let role = self.roles.of(name);

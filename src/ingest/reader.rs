@@ -1,12 +1,13 @@
 //! Drives sources through their parser into an index.
 
-use std::cell::Cell;
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::collect::Collector;
 use super::csv::CsvReader;
 use super::error::Fault;
 use super::rows::Rows;
+use super::source::{Content, Text};
 use super::{IngestError, Location, Options, Problem, Source, Summary, Warning, header};
 use crate::TagIndex;
 
@@ -83,23 +84,35 @@ impl<'a> Reader<'a> {
         self.progress.total_bytes = total_size(&sources)?;
         for (place, source) in sources.into_iter().enumerate() {
             let name = source.name.clone();
-            self.read_csv(source, place == last, &mut collector)
+            self.read_source(source, place == last, &mut collector)
                 .map_err(|fault| fault.in_source(&name))?;
         }
         (self.report)(Progress { stage: Stage::Indexing, ..self.progress });
         collector.finish()
     }
 
-    fn read_csv(
+    fn read_source(
         &mut self,
         source: Source,
         is_last: bool,
         collector: &mut Collector,
     ) -> Result<(), Fault> {
         let name = source.name.clone();
-        let consumed = Cell::new(self.progress.bytes);
-        let mut csv =
-            CsvReader::new(source.open(self.options.foreign_encoding(), &consumed)?, self.options);
+        let consumed = AtomicU64::new(self.progress.bytes);
+        match source.open(self.options, &consumed)? {
+            Content::Csv(text) => self.read_csv(name, text, &consumed, is_last, collector),
+        }
+    }
+
+    fn read_csv(
+        &mut self,
+        name: String,
+        text: Text,
+        consumed: &AtomicU64,
+        is_last: bool,
+        collector: &mut Collector,
+    ) -> Result<(), Fault> {
+        let mut csv = CsvReader::new(text, self.options);
         let mut rows = Rows::default();
         if !csv.read(&mut rows)? {
             return Err(Problem::Empty.into());
@@ -114,7 +127,8 @@ impl<'a> Reader<'a> {
         while has_rows {
             collector.add(&layout, &rows)?;
             has_rows = csv.read(&mut rows)?;
-            (self.progress.rows, self.progress.bytes) = (collector.rows(), consumed.get());
+            (self.progress.rows, self.progress.bytes) =
+                (collector.rows(), consumed.load(Ordering::Relaxed));
             (self.report)(self.progress);
         }
         if let Some((line, count)) = csv.empty_rows() {

@@ -1,14 +1,14 @@
 //! Where bytes come from, and how they become UTF-8.
 
-use std::cell::Cell;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::Encoding;
+use super::{Options, Problem};
 
 /// One input: a file, or any reader. Paths convert into it.
 pub struct Source<'a> {
@@ -18,7 +18,15 @@ pub struct Source<'a> {
 
 enum Origin<'a> {
     Path(PathBuf),
-    Reader(Box<dyn Read + 'a>),
+    Reader(Box<dyn Read + Send + 'a>),
+}
+
+/// Bytes that should be UTF-8, not yet validated.
+pub(super) type Text<'a> = Box<dyn Read + Send + 'a>;
+
+/// What an opened source holds.
+pub(super) enum Content<'a> {
+    Csv(Text<'a>),
 }
 
 impl<'a> Source<'a> {
@@ -29,7 +37,7 @@ impl<'a> Source<'a> {
     }
 
     /// The bytes of `reader`, which messages call `name`. It needs no buffering.
-    pub fn reader(name: impl Into<String>, reader: impl Read + 'a) -> Self {
+    pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
         Self { name: name.into(), origin: Origin::Reader(Box::new(reader)) }
     }
 
@@ -41,22 +49,24 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The source as UTF-8, not yet validated. Reading adds the bytes it takes to `consumed`.
+    /// Opens the source and finds its format. Reading adds the bytes it takes to `consumed`.
     pub(super) fn open(
         self,
-        encoding: Option<Encoding>,
-        consumed: &Cell<u64>,
-    ) -> io::Result<impl Read> {
+        options: &Options,
+        consumed: &'a AtomicU64,
+    ) -> Result<Content<'a>, Problem> {
+        let encoding = options.foreign_encoding();
         let inner = match self.origin {
             Origin::Path(path) => Box::new(File::open(path)?),
             Origin::Reader(reader) => reader,
         };
-        Ok(DecodeReaderBytesBuilder::new()
+        let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding.map(|encoding| encoding.0))
             .bom_override(true)
             .strip_bom(true)
             .utf8_passthru(encoding.is_none())
-            .build(Counted { inner, consumed }))
+            .build(Counted { inner, consumed });
+        Ok(Content::Csv(Box::new(text)))
     }
 }
 
@@ -74,13 +84,13 @@ impl fmt::Debug for Source<'_> {
 
 struct Counted<'a, R> {
     inner: R,
-    consumed: &'a Cell<u64>,
+    consumed: &'a AtomicU64,
 }
 
 impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.inner.read(buffer)?;
-        self.consumed.update(|consumed| consumed + count as u64);
+        self.consumed.fetch_add(count as u64, Ordering::Relaxed);
         Ok(count)
     }
 }

@@ -22,7 +22,7 @@ pub struct Opened<'a> {
     pub kind: Option<FileKind>,
     is_data: bool,
     /// A pipe cannot be opened again, so its first bytes are put back.
-    reader: Chain<Cursor<Vec<u8>>, Box<dyn Read>>,
+    reader: Chain<Cursor<Vec<u8>>, Box<dyn Read + Send>>,
 }
 
 pub fn open(input: &Input) -> Result<Opened<'_>> {

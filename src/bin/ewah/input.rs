@@ -26,7 +26,7 @@ impl Input {
         }
     }
 
-    pub fn open(&self) -> Result<Box<dyn Read>> {
+    pub fn open(&self) -> Result<Box<dyn Read + Send>> {
         // A second reader would find standard input empty, and answer as if that were meant.
         static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
         match self {
@@ -83,7 +83,7 @@ impl fmt::Display for Input {
 /// The lines of an input, as text.
 pub struct TextLines<'a> {
     input: &'a Input,
-    lines: Lines<Box<dyn Read>>,
+    lines: Lines<Box<dyn Read + Send>>,
     number: u64,
 }
 
