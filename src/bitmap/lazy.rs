@@ -12,6 +12,7 @@ use super::operator::{AndNot, Keeps, WordOperator};
 use super::reader::Reader;
 use super::sink::{Count, Sink};
 use super::span::Span;
+use super::view::Slot;
 use crate::simd::Cpu;
 
 /// A set operation that has not been carried out yet. [`Bitmap::lazy`] starts one, and `&`, `|`,
@@ -60,7 +61,13 @@ impl<E: Expression> Lazy<E> {
     /// Counts the members without building the result or allocating.
     #[inline]
     pub fn len(self) -> u64 {
-        if self.0.extent().is_empty() { 0 } else { self.len_on(Cpu::best()) }
+        if self.0.extent().is_empty() {
+            return 0;
+        }
+        match self.0.lone_word() {
+            Some(word) => word.count_ones().into(),
+            None => self.len_on(Cpu::best()),
+        }
     }
 
     /// Whether there is no member. Stops at the first one.
@@ -112,6 +119,20 @@ pub trait Evaluate: Copy {
     #[doc(hidden)]
     fn cursor(self, cpu: Cpu) -> Self::Cursor;
 
+    /// The bitmap that this is, if it is just one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn stored(&self) -> Option<&Bitmap> {
+        None
+    }
+
+    /// The only word that can have members, if a lookup finds it for less than starting a merge.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn lone_word(self) -> Option<u64> {
+        None
+    }
+
     /// How many words to reserve for the result.
     #[doc(hidden)]
     fn expected_words(self) -> usize;
@@ -143,6 +164,11 @@ impl<'a> Evaluate for &'a Bitmap {
     #[inline(always)]
     fn cursor(self, _: Cpu) -> Reader<'a> {
         Reader::new(self.view())
+    }
+
+    #[inline(always)]
+    fn stored(&self) -> Option<&Bitmap> {
+        Some(self)
     }
 
     #[inline]
@@ -203,6 +229,24 @@ impl<O: WordOperator, L: Evaluate, R: Evaluate> Evaluate for Binary<O, L, R> {
             (true, false) => left,
             _ => left.start.min(right.start)..left.end.max(right.end),
         }
+    }
+
+    /// Rare values are the commonest, so one side of an intersection is often a single word.
+    #[inline(always)]
+    fn lone_word(self) -> Option<u64> {
+        let (left, right) = self.1.stored().zip(self.2.stored())?;
+        let (small, large) =
+            if left.words.len() <= right.words.len() { (left, right) } else { (right, left) };
+        let &[marker, literal] = small.words() else { return None };
+        let marker = Marker(marker);
+        if !Keeps::of(self.0).is_and() || marker.fill() || marker.literals() != 1 {
+            return None;
+        }
+        Some(match large.view().slot(marker.run()) {
+            Slot::Literal(offset) => literal & large.words[offset],
+            Slot::Clean(true) => literal,
+            Slot::Clean(false) => 0,
+        })
     }
 
     /// The outermost merge writes straight to the sink.

@@ -109,3 +109,19 @@ fn bytes_are_read_from_the_lowest_bit() {
     }
     check(50, property as fn(_, _));
 }
+
+#[test]
+fn a_set_of_one_word_is_counted_against_any_other() {
+    fn property(ranges: Vec<Short>, probes: Vec<Position>) {
+        let (bitmap, expected) = with_oracle(&ranges);
+        let inside = ranges.iter().map(|range| range.0.start.midpoint(range.0.end));
+        for at in probes.iter().map(|at| at.0).chain(inside) {
+            let word = Bitmap::from([at, at ^ 1]);
+            let shared = word.iter().filter(|member| expected.contains(member)).count() as u64;
+            assert_eq!(word.intersection_len(&bitmap), shared);
+            assert_eq!(bitmap.intersection_len(&word), shared);
+            assert_eq!(word.difference_len(&bitmap), 2 - shared);
+        }
+    }
+    check(100, property as fn(_, _));
+}
