@@ -20,6 +20,7 @@ mod codes;
 mod collect;
 mod column;
 mod csv;
+mod dialect;
 mod error;
 mod header;
 mod infer;

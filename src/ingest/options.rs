@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use super::{DateFormat, Delimiter, Encoding};
 use crate::store::{Record, RecordWriter};
+use crate::value::text::fold;
 use crate::{Damage, FileError, Kind, TagIndex};
 
 /// How to read the input. Each method is the command's flag of the same name.
@@ -33,6 +34,7 @@ pub struct Options {
     pub(super) date_format: Option<DateFormat>,
     pub(super) decimal_comma: bool,
     pub(super) no_header: bool,
+    pub(super) no_title: bool,
 }
 
 impl Options {
@@ -95,7 +97,7 @@ impl Options {
         self
     }
 
-    /// Sets the character between cells.
+    /// Sets the character between cells, instead of finding it from the first lines.
     pub fn delimiter(mut self, delimiter: Delimiter) -> Self {
         self.delimiter = Some(delimiter);
         self
@@ -125,6 +127,12 @@ impl Options {
         self
     }
 
+    /// Whether the first row is the header even if it looks like a title.
+    pub fn no_title(mut self, no_title: bool) -> Self {
+        self.no_title = no_title;
+        self
+    }
+
     /// The options that `index` was read with, unless it was not built from data files.
     ///
     /// # Errors
@@ -137,6 +145,12 @@ impl Options {
     /// The encoding to convert from. UTF-8 is validated instead.
     pub(super) fn foreign_encoding(&self) -> Option<Encoding> {
         self.encoding.filter(|encoding| encoding.0 != encoding_rs::UTF_8)
+    }
+
+    pub(super) fn names_column(&self, name: &str) -> bool {
+        let lists = [&self.lists, &self.tags, &self.columns, &self.excluded].into_iter().flatten();
+        let mut names = lists.chain(&self.id).chain(self.kinds.iter().map(|(column, _)| column));
+        names.any(|other| fold(other) == fold(name))
     }
 
     pub(super) fn is_missing(&self, text: &str) -> bool {
@@ -156,7 +170,7 @@ impl Options {
             write_texts(record, self.delimiter.iter().map(|delimiter| delimiter.label()));
             write_texts(record, self.encoding.iter().map(|encoding| encoding.0.name()));
             write_texts(record, self.date_format.iter().map(|format| &format.0));
-            for flag in [self.last_wins, self.decimal_comma, self.no_header] {
+            for flag in [self.last_wins, self.decimal_comma, self.no_header, self.no_title] {
                 record.flag(flag);
             }
         });
@@ -179,6 +193,7 @@ impl Options {
             last_wins: record.flag()?,
             decimal_comma: record.flag()?,
             no_header: record.flag()?,
+            no_title: record.flag()?,
         })
     }
 }

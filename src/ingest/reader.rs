@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::collect::Collector;
 use super::csv::CsvReader;
+use super::dialect::Dialect;
 use super::error::Fault;
 use super::rows::Rows;
 use super::source::{Content, Text};
@@ -112,7 +113,9 @@ impl<'a> Reader<'a> {
         is_last: bool,
         collector: &mut Collector,
     ) -> Result<(), Fault> {
-        let mut csv = CsvReader::new(text, self.options);
+        let (dialect, text) = Dialect::sniff(text, self.options)?;
+        collector.warnings.extend(dialect.warning(&name));
+        let mut csv = CsvReader::new(text, dialect.delimiter, self.options);
         let mut rows = Rows::default();
         if !csv.read(&mut rows)? {
             return Err(Problem::Empty.into());

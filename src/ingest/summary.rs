@@ -54,6 +54,16 @@ pub enum Warning {
         /// The first of them.
         first: Location,
     },
+    /// The lines above the header were taken for a title, and skipped.
+    #[non_exhaustive]
+    SkippedTitle {
+        /// The first of them.
+        title: String,
+        /// Where that is.
+        first: Location,
+        /// The line that was read as the header.
+        header_line: u64,
+    },
     /// Different spellings became one value.
     #[non_exhaustive]
     MergedSpellings {
@@ -92,6 +102,12 @@ impl fmt::Display for Warning {
             Self::EmptyRows { count, first } => {
                 write!(f, "{first}: skipped {}, starting here", Count(*count, "empty row"))
             }
+            Self::SkippedTitle { title, first, header_line } => write!(
+                f,
+                "{first}: skipped {} as a title, and read line {header_line} as the header; \
+                 if the header is here, add --no-title",
+                Quoted(title)
+            ),
             Self::MergedSpellings { column, spellings: [first, second] } => write!(
                 f,
                 "{} and {} in column {} became one value; --type NAME=exact keeps spellings apart",

@@ -33,7 +33,7 @@ pub struct InputOptions {
     /// Leave these columns out
     #[arg(long, value_name = "NAME,...")]
     exclude: Vec<String>,
-    /// The character between cells, or `tab`
+    /// The character between cells, or `tab`; found from the first lines if not given
     #[arg(long, value_name = "CHAR")]
     delimiter: Option<Delimiter>,
     /// The text encoding, such as gbk or windows-1252
@@ -48,6 +48,9 @@ pub struct InputOptions {
     /// The first row is data; name the columns column_1, column_2 and so on
     #[arg(long)]
     no_header: bool,
+    /// The first row is the header, even if it looks like a title
+    #[arg(long)]
+    no_title: bool,
 }
 
 impl InputOptions {
@@ -57,7 +60,8 @@ impl InputOptions {
             .exclude(self.exclude.iter().flat_map(|list| split_names(list)))
             .last_wins(self.last_wins)
             .decimal_comma(self.decimal_comma)
-            .no_header(self.no_header);
+            .no_header(self.no_header)
+            .no_title(self.no_title);
         options = self.id.iter().fold(options, Options::id);
         options =
             self.kinds.iter().fold(options, |options, (name, kind)| options.kind(name, *kind));

@@ -26,10 +26,10 @@ pub(super) struct CsvReader<R> {
 }
 
 impl<R: Read> CsvReader<R> {
-    pub(super) fn new(input: R, options: &Options) -> Self {
+    pub(super) fn new(input: R, delimiter: Delimiter, options: &Options) -> Self {
         Self {
             input,
-            delimiter: options.delimiter.unwrap_or(Delimiter::COMMA),
+            delimiter,
             encoding: options.foreign_encoding(),
             pending: Vec::new(),
             position: Position { line: 1, empty_rows: None },
