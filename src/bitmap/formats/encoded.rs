@@ -62,7 +62,6 @@ impl<'a> Encoded<'a> {
     }
 
     /// The union of `ranges`, in any order, which need not fit a bitmap.
-    #[cfg_attr(not(test), expect(dead_code, reason = "for exporting an index's ids"))]
     pub(crate) fn from_ranges(
         ranges: Vec<std::ops::RangeInclusive<u64>>,
         format: Format,
