@@ -84,12 +84,14 @@ fn count_answers_each_line_before_the_next_is_sent() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let folder = Folder::new();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output =
-        Command::new(EWAH).arg("ids").arg(folder.path("people.ewi")).stdout(writer).output();
-    let output = output.unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    for line in ["ids people.ewi", "export people.ewi --to list -o -", "completions bash"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = Command::new(EWAH);
+        let output = command.current_dir(&folder.0).args(line.split(' ')).stdout(writer).output();
+        let output = output.unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()), "{line}");
+    }
 }
 
 #[test]
@@ -111,5 +113,13 @@ fn every_help_has_an_example() {
     assert!(commands.contains(&"count"));
     for command in commands.into_iter().filter(|&command| command != "help") {
         folder.run(&[command, "--help"]).shows(&format!("Example:\n  ewah {command} "));
+    }
+}
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    let folder = Folder::new();
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        folder.run(&["completions", shell]).shows("overlap").shows("query-file");
     }
 }

@@ -25,7 +25,7 @@ fn an_unknown_column_gets_a_suggestion() {
 fn a_column_that_is_no_tag_is_not_called_unknown() {
     let folder = Folder::new();
     for query in ["id", "NOT ID", "hair", "age"] {
-        folder.run(&["count", "people.ewi", query]).fails(1).says("not a tag; compare it");
+        folder.run(&["count", "people.ewi", query]).fails(1).says("not a tag");
     }
 }
 

@@ -3,6 +3,10 @@
 mod answers;
 mod bad_input;
 mod convert;
+mod describe;
+mod export;
+mod json;
+mod tutorial;
 
 use std::fs;
 use std::path::PathBuf;
@@ -51,6 +55,11 @@ impl Folder {
 
     fn run(&self, arguments: &[&str]) -> Outcome {
         self.pipe("", arguments)
+    }
+
+    /// Runs arguments that are written as in a shell.
+    fn line(&self, line: &str) -> Outcome {
+        self.run(&Vec::from_iter(shlex::split(line).unwrap().iter().map(String::as_str)))
     }
 
     fn pipe(&self, stdin: impl Into<Vec<u8>>, arguments: &[&str]) -> Outcome {

@@ -9,15 +9,36 @@ use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::{index_file, output};
 
+/// `INDEX [QUERY]`, for the commands that are about the members themselves.
 #[derive(clap::Args)]
 pub struct AudienceArguments {
     /// An index, or a data file to index on the fly
-    index: Input,
+    pub index: Input,
     /// Which profiles; everyone if omitted
     pub query: Option<String>,
     /// Read the query from this file
     #[arg(long, value_name = "FILE", conflicts_with = "query")]
     query_file: Option<Input>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+/// `[--where QUERY]`, for the commands that are about an attribute.
+#[derive(clap::Args)]
+pub struct WhereArguments {
+    /// Which profiles; everyone if omitted
+    #[arg(long = "where", value_name = "QUERY")]
+    query: Option<String>,
+    /// Read the query from this file
+    #[arg(long, value_name = "FILE", conflicts_with = "query")]
+    query_file: Option<Input>,
+    #[command(flatten)]
+    pub scope: Scope,
+}
+
+/// How to read the index, and which of its profiles queries choose from.
+#[derive(clap::Args)]
+pub struct Scope {
     /// Keep only the profiles whose ids are in this file, one a line
     #[arg(long, value_name = "FILE")]
     ids: Option<Input>,
@@ -32,18 +53,25 @@ pub struct Profiles {
 }
 
 impl AudienceArguments {
-    /// Call this before [`open`](Self::open), so that a slip shows before a data file is indexed.
     pub fn query(&self) -> Result<Query> {
-        match (&self.query, &self.query_file) {
-            (Some(text), _) => Ok(Query::parse(text)?),
-            (None, Some(file)) => Query::parse(&file.text(Query::MAX_TEXT_BYTES)?)
-                .map_err(|error| Failure::at(file, error)),
-            (None, None) => Ok(Query::everyone()),
-        }
+        given_query(self.query.as_deref(), self.query_file.as_ref())
     }
 
     pub fn open(&self) -> Result<Profiles> {
-        let index = index_file::open(&self.index)?.index_or_build(&self.options)?;
+        self.scope.open(&self.index)
+    }
+}
+
+impl WhereArguments {
+    pub fn query(&self) -> Result<Query> {
+        given_query(self.query.as_deref(), self.query_file.as_ref())
+    }
+}
+
+impl Scope {
+    /// Parse the query before this, so that a slip shows before a data file is indexed.
+    pub fn open(&self, index: &Input) -> Result<Profiles> {
+        let index = index_file::open(index)?.index_or_build(&self.options)?;
         let within = self.ids.as_ref().map(|file| listed_in(file, &index)).transpose()?;
         Ok(Profiles { index, within })
     }
@@ -61,9 +89,26 @@ impl Profiles {
         }
     }
 
-    pub fn narrowed(&self, query: &Query) -> Query {
+    /// `query` within the ids, after the warnings and errors that point into its text.
+    pub fn checked(&self, query: &Query) -> Result<Query> {
+        self.select(query).map(|_| self.narrowed(query))
+    }
+
+    fn narrowed(&self, query: &Query) -> Query {
         self.within.iter().cloned().fold(query.clone(), |query, ids| query & ids)
     }
+}
+
+fn given_query(text: Option<&str>, file: Option<&Input>) -> Result<Query> {
+    match (text, file) {
+        (Some(text), _) => Ok(Query::parse(text)?),
+        (None, Some(file)) => query_in(file),
+        (None, None) => Ok(Query::everyone()),
+    }
+}
+
+pub fn query_in(file: &Input) -> Result<Query> {
+    Query::parse(&file.text(Query::MAX_TEXT_BYTES)?).map_err(|error| Failure::at(file, error))
 }
 
 /// The query for the ids in `file`, after a warning if `index` lacks some.

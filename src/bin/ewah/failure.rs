@@ -4,9 +4,10 @@ use std::io;
 use std::process::ExitCode;
 
 use ewah::bitmap::{Format, FormatError};
+use ewah::index::ExportError;
 use ewah::ingest::IngestError;
 use ewah::query::SyntaxError;
-use ewah::{FileError, IndexError, LineError};
+use ewah::{FileError, Id, IndexError, LineError};
 
 use crate::output;
 
@@ -25,6 +26,8 @@ pub enum Failure {
     #[error(transparent)]
     Format(#[from] FormatError),
     #[error(transparent)]
+    Export(ExportError),
+    #[error(transparent)]
     Syntax(#[from] SyntaxError),
     #[error(transparent)]
     Read(#[from] io::Error),
@@ -34,6 +37,10 @@ pub enum Failure {
     NotUtf8,
     #[error("the text is over the limit of {} MiB", limit >> 20)]
     TooLong { limit: usize },
+    #[error("no profile has the id `{0}`; `ewah ids` lists those that exist")]
+    UnknownId(Id),
+    #[error("cannot start the threads: {0}; give --threads a smaller number")]
+    Threads(io::Error),
     #[error("{place}: {cause}")]
     At { place: String, cause: Box<Self> },
 }
@@ -47,12 +54,16 @@ pub enum Usage {
     OptionsForIndex(String),
     #[error("{0} is a bitmap, so input options do not apply; leave them out")]
     OptionsForBitmap(String),
-    #[error("the index would overwrite its input, {0}; give -o another path")]
+    #[error("the output would overwrite the input, {0}; give -o another path")]
     OutputIsInput(String),
     #[error("an index is written to a file, not to standard output; give -o a path")]
     OutputIsStdout,
     #[error("the {0} format is not text; give -o a path, or redirect the output")]
     BinaryToTerminal(Format),
+    #[error("this output has a format of its own; leave out --json")]
+    NoJson,
+    #[error("overlap takes two queries, as arguments or with --query-file, but was given {0}")]
+    NotTwoQueries(usize),
 }
 
 impl From<LineError> for Failure {
@@ -60,6 +71,15 @@ impl From<LineError> for Failure {
         match error {
             LineError::TooLong { limit, .. } => Self::TooLong { limit },
             error => Self::Read(io::Error::other(error)),
+        }
+    }
+}
+
+impl From<ExportError> for Failure {
+    fn from(error: ExportError) -> Self {
+        match error {
+            ExportError::Write(error) => Self::Write(error),
+            error => Self::Export(error),
         }
     }
 }

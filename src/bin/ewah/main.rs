@@ -2,18 +2,23 @@
 
 mod audience;
 mod commands;
+mod destination;
 mod failure;
 mod index_file;
 mod input;
 mod input_options;
+mod names;
 mod output;
 mod progress;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::Parser;
+use ewah::Threads;
 
 use commands::Command;
+use failure::Failure;
 use output::Output;
 
 /// Filter profiles by tags and attributes, with compressed bitmaps
@@ -28,13 +33,23 @@ Example:
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Print JSON Lines
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    /// Work on at most N threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
+    threads: Option<NonZeroUsize>,
 }
 
 fn main() -> ExitCode {
-    let Arguments { command } = Arguments::parse();
-    let mut output = Output::stdout();
-    let outcome = command.run(&mut output);
+    let Arguments { command, json, threads } = Arguments::parse();
+    let mut output = Output::stdout(json);
+    let outcome = match threads.map(Threads::new) {
+        None => command.run(&mut output),
+        Some(Ok(threads)) => threads.run(|| command.run(&mut output)),
+        Some(Err(error)) => Err(Failure::Threads(error)),
+    };
     // Answers given before a failure still count.
     let flushed = output.flush();
-    outcome.and(flushed).map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.and(flushed).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -7,8 +7,8 @@ use super::describe;
 use crate::failure::{Result, Usage};
 use crate::input::Input;
 use crate::input_options::InputOptions;
-use crate::output::{self, Heading, Output, counted};
-use crate::progress;
+use crate::output::{self, Cell, Heading, Output, counted};
+use crate::{destination, progress};
 
 /// Index data files
 #[derive(clap::Args)]
@@ -41,21 +41,16 @@ impl Build {
         if self.output == Path::new("-") {
             return Err(Usage::OutputIsStdout);
         }
-        let Ok(output) = self.output.canonicalize() else { return Ok(()) };
-        let mut inputs = self.files.iter().filter_map(Input::path);
-        match inputs.find(|input| input.canonicalize().is_ok_and(|input| input == output)) {
-            Some(input) => Err(Usage::OutputIsInput(input.display().to_string())),
-            None => Ok(()),
-        }
+        destination::check_is_none_of(&self.output, &self.files)
     }
 
     fn summarize(&self, index: &TagIndex, summary: &Summary) -> Result {
         let mut stderr = Output::stderr();
         let row = |column: &ewah::ingest::ColumnSummary| {
-            [describe(column.kind, column.shape), column.name.clone()]
+            Ok([describe(column.kind, column.shape), column.name.clone()].map(Cell::text))
         };
         let headings = [Heading::Left("kind"), Heading::Left("column")];
-        stderr.table(headings, summary.columns.iter().map(row))?;
+        stderr.table(&headings, summary.columns.iter().map(row))?;
         stderr.text(format_args!(
             "{}: {} from {}, {}",
             self.output.display(),

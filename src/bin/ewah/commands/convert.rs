@@ -1,10 +1,10 @@
 use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ewah::bitmap::{Encoded, Format};
 
-use crate::failure::{Failure, Result, Usage};
+use crate::destination::{file_or_stdout, formats};
+use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::output::Output;
 
@@ -35,21 +35,13 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self, output: &mut Output) -> Result {
-        let path = self.output.filter(|path| path != Path::new("-"));
-        if path.is_none() && output.is_terminal() && !self.to.is_text() {
-            return Err(Usage::BinaryToTerminal(self.to).into());
-        }
+        let path = file_or_stdout(self.output.as_deref(), self.to, output)?;
         let reader = BufReader::new(self.file.open()?);
         let encoded = Encoded::convert(reader, self.from, self.to, self.size_in_bits)
             .map_err(|error| Failure::at(&self.file, error))?;
         match path {
             Some(path) => Ok(encoded.save(path)?),
-            None => output.verbatim(|sink| encoded.write_to(sink)),
+            None => encoded.write_to(output.verbatim()?).map_err(Failure::Write),
         }
     }
-}
-
-fn formats() -> impl TypedValueParser<Value = Format> {
-    let names = Format::ALL.iter().map(|format| format.name());
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<Format>())
 }

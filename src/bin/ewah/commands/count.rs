@@ -23,7 +23,7 @@ impl Count {
             return self.count_each_line(output);
         }
         let query = self.audience.query()?;
-        output.value(self.audience.open()?.select(&query)?.count())
+        output.value("count", self.audience.open()?.select(&query)?.count())
     }
 
     fn count_each_line(&self, output: &mut Output) -> Result {
@@ -32,7 +32,7 @@ impl Count {
         while let Some(count) =
             lines.read(|line| Ok(profiles.select(&Query::parse(line)?)?.count()))?
         {
-            output.value(count)?;
+            output.value("count", count)?;
             // The writer may be waiting for this answer before it asks again.
             if lines.may_wait() {
                 output.flush()?;

@@ -1,6 +1,8 @@
+use ewah::index::Explanation;
+
 use crate::audience::AudienceArguments;
 use crate::failure::Result;
-use crate::output::Output;
+use crate::output::{Cell, Output};
 
 /// Show how a query is answered, with the count of each operand
 #[derive(clap::Args)]
@@ -16,8 +18,17 @@ impl Explain {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.audience.query()?;
         let profiles = self.audience.open()?;
-        // For its warnings, and for errors that point into the query's text.
-        profiles.select(&query)?;
-        output.text(profiles.index.explain(profiles.narrowed(&query))?)
+        let plan = profiles.index.explain(profiles.checked(&query)?)?;
+        if output.is_json() { list_steps(&plan, 0, output) } else { output.text(plan) }
     }
+}
+
+/// An object a step, since JSON readers refuse the depth that a query can have.
+fn list_steps(step: &Explanation, depth: u64, output: &mut Output) -> Result {
+    output.facts([
+        ("depth", depth.into()),
+        ("step", Cell::text(step.label())),
+        ("count", step.count().into()),
+    ])?;
+    step.operands().iter().try_for_each(|operand| list_steps(operand, depth + 1, output))
 }

@@ -6,7 +6,7 @@ use crate::failure::{Result, Usage};
 use crate::index_file;
 use crate::input::Input;
 use crate::input_options::InputOptions;
-use crate::output::{Heading, Output, size};
+use crate::output::{Cell, Heading, Output};
 
 /// Describe an index or a bitmap file, and the vector instructions in use
 #[derive(clap::Args)]
@@ -23,8 +23,8 @@ pub struct Info {
 impl Info {
     pub fn run(self, output: &mut Output) -> Result {
         let program = [
-            ("ewah", env!("CARGO_PKG_VERSION").to_owned()),
-            ("instruction set", InstructionSet::in_use().to_string()),
+            ("ewah", Cell::text(env!("CARGO_PKG_VERSION"))),
+            ("instruction set", Cell::text(InstructionSet::in_use())),
         ];
         let Some(file) = &self.file else { return output.facts(program) };
         let opened = index_file::open(file)?;
@@ -36,26 +36,25 @@ impl Info {
         }
         let index = opened.index_or_build(&self.options)?;
         output.facts(program.into_iter().chain([
-            ("format version", index.format_version().to_string()),
-            ("size", size(index.as_bytes().len() as u64)),
-            ("profiles", index.len().to_string()),
-            ("id column", index.id_name().unwrap_or("(none)").to_owned()),
-            ("id map", size(index.id_map_size())),
-            ("tags", index.tags()?.len().to_string()),
+            ("format version", Cell::Count(index.format_version().into())),
+            ("size", Cell::Bytes(index.as_bytes().len() as u64)),
+            ("profiles", index.len().into()),
+            ("id column", index.id_name().map(Cell::text).into()),
+            ("id map", Cell::Bytes(index.id_map_size())),
+            ("tags", Cell::Count(index.tags()?.len() as u64)),
         ]))?;
-        output.value("")?;
+        output.text("\n")?;
         list_attributes(&index, output)
     }
 }
 
-fn bitmap_facts(bitmap: &Bitmap) -> [(&'static str, String); 5] {
-    let member = |member: Option<u64>| member.map_or("(none)".into(), |member| member.to_string());
+fn bitmap_facts(bitmap: &Bitmap) -> [(&'static str, Cell); 5] {
     [
-        ("kind", FileKind::Bitmap.to_string()),
-        ("members", bitmap.len().to_string()),
-        ("smallest", member(bitmap.min())),
-        ("largest", member(bitmap.max())),
-        ("size in memory", size(bitmap.size_in_bytes() as u64)),
+        ("kind", Cell::text(FileKind::Bitmap)),
+        ("members", bitmap.len().into()),
+        ("smallest", bitmap.min().into()),
+        ("largest", bitmap.max().into()),
+        ("size in memory", Cell::Bytes(bitmap.size_in_bytes() as u64)),
     ]
 }
 
@@ -64,13 +63,13 @@ fn list_attributes(index: &TagIndex, output: &mut Output) -> Result {
     let headings =
         [Left("attribute"), Left("kind"), Right("profiles"), Right("values"), Right("size")];
     let rows = index.attributes()?.into_iter().map(|attribute| {
-        [
-            attribute.name().to_owned(),
-            describe(attribute.kind(), attribute.shape()),
-            attribute.profiles().to_string(),
-            attribute.distinct_values().map(|count| count.to_string()).unwrap_or_default(),
-            size(attribute.size_in_bytes()),
-        ]
+        Ok([
+            Cell::text(attribute.name()),
+            Cell::text(describe(attribute.kind(), attribute.shape())),
+            attribute.profiles().into(),
+            attribute.distinct_values().into(),
+            Cell::Bytes(attribute.size_in_bytes()),
+        ])
     });
-    output.table(headings, rows)
+    output.table(&headings, rows)
 }

@@ -1,11 +1,17 @@
 //! The subcommands, a file each.
 
 mod build;
+mod completions;
 mod convert;
 mod count;
 mod explain;
+mod export;
+mod facet;
 mod ids;
 mod info;
+mod overlap;
+mod show;
+mod stats;
 mod verify;
 
 use ewah::Kind;
@@ -19,10 +25,16 @@ pub enum Command {
     Build(build::Build),
     Count(count::Count),
     Ids(ids::Ids),
+    Facet(facet::Facet),
+    Stats(stats::Stats),
+    Overlap(overlap::Overlap),
+    Show(show::Show),
+    Export(export::Export),
     Explain(explain::Explain),
     Info(info::Info),
     Verify(verify::Verify),
     Convert(convert::Convert),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -31,10 +43,16 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Count(command) => command.run(output),
             Self::Ids(command) => command.run(output),
+            Self::Facet(command) => command.run(output),
+            Self::Stats(command) => command.run(output),
+            Self::Overlap(command) => command.run(output),
+            Self::Show(command) => command.run(output),
+            Self::Export(command) => command.run(output),
             Self::Explain(command) => command.run(output),
             Self::Info(command) => command.run(output),
             Self::Verify(command) => command.run(output),
             Self::Convert(command) => command.run(output),
+            Self::Completions(command) => command.run(output),
         }
     }
 }

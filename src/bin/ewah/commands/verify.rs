@@ -3,7 +3,7 @@ use ewah::FileKind;
 use crate::failure::Result;
 use crate::index_file;
 use crate::input::Input;
-use crate::output::{Output, counted};
+use crate::output::{Cell, Output, counted};
 
 /// Check every byte of an index or a bitmap file
 #[derive(clap::Args)]
@@ -18,13 +18,18 @@ pub struct Verify {
 impl Verify {
     pub fn run(self, output: &mut Output) -> Result {
         let file = index_file::open(&self.file)?;
-        let contents = if file.kind == Some(FileKind::Bitmap) {
-            counted(file.bitmap()?.len(), "member")
+        let (count, noun, key) = if file.kind == Some(FileKind::Bitmap) {
+            (file.bitmap()?.len(), "member", "members")
         } else {
             let index = file.index()?;
             index.verify()?;
-            counted(index.len(), "profile")
+            (index.len(), "profile", "profiles")
         };
-        output.text(format_args!("{}: ok, {contents}", self.file))
+        if output.is_json() {
+            let ok = Cell::Value(true.into());
+            output.facts([("file", Cell::text(&self.file)), ("ok", ok), (key, count.into())])
+        } else {
+            output.text(format_args!("{}: ok, {}", self.file, counted(count, noun)))
+        }
     }
 }

@@ -1,0 +1,38 @@
+use crate::audience::WhereArguments;
+use crate::failure::Result;
+use crate::input::Input;
+use crate::output::Output;
+
+/// Summarize an audience's numbers or dates: count, sum, extremes, mean and percentiles
+#[derive(clap::Args)]
+#[command(after_help = "\
+Sums are exact, and percentiles are by nearest rank. A figure that does not exist, such as the sum
+of dates, is left empty.
+
+Example:
+  ewah stats profiles.ewi spend --where 'programmer AND age < 30'")]
+pub struct Stats {
+    /// An index, or a data file to index on the fly
+    index: Input,
+    /// A number, flag, date or time
+    name: String,
+    #[command(flatten)]
+    audience: WhereArguments,
+}
+
+impl Stats {
+    pub fn run(self, output: &mut Output) -> Result {
+        let query = self.audience.query()?;
+        let stats = self.audience.scope.open(&self.index)?.select(&query)?.stats(&self.name)?;
+        output.facts([
+            ("count", stats.count.into()),
+            ("sum", stats.sum.into()),
+            ("min", stats.min.into()),
+            ("max", stats.max.into()),
+            ("mean", stats.mean.into()),
+            ("p50", stats.p50.into()),
+            ("p90", stats.p90.into()),
+            ("p99", stats.p99.into()),
+        ])
+    }
+}

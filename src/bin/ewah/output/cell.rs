@@ -1,0 +1,85 @@
+//! The values that the command prints, and the columns that they stand in.
+
+use std::fmt;
+
+use ewah::index::Bin;
+use ewah::{Id, Value};
+
+/// A value, and what it is, so that each style can print it in its own way.
+#[derive(Clone)]
+pub enum Cell {
+    /// Empty, and null in JSON.
+    Missing,
+    Value(Value),
+    Count(u64),
+    /// Rounded on a terminal.
+    Ratio(f64),
+    /// In the unit that suits it, except in JSON.
+    Bytes(u64),
+}
+
+/// A column's title, which is also its JSON key, and the side that it keeps to on a terminal.
+#[derive(Clone, Copy)]
+pub enum Heading<'a> {
+    Left(&'a str),
+    Right(&'a str),
+}
+
+impl<'a> Heading<'a> {
+    pub(super) fn title(self) -> &'a str {
+        let (Self::Left(title) | Self::Right(title)) = self;
+        title
+    }
+}
+
+impl Cell {
+    pub fn text(text: impl ToString) -> Self {
+        Self::Value(text.to_string().into())
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => Ok(()),
+            Self::Value(value) => value.fmt(f),
+            Self::Count(count) => count.fmt(f),
+            Self::Ratio(ratio) => ratio.fmt(f),
+            Self::Bytes(bytes) => super::size(*bytes).fmt(f),
+        }
+    }
+}
+
+impl From<u64> for Cell {
+    fn from(count: u64) -> Self {
+        Self::Count(count)
+    }
+}
+
+impl From<Value> for Cell {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+/// Always text, since many JSON readers round numbers past 2^53.
+impl From<&Id> for Cell {
+    fn from(id: &Id) -> Self {
+        Self::text(id)
+    }
+}
+
+impl From<Bin> for Cell {
+    fn from(bin: Bin) -> Self {
+        match bin {
+            Bin::Value(value) | Bin::From(value) => value.into(),
+            period => Self::text(period),
+        }
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Missing, Into::into)
+    }
+}

@@ -1,0 +1,215 @@
+//! All that the command prints: tab-separated for a pipe, aligned for a terminal, or JSON Lines.
+
+mod cell;
+mod json;
+mod terminal;
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+pub use cell::{Cell, Heading};
+use ewah::Id;
+use json::Keys;
+pub use terminal::bar;
+
+use crate::failure::{Failure, Result, Usage};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// For programs: no decoration, and escapes that can be undone.
+    Piped,
+    /// For people: aligned, and with nothing that a terminal would obey.
+    Terminal,
+    Json,
+}
+
+pub struct Output {
+    sink: BufWriter<Box<dyn Write>>,
+    style: Style,
+}
+
+impl Output {
+    pub fn stdout(json: bool) -> Self {
+        let plain = if io::stdout().is_terminal() { Style::Terminal } else { Style::Piped };
+        Self::new(Box::new(io::stdout().lock()), if json { Style::Json } else { plain })
+    }
+
+    /// Standard error, which people read even when it is redirected.
+    pub fn stderr() -> Self {
+        Self::new(Box::new(io::stderr()), Style::Terminal)
+    }
+
+    fn new(sink: Box<dyn Write>, style: Style) -> Self {
+        Self { sink: BufWriter::with_capacity(64 << 10, sink), style }
+    }
+
+    /// One value on a line of its own. `key` names it in JSON.
+    pub fn value(&mut self, key: &str, value: impl Into<Cell>) -> Result {
+        match self.style {
+            Style::Terminal => self.line(terminal::show(&value.into())),
+            _ => self.table(&[Heading::Left(key)], [Ok([value.into()])]),
+        }
+    }
+
+    /// An id on a line of its own.
+    pub fn id(&mut self, id: &Id) -> Result {
+        // Listings run to millions of lines, and digits need no escaping.
+        match (id.as_u64(), self.style) {
+            (Some(number), Style::Json) => self.line(format_args!(r#"{{"id":"{number}"}}"#)),
+            (Some(number), _) => self.line(number),
+            (None, _) => self.value("id", id),
+        }
+    }
+
+    /// Free-form lines, which JSON leaves out.
+    pub fn text(&mut self, text: impl Display) -> Result {
+        if self.is_json() {
+            return Ok(());
+        }
+        text.to_string().lines().try_for_each(|line| self.line(terminal::visible(line)))
+    }
+
+    /// A name and a value a line, or one JSON object.
+    pub fn facts(&mut self, facts: impl IntoIterator<Item = (&'static str, Cell)>) -> Result {
+        if self.is_json() {
+            let keyed = facts.into_iter().map(|(name, value)| (name.replace(' ', "_"), value));
+            let (keys, values): (Vec<_>, Vec<_>) = keyed.unzip();
+            let headings = Vec::from_iter(keys.iter().map(|key| Heading::Left(key)));
+            return self.table(&headings, [Ok(values)]);
+        }
+        let rows = facts.into_iter().map(|(name, value)| Ok([Cell::text(name), value]));
+        self.table(&[Heading::Left(""); 2], rows)
+    }
+
+    /// Rows of values. Only a terminal shows the titles, and waits for the last row.
+    pub fn table<Row: AsRef<[Cell]>>(
+        &mut self,
+        headings: &[Heading<'_>],
+        rows: impl IntoIterator<Item = Result<Row>>,
+    ) -> Result {
+        let (titles, mut rows) = (headings.iter().map(|heading| heading.title()), rows.into_iter());
+        match self.style {
+            Style::Piped => rows.try_for_each(|row| self.line(tab_separated(row?.as_ref()))),
+            Style::Json => {
+                let keys = Keys::new(titles);
+                rows.try_for_each(|row| {
+                    keys.write_object(&mut self.sink, row?.as_ref()).map_err(Failure::Write)
+                })
+            }
+            Style::Terminal => {
+                let titles = Vec::from_iter(titles.map(terminal::visible));
+                let titles = titles.iter().any(|title| !title.is_empty()).then_some(Ok(titles));
+                let rows = rows.map(|row| Ok(row?.as_ref().iter().map(terminal::show).collect()));
+                let rows = titles.into_iter().chain(rows).collect::<Result<Vec<_>>>()?;
+                terminal::align(headings, &rows).try_for_each(|line| self.line(line))
+            }
+        }
+    }
+
+    /// Where to write bytes that have a format of their own.
+    pub fn verbatim(&mut self) -> Result<impl Write> {
+        if self.is_json() { Err(Usage::NoJson.into()) } else { Ok(&mut self.sink) }
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.style == Style::Terminal
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.style == Style::Json
+    }
+
+    pub fn flush(&mut self) -> Result {
+        self.sink.flush().map_err(Failure::Write)
+    }
+
+    fn line(&mut self, line: impl Display) -> Result {
+        writeln!(self.sink, "{line}").map_err(Failure::Write)
+    }
+}
+
+fn tab_separated(cells: &[Cell]) -> String {
+    let field = |cell: &Cell| escape(&cell.to_string(), |c| matches!(c, '\t' | '\n' | '\r' | '\\'));
+    Vec::from_iter(cells.iter().map(field)).join("\t")
+}
+
+fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if needs_escape(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    escaped
+}
+
+/// Prints to standard error. If that is closed, there is nobody left to tell.
+pub fn note(text: impl Display) {
+    let _ = Output::stderr().text(text);
+}
+
+/// Prints the first few of `warnings`, and says so if there are more.
+pub fn warn<W: Display>(warnings: impl IntoIterator<Item = Result<W>>, most: usize) -> Result {
+    let mut warnings = warnings.into_iter();
+    for warning in warnings.by_ref().take(most) {
+        note(format_args!("warning: {}", warning?));
+    }
+    if warnings.next().is_some() {
+        note("warning: more warnings like these are not shown");
+    }
+    Ok(())
+}
+
+/// A number of bytes, in the unit that suits it.
+pub fn size(bytes: u64) -> String {
+    indicatif::BinaryBytes(bytes).to_string()
+}
+
+/// A number and its noun, as in `1 row` and `1,058 rows`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    fn printed(style: Style, print: impl FnOnce(&mut Output) -> Result) -> String {
+        let (mut reader, writer) = io::pipe().unwrap();
+        print(&mut Output::new(Box::new(writer), style)).unwrap();
+        let mut printed = String::new();
+        reader.read_to_string(&mut printed).unwrap();
+        printed
+    }
+
+    fn cities(output: &mut Output) -> Result {
+        let rows = [("北京", 7), ("a\\\t\x1b[0m", 1000)];
+        let rows = rows.map(|(city, count)| Ok([Cell::text(city), Cell::Count(count)]));
+        output.table(&[Heading::Left("city"), Heading::Right("n")], rows)
+    }
+
+    #[test]
+    fn a_pipe_gets_escaped_values_and_nothing_else() {
+        assert_eq!(printed(Style::Piped, cities), "北京\t7\na\\\\\\t\x1b[0m\t1000\n");
+    }
+
+    #[test]
+    fn a_terminal_gets_aligned_cells_and_no_control_characters() {
+        let lines = ["city              n", "北京              7", r"a\\t\u{1b}[0m  1000"];
+        assert_eq!(printed(Style::Terminal, cities), lines.join("\n") + "\n");
+        assert_eq!(printed(Style::Terminal, |output| output.id(&"a\x07".into())), "a\\u{7}\n");
+    }
+
+    #[test]
+    fn facts_on_a_terminal_have_no_titles_and_short_ratios() {
+        let facts = [("both", Cell::Count(1)), ("jaccard", Cell::Ratio(1.0 / 3.0))];
+        let printed = printed(Style::Terminal, |output| output.facts(facts));
+        assert_eq!(printed, "both     1\njaccard  0.333\n");
+    }
+
+    #[test]
+    fn bars_are_in_proportion_and_never_vanish() {
+        let bars = [4800, 300, 1].map(|count| bar(count, 4800).to_string());
+        assert_eq!(bars, ["█".repeat(24).as_str(), "█▌", "▏"]);
+    }
+}
