@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use ewah::TagIndex;
+use ewah::index::Facet;
 use ewah::ingest::{Options, Reader};
 
 use crate::ids;
@@ -18,15 +19,23 @@ fn load(name: &str, options: &Options) -> TagIndex {
 fn adult() {
     let index = load("adult.csv", &Options::new().null("?"));
     assert_eq!(index.len(), 32_561);
+    let graduates = "sex = Female AND age BETWEEN 25 AND 35 AND education IN (Bachelors, Masters)";
     for (query, count) in [
         ("sex = Female AND occupation = Tech-support", 348),
-        ("sex = Female AND age BETWEEN 25 AND 35 AND education IN (Bachelors, Masters)", 804),
+        (graduates, 804),
         ("NOT workclass = Private", 9_865),
         ("workclass != Private", 8_029),
         ("workclass IS NULL", 1_836),
+        ("AT LEAST 2 OF (sex = Female, income = '>50K', education = Masters)", 2_316),
     ] {
         assert_eq!(index.select(query).unwrap().count(), count, "{query}");
     }
+
+    let graduates = index.select(graduates).unwrap();
+    assert_eq!(graduates.sum("hours-per-week").unwrap().to_string(), "32673");
+    let top = graduates.facet(&Facet::by(["occupation"]).top(3)).unwrap().map(Result::unwrap);
+    let top: Vec<_> = top.map(|row| format!("{} {}", row.bins[0], row.count)).collect();
+    assert_eq!(top, ["Prof-specialty 306", "Exec-managerial 175", "Adm-clerical 113"]);
 }
 
 #[test]
@@ -34,6 +43,7 @@ fn adult() {
 fn thanksgiving() {
     let index = load("thanksgiving.csv", &Options::new().id("RespondentID"));
     assert_eq!(index.len(), 1_058);
+    assert_eq!(index.attributes().unwrap().len(), 64, "every column but the id");
     let query = r#""Do you celebrate Thanksgiving?" AND "What is your gender?" = Female
         AND "US Region" = Pacific"#;
     assert_eq!(index.select(query).unwrap().count(), 68);
