@@ -24,6 +24,8 @@ pub(super) struct Collector<'a> {
     profiles: Profiles,
     lines: LineMap,
     pub(super) warnings: Vec<Warning>,
+    /// Whether a source had semicolons between its cells, which bears on what `1.234` means.
+    pub(super) has_semicolons: bool,
 }
 
 /// Where the cells of one source's rows go.
@@ -46,6 +48,7 @@ impl<'a> Collector<'a> {
             profiles: Profiles::default(),
             lines: LineMap::default(),
             warnings: Vec::new(),
+            has_semicolons: false,
         })
     }
 
@@ -122,13 +125,15 @@ impl<'a> Collector<'a> {
             columns: Vec::new(),
             warnings: self.warnings,
         };
-        let finish = |column: RawColumn| column.finish(self.options, &self.lines, &mut summary);
+        let finish = |column: RawColumn| {
+            column.finish(self.options, self.has_semicolons, &self.lines, &mut summary)
+        };
         let batch = Batch {
             profiles: self.profiles,
             columns: self.columns.into_iter().map(finish).collect::<Result<_, _>>()?,
             id_name: self.id_name,
             last_wins: self.options.last_wins,
-            input_options: Some(self.options.to_record()),
+            input_options: Some(self.options.clone().remembering(&summary.columns).to_record()),
         };
         let index = TagIndex::from_batch(batch).map_err(|error| locate(error, &self.lines))?;
         Ok((index, summary))

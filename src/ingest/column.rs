@@ -1,8 +1,9 @@
 //! One column while it is read: its distinct texts, and a code for each cell.
 
 use super::codes::Codes;
+use super::convention::Unsettled;
 use super::error::Fault;
-use super::infer::{Distinct, Strays, text_values};
+use super::infer::{Distinct, Refusal, Strays, text_values};
 use super::items::{BadList, for_each_item};
 use super::location::LineMap;
 use super::rows::Rows;
@@ -10,6 +11,7 @@ use super::{ColumnSummary, IngestError, Options, Problem, Summary, Warning};
 use crate::Kind;
 use crate::index::Shape;
 use crate::index::batch::{Cells, Column, Values};
+use crate::value::text::fold;
 
 /// Columns share nothing while they are read or finished, so each can have a thread.
 pub(super) struct RawColumn {
@@ -65,25 +67,38 @@ impl RawColumn {
     pub(super) fn finish(
         self,
         options: &Options,
+        has_semicolons: bool,
         lines: &LineMap,
         summary: &mut Summary,
     ) -> Result<Column, IngestError> {
         let Self { name, shape, declared, texts, cells } = self;
         let texts = texts.into_texts();
-        let distinct = Distinct { texts: &texts, shape, options };
+        let (is_declared, earlier) =
+            (declared.is_some(), options.settled.get(&*fold(&name)).copied());
+        let distinct =
+            Distinct { texts: &texts, shape, options, is_declared, has_semicolons, earlier };
         let first_cell = |code: u32| {
             let place = cells.codes.iter().position(|other| other == code);
             let record = cells.records.get(place.expect("every text came from a cell"));
             (texts.get(code).trim().to_owned(), lines.locate(record))
         };
-        let numbers = match declared {
+        let reading = match declared {
             None => distinct.infer(),
-            Some(kind) if kind.is_text() => None,
-            Some(kind) => Some(distinct.declare(kind).map_err(|code| {
+            Some(kind) if kind.is_text() => Ok(None),
+            Some(kind) => distinct.declare(kind).map(Some),
+        };
+        let explain = |refusal| match refusal {
+            Refusal::WrongKind(kind, code) => {
                 let (value, location) = first_cell(code);
                 Problem::WrongKind { column: name.clone(), kind, value }.at(location)
-            })?),
+            }
+            Refusal::Unsettled(Unsettled { ambiguity, first }) => {
+                let (value, location) = first_cell(first);
+                Problem::Ambiguous { column: name.clone(), value, ambiguity }.at(location)
+            }
         };
+        let (numbers, convention) = reading.map_err(explain)?.unzip();
+        let convention = convention.flatten();
         let kind = numbers.as_ref().map(|numbers| numbers.kind()).or(declared);
         let strays = if kind.is_none() { distinct.strays(&cells) } else { None };
         let kind = kind.unwrap_or(Kind::Category);
@@ -93,14 +108,24 @@ impl RawColumn {
             None => distinct.merged_categories(),
         };
 
-        if let Some(Strays { kind, count, first }) = strays {
+        if let Some(Strays { kind, count, first, are_mixed }) = strays {
             let (column, (value, first)) = (name.clone(), first_cell(first));
-            summary.warnings.push(Warning::StrayCells { column, kind, count, value, first });
+            summary.warnings.push(if are_mixed {
+                Warning::MixedConventions { column, kind, value, first }
+            } else {
+                Warning::StrayCells { column, kind, count, value, first }
+            });
+        }
+        if kind == Kind::Time
+            && let Some(code) = distinct.first_truncated()
+        {
+            let (column, (value, first)) = (name.clone(), first_cell(code));
+            summary.warnings.push(Warning::TruncatedTimes { column, value, first });
         }
         if let Some(spellings) = merged {
             summary.warnings.push(Warning::MergedSpellings { column: name.clone(), spellings });
         }
-        summary.columns.push(ColumnSummary { name: name.clone(), kind, shape });
+        summary.columns.push(ColumnSummary { name: name.clone(), kind, shape, convention });
         let values = match numbers {
             Some(numbers) => Values::Numbers(numbers),
             None => text_values(texts, kind == Kind::Exact, options),

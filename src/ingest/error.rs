@@ -63,7 +63,7 @@ pub enum Problem {
     },
     /// A row has more or fewer cells than the first.
     #[error("this row has {} where the first has {expected}; {}", Count(*found as u64, "cell"),
-        if found > expected { "put quotes around a value that holds the delimiter" }
+        if found > expected { "put quotes around a value that holds the delimiter, or check --delimiter" }
         else { "add an empty cell for each missing value" })]
     #[non_exhaustive]
     Ragged {
@@ -135,9 +135,10 @@ pub enum Problem {
     },
     /// A cell is not of the kind that the options give its column.
     #[error(
-        "{} in column {} is not of kind {kind}; correct it, mark it missing with --null, or change --type",
+        "{} in column {} is not of kind {kind}; correct it, mark it missing with --null, {}or change --type",
         Quoted(value),
-        Quoted(column)
+        Quoted(column),
+        if matches!(kind, Kind::Date | Kind::Time) { "give its --date-format, " } else { "" }
     )]
     #[non_exhaustive]
     WrongKind {
@@ -147,6 +148,21 @@ pub enum Problem {
         kind: Kind,
         /// The cell.
         value: String,
+    },
+    /// A cell has two meanings, and nothing in its column shows which is meant.
+    #[error(
+        "{} in column {} is ambiguous: {ambiguity}, or keep it as text with --type NAME=category",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    Ambiguous {
+        /// The column's name.
+        column: String,
+        /// The first such cell.
+        value: String,
+        /// What is left open.
+        ambiguity: Ambiguity,
     },
     /// A list is in brackets, but is not a JSON array of plain values.
     #[error(
@@ -175,6 +191,37 @@ pub enum Problem {
         /// Where the earlier is. The error's location is that of the later.
         earlier: Location,
     },
+}
+
+/// What a column leaves open, in a [`Problem::Ambiguous`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ambiguity {
+    /// Whether the mark in `1,234` is for decimals or thousands.
+    DecimalMark,
+    /// Whether `01/02/2026` starts with the day or the month.
+    DateOrder,
+    /// Which part of `01/02/26` is the year, and in which century.
+    Century,
+}
+
+impl fmt::Display for Ambiguity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::DecimalMark => {
+                "no cell shows whether its mark is for decimals or thousands; \
+                 add --decimal-point (1,234.5) or --decimal-comma (1.234,5)"
+            }
+            Self::DateOrder => {
+                "no cell shows whether the day or the month comes first; \
+                 add --date-format %d/%m/%Y or --date-format %m/%d/%Y"
+            }
+            Self::Century => {
+                "it looks like a date whose year has two digits; for years from 1969 to 2068 \
+                 add --date-format with %d/%m/%y, %m/%d/%y or %y/%m/%d"
+            }
+        })
+    }
 }
 
 impl Problem {

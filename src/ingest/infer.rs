@@ -1,10 +1,13 @@
 //! Turns a column's distinct texts into values of one kind.
 
+use std::cell::LazyCell;
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashMapExt};
 
 use super::Options;
+use super::convention::{Convention, Unsettled};
+use super::dates::is_too_fine;
 use super::scalar::{Family, is_placeholder, read_as};
 use crate::index::Shape;
 use crate::index::batch::{Cells, Numbers, Texts, Values};
@@ -16,64 +19,125 @@ pub(super) struct Distinct<'a> {
     pub(super) texts: &'a Texts,
     pub(super) shape: Shape,
     pub(super) options: &'a Options,
+    /// Whether the options give the column's kind.
+    pub(super) is_declared: bool,
+    /// Whether a source had semicolons between its cells.
+    pub(super) has_semicolons: bool,
+    /// What the column showed in an earlier build.
+    pub(super) earlier: Option<Convention>,
 }
 
-/// The few cells that are not of the kind that a column's others are.
+/// A column's values, and the convention that it showed.
+pub(super) type Reading = (Numbers, Option<Convention>);
+
+/// Why a column has no values.
+pub(super) enum Refusal {
+    Unsettled(Unsettled),
+    /// The text with this code is not of the declared kind.
+    WrongKind(Kind, u32),
+}
+
+impl From<Unsettled> for Refusal {
+    fn from(unsettled: Unsettled) -> Self {
+        Self::Unsettled(unsettled)
+    }
+}
+
+/// The cells that are not of the kind that a column's others are.
 pub(super) struct Strays {
     pub(super) kind: Kind,
     pub(super) count: u64,
     /// The code of the first.
     pub(super) first: u32,
+    /// Whether they are all of that kind by the other convention.
+    pub(super) are_mixed: bool,
 }
 
 impl Distinct<'_> {
     /// The texts as flags, numbers or dates, if they all are one of those.
-    pub(super) fn infer(&self) -> Option<Numbers> {
-        self.families().iter().find_map(|&family| self.infer_all(family))
+    pub(super) fn infer(&self) -> Result<Option<Reading>, Refusal> {
+        for &family in self.families() {
+            let shown = self.settle(family)?;
+            let convention = shown.unwrap_or(self.conventions(family)[0]);
+            if let Some(numbers) = self.infer_all(family, convention) {
+                return Ok(Some((numbers, shown)));
+            }
+        }
+        if self.families().contains(&Family::Calendar) {
+            self.check_centuries()?;
+        }
+        Ok(None)
     }
 
-    /// The texts as values of a kind that is not text, or the code of the first that is not one.
-    pub(super) fn declare(&self, kind: Kind) -> Result<Numbers, u32> {
+    /// The texts as values of a kind that is not text.
+    pub(super) fn declare(&self, kind: Kind) -> Result<Reading, Refusal> {
+        let shown = self.settle(Family::of(kind))?;
+        let convention = shown.unwrap_or(self.conventions(Family::of(kind))[0]);
         let mut numbers = Numbers::new(kind).expect("the kind is not text");
         for (text, code) in self.trimmed().zip(0..) {
             if self.is_absent(text, true) {
                 numbers.push_missing();
                 continue;
             }
-            let fits = read_as(kind, text, self.options).is_some_and(|value| numbers.push(&value));
-            if !fits || numbers.kind() != kind {
-                return Err(code);
+            let value = read_as(kind, text, convention, self.options);
+            if !value.is_some_and(|value| numbers.push(&value)) || numbers.kind() != kind {
+                return Err(Refusal::WrongKind(kind, code));
             }
         }
-        Ok(numbers)
+        Ok((numbers, shown))
     }
 
-    /// The cells that keep a category from being of another kind, if they are at most one in 20.
+    /// The cells that keep a category from being of another kind, if they are at most one in 20
+    /// or only follow the other convention.
     pub(super) fn strays(&self, cells: &Cells) -> Option<Strays> {
-        let is_possible =
-            |&family: &Family| self.trimmed().any(|text| self.infer_one(family, text).is_some());
-        let mut families = self.families().iter().copied().filter(is_possible).peekable();
-        families.peek()?;
-        let mut counts = vec![0_u64; self.texts.len()];
-        cells.for_each(|_, code| counts[code as usize] += 1);
-        families.find_map(|family| {
-            let has_placeholders = self.has_placeholders(family);
-            let (mut kind, mut fitting, mut count, mut first) = (family.narrowest(), 0, 0, None);
-            for ((text, &cells), code) in self.trimmed().zip(&counts).zip(0..) {
-                if self.is_absent(text, has_placeholders) {
-                    continue;
-                }
-                if let Some(value) = self.infer_one(family, text) {
-                    kind = kind.widen(value.kind())?;
-                    fitting += cells;
-                } else {
-                    first.get_or_insert(code);
-                    count += cells;
-                }
-            }
-            let are_few = fitting > count && count <= ((fitting + count) / 20).max(1);
-            first.filter(|_| are_few).map(|first| Strays { kind, count, first })
+        let counts = LazyCell::new(|| {
+            let mut counts = vec![0_u64; self.texts.len()];
+            cells.for_each(|_, code| counts[code as usize] += 1);
+            counts
+        });
+        self.families().iter().find_map(|&family| {
+            let conventions = self.conventions(family).iter();
+            let found =
+                conventions.filter_map(|&it| self.strays_by(family, it, &counts, cells.len()));
+            found.min_by_key(|strays| strays.count)
         })
+    }
+
+    fn strays_by(
+        &self,
+        family: Family,
+        convention: Convention,
+        counts: &LazyCell<Vec<u64>, impl FnOnce() -> Vec<u64>>,
+        all_cells: usize,
+    ) -> Option<Strays> {
+        let has_placeholders = self.has_placeholders(family);
+        let (mut kind, mut fitting, mut strays) = (family.narrowest(), Vec::new(), Vec::new());
+        let mut are_mixed = true;
+        for (text, code) in self.trimmed().zip(0_u32..) {
+            if self.is_absent(text, has_placeholders) {
+                continue;
+            }
+            let value = self.infer_one(family, convention, text);
+            if value.is_some() { &mut fitting } else { &mut strays }.push(code);
+            match value.or_else(|| self.infer_one(family, convention.other(), text)) {
+                Some(value) => kind = kind.widen(value.kind())?,
+                None => are_mixed = false,
+            }
+            // Free text is given up early.
+            if !are_mixed && strays.len() > (all_cells / 20).max(1) {
+                return None;
+            }
+        }
+        let first = *strays.first().filter(|_| are_mixed || !fitting.is_empty())?;
+        let [fitting, count] = [fitting, strays]
+            .map(|codes| codes.iter().map(|&code| counts[code as usize]).sum::<u64>());
+        let are_few = fitting > count && count <= ((fitting + count) / 20).max(1);
+        (are_few || are_mixed).then_some(Strays { kind, count, first, are_mixed })
+    }
+
+    /// The code of the first time that is finer than a microsecond.
+    pub(super) fn first_truncated(&self) -> Option<u32> {
+        self.trimmed().zip(0..).find(|(text, _)| is_too_fine(text)).map(|(_, code)| code)
     }
 
     /// The first two spellings that became the same one of `numbers`.
@@ -94,7 +158,7 @@ impl Distinct<'_> {
         first_merge(present().map(|text| (text, fold(text))))
     }
 
-    fn trimmed(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn trimmed(&self) -> impl Iterator<Item = &str> {
         self.texts.iter().map(str::trim)
     }
 
@@ -111,8 +175,13 @@ impl Distinct<'_> {
         }
     }
 
-    fn infer_one(&self, family: Family, text: &str) -> Option<Value> {
-        let value = family.infer(text, self.options)?;
+    pub(super) fn infer_one(
+        &self,
+        family: Family,
+        convention: Convention,
+        text: &str,
+    ) -> Option<Value> {
+        let value = family.infer(text, convention, self.options)?;
         (self.shape == Shape::One || value.kind() == Kind::Date).then_some(value)
     }
 
@@ -126,13 +195,13 @@ impl Distinct<'_> {
         self.options.is_missing(text) || has_placeholders && is_placeholder(text)
     }
 
-    fn infer_all(&self, family: Family) -> Option<Numbers> {
+    fn infer_all(&self, family: Family, convention: Convention) -> Option<Numbers> {
         let has_placeholders = self.has_placeholders(family);
         let mut numbers = Numbers::new(family.narrowest())?;
         for text in self.trimmed() {
             if self.is_absent(text, has_placeholders) {
                 numbers.push_missing();
-            } else if !numbers.push(&self.infer_one(family, text)?) {
+            } else if !numbers.push(&self.infer_one(family, convention, text)?) {
                 return None;
             }
         }

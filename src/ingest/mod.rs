@@ -19,7 +19,9 @@
 mod codes;
 mod collect;
 mod column;
+mod convention;
 mod csv;
+mod dates;
 mod dialect;
 mod error;
 mod header;
@@ -27,6 +29,7 @@ mod infer;
 mod items;
 mod location;
 mod notation;
+mod numerals;
 mod options;
 mod reader;
 mod roles;
@@ -35,7 +38,7 @@ mod scalar;
 mod source;
 mod summary;
 
-pub use error::{IngestError, Problem};
+pub use error::{Ambiguity, IngestError, Problem};
 pub use location::Location;
 pub use notation::{DateFormat, Delimiter, Encoding, NotationError};
 pub use options::Options;

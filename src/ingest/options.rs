@@ -1,11 +1,15 @@
 //! How to read the input, and the record of that which an index keeps.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use super::{DateFormat, Delimiter, Encoding};
+use super::convention::Convention;
+use super::{ColumnSummary, DateFormat, Delimiter, Encoding};
 use crate::store::{Record, RecordWriter};
 use crate::value::text::fold;
 use crate::{Damage, FileError, Kind, TagIndex};
+
+const DECIMAL_MARKS: [Option<bool>; 3] = [None, Some(false), Some(true)];
 
 /// How to read the input. Each method is the command's flag of the same name.
 ///
@@ -32,9 +36,11 @@ pub struct Options {
     pub(super) delimiter: Option<Delimiter>,
     pub(super) encoding: Option<Encoding>,
     pub(super) date_format: Option<DateFormat>,
-    pub(super) decimal_comma: bool,
+    pub(super) decimal_comma: Option<bool>,
     pub(super) no_header: bool,
     pub(super) no_title: bool,
+    /// What each column, by folded name, showed in an earlier build.
+    pub(super) settled: BTreeMap<String, Convention>,
 }
 
 impl Options {
@@ -109,15 +115,25 @@ impl Options {
         self
     }
 
-    /// Reads dates or times in this format, as well as in ISO 8601.
+    /// Reads dates or times in this format, as well as in the usual ones.
     pub fn date_format(mut self, format: DateFormat) -> Self {
         self.date_format = Some(format);
         self
     }
 
-    /// Whether numbers are written as `1.234,5`.
-    pub fn decimal_comma(mut self, decimal_comma: bool) -> Self {
-        self.decimal_comma = decimal_comma;
+    /// Whether numbers are written as `1.234,5`, instead of each column showing how they are.
+    pub fn decimal_comma(self, decimal_comma: bool) -> Self {
+        self.decimal_mark(true, decimal_comma)
+    }
+
+    /// Whether numbers are written as `1,234.5`, instead of each column showing how they are.
+    pub fn decimal_point(self, decimal_point: bool) -> Self {
+        self.decimal_mark(false, decimal_point)
+    }
+
+    fn decimal_mark(mut self, is_comma: bool, is_set: bool) -> Self {
+        let other = self.decimal_comma.filter(|&current| current != is_comma);
+        self.decimal_comma = if is_set { Some(is_comma) } else { other };
         self
     }
 
@@ -135,6 +151,9 @@ impl Options {
 
     /// The options that `index` was read with, unless it was not built from data files.
     ///
+    /// They include the decimal mark and the order of day and month that each column showed, and
+    /// apply them to input that is ambiguous by itself.
+    ///
     /// # Errors
     ///
     /// If that part of the index is damaged.
@@ -145,6 +164,13 @@ impl Options {
     /// The encoding to convert from. UTF-8 is validated instead.
     pub(super) fn foreign_encoding(&self) -> Option<Encoding> {
         self.encoding.filter(|encoding| encoding.0 != encoding_rs::UTF_8)
+    }
+
+    /// Adds the conventions that `columns` showed.
+    pub(super) fn remembering(mut self, columns: &[ColumnSummary]) -> Self {
+        let shown = columns.iter().filter_map(|it| Some((fold(&it.name).into(), it.convention?)));
+        self.settled.extend(shown);
+        self
     }
 
     pub(super) fn names_column(&self, name: &str) -> bool {
@@ -169,10 +195,13 @@ impl Options {
             write_texts(record, self.list_separator.iter());
             write_texts(record, self.delimiter.iter().map(|delimiter| delimiter.label()));
             write_texts(record, self.encoding.iter().map(|encoding| encoding.0.name()));
-            write_texts(record, self.date_format.iter().map(|format| &format.0));
-            for flag in [self.last_wins, self.decimal_comma, self.no_header, self.no_title] {
+            write_texts(record, self.date_format.iter().map(|format| &format.pattern));
+            for flag in [self.last_wins, self.no_header, self.no_title] {
                 record.flag(flag);
             }
+            record.choice(&DECIMAL_MARKS, self.decimal_comma);
+            write_texts(record, self.settled.keys());
+            write_texts(record, self.settled.values().map(|convention| convention.name()));
         });
         bytes
     }
@@ -191,9 +220,10 @@ impl Options {
             encoding: read_texts(record)?.pop(),
             date_format: read_texts(record)?.pop(),
             last_wins: record.flag()?,
-            decimal_comma: record.flag()?,
             no_header: record.flag()?,
             no_title: record.flag()?,
+            decimal_comma: record.choice(&DECIMAL_MARKS)?,
+            settled: read_texts(record)?.into_iter().zip(read_texts(record)?).collect(),
         })
     }
 }

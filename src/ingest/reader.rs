@@ -9,7 +9,7 @@ use super::dialect::Dialect;
 use super::error::Fault;
 use super::rows::Rows;
 use super::source::{Content, Text};
-use super::{IngestError, Location, Options, Problem, Source, Summary, Warning, header};
+use super::{Delimiter, IngestError, Location, Options, Problem, Source, Summary, Warning, header};
 use crate::TagIndex;
 
 /// Reads data files into an index.
@@ -114,6 +114,7 @@ impl<'a> Reader<'a> {
         collector: &mut Collector,
     ) -> Result<(), Fault> {
         let (dialect, text) = Dialect::sniff(text, self.options)?;
+        collector.has_semicolons |= dialect.delimiter == Delimiter::SEMICOLON;
         collector.warnings.extend(dialect.warning(&name));
         let mut csv = CsvReader::new(text, dialect.delimiter, self.options);
         let mut rows = Rows::default();

@@ -1,8 +1,8 @@
 //! Reads one cell's text as a flag, a number, a date or a time.
 
-use std::borrow::Cow;
-
-use super::Options;
+use super::convention::Convention;
+use super::dates::{self, DateStyle, Order};
+use super::{Options, numerals};
 use crate::value::parse_flag;
 use crate::{Date, Decimal, Kind, Time, Value};
 
@@ -23,29 +23,59 @@ impl Family {
         }
     }
 
+    pub(super) fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Int | Kind::Decimal | Kind::Float => Self::Numbers,
+            Kind::Date | Kind::Time => Self::Calendar,
+            _ => Self::Flags,
+        }
+    }
+
     /// The value that trimmed `text` plainly is, if it is of this family.
-    pub(super) fn infer(self, text: &str, options: &Options) -> Option<Value> {
+    pub(super) fn infer(
+        self,
+        text: &str,
+        convention: Convention,
+        options: &Options,
+    ) -> Option<Value> {
+        if self != Self::Numbers {
+            return self.read(text, convention, options);
+        }
+        let text = numerals::plain(text, convention == Convention::DecimalComma)?;
+        if is_code(&text) { None } else { number(&text) }
+    }
+
+    /// As [`Self::infer`], but codes are numbers.
+    pub(super) fn read(
+        self,
+        text: &str,
+        convention: Convention,
+        options: &Options,
+    ) -> Option<Value> {
         match self {
             Self::Flags => parse_flag(text).map(Value::Flag),
-            Self::Numbers => Some(with_point(text, options)?)
-                .filter(|text| !is_code(text))
-                .and_then(|text| number(&text)),
-            Self::Calendar => calendar(text, options),
+            Self::Numbers => {
+                number(&numerals::plain(text, convention == Convention::DecimalComma)?)
+            }
+            Self::Calendar => calendar(text, convention, options),
         }
     }
 }
 
 /// Reads trimmed `text` for a column that was declared to be of `kind`, where codes are numbers.
-pub(super) fn read_as(kind: Kind, text: &str, options: &Options) -> Option<Value> {
+pub(super) fn read_as(
+    kind: Kind,
+    text: &str,
+    convention: Convention,
+    options: &Options,
+) -> Option<Value> {
+    let plain = || numerals::plain(text, convention == Convention::DecimalComma);
     match kind {
         Kind::Flag => parse_flag(text).map(Value::Flag),
-        Kind::Int => {
-            let whole = decimal(&with_point(text, options)?)?.units_at(0)?;
-            whole.try_into().ok().map(Value::Int)
-        }
-        Kind::Decimal => decimal(&with_point(text, options)?).map(Value::Decimal),
-        Kind::Float => float(&with_point(text, options)?).map(Value::Float),
-        Kind::Date | Kind::Time => calendar(text, options),
+        Kind::Int => decimal(&plain()?)?.units_at(0)?.try_into().ok().map(Value::Int),
+        Kind::Decimal => decimal(&plain()?).map(Value::Decimal),
+        Kind::Float => float(&plain()?).map(Value::Float),
+        Kind::Date | Kind::Time => calendar(text, convention, options),
         Kind::Category | Kind::Exact => Some(text.into()),
     }
 }
@@ -55,27 +85,18 @@ pub(super) fn is_placeholder(text: &str) -> bool {
     ["NA", "N/A", "NaN", "NULL", "?", "-"].iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
-fn calendar(text: &str, options: &Options) -> Option<Value> {
-    (options.date_format.as_ref().and_then(|format| format.read(text)))
+fn calendar(text: &str, convention: Convention, options: &Options) -> Option<Value> {
+    let format = options.date_format.as_ref();
+    let style = || {
+        let order = if convention == Convention::MonthFirst { Order::Mdy } else { Order::Dmy };
+        format
+            .and_then(|format| format.style)
+            .unwrap_or(DateStyle { order, has_short_years: false })
+    };
+    (format.and_then(|format| format.read(text)))
         .or_else(|| text.parse::<Date>().ok().map(Value::Date))
         .or_else(|| text.parse::<Time>().ok().map(Value::Time))
-}
-
-/// Rewrites a number from the input's notation to the one with a decimal point and no grouping.
-fn with_point<'a>(text: &'a str, options: &Options) -> Option<Cow<'a, str>> {
-    if !options.decimal_comma || !text.contains([',', '.']) {
-        return Some(text.into());
-    }
-    let (whole, fraction) = text.split_once(',').unwrap_or((text, ""));
-    let is_grouped_well = whole.split_once('.').is_none_or(|(first, groups)| {
-        // `0.125` has a decimal point, since no thousands are written with a leading zero.
-        let first = first.trim_start_matches(['-', '+']);
-        (1..=3).contains(&first.len())
-            && !first.starts_with('0')
-            && groups.split('.').all(|group| group.len() == 3)
-    });
-    (is_grouped_well && !fraction.contains('.'))
-        .then(|| text.replace('.', "").replace(',', ".").into())
+        .or_else(|| dates::read(text, style()))
 }
 
 /// Whether reading `text` as a number would lose part of it, as with zip codes and phone numbers.

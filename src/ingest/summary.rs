@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Location;
+use super::convention::Convention;
 use super::error::Count;
 use crate::Kind;
 use crate::index::Shape;
@@ -32,6 +33,7 @@ pub struct ColumnSummary {
     pub kind: Kind,
     /// Whether it holds one value, a list or tags.
     pub shape: Shape,
+    pub(super) convention: Option<Convention>,
 }
 
 /// Something in the input that was indexed, but perhaps not as its author meant.
@@ -71,6 +73,28 @@ pub enum Warning {
         column: String,
         /// The first two that did.
         spellings: [String; 2],
+    },
+    /// Times were cut to whole microseconds.
+    #[non_exhaustive]
+    TruncatedTimes {
+        /// The column's name.
+        column: String,
+        /// The first that was.
+        value: String,
+        /// Where that is.
+        first: Location,
+    },
+    /// A column mixes two ways to write numbers or dates, so it is a category.
+    #[non_exhaustive]
+    MixedConventions {
+        /// The column's name.
+        column: String,
+        /// The kind that it would have.
+        kind: Kind,
+        /// The first cell that is written the less usual way, or against the options.
+        value: String,
+        /// Where that is.
+        first: Location,
     },
     /// A few cells keep a column from being flags, numbers or dates, so it is a category.
     #[non_exhaustive]
@@ -114,6 +138,25 @@ impl fmt::Display for Warning {
                 Quoted(first),
                 Quoted(second),
                 Quoted(column)
+            ),
+            Self::TruncatedTimes { column, value, first } => write!(
+                f,
+                "{first}: times in column {} were cut to whole microseconds, starting with {}; \
+                 --type NAME=exact keeps them as text",
+                Quoted(column),
+                Quoted(value)
+            ),
+            Self::MixedConventions { column, kind, value, first } => write!(
+                f,
+                "{first}: column {} is a category, not {kind}, because {} has another {} than \
+                 its other cells or the options; write them all one way",
+                Quoted(column),
+                Quoted(value),
+                if matches!(kind, Kind::Date | Kind::Time) {
+                    "order of day and month"
+                } else {
+                    "decimal mark"
+                }
             ),
             Self::StrayCells { column, kind, count, value, first } => write!(
                 f,

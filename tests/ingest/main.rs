@@ -4,6 +4,7 @@ mod csv;
 mod kinds;
 mod options;
 mod public_data;
+mod spellings;
 
 use ewah::TagIndex;
 use ewah::ingest::{IngestError, Options, Reader, Source, Summary};

@@ -45,6 +45,9 @@ pub struct InputOptions {
     /// Numbers are written as 1.234,5
     #[arg(long)]
     decimal_comma: bool,
+    /// Numbers are written as 1,234.5
+    #[arg(long, conflicts_with = "decimal_comma")]
+    decimal_point: bool,
     /// The first row is data; name the columns column_1, column_2 and so on
     #[arg(long)]
     no_header: bool,
@@ -60,6 +63,7 @@ impl InputOptions {
             .exclude(self.exclude.iter().flat_map(|list| split_names(list)))
             .last_wins(self.last_wins)
             .decimal_comma(self.decimal_comma)
+            .decimal_point(self.decimal_point)
             .no_header(self.no_header)
             .no_title(self.no_title);
         options = self.id.iter().fold(options, Options::id);
