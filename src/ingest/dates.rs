@@ -3,6 +3,7 @@
 use jiff::civil;
 use jiff::tz::Offset;
 
+use super::numerals::narrowed;
 use crate::{Date, Time, Value};
 
 const MONTHS: [&str; 12] = [
@@ -40,6 +41,7 @@ pub(super) struct DateStyle {
 
 /// A date, or a time if a time of day follows it.
 pub(super) fn read(text: &str, style: DateStyle) -> Option<Value> {
+    let text = &*narrowed(text);
     if !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
     }

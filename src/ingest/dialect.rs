@@ -131,12 +131,13 @@ fn header_below_title(records: &[Outline]) -> Option<usize> {
     let is_full = |record: &Outline| record.width == width && record.filled * 2 > width;
     let place = records.iter().take(MAX_TITLE_RECORDS + 1).position(is_full)?;
     let (header, first_row) = (&records[place], records.get(place + 1)?);
+    let is_above_data = first_row.names < first_row.filled;
     let is_title = |record: &Outline| match record.filled {
         _ if header.follows_blank => true,
         // `name,` may as well be a header with a blank cell, unless the next row is a better one.
-        1 if record.width == 2 && width == 2 => first_row.names < first_row.filled,
+        1 if record.width == 2 && width == 2 => is_above_data,
         1 => true,
-        filled => record.width < width && filled * 2 <= width,
+        filled => filled * 2 <= width && (record.width < width || is_above_data),
     };
     (header.names == header.filled && records[..place].iter().all(is_title)).then_some(place)
 }

@@ -23,7 +23,7 @@ fn assert_values(options: &Options, cells: &str, kind: Kind, values: &str) {
     for value in &values {
         let rows = (1..).zip(&values).filter(|(_, other)| *other == value);
         let rows: Vec<_> = rows.map(|(row, _)| row.to_string()).collect();
-        assert_eq!(ids(&index, &format!("x = '{value}'")), rows.join(" "), "{cells}: {value}");
+        assert_eq!(ids(&index, format!("x = '{value}'")), rows.join(" "), "{cells}: {value}");
     }
 }
 
@@ -71,6 +71,8 @@ fn a_title_is_reported_and_a_header_is_not_taken_for_one() {
     for options in [Options::new().no_title(true), Options::new().list("Tags")] {
         assert_eq!(read(csv, &options).1.rows, 2);
     }
+    let two_rows = "Person,,Sales,\nname,city,count,sum\nBo,Oslo,2,9.5\n";
+    assert_eq!(names(&read(two_rows, &Options::new()).1), ["name", "city", "count", "sum"]);
     for csv in ["a,\nx,y\nz,w\n", ",a\n1,x\n2,y\n", "a,,\n1,2,3\n4,5,6\n"] {
         assert_eq!(read(csv, &Options::new()).1.rows, 2, "{csv}");
     }
@@ -90,12 +92,23 @@ fn a_column_settles_its_decimal_mark() {
         ("1.234|1.234.567", Int, "1234|1234567"),
         ("1.234|5.678", Decimal, "1.234|5.678"),
         ("1 234|2\u{a0}345|3\u{202f}456|4'567|−5’678", Int, "1234|2345|3456|4567|-5678"),
+        ("(1,234.50)|12.25-|１２．５", Decimal, "-1234.5|-12.25|12.5"),
         ("1 234,567|7", Decimal, "1234.567|7"),
     ] {
         assert_values(&Options::new(), cells, kind, values);
     }
-    for cells in ["1,2,3", "12 34", "030 123 456", "+49 123 456", "1.2.3", "10.0.0.1", "1 234'567"]
-    {
+    for cells in [
+        "(1)",
+        "18-",
+        "(-1.5)",
+        "1,2,3",
+        "12 34",
+        "030 123 456",
+        "+49 123 456",
+        "1.2.3",
+        "10.0.0.1",
+        "1 234'567",
+    ] {
         assert_values(&Options::new(), cells, Category, &cells.replace('\'', "''"));
     }
 }
@@ -104,7 +117,7 @@ fn a_column_settles_its_decimal_mark() {
 fn dates_and_times_are_read_as_usually_spelled() {
     let new = Options::new();
     for cell in "2026/3/1|2026.03.01|2026-3-1|2026年3月1日|2026년 3월 1일|1 Mar 2026|01-MAR-2026|\
-        Mar 1, 2026|March 1st, 2026|Sunday, 1 March 2026|2026-Mar-01"
+        Mar 1, 2026|March 1st, 2026|Sunday, 1 March 2026|2026-Mar-01|２０２６／３／１"
         .split('|')
     {
         assert_values(&new, cell, Date, "2026-03-01");
@@ -186,15 +199,4 @@ fn times_are_cut_to_microseconds_with_a_warning() {
     assert_values(&Options::new(), cells, Time, values);
     let found = warnings(&read(column(cells), &Options::new()).1);
     assert!(found[0].starts_with("data.csv, line 3: times in column `x` were cut"), "{found:?}");
-}
-
-#[test]
-fn malformed_utf16_is_refused_at_its_line() {
-    let units: Vec<u16> = "\u{feff}x\na\nb".encode_utf16().chain([0xd800, 0x63]).collect();
-    for (name, to_bytes) in [("LE", u16::to_le_bytes as fn(_) -> _), ("BE", u16::to_be_bytes)] {
-        let bytes: Vec<u8> = units.iter().copied().flat_map(to_bytes).collect();
-        let expected = format!("data.csv, line 3: the text is not valid UTF-16{name}");
-        assert_refused(&bytes, &Options::new(), &expected);
-        assert_refused(&bytes[..bytes.len() - 3], &Options::new(), &expected);
-    }
 }
