@@ -7,37 +7,37 @@ use ewah::Value;
 
 use super::Cell;
 
-/// The keys of a table's objects, no two of them equal.
-pub struct Keys(Vec<String>);
-
-impl Keys {
-    /// A title that comes again later is numbered. Our own columns follow those named after
-    /// attributes, so `count` is always the count, and an attribute of that name is `count_2`.
-    pub fn new<'a>(titles: impl IntoIterator<Item = &'a str>) -> Self {
-        let titles = Vec::from_iter(titles);
-        let mut taken: HashSet<String> = titles.iter().map(|&title| title.to_owned()).collect();
-        let keys = titles.iter().enumerate().map(|(place, &title)| {
-            if !titles[place + 1..].contains(&title) {
-                return title.to_owned();
-            }
-            let mut numbered = (2_u64..).map(|number| format!("{title}_{number}"));
-            numbered.find(|key| taken.insert(key.clone())).expect("some number is free")
-        });
-        Self(keys.collect())
-    }
-
-    pub fn write_object(&self, sink: &mut impl Write, cells: &[Cell]) -> io::Result<()> {
-        sink.write_all(b"{")?;
-        for (place, (key, cell)) in self.0.iter().zip(cells).enumerate() {
-            if place > 0 {
-                sink.write_all(b",")?;
-            }
-            write_string(sink, key)?;
-            sink.write_all(b":")?;
-            write_cell(sink, cell)?;
+/// A key for each title, no two of them equal.
+///
+/// A title that comes again later is numbered. Our own columns follow those named after
+/// attributes, so `count` is always the count, and an attribute of that name is `count_2`.
+pub fn distinct_keys(titles: &[&str]) -> Vec<String> {
+    let mut taken: HashSet<String> = titles.iter().map(|&title| title.to_owned()).collect();
+    let keys = titles.iter().enumerate().map(|(place, &title)| {
+        if !titles[place + 1..].contains(&title) {
+            return title.to_owned();
         }
-        sink.write_all(b"}\n")
+        let mut numbered = (2_u64..).map(|number| format!("{title}_{number}"));
+        numbered.find(|key| taken.insert(key.clone())).expect("some number is free")
+    });
+    keys.collect()
+}
+
+pub fn write_object(
+    sink: &mut impl Write,
+    keys: &[impl AsRef<str>],
+    cells: &[Cell],
+) -> io::Result<()> {
+    sink.write_all(b"{")?;
+    for (place, (key, cell)) in keys.iter().zip(cells).enumerate() {
+        if place > 0 {
+            sink.write_all(b",")?;
+        }
+        write_string(sink, key.as_ref())?;
+        sink.write_all(b":")?;
+        write_cell(sink, cell)?;
     }
+    sink.write_all(b"}\n")
 }
 
 /// Numbers are written as they print, so a decimal keeps every digit.

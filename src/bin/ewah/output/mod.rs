@@ -9,7 +9,6 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 pub use cell::{Cell, Heading};
 use ewah::Id;
-use json::Keys;
 pub use terminal::bar;
 
 use crate::failure::{Failure, Result, Usage};
@@ -47,7 +46,8 @@ impl Output {
     pub fn value(&mut self, key: &str, value: impl Into<Cell>) -> Result {
         match self.style {
             Style::Terminal => self.line(terminal::show(&value.into())),
-            _ => self.table(&[Heading::Left(key)], [Ok([value.into()])]),
+            Style::Piped => self.line(field(&value.into())),
+            Style::Json => self.object(&[key], &[value.into()]),
         }
     }
 
@@ -74,8 +74,7 @@ impl Output {
         if self.is_json() {
             let keyed = facts.into_iter().map(|(name, value)| (name.replace(' ', "_"), value));
             let (keys, values): (Vec<_>, Vec<_>) = keyed.unzip();
-            let headings = Vec::from_iter(keys.iter().map(|key| Heading::Left(key)));
-            return self.table(&headings, [Ok(values)]);
+            return self.object(&keys, &values);
         }
         let rows = facts.into_iter().map(|(name, value)| Ok([Cell::text(name), value]));
         self.table(&[Heading::Left(""); 2], rows)
@@ -91,10 +90,8 @@ impl Output {
         match self.style {
             Style::Piped => rows.try_for_each(|row| self.line(tab_separated(row?.as_ref()))),
             Style::Json => {
-                let keys = Keys::new(titles);
-                rows.try_for_each(|row| {
-                    keys.write_object(&mut self.sink, row?.as_ref()).map_err(Failure::Write)
-                })
+                let keys = json::distinct_keys(&Vec::from_iter(titles));
+                rows.try_for_each(|row| self.object(&keys, row?.as_ref()))
             }
             Style::Terminal => {
                 let titles = Vec::from_iter(titles.map(terminal::visible));
@@ -123,14 +120,21 @@ impl Output {
         self.sink.flush().map_err(Failure::Write)
     }
 
+    fn object(&mut self, keys: &[impl AsRef<str>], cells: &[Cell]) -> Result {
+        json::write_object(&mut self.sink, keys, cells).map_err(Failure::Write)
+    }
+
     fn line(&mut self, line: impl Display) -> Result {
         writeln!(self.sink, "{line}").map_err(Failure::Write)
     }
 }
 
 fn tab_separated(cells: &[Cell]) -> String {
-    let field = |cell: &Cell| escape(&cell.to_string(), |c| matches!(c, '\t' | '\n' | '\r' | '\\'));
     Vec::from_iter(cells.iter().map(field)).join("\t")
+}
+
+fn field(cell: &Cell) -> String {
+    escape(&cell.to_string(), |c| matches!(c, '\t' | '\n' | '\r' | '\\'))
 }
 
 fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> String {
