@@ -5,7 +5,7 @@
 mod support;
 mod workloads;
 
-use ewah::TagIndex;
+use ewah::{TagIndex, Threads};
 use fastrand::Rng;
 use support::Bench;
 use workloads::peers::{Counted, Peer, PeerIndex, count_all};
@@ -20,7 +20,7 @@ fn main() {
         [("profiles", profiles as fn(&mut Bench)), ("tags", tags), ("first answer", first_answer)]
     {
         if bench.wants(name) {
-            run(bench);
+            Threads::one().run(|| run(bench));
         }
     }
 }

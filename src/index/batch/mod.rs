@@ -15,6 +15,13 @@ pub(crate) use texts::{Interner, Texts};
 
 use super::Shape;
 
+/// The most threads worth using for columns that have these numbers of cells.
+pub(crate) fn threads_for_cells(columns: impl ExactSizeIterator<Item = usize>) -> usize {
+    /// Far more work than waking a thread.
+    const CELLS_EACH: usize = 1 << 15;
+    columns.len().min(columns.sum::<usize>() / CELLS_EACH)
+}
+
 #[derive(Default)]
 pub(crate) struct Batch {
     pub(crate) profiles: Profiles,

@@ -1,9 +1,10 @@
 //! Builds a column that has a set for each value: categories, lists and tags.
 
+use super::postings::Postings;
 use super::{Context, resolve};
-use crate::index::batch::{Cells, Column, Texts, Values};
+use crate::index::IndexError;
+use crate::index::batch::{Column, Texts, Values};
 use crate::index::layout::DictionaryWriter;
-use crate::index::{IndexError, Shape};
 use crate::value::text::fold;
 use crate::{Kind, Value};
 
@@ -15,12 +16,11 @@ pub(super) fn encode(column: &Column, context: &Context) -> Result<Vec<u8>, Inde
         |code| terms.rank(code),
         |code| Value::from(terms.spelling(code)),
     )?;
-    let mut postings = Postings::of(&cells, &terms, context.words());
+    let mut postings = Postings::of(&cells, &terms.ranks, terms.firsts.len(), context.words());
     let mut writer = DictionaryWriter::new(&postings.present);
     for (rank, &code) in terms.firsts.iter().enumerate() {
-        let rows = postings.rows(rank, column.shape);
-        if !rows.is_empty() {
-            writer.push(terms.keys.get(code), terms.spelling(code)).push_rows(rows);
+        if let Some(members) = postings.members(rank) {
+            members.write(writer.push(terms.keys.get(code), terms.spelling(code)));
         }
     }
     Ok(writer.finish(terms.kind, column.shape))
@@ -105,45 +105,4 @@ fn rank(keys: &Texts) -> (Vec<u32>, Vec<u32>) {
         codes.iter().for_each(|&(_, code)| ranks[code as usize] = rank);
     }
     (ranks, firsts)
-}
-
-/// The rows of each value, side by side: a counting sort of the cells.
-struct Postings {
-    rows: Vec<u32>,
-    ends: Vec<usize>,
-    present: Vec<u64>,
-}
-
-impl Postings {
-    fn of(cells: &Cells, terms: &Terms, words: usize) -> Self {
-        let missing = terms.firsts.len();
-        let mut ends = vec![0; missing + 1];
-        cells.for_each(|_, code| ends[terms.ranks[code as usize] as usize] += 1);
-        // Each entry becomes where its value starts, and the filling moves it to the end.
-        ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let (mut rows, mut present) = (vec![0; cells.len()], vec![0; words]);
-        cells.for_each(|row, code| {
-            let rank = terms.ranks[code as usize] as usize;
-            rows[ends[rank]] = row;
-            ends[rank] += 1;
-            present[row as usize / 64] |= u64::from(rank != missing) << (row % 64);
-        });
-        Self { rows, ends, present }
-    }
-
-    /// The rows of one value, strictly ascending.
-    fn rows(&mut self, rank: usize, shape: Shape) -> &[u32] {
-        let start = rank.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        let rows = &mut self.rows[start..self.ends[rank]];
-        if shape == Shape::One || rows.is_sorted_by(|a, b| a < b) {
-            return rows;
-        }
-        rows.sort_unstable();
-        let mut distinct = 1;
-        for place in 1..rows.len() {
-            rows[distinct] = rows[place];
-            distinct += usize::from(rows[distinct] != rows[distinct - 1]);
-        }
-        &rows[..distinct]
-    }
 }

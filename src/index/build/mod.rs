@@ -1,12 +1,14 @@
 //! Turns a batch of profiles into an index.
 
 mod dictionary;
+mod postings;
 mod resolve;
 mod slices;
 
-use super::batch::{Batch, Column, IdList, Profiles, Values};
+use super::batch::{Batch, Column, IdList, Profiles, Values, threads_for_cells};
 use super::layout::{IndexWriter, Overview};
 use super::{IndexError, Shape, TagIndex};
+use crate::threads;
 use crate::value::text::fold;
 
 /// What all the columns of a batch share.
@@ -33,9 +35,13 @@ impl TagIndex {
         let mut writer = IndexWriter::new(&overview, &all_rows(rows), input_options.as_deref());
         writer.ids(&profiles.ids);
         let context = Context { profiles, last_wins };
+        let most = threads_for_cells(columns.iter().map(|column| column.cells.len()));
+        let encoded = threads::map(most, columns.into_iter(), |column| {
+            (encode(&column, &context), column.name, column.shape)
+        });
         let index = Self::new(writer.columns(|catalogue| {
-            columns.into_iter().try_for_each(|column| {
-                catalogue.push(&column.name, column.shape, &encode(&column, &context)?);
+            encoded.into_iter().try_for_each(|(bytes, name, shape)| {
+                catalogue.push(&name, shape, &bytes?);
                 Ok::<_, IndexError>(())
             })
         })?);
