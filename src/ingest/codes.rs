@@ -1,21 +1,31 @@
 //! Gives a column's cells their codes, which is the inner loop of reading.
 
-use foldhash::HashMap;
-
-use super::rows::Span;
-use crate::index::batch::{Interner, Texts};
+use super::rows::{Rows, Span};
+use crate::index::batch::{Interner, Ints, Texts};
 
 /// Enough for most columns' values, and few enough to stay in cache.
-const MOST_SHORT_TEXTS: usize = 2048;
+const MOST_SLOTS: usize = 4096;
+/// Slots for each distinct text, so that few texts share one.
+const SLOTS_EACH: usize = 16;
 
-/// An interner with a shortcut for a column's first short texts.
+/// An interner with a cache of short texts in front.
 ///
 /// Hashing and comparing text branches on its length, which varies unpredictably from cell to
-/// cell. A short text packed into one integer needs no such branch.
-#[derive(Default)]
+/// cell. A short text packed into one integer needs no such branch. Texts that share a slot only
+/// take the longer way.
 pub(super) struct Codes {
     all: Interner,
-    short: HashMap<u128, u32>,
+    /// A power of two of packed texts, with their codes.
+    slots: Vec<(u128, u32)>,
+}
+
+/// No text packs to this, since UTF-8 never holds the byte 0xfe.
+const VACANT: (u128, u32) = (0xfe, 0);
+
+impl Default for Codes {
+    fn default() -> Self {
+        Self { all: Interner::default(), slots: vec![VACANT] }
+    }
 }
 
 impl Codes {
@@ -23,22 +33,44 @@ impl Codes {
         self.all.intern(text)
     }
 
-    /// The code of the text that `span` marks in `block`.
-    #[inline]
-    pub(super) fn of_span(&mut self, span: Span, block: &str) -> u32 {
-        let key = span.packed(block);
-        match key.and_then(|key| self.short.get(&key)) {
-            Some(&code) => code,
-            None => self.of_unpacked(span.of(block), key),
+    /// Appends to `codes` those of the cells at `place` in `rows`.
+    pub(super) fn of_column(&mut self, rows: &Rows, place: usize, codes: &mut Ints) {
+        const STRETCH: usize = 256;
+        let mut found = [0; STRETCH];
+        for cells in rows.cells.chunks(STRETCH * rows.width.max(1)) {
+            for (code, row) in found.iter_mut().zip(cells.chunks_exact(rows.width)) {
+                *code = self.of_span(row[place], &rows.text);
+            }
+            codes.extend_from_slice(&found[..cells.len() / rows.width]);
         }
     }
 
-    #[inline(never)]
-    fn of_unpacked(&mut self, text: &str, key: Option<u128>) -> u32 {
-        let code = self.all.intern(text);
-        if let Some(key) = key.filter(|_| self.short.len() < MOST_SHORT_TEXTS) {
-            self.short.insert(key, code);
+    #[inline]
+    fn of_span(&mut self, span: Span, block: &str) -> u32 {
+        let Some(key) = span.packed(block) else { return self.of(span.of(block)) };
+        match self.slots[self.slot(key)] {
+            (cached, code) if cached == key => code,
+            _ => self.cache(span.of(block), key),
         }
+    }
+
+    #[inline]
+    fn slot(&self, key: u128) -> usize {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let folded = key as u64 ^ ((key >> 64) as u64).rotate_left(29);
+        (folded.wrapping_mul(ODD) >> (u64::BITS - MOST_SLOTS.ilog2())) as usize
+            & (self.slots.len() - 1)
+    }
+
+    #[inline(never)]
+    fn cache(&mut self, text: &str, key: u128) -> u32 {
+        let code = self.all.intern(text);
+        let wanted = (self.all.texts().len() * SLOTS_EACH).min(MOST_SLOTS);
+        if self.slots.len() < wanted {
+            self.slots = vec![VACANT; wanted.next_power_of_two()];
+        }
+        let slot = self.slot(key);
+        self.slots[slot] = (key, code);
         code
     }
 

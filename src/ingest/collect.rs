@@ -7,10 +7,14 @@ use super::error::Fault;
 use super::location::LineMap;
 use super::roles::{Role, Roles, unknown_column};
 use super::rows::Rows;
+use super::task::Task;
 use super::{IngestError, MAX_COLUMNS, Options, Problem, Summary, Warning};
-use crate::index::batch::{Batch, Profiles};
+use crate::index::batch::{Batch, Profiles, threads_for_cells};
 use crate::value::text::fold;
-use crate::{IndexError, TagIndex};
+use crate::{IndexError, TagIndex, threads};
+
+/// Tasks for each thread, so that the threads finish at about the same time.
+const TASKS_EACH: usize = 3;
 
 pub(super) struct Collector<'a> {
     options: &'a Options,
@@ -34,6 +38,20 @@ pub(super) struct Layout {
     id: Option<usize>,
     /// A place in the row, and the column that takes it.
     columns: Vec<(usize, usize)>,
+}
+
+impl Layout {
+    /// The columns that take cells, in their own order, each with its place in the row.
+    fn pick<'c>(&self, columns: &'c mut [RawColumn]) -> Vec<(usize, &'c mut RawColumn)> {
+        let mut wanted = self.columns.clone();
+        wanted.sort_unstable_by_key(|&(_, slot)| slot);
+        let (mut rest, mut next) = (columns.iter_mut(), 0);
+        let pick = |(place, slot)| {
+            let skipped = slot - std::mem::replace(&mut next, slot + 1);
+            (place, rest.nth(skipped).expect("the layout came from these columns"))
+        };
+        wanted.into_iter().map(pick).collect()
+    }
 }
 
 impl<'a> Collector<'a> {
@@ -92,30 +110,34 @@ impl<'a> Collector<'a> {
         unknown.map_or(Ok(()), |name| Err(unknown_column(name, &self.names)))
     }
 
-    pub(super) fn add(&mut self, layout: &Layout, rows: &Rows) -> Result<(), Fault> {
-        let first = self.profiles.records();
-        match layout.id {
-            Some(place) => self.add_ids(rows, place)?,
-            None => {
-                let next = u64::from(first) + 1;
-                self.profiles.push_range(next..next + rows.lines.len() as u64)?;
-            }
+    /// Adds consecutive blocks of rows. One task takes their ids, and others a few columns each.
+    /// Of several faults it returns that of the first block, and within it of the first column.
+    pub(super) fn add_blocks(&mut self, layout: &Layout, blocks: &[Rows]) -> Result<(), Fault> {
+        let (first, added) = (self.profiles.records(), blocks.iter().map(|rows| rows.lines.len()));
+        let added: usize = added.sum();
+        if self.rows() + added as u64 > TagIndex::MAX_PROFILES {
+            return Err(Problem::from(IndexError::TooManyProfiles).into());
         }
-        rows.lines.iter().zip(first..).for_each(|(&line, record)| self.lines.push(record, line));
-        (layout.columns.iter()).try_for_each(|&(place, slot)| {
-            self.columns[slot].extend(rows, place, first, self.options)
-        })
-    }
-
-    fn add_ids(&mut self, rows: &Rows, place: usize) -> Result<(), Fault> {
-        for (id, &line) in rows.column(place).zip(&rows.lines) {
-            if self.options.is_missing(id.trim()) {
-                let column = self.id_name.clone().unwrap_or_default();
-                return Err(Problem::MissingId { column }.on_line(line));
-            }
-            self.profiles.push_text(id).map_err(|error| Problem::from(error).on_line(line))?;
-        }
-        Ok(())
+        let most = threads_for_cells((0..layout.columns.len() + 1).map(|_| added));
+        let mut columns = layout.pick(&mut self.columns);
+        // Columns that share a task share the reading of each block into the cache.
+        let tasks = if most > 1 { TASKS_EACH * threads::count() } else { 1 };
+        let together = columns.len().div_ceil(tasks).max(1);
+        let ids = Task::Ids(&mut self.profiles, &mut self.lines);
+        let tasks = [ids].into_iter().chain(columns.chunks_mut(together).map(Task::Columns));
+        let id = layout.id.zip(self.id_name.as_deref());
+        let faults = threads::map(most, tasks, |mut task| {
+            let mut first = first;
+            blocks.iter().enumerate().filter(|(_, rows)| !rows.lines.is_empty()).find_map(
+                |(block, rows)| {
+                    let fault = task.add(rows, first, id, self.options).err();
+                    first += rows.lines.len() as u32;
+                    Some((block, fault?))
+                },
+            )
+        });
+        let earliest = faults.into_iter().flatten().min_by_key(|&(block, _)| block);
+        earliest.map_or(Ok(()), |(_, fault)| Err(fault))
     }
 
     pub(super) fn finish(self) -> Result<(TagIndex, Summary), IngestError> {
@@ -125,12 +147,19 @@ impl<'a> Collector<'a> {
             columns: Vec::new(),
             warnings: self.warnings,
         };
-        let finish = |column: RawColumn| {
-            column.finish(self.options, self.has_semicolons, &self.lines, &mut summary)
+        let most = threads_for_cells(self.columns.iter().map(RawColumn::len));
+        let finished = threads::map(most, self.columns.into_iter(), |column| {
+            let mut own = Summary::default();
+            (column.finish(self.options, self.has_semicolons, &self.lines, &mut own), own)
+        });
+        let gather = |(column, own): (_, Summary)| {
+            summary.columns.extend(own.columns);
+            summary.warnings.extend(own.warnings);
+            column
         };
         let batch = Batch {
             profiles: self.profiles,
-            columns: self.columns.into_iter().map(finish).collect::<Result<_, _>>()?,
+            columns: finished.into_iter().map(gather).collect::<Result<_, _>>()?,
             id_name: self.id_name,
             last_wins: self.options.last_wins,
             input_options: Some(self.options.clone().remembering(&summary.columns).to_record()),

@@ -27,6 +27,10 @@ impl RawColumn {
         Self { name, shape, declared, texts: Codes::default(), cells: Cells::default() }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.cells.len()
+    }
+
     /// Adds the cells at `place` in `rows`, whose first row is record number `first`.
     pub(super) fn extend(
         &mut self,
@@ -37,9 +41,7 @@ impl RawColumn {
     ) -> Result<(), Fault> {
         if self.shape == Shape::One {
             self.cells.records.push_range(first..first + rows.lines.len() as u32);
-            for span in rows.spans(place) {
-                self.cells.codes.push(self.texts.of_span(span, &rows.text));
-            }
+            self.texts.of_column(rows, place, &mut self.cells.codes);
             return Ok(());
         }
         for ((&line, cell), record) in rows.lines.iter().zip(rows.column(place)).zip(first..) {

@@ -37,6 +37,7 @@ mod rows;
 mod scalar;
 mod source;
 mod summary;
+mod task;
 
 pub use error::{Ambiguity, IngestError, Problem};
 pub use location::Location;

@@ -127,10 +127,10 @@ impl<'a> Reader<'a> {
             // Now rather than at the end, so that a slip does not cost the reading of a large file.
             collector.check_names()?;
         }
-        let mut has_rows = true;
+        let (mut blocks, mut has_rows) = (vec![rows], true);
         while has_rows {
-            collector.add(&layout, &rows)?;
-            has_rows = csv.read(&mut rows)?;
+            collector.add_blocks(&layout, &blocks)?;
+            has_rows = csv.read_many(&mut blocks)?;
             (self.progress.rows, self.progress.bytes) =
                 (collector.rows(), consumed.load(Ordering::Relaxed));
             (self.report)(self.progress);

@@ -51,6 +51,13 @@ pub(super) struct Rows {
 }
 
 impl Rows {
+    /// Keeps the width.
+    pub(super) fn clear(&mut self) {
+        self.text.clear();
+        self.cells.clear();
+        self.lines.clear();
+    }
+
     pub(super) fn first_row(&self) -> impl Iterator<Item = &str> {
         self.cells[..self.width].iter().map(|span| span.of(&self.text))
     }

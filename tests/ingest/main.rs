@@ -5,6 +5,7 @@ mod kinds;
 mod options;
 mod public_data;
 mod spellings;
+mod threads;
 
 use ewah::TagIndex;
 use ewah::ingest::{IngestError, Options, Reader, Source, Summary};

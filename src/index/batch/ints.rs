@@ -47,6 +47,22 @@ impl Ints {
         }
     }
 
+    /// Chooses the width once for all of `more`.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn extend_from_slice(&mut self, more: &[u32]) {
+        let bits = more.iter().fold(0, |bits, value| bits | value);
+        match self {
+            Self::Bytes(values) if bits <= u8::MAX.into() => {
+                values.extend(more.iter().map(|&value| value as u8));
+            }
+            Self::Shorts(values) if bits <= u16::MAX.into() => {
+                values.extend(more.iter().map(|&value| value as u16));
+            }
+            Self::Words(values) => values.extend_from_slice(more),
+            _ => more.iter().for_each(|&value| self.push(value)),
+        }
+    }
+
     /// Appends consecutive values, at no cost while the list is still counting.
     #[cfg(feature = "ingest")]
     pub(crate) fn push_range(&mut self, values: std::ops::Range<u32>) {

@@ -3,6 +3,7 @@
 //! The parser is our own because the usual ones are lenient: they read an unclosed quote as one
 //! cell that swallows the rest of the file, and put no bound on a record.
 
+mod ahead;
 mod marks;
 mod scan;
 
@@ -23,6 +24,10 @@ pub(super) struct CsvReader<R> {
     pending: Vec<u8>,
     position: Position,
     is_finished: bool,
+    /// Cells in a row; 0 until there has been one.
+    width: usize,
+    /// Kept between calls of `read_many` for their memory.
+    buffers: Vec<Vec<u8>>,
 }
 
 impl<R: Read> CsvReader<R> {
@@ -34,6 +39,8 @@ impl<R: Read> CsvReader<R> {
             pending: Vec::new(),
             position: Position { line: 1, empty_rows: None },
             is_finished: false,
+            width: 0,
+            buffers: Vec::new(),
         }
     }
 
@@ -44,18 +51,7 @@ impl<R: Read> CsvReader<R> {
             let wanted = self.pending.len().max(BLOCK_BYTES);
             let got = self.input.by_ref().take(wanted as u64).read_to_end(&mut self.pending)?;
             self.is_finished = got < wanted;
-
-            let (text, is_invalid) = self.valid_start();
-            let mut position = Position { ..self.position };
-            let is_last = self.is_finished && !is_invalid;
-            let used = scan(text, is_last, self.delimiter, &mut position, rows)?;
-            if is_invalid {
-                let encoding = self.encoding.map_or("UTF-8", |encoding| encoding.0.name());
-                let line = position.line + count_line_ends(&text[used..]);
-                return Err(Problem::Undecodable { encoding }.on_line(line));
-            }
-            self.position = position;
-            self.pending.drain(..used);
+            self.scan_pending(rows)?;
             if !rows.lines.is_empty() {
                 return Ok(true);
             }
@@ -68,19 +64,34 @@ impl<R: Read> CsvReader<R> {
         self.position.empty_rows
     }
 
-    /// The text that the pending bytes start with, and whether bytes that are not text follow it.
-    fn valid_start(&self) -> (&str, bool) {
-        let (text, is_invalid) = match str::from_utf8(&self.pending) {
-            Ok(text) => (text, false),
-            Err(error) => (
-                str::from_utf8(&self.pending[..error.valid_up_to()]).unwrap_or_default(),
-                error.error_len().is_some() || self.is_finished,
-            ),
-        };
-        // A decoder reports bad bytes only by putting this character in their place.
-        let replaced = self.encoding.and_then(|_| text.find(char::REPLACEMENT_CHARACTER));
-        replaced.map_or((text, is_invalid), |at| (&text[..at], true))
+    /// Replaces `rows` with the whole records among the pending bytes.
+    fn scan_pending(&mut self, rows: &mut Rows) -> Result<(), Fault> {
+        let (text, is_invalid) = decodable_start(&self.pending, self.encoding, self.is_finished);
+        let is_last = self.is_finished && !is_invalid;
+        let used = scan(text, is_last, self.delimiter, &mut self.position, rows)?;
+        if is_invalid {
+            let encoding = self.encoding.map_or("UTF-8", |encoding| encoding.0.name());
+            let line = self.position.line + count_line_ends(&text[used..]);
+            return Err(Problem::Undecodable { encoding }.on_line(line));
+        }
+        self.width = rows.width;
+        self.pending.drain(..used);
+        Ok(())
     }
+}
+
+/// The text that `bytes` start with, and whether bytes that are not text follow it.
+fn decodable_start(bytes: &[u8], encoding: Option<Encoding>, is_last: bool) -> (&str, bool) {
+    let (text, is_invalid) = match str::from_utf8(bytes) {
+        Ok(text) => (text, false),
+        Err(error) => (
+            str::from_utf8(&bytes[..error.valid_up_to()]).unwrap_or_default(),
+            error.error_len().is_some() || is_last,
+        ),
+    };
+    // A decoder reports bad bytes only by putting this character in their place.
+    let replaced = encoding.and_then(|_| text.find(char::REPLACEMENT_CHARACTER));
+    replaced.map_or((text, is_invalid), |at| (&text[..at], true))
 }
 
 fn count_line_ends(text: &str) -> u64 {

@@ -13,6 +13,16 @@ pub(super) struct Position {
     pub(super) empty_rows: Option<(u64, u64)>,
 }
 
+impl Position {
+    /// Passes a stretch whose own lines were counted from 0.
+    pub(super) fn advance(&mut self, stretch: Self) {
+        if let Some((first, count)) = stretch.empty_rows {
+            self.empty_rows.get_or_insert((self.line + first, 0)).1 += count;
+        }
+        self.line += stretch.line;
+    }
+}
+
 /// Why scanning stopped before the end of a record.
 enum Stop {
     /// The text ran out, inside a quote that opened on this line if there is one.
@@ -38,9 +48,8 @@ pub(super) fn scan(
     position: &mut Position,
     rows: &mut Rows,
 ) -> Result<usize, Fault> {
-    text.clone_into(&mut rows.text);
-    rows.cells.clear();
-    rows.lines.clear();
+    rows.clear();
+    rows.text.push_str(text);
     let marks = Marks::new(text.as_bytes(), delimiter);
     let mut scanner = Scanner { text, marks, delimiter, is_last, line: position.line, rows };
     let mut start = 0;
