@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::batch::{Batch, Cells, Column, Interner, Numbers, Profiles, Values};
+use super::batch::{Batch, Cells, Column, IdList, Interner, Numbers, Profiles, Values};
 use super::{IndexError, Shape, TagIndex};
 use crate::value::text::fold;
 use crate::{Id, Kind, Value};
@@ -94,7 +94,16 @@ impl Builder {
         TagIndex::from_batch(self.into_batch())
     }
 
-    fn into_batch(self) -> Batch {
+    pub(super) fn ids(&self) -> &IdList {
+        &self.profiles.ids
+    }
+
+    /// The profile of the call to [`profile`](Self::profile) that has this number, counted from 0.
+    pub(super) fn record(&mut self, record: u32) -> ProfileBuilder<'_> {
+        ProfileBuilder { builder: self, record }
+    }
+
+    pub(super) fn into_batch(self) -> Batch {
         let columns = self.columns.into_iter().map(Draft::finish).collect();
         Batch { profiles: self.profiles, columns, last_wins: self.last_wins, ..Batch::default() }
     }
@@ -195,7 +204,7 @@ impl ProfileBuilder<'_> {
     }
 }
 
-fn named(name: &str) -> Result<&str, IndexError> {
+pub(super) fn named(name: &str) -> Result<&str, IndexError> {
     Some(name.trim()).filter(|name| !name.is_empty()).ok_or(IndexError::BlankName)
 }
 

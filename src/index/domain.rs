@@ -91,6 +91,19 @@ impl Domain {
         }
     }
 
+    /// The key in `wider` of the same value, if nothing is lost.
+    #[inline]
+    pub(crate) fn convert(self, key: i64, wider: Self) -> Option<i64> {
+        // Up to here, a float prints as the digits that it was made from.
+        let most =
+            if self == Self::Int { 1 << f64::MANTISSA_DIGITS } else { 10_u64.pow(f64::DIGITS) };
+        match wider {
+            _ if wider == self => Some(key),
+            Self::Float if key.unsigned_abs() > most => None,
+            _ => wider.key(&self.value(key)?),
+        }
+    }
+
     /// The value of a key, if it has one.
     pub(crate) fn value(self, key: i64) -> Option<Value> {
         match self {

@@ -1,7 +1,9 @@
 //! What can go wrong in building or asking an index.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
+use super::layout::IndexFile;
 use super::{Facet, Shape, Step, TagIndex};
 use crate::query::{Place, SyntaxError};
 use crate::value::text::{DidYouMean, Quoted};
@@ -50,7 +52,9 @@ pub enum IndexError {
     },
     /// An attribute was given values that no one kind holds without loss.
     #[error(
-        "{} holds {held} values, and {given} values do not fit beside them without loss",
+        "{} holds {held} values, and {given} values do not fit beside them without loss; \
+         build with one kind for all, as in --type {}=category",
+        Quoted(attribute),
         Quoted(attribute)
     )]
     #[non_exhaustive]
@@ -63,7 +67,10 @@ pub enum IndexError {
         given: Kind,
     },
     /// An attribute was used both as one value and as a list.
-    #[error("{} holds {held}, but was given {given}", Quoted(attribute))]
+    #[error(
+        "{} holds {held}, but was given {given}; build with the same --list and --tags",
+        Quoted(attribute)
+    )]
     #[non_exhaustive]
     MixedShapes {
         /// The attribute's name.
@@ -82,11 +89,53 @@ pub enum IndexError {
         /// The item's kind.
         kind: Kind,
     },
+    /// The parts of a merge take their ids from different columns, or only some have any.
+    #[error(
+        "its ids are {}, and the earlier ones {}; build all with the same --id",
+        IdSource(given),
+        IdSource(held)
+    )]
+    #[non_exhaustive]
+    MixedIds {
+        /// The earlier parts' id column.
+        held: Option<String>,
+        /// This part's.
+        given: Option<String>,
+    },
+    /// One part of a merge does not go with the others.
+    #[error("{}: {cause}", path.as_ref().map_or_else(|| format!("part {}", part + 1), |path| path.display().to_string()))]
+    #[non_exhaustive]
+    InPart {
+        /// Its place among the parts, from 0.
+        part: usize,
+        /// Its file, if it came from one.
+        path: Option<PathBuf>,
+        /// What is wrong.
+        cause: Box<IndexError>,
+    },
+}
+
+impl IndexError {
+    pub(super) fn in_part(self, part: usize, file: &IndexFile) -> Self {
+        let path = file.container().path().map(Path::to_owned);
+        Self::InPart { part, path, cause: Box::new(self) }
+    }
+}
+
+struct IdSource<'a>(&'a Option<String>);
+
+impl fmt::Display for IdSource<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(column) => write!(f, "from the column {}", Quoted(column)),
+            None => f.write_str("from no column"),
+        }
+    }
 }
 
 /// Two different values for one profile's one-valued attribute.
 #[derive(Debug, thiserror::Error)]
-#[error("profile {} has two values for {}: {} and {}; make it a list, or let the last win",
+#[error("profile {} has two values for {}: {} and {}; make it a list, or let the last win (--last-wins)",
     Quoted(&id.to_string()), Quoted(attribute), Quoted(&values[0].to_string()), Quoted(&values[1].to_string()))]
 #[non_exhaustive]
 pub struct Conflict {
@@ -229,6 +278,9 @@ pub enum QueryProblem {
     /// A cross-tab of lists is past [`Facet::MAX_EXTRA_COMBINATIONS`].
     #[error("the lists have too many combinations to count; narrow the audience, or cross fewer")]
     TooManyCombinations,
+    /// The query of an edit has a value that no profile has.
+    #[error(transparent)]
+    UnknownValue(UnknownValue),
     /// A cursor is not the id of any profile.
     #[error("no profile has the id {}; continue after another, or from an offset", Quoted(&id.to_string()))]
     #[non_exhaustive]

@@ -6,6 +6,8 @@ mod attribute;
 pub(crate) mod batch;
 mod build;
 mod builder;
+mod change;
+mod combine;
 mod describe;
 mod domain;
 mod error;
@@ -26,6 +28,9 @@ use std::sync::Arc;
 pub use crate::value::Step;
 pub use attribute::{Attribute, Shape};
 pub use builder::{Builder, ProfileBuilder};
+#[cfg(feature = "ingest")]
+pub(crate) use change::Lists;
+pub use change::{Editor, MergeOptions, ProfileEditor};
 pub use describe::{Bin, Facet, FacetRow, Facets, Profile, ProfileEntry, Stats};
 pub use error::{Conflict, IndexError, QueryError, QueryProblem, UnknownValue};
 pub use explain::Explanation;

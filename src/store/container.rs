@@ -180,6 +180,10 @@ impl Container {
         &self.bytes
     }
 
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
     pub(crate) fn version(&self) -> u32 {
         bytemuck::pod_read_unaligned::<Header>(&self.bytes[..Header::SIZE]).version
     }

@@ -5,7 +5,9 @@ mod postings;
 mod resolve;
 mod slices;
 
-use super::batch::{Batch, Column, IdList, Profiles, Values, threads_for_cells};
+pub(super) use slices::Spread;
+
+use super::batch::{Batch, Column, Profiles, Values, threads_for_cells};
 use super::layout::{IndexWriter, Overview};
 use super::{IndexError, Shape, TagIndex};
 use crate::threads;
@@ -26,24 +28,32 @@ impl Context {
 impl TagIndex {
     pub(crate) fn from_batch(batch: Batch) -> Result<Self, IndexError> {
         let Batch { profiles, columns, id_name, last_wins, input_options } = batch;
-        if columns.len() > Self::MAX_ATTRIBUTES {
-            return Err(IndexError::TooManyAttributes);
-        }
         let rows = profiles.ids.len();
-        let overview =
-            Overview { rows, id_name, highest_id: highest_id(&profiles.ids), clustered: false };
+        // Only data files can do without ids.
+        let numbered_to = (id_name.is_none() && input_options.is_some()).then_some(rows.into());
+        let overview = Overview { rows, id_name, numbered_to, clustered: false };
         let mut writer = IndexWriter::new(&overview, &all_rows(rows), input_options.as_deref());
         writer.ids(&profiles.ids);
         let context = Context { profiles, last_wins };
         let most = threads_for_cells(columns.iter().map(|column| column.cells.len()));
         let encoded = threads::map(most, columns.into_iter(), |column| {
-            (encode(&column, &context), column.name, column.shape)
+            encode(&column, &context).map(|bytes| (column.name, column.shape, bytes))
         });
+        Self::from_columns(writer, encoded.into_iter().collect::<Result<_, _>>()?)
+    }
+
+    /// Finishes an index with these names, shapes and columns' records.
+    pub(super) fn from_columns(
+        writer: IndexWriter,
+        columns: Vec<(impl AsRef<str>, Shape, impl AsRef<[u8]>)>,
+    ) -> Result<Self, IndexError> {
+        if columns.len() > Self::MAX_ATTRIBUTES {
+            return Err(IndexError::TooManyAttributes);
+        }
         let index = Self::new(writer.columns(|catalogue| {
-            encoded.into_iter().try_for_each(|(bytes, name, shape)| {
-                catalogue.push(&name, shape, &bytes?);
-                Ok::<_, IndexError>(())
-            })
+            for (name, shape, record) in columns {
+                catalogue.push(name.as_ref(), shape, record.as_ref());
+            }
         })?);
         index.check_names()?;
         Ok(index)
@@ -78,18 +88,8 @@ fn encode(column: &Column, context: &Context) -> Result<Vec<u8>, IndexError> {
     }
 }
 
-fn highest_id(ids: &IdList) -> u64 {
-    let highest = match ids {
-        IdList::Consecutive { first, len } => {
-            len.checked_sub(1).map(|last| first + u64::from(last))
-        }
-        IdList::Numbers(numbers) => numbers.ids.iter().copied().max(),
-        IdList::Texts(texts) => texts.texts().iter().filter_map(crate::Id::parse_number).max(),
-    };
-    highest.unwrap_or(0)
-}
-
-fn all_rows(rows: u32) -> Vec<u64> {
+/// A bit for each of the first `rows` rows.
+pub(super) fn all_rows(rows: u32) -> Vec<u64> {
     let mut words = vec![u64::MAX; rows as usize / 64];
     words.push((1 << (rows % 64)) - 1);
     words

@@ -61,9 +61,9 @@ fn write(
     groups(&mut |group| {
         group.keys().for_each(|key| spread.get_or_insert(Spread::of(key)).add(key))
     })?;
-    let Spread { low, high, step } = spread.unwrap_or(Spread::of(0));
-    let scale = Scale { base: low, step: step.max(1) };
-    let depth = u64::BITS - (high.abs_diff(low) / scale.step).leading_zeros();
+    let spread = spread.unwrap_or(Spread::of(0));
+    let scale = spread.scale();
+    let depth = u64::BITS - (spread.high.abs_diff(scale.base) / scale.step).leading_zeros();
 
     let mut present = vec![0; words];
     let mut slices: Vec<Vec<u64>> = (0..depth).map(|_| vec![0; words]).collect();
@@ -103,19 +103,23 @@ fn transpose(group: &Group, scale: Scale, slices: &mut [Vec<u64>]) {
 /// The extremes of some keys, and the largest step that all their differences are multiples of.
 /// Dividing by it spares times in whole seconds, and prices in whole units, their low slices.
 #[derive(Clone, Copy)]
-struct Spread {
+pub(in crate::index) struct Spread {
     low: i64,
     high: i64,
     step: u64,
 }
 
 impl Spread {
-    fn of(key: i64) -> Self {
+    pub(in crate::index) fn of(key: i64) -> Self {
         Self { low: key, high: key, step: 0 }
     }
 
+    pub(in crate::index) fn scale(self) -> Scale {
+        Scale { base: self.low, step: self.step.max(1) }
+    }
+
     #[inline]
-    fn add(&mut self, key: i64) {
+    pub(in crate::index) fn add(&mut self, key: i64) {
         if self.step != 1 {
             self.step = greatest_common_divisor(key.abs_diff(self.low), self.step);
         }

@@ -9,6 +9,7 @@ use crate::simd::Cpu;
 use crate::threads;
 
 /// A bit for each row of the tiles that have a member.
+#[derive(Default)]
 pub(in crate::index) struct Mask {
     tiles: Vec<Option<Piece>>,
     len: u32,
@@ -47,6 +48,38 @@ impl Mask {
             kernels::and_into(cpu, &[members, Operand::new(&matches, false)], false, &mut both);
             Piece::of(both, cpu)
         })
+    }
+
+    /// The members that `other` lacks.
+    pub(in crate::index) fn without(mut self, other: &Self) -> Self {
+        let cpu = Cpu::best();
+        for (tile, others) in other.pieces() {
+            if let Some(Piece { mut words, len }) = self.tiles[tile as usize].take() {
+                kernels::update(cpu, &mut words, others, |word, other| word & !other);
+                let piece = Piece::of(words, cpu);
+                self.len -= len - piece.as_ref().map_or(0, |piece| piece.len);
+                self.tiles[tile as usize] = piece;
+            }
+        }
+        self
+    }
+
+    /// Sets the bits of `out`, which has whole tiles, for the members of `set` that are not in here.
+    pub(in crate::index) fn add_others(&self, set: &Set<'_>, out: &mut [u64]) {
+        let cpu = Cpu::best();
+        for (tile, out) in (0..).zip(out.as_chunks_mut().0) {
+            let mut others = Conjunction::new(cpu);
+            others.push(set.tile(tile), false);
+            if let Some(Some(piece)) = self.tiles.get(tile as usize) {
+                others.push(Tile::Dense(Dense::Borrowed(&piece.words)), true);
+            }
+            match others.finish(false) {
+                Tile::Empty => {}
+                others => {
+                    kernels::update(cpu, out, &others.into_dense(cpu), |out, word| out | word)
+                }
+            }
+        }
     }
 
     fn from_tiles(
@@ -118,7 +151,7 @@ impl Mask {
     }
 
     #[inline]
-    fn contains(&self, row: u32) -> bool {
+    pub(in crate::index) fn contains(&self, row: u32) -> bool {
         let piece = self.tiles.get(tile_of(row) as usize).and_then(Option::as_ref);
         piece.is_some_and(|piece| piece.words[usize::from(row as u16 / 64)] >> (row % 64) & 1 == 1)
     }

@@ -235,7 +235,7 @@ fn merge_exclusions(operands: &mut Vec<Node<'_>>) {
     let (mut rows, mut share) = (Vec::new(), 1.0);
     for operand in operands.extract_if(.., |operand| is_short(operand)) {
         if let Operation::Set(set) = &operand.operation {
-            set.append_rows(&mut rows);
+            set.for_each(|row| rows.push(row));
             share *= operand.share;
         }
     }

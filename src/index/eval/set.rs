@@ -35,7 +35,7 @@ impl Set<'_> {
             return sets.remove(0);
         }
         let mut rows = Vec::new();
-        sets.iter().for_each(|set| set.append_rows(&mut rows));
+        sets.iter().for_each(|set| set.for_each(|row| rows.push(row)));
         Self::of_rows(rows)
     }
 
@@ -66,28 +66,26 @@ impl Set<'_> {
         }
     }
 
-    /// Appends every member to `rows`, in time that does not depend on the number of tiles.
-    pub(in crate::index) fn append_rows(&self, rows: &mut Vec<u32>) {
+    /// Calls `visit` with each member, ascending, without a pass over the tiles that have none.
+    #[inline]
+    pub(in crate::index) fn for_each(&self, mut visit: impl FnMut(u32)) {
         match self {
-            Self::Rows(members) => rows.extend_from_slice(members),
+            Self::Rows(rows) => rows.iter().copied().for_each(visit),
             Self::Offsets { ends, offsets } => {
                 for tile in 0..ends.len() as u32 {
-                    rows.extend(
-                        within(ends, offsets, tile)
-                            .iter()
-                            .map(|&offset| first_row(tile) + u32::from(offset)),
-                    );
+                    let offsets = within(ends, offsets, tile).iter();
+                    offsets.for_each(|&offset| visit(first_row(tile) + u32::from(offset)));
                 }
             }
             Self::Ewah { words, directory } => {
                 let mut start = 0_u64;
-                for run in View::new(words, directory).runs_from(0) {
+                for run in View::new(words, directory).runs() {
                     let end = start + 64 * run.words();
                     match run {
                         Run::Zeros(_) => {}
-                        Run::Ones(_) => rows.extend(start as u32..end as u32),
+                        Run::Ones(_) => (start as u32..end as u32).for_each(&mut visit),
                         Run::Literals(words) => {
-                            ones(words).for_each(|bit| rows.push(start as u32 + bit))
+                            ones(words).for_each(|bit| visit(start as u32 + bit))
                         }
                     }
                     start = end;

@@ -7,7 +7,7 @@ use super::{Set, TILE_WORDS, Words, ones};
 use crate::simd::Cpu;
 
 /// How keys are stored: as their distance from `base`, in steps.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::index) struct Scale {
     pub(in crate::index) base: i64,
     pub(in crate::index) step: u64,

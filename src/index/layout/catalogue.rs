@@ -95,14 +95,12 @@ struct Entry {
 }
 
 impl CatalogueWriter<'_> {
-    pub(super) fn write<E>(
-        record: &mut RecordWriter,
-        columns: impl FnOnce(&mut CatalogueWriter) -> Result<(), E>,
-    ) -> Result<(), E> {
+    pub(super) fn write(record: &mut RecordWriter, columns: impl FnOnce(&mut CatalogueWriter)) {
         let entries = record.part(|out| {
             let mut writer = CatalogueWriter { start: out.len(), out, entries: Vec::new() };
-            columns(&mut writer).map(|()| writer.entries)
-        })?;
+            columns(&mut writer);
+            writer.entries
+        });
         Packed::write(record, entries.iter().map(|entry| entry.end));
         Strings::write(record, entries.iter().map(|entry| &entry.name));
         let mut keys: Vec<_> = entries.iter().map(|entry| fold(&entry.name)).zip(0..).collect();
@@ -111,7 +109,6 @@ impl CatalogueWriter<'_> {
         Packed::write(record, keys.iter().map(|&(_, owner)| owner));
         let groups = entries.iter().zip(0..).filter(|(entry, _)| entry.shape == Shape::Tags);
         Packed::write(record, groups.map(|(_, number)| number));
-        Ok(())
     }
 
     /// Adds an attribute, given its column's record.

@@ -2,12 +2,11 @@
 
 use std::cmp::Ordering;
 
-use crate::index::batch::{IdList, Texts};
-use crate::store::{Damage, Packed, Record, RecordWriter, Region, Strings, lower_bound};
+use crate::store::{Damage, Packed, Record, Region, Strings, lower_bound};
 use crate::{FileError, Id};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Encoding {
+pub(super) enum Encoding {
     Consecutive,
     Ascending,
     Numbers,
@@ -15,7 +14,8 @@ enum Encoding {
 }
 
 impl Encoding {
-    const ALL: [Self; 4] = [Self::Consecutive, Self::Ascending, Self::Numbers, Self::Texts];
+    pub(super) const ALL: [Self; 4] =
+        [Self::Consecutive, Self::Ascending, Self::Numbers, Self::Texts];
 }
 
 #[derive(Clone, Copy)]
@@ -27,27 +27,22 @@ pub(in crate::index) struct IdMap<'a> {
 
 #[derive(Clone, Copy)]
 enum Form<'a> {
-    Consecutive {
-        first: u64,
-    },
+    /// Row 0 has the id `first`, or would if it were live. The sums wrap.
+    Consecutive { first: u64 },
     /// `order` has the rows sorted by id, unless that is how they stand.
-    Numbers {
-        ids: Packed<'a>,
-        order: Option<Packed<'a>>,
-    },
+    Numbers { ids: Packed<'a>, order: Option<Packed<'a>> },
     /// `order` has the rows sorted by bucket and then id. Hashing makes a lookup touch a few blocks
     /// where a search would touch dozens; sorting each bucket makes colliding ids harmless.
-    Texts {
-        ids: Strings<'a>,
-        order: Packed<'a>,
-        bucket_ends: Packed<'a>,
-    },
+    Texts { ids: Strings<'a>, order: Packed<'a>, bucket_ends: Packed<'a> },
 }
 
 impl<'a> IdMap<'a> {
     pub(super) fn read(record: &mut Record<'a>, rows: u32) -> Result<Self, FileError> {
         let form = match record.choice(&Encoding::ALL)? {
-            Encoding::Consecutive => Form::Consecutive { first: record.number()? },
+            Encoding::Consecutive => {
+                let (id, row): (u64, u64) = (record.number()?, record.number()?);
+                Form::Consecutive { first: id.wrapping_sub(row) }
+            }
             Encoding::Ascending => Form::Numbers { ids: Packed::read(record)?, order: None },
             Encoding::Numbers => {
                 Form::Numbers { ids: Packed::read(record)?, order: Some(Packed::read(record)?) }
@@ -59,9 +54,7 @@ impl<'a> IdMap<'a> {
             },
         };
         let covers_rows = match form {
-            Form::Consecutive { first } => {
-                first.checked_add(rows.saturating_sub(1).into()).is_some()
-            }
+            Form::Consecutive { .. } => true,
             Form::Numbers { ids, .. } => ids.len() == u64::from(rows),
             Form::Texts { ids, .. } => ids.len() == u64::from(rows),
         };
@@ -91,7 +84,7 @@ impl<'a> IdMap<'a> {
     pub(in crate::index) fn row(&self, id: &Id) -> Result<Option<u32>, FileError> {
         let row = match (&self.form, id.as_u64()) {
             (Form::Consecutive { first }, number) => {
-                number.and_then(|number| number.checked_sub(*first))
+                number.map(|number| number.wrapping_sub(*first))
             }
             _ => self.look_up(id)?,
         };
@@ -130,47 +123,6 @@ fn search(
     Ok(compare(row)?.is_eq().then_some(row))
 }
 
-fn bucket_of(id: &[u8], buckets: u64) -> u64 {
+pub(super) fn bucket_of(id: &[u8], buckets: u64) -> u64 {
     u64::from(crc32fast::hash(id)) % buckets.max(1)
-}
-
-pub(super) fn write(record: &mut RecordWriter, ids: &IdList) {
-    match ids {
-        IdList::Consecutive { first, .. } => {
-            record.choice(&Encoding::ALL, Encoding::Consecutive);
-            record.number(*first);
-        }
-        IdList::Numbers(numbers) => write_numbers(record, &numbers.ids),
-        IdList::Texts(texts) => write_texts(record, texts.texts()),
-    }
-}
-
-fn write_numbers(record: &mut RecordWriter, ids: &[u64]) {
-    let ascending = ids.is_sorted();
-    record.choice(&Encoding::ALL, if ascending { Encoding::Ascending } else { Encoding::Numbers });
-    Packed::write(record, ids.iter().copied());
-    if !ascending {
-        let mut order: Vec<(u64, u32)> = ids.iter().copied().zip(0..).collect();
-        order.sort_unstable();
-        Packed::write(record, order.iter().map(|&(_, row)| row.into()));
-    }
-}
-
-fn write_texts(record: &mut RecordWriter, ids: &Texts) {
-    const IDS_PER_BUCKET: usize = 2;
-    record.choice(&Encoding::ALL, Encoding::Texts);
-    Strings::write(record, ids.iter());
-    let buckets = (ids.len() / IDS_PER_BUCKET + 1) as u64;
-    let bucketed = ids.iter().map(|id| bucket_of(id.as_bytes(), buckets) as u32);
-    let mut order: Vec<(u32, u32)> = bucketed.zip(0..).collect();
-    order.sort_unstable();
-    for bucket in order.chunk_by_mut(|a, b| a.0 == b.0) {
-        bucket.sort_unstable_by_key(|&(_, row)| ids.get(row));
-    }
-    Packed::write(record, order.iter().map(|&(_, row)| row.into()));
-    let ends = (0..buckets as u32).scan(0, |end, bucket| {
-        *end += order[*end..].iter().take_while(|entry| entry.0 == bucket).count();
-        Some(*end as u64)
-    });
-    Packed::write(record, ends);
 }

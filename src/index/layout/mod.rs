@@ -5,6 +5,7 @@
 mod catalogue;
 mod column;
 mod ids;
+mod ids_writer;
 mod sets;
 
 use std::path::Path;
@@ -12,13 +13,15 @@ use std::path::Path;
 pub(super) use catalogue::{Catalogue, CatalogueWriter};
 pub(super) use column::{Column, Dictionary, DictionaryWriter, Slices, Storage, write_slices};
 pub(super) use ids::IdMap;
+pub(super) use ids_writer::IdsWriter;
 use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
 
 use super::batch::IdList;
-use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, SectionId};
+use super::eval::{Mask, Node};
+use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId};
 use crate::value::text::fold;
-use crate::{FileError, FileKind};
+use crate::{FileError, FileKind, Id};
 
 const PROFILES: SectionId = SectionId { role: 1, encoding: 1 };
 const IDS: SectionId = SectionId { role: 2, encoding: 1 };
@@ -31,8 +34,8 @@ pub(super) struct Overview {
     /// Rows in use, those of deleted profiles included.
     pub(super) rows: u32,
     pub(super) id_name: Option<String>,
-    /// The largest number that was ever an id, so that numbering never reuses a deleted one.
-    pub(super) highest_id: u64,
+    /// If the input had no ids: the largest number given out, so that a deleted one is never reused.
+    pub(super) numbered_to: Option<u64>,
     /// Whether rows were sorted to lengthen runs.
     pub(super) clustered: bool,
 }
@@ -62,6 +65,10 @@ impl IndexFile {
         &self.container
     }
 
+    pub(super) fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
     pub(super) fn rows(&self) -> u32 {
         self.overview.rows
     }
@@ -88,6 +95,20 @@ impl IndexFile {
         read_profiles(&self.container)?.1.get(0)
     }
 
+    /// The rows whose profiles were deleted, and those that pad the last tile.
+    pub(super) fn dead_rows(&self) -> Result<Mask, FileError> {
+        let live = Node::set(self.live()?.load(self)?, self.rows());
+        Ok(Mask::of(&!live, self.rows()))
+    }
+
+    /// Each row's id, or `None` if its profile was deleted.
+    pub(super) fn ids_by_row(
+        &self,
+    ) -> Result<impl Iterator<Item = Result<Option<Id>, FileError>>, FileError> {
+        let (map, dead) = (self.ids()?, self.dead_rows()?);
+        Ok((0..self.rows()).map(move |row| (!dead.contains(row)).then(|| map.id(row)).transpose()))
+    }
+
     pub(super) fn ids(&self) -> Result<IdMap<'_>, FileError> {
         IdMap::read(&mut self.container.section(IDS)?.record()?, self.rows())
     }
@@ -96,17 +117,21 @@ impl IndexFile {
         Catalogue::read(&mut self.container.section(CATALOGUE)?.record()?)
     }
 
-    #[cfg(feature = "ingest")]
-    pub(super) fn input_options(&self) -> Result<Option<crate::store::Region<'_>>, FileError> {
+    pub(super) fn input_option_bytes(&self) -> Result<Option<&[u8]>, FileError> {
+        self.input_options()?.map(Region::bytes).transpose()
+    }
+
+    pub(super) fn input_options(&self) -> Result<Option<Region<'_>>, FileError> {
         self.container.optional_section(INPUT_OPTIONS)
     }
 }
 
 fn read_profiles(container: &Container) -> Result<(Overview, Sets<'_>), FileError> {
     let mut record = container.section(PROFILES)?.record()?;
-    let (rows, highest_id, clustered) = (record.number()?, record.number()?, record.flag()?);
+    let (rows, is_numbered, highest) = (record.number()?, record.flag()?, record.number()?);
+    let (numbered_to, clustered) = (is_numbered.then_some(highest), record.flag()?);
     let id_name = Some(record.part()?.text()?).filter(|name| !name.is_empty()).map(str::to_owned);
-    Ok((Overview { rows, id_name, highest_id, clustered }, Sets::read(&mut record)?))
+    Ok((Overview { rows, id_name, numbered_to, clustered }, Sets::read(&mut record)?))
 }
 
 /// Writes an index's sections. The small ones come first, so that opening reads one block.
@@ -118,7 +143,8 @@ impl IndexWriter {
         let mut container = ContainerWriter::new(FileKind::Index);
         container.record(PROFILES, |record| {
             record.number(overview.rows.into());
-            record.number(overview.highest_id);
+            record.flag(overview.numbered_to.is_some());
+            record.number(overview.numbered_to.unwrap_or(0));
             record.flag(overview.clustered);
             record.bytes(overview.id_name.as_deref().unwrap_or_default().as_bytes());
             let mut sets = SetsWriter::default();
@@ -132,15 +158,25 @@ impl IndexWriter {
     }
 
     pub(super) fn ids(&mut self, ids: &IdList) {
-        self.0.record(IDS, |record| ids::write(record, ids));
+        self.0.record(IDS, |record| ids_writer::write(record, ids));
+    }
+
+    pub(super) fn ids_from(&mut self, ids: IdsWriter) {
+        self.0.record(IDS, |record| ids.finish(record));
+    }
+
+    pub(super) fn copy_ids(&mut self, file: &IndexFile) -> Result<(), FileError> {
+        let bytes = file.container.section(IDS)?.bytes()?;
+        self.0.section(IDS, Need::Required, |out| out.extend_from_slice(bytes));
+        Ok(())
     }
 
     /// Finishes the file with the columns that `write` adds.
-    pub(super) fn columns<E: From<FileError>>(
+    pub(super) fn columns(
         mut self,
-        write: impl FnOnce(&mut CatalogueWriter) -> Result<(), E>,
-    ) -> Result<IndexFile, E> {
-        self.0.record(CATALOGUE, |record| CatalogueWriter::write(record, write))?;
-        Ok(IndexFile::read(self.0.finish())?)
+        write: impl FnOnce(&mut CatalogueWriter),
+    ) -> Result<IndexFile, FileError> {
+        self.0.record(CATALOGUE, |record| CatalogueWriter::write(record, write));
+        IndexFile::read(self.0.finish())
     }
 }

@@ -204,6 +204,12 @@ impl SetsWriter {
         }
     }
 
+    /// Adds a set of another file as it is stored.
+    pub(in crate::index) fn copy(&mut self, set: &StoredSet<'_>) -> Result<(), FileError> {
+        self.push(set.encoding, set.len as usize, set.region.bytes()?);
+        Ok(())
+    }
+
     fn push_listing(&mut self, rows: &[u32]) {
         let last = rows.last().copied().unwrap_or(0);
         if Encoding::listing(rows.len(), last).0 == Encoding::Rows {

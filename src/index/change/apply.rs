@@ -1,0 +1,163 @@
+//! Applies one batch of changes to an index.
+//!
+//! The new values are first built into a small index of their own, which is then combined with the
+//! old one. Old rows keep their numbers, so every set that no change reaches is copied as bytes.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::index::batch::{Batch, IdList};
+use crate::index::build::all_rows;
+use crate::index::combine::{self, Moves, Part, Role, TagChanges, Target};
+use crate::index::eval::Set;
+use crate::index::layout::{IdsWriter, IndexWriter, Overview};
+use crate::index::{IndexError, Shape, TagIndex};
+use crate::value::text::fold;
+use crate::{FileError, Id};
+
+/// What a batch's items do to the lists and tags that a profile has.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Lists {
+    /// A cell replaces them, and an empty one clears them.
+    #[cfg(feature = "ingest")]
+    Replace,
+    /// They stay.
+    #[default]
+    Append,
+}
+
+/// Where the profiles of a batch stand in the edited index.
+pub(super) struct Placement {
+    /// By the batch's row.
+    pub(super) rows: Vec<u32>,
+    /// Of those that are new, in order.
+    new_ids: Vec<Id>,
+    /// Ascending. These rows held profiles, and no longer do.
+    pub(super) deleted: Vec<u32>,
+}
+
+/// All that an edit does beyond giving values.
+#[derive(Default)]
+pub(super) struct Removals {
+    pub(super) lists: Lists,
+    /// By folded name: the rows whose old values go.
+    pub(super) cleared: HashMap<String, Vec<u32>>,
+    /// The folded names of the attributes that go.
+    pub(super) dropped: HashSet<String>,
+    pub(super) tags: TagChanges,
+}
+
+impl TagIndex {
+    /// Adds or changes the profiles of `batch`. Each cell of a one-valued attribute replaces the
+    /// old value, even with a missing one. Its input options, if it has any, replace the index's.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn updated(&self, batch: Batch, lists: Lists) -> Result<Self, IndexError> {
+        let placement = self.place(&batch.profiles.ids, Vec::new())?;
+        self.apply(batch, placement, Removals { lists, ..Removals::default() })
+    }
+
+    /// The largest number that is an id or, if ewah numbers the profiles, ever was. 0 if none.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn highest_id(&self) -> Result<u64, FileError> {
+        if let Some(highest) = self.file.overview().numbered_to {
+            return Ok(highest);
+        }
+        let mut ids = self.file.ids_by_row()?;
+        ids.try_fold(0, |highest, id| Ok(id?.and_then(|id| id.as_u64()).unwrap_or(0).max(highest)))
+    }
+
+    /// Finds each of `ids`, or gives it a row at the end. The id of a deleted profile is new again.
+    pub(super) fn place(&self, ids: &IdList, deleted: Vec<u32>) -> Result<Placement, IndexError> {
+        let file = &*self.file;
+        let (map, live) = (file.ids()?, file.live()?.load(file)?);
+        let mut placement = Placement { rows: Vec::new(), new_ids: Vec::new(), deleted };
+        for id in (0..ids.len()).map(|row| ids.get(row)) {
+            let stays =
+                |row: &u32| live.contains(*row) && placement.deleted.binary_search(row).is_err();
+            let row = map.row(&id)?.filter(stays).unwrap_or_else(|| {
+                placement.new_ids.push(id);
+                file.rows().saturating_add(placement.new_ids.len() as u32 - 1)
+            });
+            if u64::from(row) == Self::MAX_PROFILES {
+                return Err(IndexError::TooManyProfiles);
+            }
+            placement.rows.push(row);
+        }
+        Ok(placement)
+    }
+
+    pub(super) fn apply(
+        &self,
+        mut batch: Batch,
+        placement: Placement,
+        removals: Removals,
+    ) -> Result<Self, IndexError> {
+        let Removals { lists, mut cleared, dropped, tags } = removals;
+        for column in
+            batch.columns.iter().filter(|c| c.shape == Shape::One || lists != Lists::Append)
+        {
+            let rows = cleared.entry(fold(&column.name).into_owned()).or_default();
+            let row = |record| placement.rows[batch.profiles.rows.get(record as usize) as usize];
+            rows.extend(column.cells.records.iter().map(row).filter(|&row| row < self.file.rows()));
+        }
+        let (writer, rows) = self.start_edit(&placement, batch.input_options.take())?;
+        let changes = Self::from_batch(batch)?;
+
+        let parts = [
+            Part { file: &self.file, moves: Moves::Stay, role: Role::Edited },
+            Part { file: &changes.file, moves: Moves::To(placement.rows), role: Role::Changes },
+        ];
+        let is_kept = |part: &Part, key: &str| part.role == Role::Changes || !dropped.contains(key);
+        let mut targets = combine::targets(&parts, is_kept)?;
+        let names_a_tag = tags.0.values().any(|tag| tag.spelling.is_some());
+        if names_a_tag && !targets.iter().any(|target| target.key.is_empty()) {
+            targets.push(Target { key: String::new(), pieces: Vec::new() });
+        }
+        let edited = combine::finish(writer, rows, targets, &tags, |Target { key, pieces }| {
+            if let Some(old) = pieces.first_mut().filter(|piece| piece.part.role == Role::Edited) {
+                let cleared = Set::of_rows(cleared.get(key).cloned().unwrap_or_default());
+                old.lose([cleared, Set::Rows((&placement.deleted).into())]);
+            }
+            Ok(())
+        })?;
+        // Dead rows cost every query a little, so they go once they are the majority.
+        if edited.len() < u64::from(rows / 2) { Self::merge([&edited]) } else { Ok(edited) }
+    }
+
+    /// Writes all but the columns, and tells how many rows there are.
+    fn start_edit(
+        &self,
+        placement: &Placement,
+        input_options: Option<Vec<u8>>,
+    ) -> Result<(IndexWriter, u32), FileError> {
+        let (file, Placement { new_ids, deleted, .. }) = (&*self.file, placement);
+        let rows = file.rows() + new_ids.len() as u32;
+        let mut live = all_rows(rows);
+        let mut remove = |row: u32| live[row as usize / 64] &= !(1 << (row % 64));
+        file.dead_rows()?
+            .rows_after(0)
+            .take_while(|&row| row < file.rows())
+            .chain(deleted.iter().copied())
+            .for_each(&mut remove);
+
+        let old = file.overview();
+        let highest = |highest| new_ids.iter().filter_map(Id::as_u64).fold(highest, u64::max);
+        let overview = Overview { rows, numbered_to: old.numbered_to.map(highest), ..old.clone() };
+        let mut writer = IndexWriter::new(
+            &overview,
+            &live,
+            input_options.as_deref().or(file.input_option_bytes()?),
+        );
+        if new_ids.is_empty() && deleted.is_empty() {
+            writer.copy_ids(file)?;
+        } else {
+            let mut ids = IdsWriter::default();
+            let mut deleted = deleted.iter().peekable();
+            for (row, id) in (0..).zip(file.ids_by_row()?) {
+                ids.push(id?.as_ref().filter(|_| deleted.next_if_eq(&&row).is_none()));
+            }
+            new_ids.iter().for_each(|id| ids.push(Some(id)));
+            writer.ids_from(ids);
+        }
+        Ok((writer, rows))
+    }
+}

@@ -1,0 +1,179 @@
+//! Collects changes to an index, to be applied in one pass.
+
+use std::fmt;
+
+use super::script::{Change, Script};
+use crate::index::{IndexError, QueryProblem, Shape, TagIndex};
+use crate::query::IntoQuery;
+use crate::{Id, Kind, Value};
+
+/// A batch of changes to a [`TagIndex`]. Made by [`TagIndex::edit`].
+///
+/// The changes take effect in the order they are given, all at once, in the new index that
+/// [`apply`](Self::apply) returns. The old one stays as it is, so its readers never wait or see
+/// half of an edit. Queries given to an editor are answered by the old index.
+///
+/// ```
+/// use ewah::TagIndex;
+///
+/// let mut builder = TagIndex::builder();
+/// builder.add(1001, ["trial"])?.set("age", 31)?;
+/// builder.add(1002, ["trial"])?.set("age", 45)?;
+/// let old = builder.build()?;
+///
+/// let mut edit = old.edit();
+/// edit.profile(1001).untag("trial").tag("paying").set("age", 32);
+/// edit.profile(1003).tag("trial").set("city", "Oslo");
+/// edit.delete(1002);
+/// let new = edit.apply()?;
+///
+/// assert_eq!((old.select("trial")?.count(), new.select("trial")?.count()), (2, 1));
+/// # Ok::<(), ewah::IndexError>(())
+/// ```
+#[must_use = "an edit does nothing until it is applied"]
+pub struct Editor {
+    index: TagIndex,
+    script: Script,
+}
+
+impl TagIndex {
+    /// Starts a batch of changes, which gives a new index.
+    pub fn edit(&self) -> Editor {
+        Editor { index: self.clone(), script: Script::default() }
+    }
+}
+
+impl Editor {
+    /// The profile with this id, which is added at the end if there is none.
+    pub fn profile(&mut self, id: impl Into<Id>) -> ProfileEditor<'_> {
+        ProfileEditor { profile: self.script.profile(id.into()), script: &mut self.script }
+    }
+
+    /// Removes a profile, if there is one. Its id, and any text value that it alone had, are not in
+    /// the new index's bytes. The names of its tags stay.
+    pub fn delete(&mut self, id: impl Into<Id>) -> &mut Self {
+        self.script.delete(id.into());
+        self
+    }
+
+    /// Removes the profiles that match a query, as [`delete`](Self::delete) does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`TagIndex::select`], and if the query has a value that no profile has: a slip in
+    /// `NOT city = Olso` would remove everyone.
+    pub fn delete_matching<'q>(
+        &mut self,
+        query: impl IntoQuery<'q>,
+    ) -> Result<&mut Self, IndexError> {
+        let rows = self.rows(query)?;
+        self.script.delete_rows(&self.index, rows)?;
+        Ok(self)
+    }
+
+    /// Makes a tag of exactly the profiles that match a query. Any other members lose it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`delete_matching`](Self::delete_matching).
+    pub fn tag_matching<'q>(
+        &mut self,
+        name: &str,
+        query: impl IntoQuery<'q>,
+    ) -> Result<&mut Self, IndexError> {
+        let rows = self.rows(query)?;
+        self.script.reset_tag(name, Some(rows));
+        Ok(self)
+    }
+
+    /// Removes a tag, name and all. A flag counts as one.
+    pub fn drop_tag(&mut self, name: &str) -> &mut Self {
+        self.script.reset_tag(name, None);
+        self
+    }
+
+    /// Adds an attribute ahead of its values, as [`Builder::declare`](crate::index::Builder::declare)
+    /// does. An attribute that is merely given a value is added too.
+    pub fn declare(&mut self, name: &str, kind: Kind, shape: Shape) -> &mut Self {
+        self.script.declare(name, kind, shape);
+        self
+    }
+
+    /// Removes an attribute with all its values, or a column of tags with all its tags.
+    pub fn drop_attribute(&mut self, name: &str) -> &mut Self {
+        self.script.drop_attribute(name);
+        self
+    }
+
+    /// Makes the new index.
+    ///
+    /// It takes one pass over the sets of the attributes that change, and copies the others as
+    /// bytes. Adding or deleting profiles also rewrites the id map. So gather many changes in one
+    /// batch: a thousand cost little more than one.
+    ///
+    /// # Errors
+    ///
+    /// If an id or a name is blank, a name to drop is unknown, a name is taken twice, a value does
+    /// not fit its attribute even after widening, or the file is damaged.
+    pub fn apply(self) -> Result<TagIndex, IndexError> {
+        self.script.run(&self.index)
+    }
+
+    fn rows<'q>(&self, query: impl IntoQuery<'q>) -> Result<Vec<u32>, IndexError> {
+        let selection = self.index.select(query)?;
+        match selection.unknown_values().next() {
+            Some(unknown) => Err(QueryProblem::UnknownValue(unknown?).into()),
+            None => Ok(selection.mask().rows_after(0).collect()),
+        }
+    }
+}
+
+impl fmt::Debug for Editor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Editor").field("index", &self.index).finish_non_exhaustive()
+    }
+}
+
+/// One profile of an [`Editor`]. What is not mentioned stays as it is.
+pub struct ProfileEditor<'a> {
+    script: &'a mut Script,
+    profile: usize,
+}
+
+impl ProfileEditor<'_> {
+    /// Gives the profile a tag, or sets the flag of that name.
+    pub fn tag(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.change(name.as_ref(), Change::Tag)
+    }
+
+    /// Takes a tag away if the profile has it, or makes the flag of that name false.
+    pub fn untag(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.change(name.as_ref(), Change::Untag)
+    }
+
+    /// Replaces the value of a one-valued attribute, widening its kind if need be.
+    pub fn set(&mut self, attribute: &str, value: impl Into<Value>) -> &mut Self {
+        self.change(attribute, Change::Set(value.into()))
+    }
+
+    /// Adds an item, text or a date, to a list or a column of tags.
+    pub fn push(&mut self, attribute: &str, item: impl Into<Value>) -> &mut Self {
+        self.change(attribute, Change::Push(item.into()))
+    }
+
+    /// Removes an attribute's value, or all its items, if the profile has any.
+    pub fn clear(&mut self, attribute: &str) -> &mut Self {
+        self.change(attribute, Change::Clear)
+    }
+
+    fn change(&mut self, name: &str, change: Change) -> &mut Self {
+        self.script.change(self.profile, name, change);
+        self
+    }
+}
+
+impl fmt::Debug for ProfileEditor<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ProfileEditor").finish_non_exhaustive()
+    }
+}

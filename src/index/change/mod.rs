@@ -1,0 +1,12 @@
+//! New snapshots of an index: edited, merged or clustered.
+
+mod apply;
+mod cluster;
+mod editor;
+mod merge;
+mod script;
+
+#[cfg(feature = "ingest")]
+pub(crate) use apply::Lists;
+pub use editor::{Editor, ProfileEditor};
+pub use merge::MergeOptions;

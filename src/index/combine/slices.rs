@@ -1,0 +1,83 @@
+//! Combines columns of numbers.
+
+use super::Piece;
+use super::rows::RowBits;
+use crate::index::IndexError;
+use crate::index::build::Spread;
+use crate::index::domain::Domain;
+use crate::index::eval::{Mask, first_row, ones};
+use crate::index::layout::{SetsWriter, Slices, write_slices};
+use crate::simd::Cpu;
+
+/// `sources` are not empty, and their kinds widen to one.
+pub(super) fn combine(
+    sources: &[(&Piece<'_>, Slices<'_>)],
+    rows: u32,
+) -> Result<Vec<u8>, IndexError> {
+    let domain = widest(sources.iter().map(|(_, slices)| slices.domain));
+    let filled = || sources.iter().filter(|(piece, _)| piece.has_values());
+    let mut spread = None;
+    let mut include = |key| spread.get_or_insert(Spread::of(key)).add(key);
+    for (piece, slices) in filled() {
+        if slices.domain == domain {
+            // Every key is the first of these plus a multiple of their difference.
+            (0..=slices.bits().len().min(1) as u64)
+                .for_each(|stored| include(slices.scale.key(stored)));
+        } else {
+            for_each_key(piece, slices, &piece.kept(), domain, |_, key| include(key))?;
+        }
+    }
+    let scale = spread.unwrap_or(Spread::of(0)).scale();
+
+    let (mut present, mut bits) = (RowBits::new(rows), Vec::new());
+    let reach = |bits: &mut Vec<_>, depth: usize| {
+        bits.resize_with(depth.max(bits.len()), || RowBits::new(rows));
+    };
+    for (piece, slices) in filled() {
+        present.add(piece, &piece.present);
+        if (slices.domain, slices.scale) == (domain, scale) {
+            reach(&mut bits, slices.bits().len());
+            for (bit, set) in bits.iter_mut().zip(slices.bits()) {
+                bit.add(piece, &set?.load_once(piece.part.file)?);
+            }
+            continue;
+        }
+        for_each_key(piece, slices, &piece.kept(), domain, |row, key| {
+            let stored = key.abs_diff(scale.base) / scale.step;
+            reach(&mut bits, (u64::BITS - stored.leading_zeros()) as usize);
+            ones(&[stored]).for_each(|bit| bits[bit as usize].insert(row));
+        })?;
+    }
+    while bits.pop_if(|bit| bit.0.iter().all(|&word| word == 0)).is_some() {}
+    let mut sets = SetsWriter::default();
+    [present].into_iter().chain(bits).for_each(|set| sets.push_words(&set.0));
+    Ok(write_slices(domain, scale, sets))
+}
+
+pub(super) fn widest(domains: impl Iterator<Item = Domain>) -> Domain {
+    domains.reduce(|widest, other| widest.widen(other).unwrap_or(widest)).unwrap_or(Domain::Flag)
+}
+
+/// Calls `visit` with the new row of each of `rows`, and its value as a key of `domain`.
+pub(super) fn for_each_key(
+    piece: &Piece<'_>,
+    slices: &Slices<'_>,
+    rows: &Mask,
+    domain: Domain,
+    mut visit: impl FnMut(u32, i64),
+) -> Result<(), IndexError> {
+    let bits = slices.load(piece.part.file)?;
+    let mut all_fit = true;
+    for (tile, words) in rows.pieces() {
+        bits.tile(tile, Cpu::best()).for_each(words, |offset, stored| {
+            let key = slices.domain.convert(slices.scale.key(stored), domain);
+            all_fit &= key.is_some();
+            if let Some((row, key)) = piece.part.moves.apply(first_row(tile) + offset).zip(key) {
+                visit(row, key);
+            }
+        });
+    }
+    let (attribute, held) = (piece.column.name.to_owned(), piece.column.kind);
+    let mixed = IndexError::MixedKinds { attribute, held, given: domain.kind() };
+    if all_fit { Ok(()) } else { Err(piece.blame(mixed)) }
+}
