@@ -19,6 +19,9 @@ mod listing;
 mod overlap;
 mod plan;
 mod selection;
+#[cfg(feature = "serde")]
+mod serde;
+mod shared;
 mod verify;
 
 use std::fmt;
@@ -39,6 +42,7 @@ use layout::IndexFile;
 pub use listing::{Ids, Listing};
 pub use overlap::Overlap;
 pub use selection::{SelectOptions, Selection};
+pub use shared::SharedIndex;
 
 use crate::FileError;
 use crate::query::IntoQuery;
@@ -135,6 +139,37 @@ impl TagIndex {
     /// If the file cannot be written, or `path` is a folder, a device or a pipe.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         Replacement::begin(path.as_ref())?.commit(self.as_bytes())
+    }
+
+    /// Saves the index that `make` returns, and keeps other writers of `path` waiting from before
+    /// it is called. So if it reads the file, no change that another writer makes is lost. Readers
+    /// never wait. `make` must not save to `path` itself, which would wait for ever.
+    ///
+    /// ```
+    /// use ewah::TagIndex;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("profiles.ewi");
+    /// # TagIndex::builder().build()?.save(&path)?;
+    ///
+    /// TagIndex::save_with(&path, || {
+    ///     let mut edit = TagIndex::open(&path)?.edit();
+    ///     edit.profile(1001).tag("paying");
+    ///     edit.apply()
+    /// })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `make` fails or the file cannot be written. The file then stays as it was.
+    pub fn save_with<E: From<FileError>>(
+        path: impl AsRef<Path>,
+        make: impl FnOnce() -> Result<Self, E>,
+    ) -> Result<Self, E> {
+        let replacement = Replacement::begin(path.as_ref())?;
+        let index = make()?;
+        replacement.commit(index.as_bytes())?;
+        Ok(index)
     }
 
     /// The profiles that match a query, given as text or as a [`Query`](crate::Query).

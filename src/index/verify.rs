@@ -35,6 +35,10 @@ impl TagIndex {
         }
         Ok(())
     }
+
+    pub(super) fn verified(self) -> Result<Self, FileError> {
+        self.verify().map(|()| self)
+    }
 }
 
 fn is_subset<'a>(part: &Set<'a>, whole: &Set<'a>, file: &IndexFile) -> bool {

@@ -57,7 +57,7 @@ impl Bytes {
     }
 }
 
-fn open_regular(path: &Path) -> io::Result<(File, u64)> {
+pub(crate) fn open_regular(path: &Path) -> io::Result<(File, u64)> {
     // Asked before opening, since opening a named pipe waits for its writer.
     if !path.metadata()?.is_file() {
         return Err(not_regular());

@@ -8,8 +8,10 @@ mod error;
 mod packed;
 mod record;
 mod replace;
+#[cfg(feature = "serde")]
+pub(crate) mod serde;
 
-pub(crate) use bytes::Bytes;
+pub(crate) use bytes::{Bytes, open_regular};
 pub use container::FileKind;
 pub(crate) use container::{Container, ContainerWriter, Need, Region, SectionId};
 pub use error::{Damage, FileError, FileProblem};
