@@ -133,6 +133,7 @@ impl TagIndex {
 
     /// Writes the index to `path`, which holds either what it did before or the whole index,
     /// whatever fails. A symbolic link to a file stays, and that file is replaced.
+    /// It waits for any other writer of the file, and keeps its permissions.
     ///
     /// # Errors
     ///
