@@ -41,6 +41,7 @@
 //! | `cli` | yes | The `ewah` command |
 //! | `parallel` | yes | Large jobs on several [`Threads`], through rayon |
 //! | `ingest` | yes | The `ingest` module, which indexes data files |
+//! | `parquet` | no | Parquet files as input to `ingest` |
 //! | `roaring` | yes | Roaring's portable files, as a [`Format`](bitmap::Format) |
 //! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`] and [`Query`] |
 
@@ -48,6 +49,8 @@
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
 
 pub mod bitmap;
+#[cfg(feature = "decompress")]
+mod decompress;
 pub mod index;
 #[cfg(feature = "ingest")]
 pub mod ingest;

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use super::{Location, MAX_COLUMNS, MAX_RECORD_BYTES};
+use super::{Location, MAX_COLUMNS, MAX_NESTING, MAX_RECORD_BYTES, OtherFormat};
 use crate::value::text::{DidYouMean, Quoted};
 use crate::{Id, IndexError, Kind, Value};
 
@@ -86,6 +86,93 @@ pub enum Problem {
     TextAfterQuote {
         /// The line of the closing quote.
         closed: u64,
+    },
+    /// The source is a known kind of file, but not one that can be read as data.
+    #[error("this is {0}")]
+    NotData(OtherFormat),
+    /// A record is not valid JSON.
+    #[error(
+        "this record is not valid JSON: {cause}, at byte {byte} of line {line}, near {}",
+        Quoted(near)
+    )]
+    #[non_exhaustive]
+    BadJson {
+        /// What the parser says.
+        cause: String,
+        /// The line on which it stopped. The error's location is where the record starts.
+        line: u64,
+        /// The byte in that line, counted from 1.
+        byte: u64,
+        /// The text around that byte.
+        near: String,
+    },
+    /// Something other than a JSON object stands where a record should.
+    #[error("expected a JSON object, such as {{\"id\": 1}}, but found {}", Quoted(value))]
+    #[non_exhaustive]
+    NotAnObject {
+        /// How it starts.
+        value: String,
+    },
+    /// The source ends inside its array of records.
+    #[error("the JSON array that opens here is not closed; the file may be cut short")]
+    UnclosedArray,
+    /// A JSON string escapes half of a surrogate pair.
+    #[error(
+        "{} in column {} has a \\u escape for half a character; correct it, or --exclude the column",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    HalfCharacter {
+        /// The column's name.
+        column: String,
+        /// The string as written.
+        value: String,
+    },
+    /// A record has two fields whose names match.
+    #[error(
+        "the key {} comes twice in one record, letter case aside; rename one, or --exclude both",
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    RepeatedKey {
+        /// The later of the names.
+        column: String,
+    },
+    /// A record has over [`MAX_NESTING`] levels.
+    #[error(
+        "{} is nested more than {MAX_NESTING} levels deep; --exclude its outermost key",
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    TooDeep {
+        /// The path to the level that is one too many.
+        column: String,
+    },
+    /// The source is Parquet, and the feature `parquet` is off.
+    #[error(
+        "this is a Parquet file, and ewah was built without Parquet; get it with `cargo install ewah --features parquet`"
+    )]
+    NoParquet,
+    /// A Parquet file is damaged, or uses something that cannot be decoded.
+    #[error("this Parquet file is cut short, damaged or of an unsupported kind: {}", Quoted(cause))]
+    #[non_exhaustive]
+    BadParquet {
+        /// What the decoder says.
+        cause: String,
+    },
+    /// A Parquet value has no equivalent here, as with an interval or bytes that are not text.
+    #[error(
+        "{} in column {} is not text, a number or a date in range; convert the column, or --exclude it",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    ParquetValue {
+        /// The column's name.
+        column: String,
+        /// The value as stored, with bytes in hexadecimal.
+        value: String,
     },
     /// A record is over [`MAX_RECORD_BYTES`].
     #[error("this record is over the limit of {} MiB; check that the file has line ends", MAX_RECORD_BYTES >> 20)]

@@ -27,14 +27,19 @@ mod error;
 mod header;
 mod infer;
 mod items;
+mod json;
 mod location;
 mod notation;
 mod numerals;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod reader;
+mod records;
 mod roles;
 mod rows;
 mod scalar;
+mod signature;
 mod source;
 mod summary;
 mod task;
@@ -44,11 +49,15 @@ pub use location::Location;
 pub use notation::{DateFormat, Delimiter, Encoding, NotationError};
 pub use options::Options;
 pub use reader::{Progress, Reader, Stage};
+pub use signature::OtherFormat;
 pub use source::Source;
 pub use summary::{ColumnSummary, Summary, Warning};
 
 /// The most bytes in one record of input: 16 MiB.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;
+
+/// The most levels of objects within each other in a record.
+pub const MAX_NESTING: usize = 32;
 
 /// The most columns in the input.
 pub const MAX_COLUMNS: usize = 65_535;

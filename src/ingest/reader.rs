@@ -7,6 +7,8 @@ use super::collect::Collector;
 use super::csv::CsvReader;
 use super::dialect::Dialect;
 use super::error::Fault;
+use super::json;
+use super::records::Records;
 use super::rows::Rows;
 use super::source::{Content, Text};
 use super::{Delimiter, IngestError, Location, Options, Problem, Source, Summary, Warning, header};
@@ -96,13 +98,45 @@ impl<'a> Reader<'a> {
         &mut self,
         source: Source,
         is_last: bool,
-        collector: &mut Collector,
+        collector: &mut Collector<'a>,
     ) -> Result<(), Fault> {
         let name = source.name.clone();
         let consumed = AtomicU64::new(self.progress.bytes);
         match source.open(self.options, &consumed)? {
             Content::Csv(text) => self.read_csv(name, text, &consumed, is_last, collector),
+            Content::Json(text) => {
+                let encoding = self.options.foreign_encoding();
+                let read = |records: &mut Records| json::read(text, encoding, records);
+                self.read_records(&name, read, &consumed, is_last, collector)
+            }
+            #[cfg(feature = "parquet")]
+            Content::Parquet(file) => {
+                let read = |records: &mut Records| super::parquet::read(file, records);
+                self.read_records(&name, read, &consumed, is_last, collector)
+            }
         }
+    }
+
+    fn read_records(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(&mut Records) -> Result<(), Fault>,
+        consumed: &AtomicU64,
+        is_last: bool,
+        collector: &mut Collector<'a>,
+    ) -> Result<(), Fault> {
+        let mut report_rows = |rows| {
+            (self.progress.rows, self.progress.bytes) = (rows, consumed.load(Ordering::Relaxed));
+            (self.report)(self.progress);
+        };
+        let mut records = Records::new(name, self.options, collector, &mut report_rows)?;
+        read(&mut records)?;
+        records.flush()?;
+        if is_last {
+            // Only now, since the last record may be the first to have a key.
+            collector.check_names()?;
+        }
+        Ok(())
     }
 
     fn read_csv(

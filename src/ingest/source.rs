@@ -1,4 +1,4 @@
-//! Where bytes come from, and how they become UTF-8.
+//! Where bytes come from, and what format they are in.
 
 use std::fmt;
 use std::fs::File;
@@ -8,9 +8,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Options, Problem};
+use super::signature::{START_BYTES, is_json, is_parquet};
+use super::{Options, OtherFormat, Problem};
+use crate::decompress::{decompress, peek, peeked};
 
 /// One input: a file, or any reader. Paths convert into it.
+///
+/// It may hold CSV, JSON Lines, a JSON array or, with the feature `parquet`, Parquet, and may be
+/// compressed with gzip or zstd. The content tells which; the name plays no part.
 pub struct Source<'a> {
     pub(super) name: String,
     origin: Origin<'a>,
@@ -27,6 +32,9 @@ pub(super) type Text<'a> = Box<dyn Read + Send + 'a>;
 /// What an opened source holds.
 pub(super) enum Content<'a> {
     Csv(Text<'a>),
+    Json(Text<'a>),
+    #[cfg(feature = "parquet")]
+    Parquet(File),
 }
 
 impl<'a> Source<'a> {
@@ -55,19 +63,50 @@ impl<'a> Source<'a> {
         options: &Options,
         consumed: &'a AtomicU64,
     ) -> Result<Content<'a>, Problem> {
-        let encoding = options.foreign_encoding();
         let inner = match self.origin {
-            Origin::Path(path) => Box::new(File::open(path)?),
+            Origin::Path(path) => {
+                let file = peek(File::open(path)?, START_BYTES)?;
+                let metadata = file.get_ref().1.metadata()?;
+                if is_parquet(peeked(&file)) && metadata.is_file() {
+                    consumed.fetch_add(metadata.len(), Ordering::Relaxed);
+                    return parquet(|| Ok(file.into_inner().1));
+                }
+                Box::new(file)
+            }
             Origin::Reader(reader) => reader,
         };
+        let mut bytes = peek(decompress(Counted { inner, consumed })?, START_BYTES)?;
+        if is_parquet(peeked(&bytes)) {
+            // Parquet is read from its end, which a stream does not allow.
+            return parquet(|| {
+                let mut copy = tempfile::tempfile()?;
+                io::copy(&mut bytes, &mut copy).map(|_| copy)
+            });
+        }
+        if let Some(format) = OtherFormat::of(peeked(&bytes)) {
+            return Err(Problem::NotData(format));
+        }
+        let encoding = options.foreign_encoding();
         let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding.map(|encoding| encoding.0))
             .bom_override(true)
             .strip_bom(true)
             .utf8_passthru(encoding.is_none())
-            .build(Counted { inner, consumed });
-        Ok(Content::Csv(Box::new(text)))
+            .build(bytes);
+        let text = peek(text, START_BYTES)?;
+        let content = if is_json(peeked(&text)) { Content::Json } else { Content::Csv };
+        Ok(content(Box::new(text)))
     }
+}
+
+#[cfg(feature = "parquet")]
+fn parquet<'a>(file: impl FnOnce() -> io::Result<File>) -> Result<Content<'a>, Problem> {
+    Ok(Content::Parquet(file()?))
+}
+
+#[cfg(not(feature = "parquet"))]
+fn parquet<'a>(_: impl FnOnce() -> io::Result<File>) -> Result<Content<'a>, Problem> {
+    Err(Problem::NoParquet)
 }
 
 impl<P: AsRef<Path>> From<P> for Source<'_> {

@@ -66,6 +66,14 @@ pub enum Warning {
         /// The line that was read as the header.
         header_line: u64,
     },
+    /// A column holds arrays but is not a list or tags, so each array is one text.
+    #[non_exhaustive]
+    ArraysAsText {
+        /// The column's name.
+        column: String,
+        /// Where the first array is.
+        first: Location,
+    },
     /// Different spellings became one value.
     #[non_exhaustive]
     MergedSpellings {
@@ -131,6 +139,12 @@ impl fmt::Display for Warning {
                 "{first}: skipped {} as a title, and read line {header_line} as the header; \
                  if the header is here, add --no-title",
                 Quoted(title)
+            ),
+            Self::ArraysAsText { column, first } => write!(
+                f,
+                "{first}: column {} holds arrays, and each became one text; \
+                 --list or --tags indexes their items",
+                Quoted(column)
             ),
             Self::MergedSpellings { column, spellings: [first, second] } => write!(
                 f,

@@ -1,9 +1,13 @@
 //! Data files become the index that their author meant, or get an error that says why not.
 
 mod csv;
+mod json;
 mod kinds;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod public_data;
+mod sources;
 mod spellings;
 mod threads;
 

@@ -1,0 +1,152 @@
+//! Parquet files, written here by the `parquet` crate.
+
+use std::sync::Arc;
+
+use ewah::Kind;
+use ewah::ingest::{Options, Reader};
+use parquet::basic::Compression;
+use parquet::data_type::*;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use parquet::schema::parser::parse_message_type;
+
+use crate::sources::gzip;
+use crate::{assert_refused, ids, names, read, try_read};
+
+type Group<'a, 'b> = SerializedRowGroupWriter<'a, &'b mut Vec<u8>>;
+
+fn file(fields: &str, groups: i64, fill: impl Fn(&mut Group, i64)) -> Vec<u8> {
+    let schema = parse_message_type(&format!("message m {{ {fields} }}")).unwrap();
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let mut bytes = Vec::new();
+    let mut writer =
+        SerializedFileWriter::new(&mut bytes, Arc::new(schema), Arc::new(properties)).unwrap();
+    for place in 0..groups {
+        let mut group = writer.next_row_group().unwrap();
+        fill(&mut group, place);
+        group.close().unwrap();
+    }
+    writer.close().unwrap();
+    bytes
+}
+
+fn column<T: DataType>(group: &mut Group, values: &[T::T], definition: &[i16], repetition: &[i16]) {
+    let mut column = group.next_column().unwrap().unwrap();
+    let [definition, repetition] =
+        [definition, repetition].map(|levels| (!levels.is_empty()).then_some(levels));
+    column.typed::<T>().write_batch(values, definition, repetition).unwrap();
+    column.close().unwrap();
+}
+
+/// Checks that `value`, in a column declared as `field`, is of `kind` and equals `expected`.
+#[track_caller]
+fn check<T: DataType>(field: &str, value: T::T, kind: Kind, expected: &str) {
+    let values = [value];
+    let bytes = file(&format!("optional {field};"), 1, |group, _| {
+        column::<T>(group, &values, &[0, 1], &[])
+    });
+    let (index, summary) = read(bytes, &Options::new());
+    assert_eq!(summary.columns[0].kind, kind);
+    assert_eq!(ids(&index, &*format!("v = {expected}")), "2");
+    assert_eq!(ids(&index, "v IS NULL"), "1");
+}
+
+#[test]
+fn logical_types_keep_their_meaning() {
+    use Kind::*;
+    let fixed = |bytes: &[u8]| FixedLenByteArray::from(bytes.to_vec());
+    check::<BoolType>("boolean v", true, Flag, "true");
+    check::<Int32Type>("int32 v (INTEGER(32,false))", -1, Int, "4294967295");
+    check::<Int64Type>("int64 v (INTEGER(64,false))", -1, Category, "'18446744073709551615'");
+    check::<Int32Type>("int32 v (DECIMAL(9,3))", -5, Decimal, "-0.005");
+    check::<FixedLenByteArrayType>(
+        "fixed_len_byte_array(2) v (DECIMAL(4,2))",
+        fixed(&[0xfe, 0x0c]),
+        Decimal,
+        "-5",
+    );
+    check::<FloatType>("float v", 0.1, Decimal, "0.1");
+    check::<DoubleType>("double v", 1e300, Float, "1e300");
+    check::<FixedLenByteArrayType>(
+        "fixed_len_byte_array(2) v (FLOAT16)",
+        fixed(&[0, 0xc1]),
+        Decimal,
+        "-2.5",
+    );
+    check::<Int32Type>("int32 v (DATE)", -1, Date, "1969-12-31");
+    let time = "'1970-01-01T00:00:01.5Z'";
+    check::<Int64Type>("int64 v (TIMESTAMP_MILLIS)", 1500, Time, time);
+    check::<Int64Type>("int64 v (TIMESTAMP(NANOS,false))", 1_500_000_000, Time, time);
+    check::<Int96Type>("int96 v", vec![1_500_000_000, 0, 2_440_588].into(), Time, time);
+    check::<Int32Type>("int32 v (TIME(MILLIS,true))", 3_600_000, Category, "'01:00:00'");
+    check::<ByteArrayType>("binary v (STRING)", "北京".into(), Category, "北京");
+    let uuid = "'abababab-abab-abab-abab-abababababab'";
+    check::<FixedLenByteArrayType>(
+        "fixed_len_byte_array(16) v (UUID)",
+        fixed(&[0xab; 16]),
+        Category,
+        uuid,
+    );
+}
+
+/// Two groups of three rows, whose lists have two items, none, and a null and an item.
+fn nested() -> Vec<u8> {
+    let fields = "required int64 id;
+        optional group likes (LIST) { repeated group list { optional binary element (STRING); } }
+        optional group home { required int32 floor; }";
+    file(fields, 2, |group, place| {
+        column::<Int64Type>(group, &[1, 2, 3].map(|id| id + 10 * place), &[], &[]);
+        let likes = ["go", "a,\"b", "go"].map(ByteArray::from);
+        column::<ByteArrayType>(group, &likes, &[3, 3, 1, 2, 3], &[0, 1, 0, 0, 1]);
+        column::<Int32Type>(group, &[7], &[0, 1, 0], &[]);
+    })
+}
+
+#[test]
+fn lists_and_structs_are_read_from_a_file_or_a_stream() {
+    let options = Options::new().id("id").list("likes");
+    let saved = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&saved, nested()).unwrap();
+    let from_path = Reader::new(&options).read([saved.path()]).unwrap();
+    for (index, summary) in [from_path, read(nested(), &options), read(gzip(&nested()), &options)] {
+        assert_eq!(names(&summary), ["likes", "home.floor"]);
+        assert_eq!(ids(&index, "likes = go"), "1 3 11 13");
+        assert_eq!(ids(&index, "likes = 'a,\"b'"), "1 11");
+        assert_eq!(ids(&index, "likes IS NULL AND home.floor = 7"), "2 12");
+    }
+    assert_eq!(names(&read(nested(), &options.exclude(["home"])).1), ["likes"]);
+}
+
+#[test]
+fn groups_may_be_long_or_absent() {
+    let values: Vec<i64> = (1..=5000).collect();
+    let with_groups = |groups| {
+        file("required int64 n;", groups, |group, _| column::<Int64Type>(group, &values, &[], &[]))
+    };
+    assert_eq!(ids(&read(with_groups(2), &Options::new()).0, "n = 4999"), "4999 9999");
+    assert_eq!(names(&read(with_groups(0), &Options::new()).1), ["n"]);
+}
+
+#[test]
+fn bytes_that_are_not_text_are_refused_unless_excluded() {
+    let values = ["a".into(), vec![0xff].into()];
+    let bytes =
+        file("required binary v;", 1, |group, _| column::<ByteArrayType>(group, &values, &[], &[]));
+    assert_refused(&bytes, &Options::new(), "data.csv, line 2: `ff` in column `v`");
+    assert_eq!(read(&bytes, &Options::new().exclude(["v"])).1.rows, 2);
+}
+
+#[test]
+fn damage_never_panics_or_loses_rows() {
+    let whole = nested();
+    for place in 5..whole.len() {
+        assert!(try_read(&whole[..place], &Options::new()).is_err(), "{place}");
+        for mask in [1, 0xff] {
+            let mut damaged = whole.clone();
+            damaged[place] ^= mask;
+            if let Ok((_, summary)) = try_read(damaged, &Options::new()) {
+                assert_eq!(summary.rows, 6, "{place}");
+            }
+        }
+    }
+}
