@@ -4,10 +4,12 @@
 
 #[path = "../../tests/index/repair.rs"]
 mod repair;
+#[path = "../../tests/index/survey.rs"]
+mod survey;
 
 use std::sync::LazyLock;
 
-use ewah::{Date, Id, IndexError, TagIndex};
+use ewah::{Date, Id, IndexError, Query, TagIndex};
 use libfuzzer_sys::fuzz_target;
 
 const QUERIES: [&str; 7] = [
@@ -19,6 +21,10 @@ const QUERIES: [&str; 7] = [
     "@id IN (3, 250, u7)",
     "comon",
 ];
+
+/// Pairs to describe by, which take both ways of cross-tabulating.
+const ATTRIBUTES: [[&str; 2]; 4] =
+    [["age", "age"], ["days", "city"], ["score", "rare"], ["", "flag"]];
 
 /// An index for each form of id. Random bytes alone would seldom get past the first record.
 static SOUND: LazyLock<[TagIndex; 4]> = LazyLock::new(|| {
@@ -34,7 +40,7 @@ fn sound(id: fn(u64) -> Id) -> Result<TagIndex, IndexError> {
         let mut profile = builder.add(id(n.into()), tags.iter().filter(|t| t.1).map(|t| t.0))?;
         profile.set("flag", n < 200)?.set("city", format!("c{}", n % 3))?;
         if n % 7 > 0 {
-            profile.set("age", n % 60)?.set("score", f64::from(n % 2))?;
+            profile.set("age", n % 90)?.set("score", f64::from(n % 2))?;
             profile.push("days", Date::from_unix_days((n % 3).into()).unwrap())?;
         }
     }
@@ -60,6 +66,16 @@ fn exercise(bytes: &[u8]) {
     for query in QUERIES {
         if let Err(IndexError::File(error)) = ask(&index, query) {
             assert!(!is_sound, "{query}: {error}");
+        }
+    }
+    // A few bytes can hold billions of profiles, and describing takes memory for each.
+    if index.len() > 1 << 20 {
+        return;
+    }
+    let (query, id) = (Query::everyone(), Id::from(3));
+    for (call, names) in (0..survey::CALLS).flat_map(|call| ATTRIBUTES.map(|names| (call, names))) {
+        if let Err(IndexError::File(error)) = survey::describe(&index, call, &query, names, &id) {
+            assert!(!is_sound, "call {call} on {names:?}: {error}");
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Cases that bitmap indexes are known to get wrong.
 
-use ewah::index::Shape;
+use ewah::index::{Facet, Shape};
 use ewah::{Date, Id, Kind, Query, TagIndex, Value};
 
 use crate::check::Copies;
-use crate::index_of;
+use crate::{column, facet_lines, index_of};
 
 /// The members, on which counting and listing must agree in every copy of the index.
 fn members(index: &TagIndex, query: &str) -> Vec<u64> {
@@ -16,13 +16,6 @@ fn members(index: &TagIndex, query: &str) -> Vec<u64> {
     });
     assert!(built == opened && built == mapped, "{query}");
     built
-}
-
-/// Profiles from 1 on, each with one value of `c`.
-fn column(values: impl IntoIterator<Item = impl Into<Value>>) -> TagIndex {
-    index_of(|builder| {
-        (1..).zip(values).try_for_each(|(id, value)| builder.profile(id)?.set("c", value).map(drop))
-    })
 }
 
 #[test]
@@ -141,4 +134,27 @@ fn the_deepest_query_fits_a_small_stack() {
             std::thread::Builder::new().stack_size(2 << 20).spawn_scoped(scope, ask).unwrap();
         });
     }
+}
+
+#[test]
+fn the_top_one_of_a_tie_is_exactly_one() {
+    let index = column([1; 5]);
+    let everyone = index.select("*").unwrap();
+    let first = everyone.list(&ewah::index::Listing::new().by("c").limit(1)).unwrap();
+    assert_eq!(Vec::from_iter(first.map(Result::unwrap)), [Id::from(1)]);
+    let index = column(["e", "d", "a", "c", "b"]);
+    assert_eq!(facet_lines(&index.select("*").unwrap(), Facet::by(["c"]).top(1)), ["a: 1"]);
+}
+
+/// There are 10^12 possible groups, so visiting the empty ones would never end.
+#[test]
+fn a_cross_tab_skips_empty_groups() {
+    let names = ["a", "b", "c", "d"];
+    let index = index_of(|builder| {
+        let mut cells = (0..1000).flat_map(|id| names.map(|name| (id, name)));
+        cells.try_for_each(|(id, name)| builder.profile(id)?.set(name, format!("v{id}")).map(drop))
+    });
+    let rows = |query| facet_lines(&index.select(query).unwrap(), Facet::by(names).lift(true));
+    assert_eq!(rows("a = v1 AND b = v2"), [""; 0]);
+    assert_eq!(rows("a = v1"), ["v1 v1 v1 v1: 1"]);
 }

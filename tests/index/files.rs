@@ -8,6 +8,7 @@ use fastrand::Rng;
 use crate::large;
 use crate::random::{self, IdForm};
 use crate::repair::repair;
+use crate::survey;
 use crate::table::Table;
 
 fn small(form: IdForm) -> Table {
@@ -26,6 +27,17 @@ fn answer(index: &TagIndex, query: &Query, id: &Id) -> Result<(u64, Vec<Id>, boo
     selection.unknown_values().try_for_each(|value| value.map(drop))?;
     let first = selection.ids().take(50).collect::<Result<_, _>>()?;
     Ok((selection.count(), first, selection.contains(id)?))
+}
+
+/// Any of the calls that describe an audience, on any of the table's columns.
+fn description(
+    table: &Table,
+    rng: &mut Rng,
+) -> impl Fn(&TagIndex) -> Result<String, IndexError> + use<> {
+    let (call, id) = (rng.usize(..survey::CALLS), table.ids[3].clone());
+    let names = [(); 2].map(|()| rng.choice(&table.columns).unwrap().name.clone());
+    let query = random::audience(table, rng).query(table);
+    move |index| survey::describe(index, call, &query, [&names[0], &names[1]], &id)
 }
 
 #[test]
@@ -76,6 +88,27 @@ fn no_changed_byte_goes_unnoticed() {
 fn damage_fails_only_the_queries_that_read_it() {
     let table = large::table(large::TILE + 9, IdForm::Text, &mut Rng::with_seed(2));
     let (answered, refused) = alter_every(30_011, &table);
+    assert!(answered > 0 && refused > 0, "{answered} answered, {refused} refused");
+}
+
+#[test]
+fn damage_never_changes_a_description() {
+    let rng = &mut Rng::with_seed(4);
+    let table = large::table(20_000, IdForm::Text, rng);
+    let (index, mut answered, mut refused) = (table.index(), 0, 0);
+    for _ in 0..60 {
+        let describe = description(&table, rng);
+        let Ok(expected) = describe(&index) else { continue };
+        for _ in 0..4 {
+            let (mut bytes, at) = (index.as_bytes().to_vec(), rng.usize(..index.as_bytes().len()));
+            bytes[at] ^= 1 << rng.u8(..8);
+            match TagIndex::from_bytes(bytes).map_err(IndexError::File).and_then(|i| describe(&i)) {
+                Ok(found) if found == expected => answered += 1,
+                Err(IndexError::File(_)) => refused += 1,
+                other => panic!("byte {at}: {other:?}"),
+            }
+        }
+    }
     assert!(answered > 0 && refused > 0, "{answered} answered, {refused} refused");
 }
 
@@ -134,6 +167,9 @@ fn forged_files_never_panic_and_verified_ones_are_consistent() {
             let is_sound = index.verify().is_ok();
             let is_described = index.attributes().is_ok() & index.tags().is_ok();
             assert!(is_described || !is_sound, "byte {at}");
+            if let Err(IndexError::File(error)) = description(&table, rng)(&index) {
+                assert!(!is_sound, "byte {at}: {error}");
+            }
             for query in &queries {
                 match answer(&index, query, &table.ids[3]) {
                     Ok((count, first, _)) => assert_eq!(count.min(50), first.len() as u64, "{at}"),

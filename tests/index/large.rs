@@ -1,7 +1,9 @@
 //! Tables of several tiles, whose sets take every stored encoding and every form within a tile.
 
-use ewah::Kind;
+use std::sync::LazyLock;
+
 use ewah::index::Shape;
+use ewah::{Kind, TagIndex};
 use fastrand::Rng;
 
 use crate::check::{self, Copies};
@@ -51,6 +53,19 @@ pub fn table(rows: usize, form: IdForm, rng: &mut Rng) -> Table {
         ints("seldom").filled(rows, |_| (rng.u8(..) < 4).then(|| skewed(rng))),
     ]);
     Table { ids: form.ids(rows, rng), columns }
+}
+
+/// A table of three tiles with its index, for the tests that only read.
+pub static SHARED: LazyLock<(Table, TagIndex)> = LazyLock::new(|| {
+    let table = table(2 * TILE + 700, IdForm::Consecutive, &mut Rng::with_seed(1));
+    let index = table.index();
+    (table, index)
+});
+
+/// Everyone, and each tag of [`PATTERNS`].
+pub fn audiences(table: &Table) -> impl Iterator<Item = Filter> {
+    let tags = (0..PATTERNS.len()).map(|column| signed_tag(table, column, false));
+    [Filter::Everyone].into_iter().chain(tags)
 }
 
 /// A tag or its complement.
@@ -107,17 +122,20 @@ fn one_word_past_three_tiles() {
 
 #[test]
 fn every_pair_of_forms_counts_right_under_every_operator() {
-    let table = table(2 * TILE + 700, IdForm::Consecutive, &mut Rng::with_seed(1));
-    let index = table.index();
+    let (table, index) = &*SHARED;
     let operands = Vec::from_iter((0..2 * PATTERNS.len()).map(|n| {
-        let filter = signed_tag(&table, n / 2, n % 2 == 1);
-        (filter.query(&table), filter.matches(&table))
+        let filter = signed_tag(table, n / 2, n % 2 == 1);
+        (filter.query(table), filter.matches(table))
     }));
     let count = |rows: &[bool]| rows.iter().filter(|&&matches| matches).count() as u64;
     for (a, in_a) in &operands {
         for (b, in_b) in &operands {
             let both = in_a.iter().zip(in_b).filter(|&(a, b)| a & b).count() as u64;
             let either = count(in_a) + count(in_b) - both;
+            let overlap = index.overlap(a, b).unwrap();
+            let sizes = (overlap.both, both + overlap.only_first, both + overlap.only_second);
+            assert_eq!(sizes, (both, count(in_a), count(in_b)), "{a} with {b}");
+            assert_eq!(overlap.jaccard(), both as f64 / either as f64, "{a} with {b}");
             let (a, b) = (|| a.clone(), || b.clone());
             for (query, expected) in
                 [(a() & b(), both), (a() | b(), either), (a() ^ b(), either - both)]

@@ -4,22 +4,48 @@
 
 mod check;
 mod errors;
+mod extremes;
+mod facets;
 mod faults;
 mod files;
 mod filter;
 mod format;
 mod large;
+mod listing;
+mod profiles;
 mod random;
 mod repair;
 mod sqlite;
+mod stats;
+mod survey;
 mod table;
+mod threads;
 
-use ewah::TagIndex;
-use ewah::index::{Builder, IndexError};
+use ewah::index::{Builder, Facet, IndexError, QueryProblem, Selection};
+use ewah::{TagIndex, Value};
 
 /// The index of the profiles that `fill` adds.
 fn index_of(fill: impl FnOnce(&mut Builder) -> Result<(), IndexError>) -> TagIndex {
     let mut builder = TagIndex::builder();
     fill(&mut builder).unwrap();
     builder.build().unwrap()
+}
+
+/// Profiles from 1 on, each with one value of `c`.
+fn column(values: impl IntoIterator<Item = impl Into<Value>>) -> TagIndex {
+    index_of(|builder| {
+        (1..).zip(values).try_for_each(|(id, value)| builder.profile(id)?.set("c", value).map(drop))
+    })
+}
+
+/// Each row of a facet, as in `Oslo 30: 2`.
+fn facet_lines(audience: &Selection, facet: Facet) -> Vec<String> {
+    let rows = audience.facet(&facet).unwrap().map(Result::unwrap);
+    let bins = |bins: &[_]| Vec::from_iter(bins.iter().map(ToString::to_string)).join(" ");
+    rows.map(|row| format!("{}: {}", bins(&row.bins), row.count)).collect()
+}
+
+/// Whether `result` is an error with a problem that `is_expected`.
+fn is_refused<T>(result: Result<T, IndexError>, is_expected: fn(&QueryProblem) -> bool) -> bool {
+    matches!(result, Err(IndexError::Query(error)) if is_expected(error.problem()))
 }

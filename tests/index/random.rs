@@ -10,7 +10,7 @@ use fastrand::Rng;
 use crate::filter::{Filter, Test};
 use crate::table::{Column, Key, Literal, Table};
 
-const DAY: i64 = 86_400_000_000;
+pub const DAY: i64 = 86_400_000_000;
 
 /// Each line spells one category.
 const SPELLINGS: [&[&str]; 9] = [
@@ -176,6 +176,11 @@ pub fn filter(table: &Table, depth: usize, rng: &mut Rng) -> Filter {
         8 => Filter::Xor(operands),
         _ => Filter::AtLeast(needed, operands),
     }
+}
+
+/// Everyone, or a simple filter.
+pub fn audience(table: &Table, rng: &mut Rng) -> Filter {
+    if rng.u8(..4) == 0 { Filter::Everyone } else { filter(table, rng.usize(..2), rng) }
 }
 
 fn condition(table: &Table, rng: &mut Rng) -> Filter {

@@ -1,5 +1,6 @@
 //! Random tables and filters, against SQLite.
 
+use ewah::TagIndex;
 use fastrand::Rng;
 use rusqlite::types::Value as Sql;
 use rusqlite::{Connection, params_from_iter};
@@ -30,6 +31,16 @@ impl Database {
         Ok(Self(db))
     }
 
+    /// The rows that `select` gives. It can use the table `audience(row)` of `filter`'s matches.
+    pub fn ask(&self, filter: &Filter, select: &str) -> rusqlite::Result<Vec<Vec<Key>>> {
+        let mut parameters = Parameters::default();
+        let audience = format!("SELECT row FROM profiles WHERE {}", parameters.condition(filter));
+        let mut statement = self.0.prepare(&format!("WITH audience AS ({audience}) {select}"))?;
+        let width = statement.column_count();
+        let keys = |row: &rusqlite::Row| (0..width).map(|place| row.get(place).map(key)).collect();
+        statement.query_map(params_from_iter(parameters.0), keys)?.collect()
+    }
+
     /// For each row, whether it matches.
     pub fn matches(&self, filter: &Filter) -> rusqlite::Result<Vec<bool>> {
         let mut parameters = Parameters::default();
@@ -47,6 +58,29 @@ fn sql(key: &Key) -> Sql {
         Key::Real(real) => real.into(),
         Key::Text(text) => text.into(),
     }
+}
+
+fn key(value: Sql) -> Key {
+    match value {
+        Sql::Integer(int) => Key::Int(int),
+        Sql::Real(real) => Key::Real(real),
+        Sql::Text(text) => Key::Text(text),
+        other => panic!("{other:?} is no key"),
+    }
+}
+
+/// Calls `check` on random tables of every kind, each with its database and its index.
+pub fn with_random_tables(
+    count: usize,
+    check: impl Fn(&Table, &Database, &TagIndex, &mut Rng) -> rusqlite::Result<()>,
+) -> rusqlite::Result<()> {
+    (0..count).try_for_each(|seed| {
+        println!("seed {seed}");
+        let rng = &mut Rng::with_seed(seed as u64);
+        let table =
+            random::table([0, 1, 17, 65, 130, 200, 300][seed % 7], IdForm::ALL[seed % 4], rng);
+        check(&table, &Database::of(&table)?, &table.index(), rng)
+    })
 }
 
 /// The values for the `?`s in the SQL made so far.

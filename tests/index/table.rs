@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use ewah::index::{IndexError, ProfileBuilder, Shape};
-use ewah::{Id, Kind, TagIndex, Value};
+use ewah::{Decimal, Id, Kind, TagIndex, Value};
 use fastrand::Rng;
 
 /// What an oracle compares. Dates and times are microseconds, and decimals are thousandths.
@@ -50,6 +50,10 @@ impl Literal {
     }
 }
 
+pub fn thousandths(decimal: Decimal) -> i128 {
+    decimal.units() * 10_i128.pow(3 - u32::from(decimal.scale()))
+}
+
 pub struct Column {
     pub name: String,
     pub kind: Kind,
@@ -76,6 +80,33 @@ impl Column {
         self
     }
 
+    /// The key of a value that the index gives back, which must be one that it was given.
+    pub fn key_of(&self, value: &Value) -> Key {
+        let is_given = |given: &&Literal| match (&given.value, value) {
+            (Value::Text(given), Value::Text(shown)) if self.kind == Kind::Category => {
+                given.trim() == shown
+            }
+            (Value::Decimal(given), Value::Decimal(shown)) => {
+                thousandths(*given) == thousandths(*shown)
+            }
+            (given, shown) => given == shown,
+        };
+        let given = self.values.iter().find(is_given);
+        given.unwrap_or_else(|| panic!("{} has no {value:?}", self.name)).first.clone()
+    }
+
+    /// The distinct keys of one row, ascending. Categories sort without regard to letter case.
+    pub fn keys_of_row(&self, row: usize) -> Vec<Key> {
+        let cells = self.cells.iter().filter(|cell| cell.0 == row);
+        let mut keys = Vec::from_iter(cells.map(|cell| self.values[cell.1].first.clone()));
+        keys.sort_by(|a, b| match (self.kind, a, b) {
+            (Kind::Category, Key::Text(a), Key::Text(b)) => a.to_lowercase().cmp(&b.to_lowercase()),
+            _ => a.compare(b),
+        });
+        keys.dedup();
+        keys
+    }
+
     fn give(&self, profile: &mut ProfileBuilder, place: usize) -> Result<(), IndexError> {
         let value = self.values[place].value.clone();
         match self.shape {
@@ -94,6 +125,10 @@ pub struct Table {
 }
 
 impl Table {
+    pub fn column(&self, name: &str) -> &Column {
+        self.columns.iter().find(|column| column.name == name).unwrap()
+    }
+
     /// The index of the table, given one profile at a time.
     pub fn index(&self) -> TagIndex {
         self.build(|| (true, false), &mut Rng::with_seed(0))

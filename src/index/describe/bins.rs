@@ -139,9 +139,25 @@ impl Bins {
 /// The start of the step that `float` is in. Starts are the floats nearest to the exact multiples,
 /// so that 0.3 is in the step from 0.3, although 0.3 / 0.1 is just under 3.
 fn float_start(float: f64, size: Decimal) -> f64 {
+    const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
     let (units, power) = (size.units() as f64, 10_u64.pow(size.scale().into()) as f64);
-    let steps = (float / (units / power)).round();
-    let mut starts = [steps, steps - 1.0].into_iter().map(|steps| steps * units / power);
-    // Far from zero, floats lie further apart than steps do.
-    starts.find(|&start| start <= float && start.is_finite()).unwrap_or(float)
+    // Far from zero, floats lie further apart than steps do, so each is the start of one.
+    let steps = Some(float / (units / power)).filter(|steps| steps.abs() < (2 * EXACT) as f64);
+    let Some(mut steps) = steps.map(|steps| steps.floor() as i64) else { return float };
+    let start = |steps: i64| match size.units().checked_mul(steps.into()) {
+        // Both operands are exact, so this rounds once, and is much quicker than the next.
+        Some(units) if units.unsigned_abs() <= EXACT.into() => units as i64 as f64 / power,
+        Some(units) => {
+            Decimal::new(units, size.scale()).expect("the scale is a decimal's").to_f64()
+        }
+        None => steps as f64 * units / power,
+    };
+    // The estimate is off by a few steps at most.
+    while start(steps + 1) <= float {
+        steps += 1;
+    }
+    while start(steps) > float {
+        steps -= 1;
+    }
+    start(steps)
 }

@@ -84,7 +84,8 @@ impl Table {
         members: &Mask,
     ) -> Result<(), IndexError> {
         // Lists multiply: one member can be in very many groups.
-        let most = (u64::from(members.len()) + Facet::MAX_EXTRA_COMBINATIONS).min(u32::MAX.into());
+        let extra = Facet::MAX_EXTRA_COMBINATIONS / axes.len() as u64;
+        let most = (u64::from(members.len()) + extra).min(u32::MAX.into());
         let rows = members.rows_after(members.len() - 1).map(|last| last as usize + 1).sum();
         let (mut levels, mut earlier) = (Vec::new(), Memberships::new(rows));
         members.rows_after(0).for_each(|row| earlier.add(row, 0));

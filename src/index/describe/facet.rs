@@ -31,8 +31,8 @@ impl Facet {
     pub const MAX_ATTRIBUTES: usize = 64;
 
     /// Lists let a member be in many combinations. A cross-tab is refused if that would have it
-    /// hold over this many more than there are members.
-    pub const MAX_EXTRA_COMBINATIONS: u64 = 50_000_000;
+    /// hold more than one for each member plus this many, divided by the number of attributes.
+    pub const MAX_EXTRA_COMBINATIONS: u64 = 100_000_000;
 
     /// Counts by one attribute, or cross-tabulates several.
     pub fn by(attributes: impl IntoIterator<Item = impl Into<String>>) -> Self {

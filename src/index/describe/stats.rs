@@ -174,14 +174,20 @@ impl Total {
             (Self::Keys(keys), Domain::Date | Domain::Time) => {
                 domain.value(nearest_mean(*keys, count.into())?)
             }
-            (Self::Keys(units), _) => {
-                let divisor = i128::from(count) * 10_i128.pow(domain.scale().into());
-                Some((*units as f64 / divisor as f64).into())
-            }
+            (Self::Keys(units), _) => Some(quotient(*units, count, domain.scale()).into()),
         }
     }
 }
 
 fn nearest_mean(total: i128, count: u64) -> Option<i64> {
     total.checked_add((count / 2).into())?.checked_div_euclid(count.into())?.try_into().ok()
+}
+
+/// `units / count / 10^scale`, by way of its digits. Dividing floats would round three times, and
+/// could put a mean outside the values.
+fn quotient(units: i128, count: u32, scale: u8) -> f64 {
+    let (magnitude, count) = (units.unsigned_abs(), u128::from(count));
+    let (whole, fraction) = (magnitude / count, magnitude % count * 10_u128.pow(28) / count);
+    let digits = format!("{whole}.{fraction:028}e-{scale}");
+    digits.parse::<f64>().expect("these are a number's digits").copysign(units as f64)
 }
