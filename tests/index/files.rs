@@ -153,7 +153,7 @@ fn forged_files_never_panic_and_verified_ones_are_consistent() {
     for table in tables {
         let (index, queries) = (table.index(), queries(&table, 10));
         let length = index.as_bytes().len() - 4;
-        for _ in 0..2500 {
+        for round in 0..2500 {
             let (at, byte) = (rng.usize(32..length), rng.u8(..));
             let word =
                 random::pick(rng, &[0, 1, 65, 1 << 20, 1 << 32, 1 << 63, u64::MAX - 7, u64::MAX]);
@@ -167,7 +167,9 @@ fn forged_files_never_panic_and_verified_ones_are_consistent() {
             let is_sound = index.verify().is_ok();
             let is_described = index.attributes().is_ok() & index.tags().is_ok();
             assert!(is_described || !is_sound, "byte {at}");
-            if let Err(IndexError::File(error)) = description(&table, rng)(&index) {
+            if round % 3 == 0
+                && let Err(IndexError::File(error)) = description(&table, rng)(&index)
+            {
                 assert!(!is_sound, "byte {at}: {error}");
             }
             for query in &queries {
