@@ -140,7 +140,18 @@ impl<'a> Collector<'a> {
         earliest.map_or(Ok(()), |(_, fault)| Err(fault))
     }
 
-    pub(super) fn finish(self) -> Result<(TagIndex, Summary), IngestError> {
+    /// A spreadsheet's last row may be its totals, which would count twice in every sum.
+    fn total_row(&self) -> Option<Warning> {
+        const LABELS: [&str; 8] =
+            ["total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计"];
+        let last = self.profiles.records().checked_sub(1)?;
+        let id = self.profiles.ids.get(self.profiles.rows.get(last as usize));
+        let id = id.as_str().filter(|id| LABELS.contains(&fold(id).trim_end_matches(':')))?;
+        Some(Warning::TotalRow { id: id.to_owned(), location: self.lines.locate(last) })
+    }
+
+    pub(super) fn finish(mut self) -> Result<(TagIndex, Summary), IngestError> {
+        self.warnings.extend(self.total_row());
         let mut summary = Summary {
             rows: self.rows(),
             profiles: self.profiles.ids.len().into(),

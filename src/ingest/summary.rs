@@ -74,6 +74,14 @@ pub enum Warning {
         /// Where the first array is.
         first: Location,
     },
+    /// The last row became a profile, though its id suggests that it sums up the others.
+    #[non_exhaustive]
+    TotalRow {
+        /// Its id.
+        id: String,
+        /// Where it is.
+        location: Location,
+    },
     /// Different spellings became one value.
     #[non_exhaustive]
     MergedSpellings {
@@ -145,6 +153,11 @@ impl fmt::Display for Warning {
                 "{first}: column {} holds arrays, and each became one text; \
                  --list or --tags indexes their items",
                 Quoted(column)
+            ),
+            Self::TotalRow { id, location } => write!(
+                f,
+                "{location}: the last row became a profile with id {}; if it holds totals, remove it",
+                Quoted(id)
             ),
             Self::MergedSpellings { column, spellings: [first, second] } => write!(
                 f,

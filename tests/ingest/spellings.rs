@@ -200,3 +200,10 @@ fn times_are_cut_to_microseconds_with_a_warning() {
     let found = warnings(&read(column(cells), &Options::new()).1);
     assert!(found[0].starts_with("data.csv, line 3: times in column `x` were cut"), "{found:?}");
 }
+
+#[test]
+fn a_row_of_totals_is_kept_and_reported() {
+    let (index, summary) = read("id,n\n1,5\n2,6\nTOTAL,11\n", &Options::new().id("id"));
+    assert_eq!(ids(&index, "n > 0"), "1 2 TOTAL");
+    assert!(warnings(&summary)[0].starts_with("data.csv, line 4: the last row became a profile"));
+}
