@@ -161,11 +161,6 @@ impl Options {
         index.input_options()?.map(|mut record| Self::from_record(&mut record)).transpose()
     }
 
-    /// The encoding to convert from. UTF-8 is validated instead.
-    pub(super) fn foreign_encoding(&self) -> Option<Encoding> {
-        self.encoding.filter(|encoding| encoding.0 != encoding_rs::UTF_8)
-    }
-
     /// Adds the conventions that `columns` showed.
     pub(super) fn remembering(mut self, columns: &[ColumnSummary]) -> Self {
         let shown = columns.iter().filter_map(|it| Some((fold(&it.name).into(), it.convention?)));

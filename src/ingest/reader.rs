@@ -11,7 +11,9 @@ use super::json;
 use super::records::Records;
 use super::rows::Rows;
 use super::source::{Content, Text};
-use super::{Delimiter, IngestError, Location, Options, Problem, Source, Summary, Warning, header};
+use super::{
+    Delimiter, Encoding, IngestError, Location, Options, Problem, Source, Summary, Warning, header,
+};
 use crate::TagIndex;
 
 /// Reads data files into an index.
@@ -103,9 +105,10 @@ impl<'a> Reader<'a> {
         let name = source.name.clone();
         let consumed = AtomicU64::new(self.progress.bytes);
         match source.open(self.options, &consumed)? {
-            Content::Csv(text) => self.read_csv(name, text, &consumed, is_last, collector),
-            Content::Json(text) => {
-                let encoding = self.options.foreign_encoding();
+            Content::Csv(text, encoding) => {
+                self.read_csv(name, text, encoding, &consumed, is_last, collector)
+            }
+            Content::Json(text, encoding) => {
                 let read = |records: &mut Records| json::read(text, encoding, records);
                 self.read_records(&name, read, &consumed, is_last, collector)
             }
@@ -143,6 +146,7 @@ impl<'a> Reader<'a> {
         &mut self,
         name: String,
         text: Text,
+        encoding: Option<Encoding>,
         consumed: &AtomicU64,
         is_last: bool,
         collector: &mut Collector,
@@ -150,7 +154,7 @@ impl<'a> Reader<'a> {
         let (dialect, text) = Dialect::sniff(text, self.options)?;
         collector.has_semicolons |= dialect.delimiter == Delimiter::SEMICOLON;
         collector.warnings.extend(dialect.warning(&name));
-        let mut csv = CsvReader::new(text, dialect.delimiter, self.options);
+        let mut csv = CsvReader::new(text, dialect.delimiter, encoding);
         let mut rows = Rows::default();
         if !csv.read(&mut rows)? {
             return Err(Problem::Empty.into());

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::signature::{START_BYTES, is_json, is_parquet};
-use super::{Options, OtherFormat, Problem};
+use super::{Encoding, Options, OtherFormat, Problem};
 use crate::decompress::{decompress, peek, peeked};
 
 /// One input: a file, or any reader. Paths convert into it.
@@ -30,9 +30,10 @@ enum Origin<'a> {
 pub(super) type Text<'a> = Box<dyn Read + Send + 'a>;
 
 /// What an opened source holds.
+/// Text comes with the encoding that it was converted from, if it was.
 pub(super) enum Content<'a> {
-    Csv(Text<'a>),
-    Json(Text<'a>),
+    Csv(Text<'a>, Option<Encoding>),
+    Json(Text<'a>, Option<Encoding>),
     #[cfg(feature = "parquet")]
     Parquet(File),
 }
@@ -86,7 +87,9 @@ impl<'a> Source<'a> {
         if let Some(format) = OtherFormat::of(peeked(&bytes)) {
             return Err(Problem::NotData(format));
         }
-        let encoding = options.foreign_encoding();
+        let marked = encoding_rs::Encoding::for_bom(peeked(&bytes)).map(|(it, _)| Encoding(it));
+        // UTF-8 is validated instead of converted.
+        let encoding = marked.or(options.encoding).filter(|it| it.0 != encoding_rs::UTF_8);
         let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding.map(|encoding| encoding.0))
             .bom_override(true)
@@ -95,7 +98,7 @@ impl<'a> Source<'a> {
             .build(bytes);
         let text = peek(text, START_BYTES)?;
         let content = if is_json(peeked(&text)) { Content::Json } else { Content::Csv };
-        Ok(content(Box::new(text)))
+        Ok(content(Box::new(text), encoding))
     }
 }
 

@@ -207,3 +207,14 @@ fn a_row_of_totals_is_kept_and_reported() {
     assert_eq!(ids(&index, "n > 0"), "1 2 TOTAL");
     assert!(warnings(&summary)[0].starts_with("data.csv, line 4: the last row became a profile"));
 }
+
+#[test]
+fn malformed_utf16_is_refused_at_its_line() {
+    let units: Vec<u16> = "\u{feff}x\na\nb".encode_utf16().chain([0xd800, 0x63]).collect();
+    for (name, to_bytes) in [("LE", u16::to_le_bytes as fn(_) -> _), ("BE", u16::to_be_bytes)] {
+        let bytes: Vec<u8> = units.iter().copied().flat_map(to_bytes).collect();
+        let expected = format!("data.csv, line 3: the text is not valid UTF-16{name}");
+        assert_refused(&bytes, &Options::new(), &expected);
+        assert_refused(&bytes[..bytes.len() - 3], &Options::new(), &expected);
+    }
+}

@@ -11,7 +11,7 @@ use std::io::Read;
 
 use super::error::Fault;
 use super::rows::Rows;
-use super::{Delimiter, Encoding, Options, Problem};
+use super::{Delimiter, Encoding, Problem};
 use scan::{Position, scan};
 
 const BLOCK_BYTES: usize = 128 << 10;
@@ -31,11 +31,11 @@ pub(super) struct CsvReader<R> {
 }
 
 impl<R: Read> CsvReader<R> {
-    pub(super) fn new(input: R, delimiter: Delimiter, options: &Options) -> Self {
+    pub(super) fn new(input: R, delimiter: Delimiter, encoding: Option<Encoding>) -> Self {
         Self {
             input,
             delimiter,
-            encoding: options.foreign_encoding(),
+            encoding,
             pending: Vec::new(),
             position: Position { line: 1, empty_rows: None },
             is_finished: false,
