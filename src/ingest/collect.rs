@@ -1,6 +1,6 @@
 //! Gathers rows from every source, whatever its format, into one index.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::column::RawColumn;
 use super::error::Fault;
@@ -8,17 +8,19 @@ use super::location::LineMap;
 use super::roles::{Role, Roles, unknown_column};
 use super::rows::Rows;
 use super::task::Task;
-use super::{IngestError, MAX_COLUMNS, Options, Problem, Summary, Warning};
+use super::{ColumnSummary, IngestError, MAX_COLUMNS, Options, Problem, Summary, Warning};
 use crate::index::batch::{Batch, Profiles, threads_for_cells};
 use crate::value::text::fold;
-use crate::{IndexError, TagIndex, threads};
+use crate::{Bitmap, IndexError, Kind, TagIndex, threads};
 
 /// Tasks for each thread, so that the threads finish at about the same time.
 const TASKS_EACH: usize = 3;
 
 pub(super) struct Collector<'a> {
     options: &'a Options,
-    roles: Roles<'a>,
+    /// Those of `options` that were not stored in an index, whose columns must all be met.
+    given: &'a Options,
+    roles: Roles,
     /// Every column met so far, as first spelled.
     names: Vec<String>,
     /// For each of those, by folded name, its place in `columns` if it is indexed.
@@ -28,8 +30,6 @@ pub(super) struct Collector<'a> {
     profiles: Profiles,
     lines: LineMap,
     pub(super) warnings: Vec<Warning>,
-    /// Whether a source had semicolons between its cells, which bears on what `1.234` means.
-    pub(super) has_semicolons: bool,
 }
 
 /// Where the cells of one source's rows go.
@@ -55,18 +55,18 @@ impl Layout {
 }
 
 impl<'a> Collector<'a> {
-    pub(super) fn new(options: &'a Options) -> Result<Self, Problem> {
+    pub(super) fn new(options: &'a Options, given: &'a Options) -> Result<Self, Problem> {
         Ok(Self {
             options,
+            given,
             roles: Roles::new(options)?,
             names: Vec::new(),
-            slots: HashMap::new(),
+            slots: HashMap::default(),
             columns: Vec::new(),
             id_name: None,
             profiles: Profiles::default(),
             lines: LineMap::default(),
             warnings: Vec::new(),
-            has_semicolons: false,
         })
     }
 
@@ -104,9 +104,21 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Checks that every column that the options name has been met.
+    /// Notes that the columns of `layout` come from a source with semicolons between its cells.
+    pub(super) fn mark_semicolons(&mut self, layout: &Layout) {
+        layout.columns.iter().for_each(|&(_, slot)| self.columns[slot].has_semicolons = true);
+    }
+
+    /// Notes the records whose cells in a column were numbers or dates in their source, not text.
+    pub(super) fn mark_typed(&mut self, name: &str, records: &Bitmap) {
+        if let Some(&Some(slot)) = self.slots.get(&*fold(name)) {
+            self.columns[slot].typed |= records;
+        }
+    }
+
+    /// Checks that every column that the given options name has been met.
     pub(super) fn check_names(&self) -> Result<(), Problem> {
-        let unknown = self.roles.names().iter().find(|name| !self.slots.contains_key(&*fold(name)));
+        let unknown = self.given.names().find(|name| !self.slots.contains_key(&*fold(name)));
         unknown.map_or(Ok(()), |name| Err(unknown_column(name, &self.names)))
     }
 
@@ -150,7 +162,13 @@ impl<'a> Collector<'a> {
         Some(Warning::TotalRow { id: id.to_owned(), location: self.lines.locate(last) })
     }
 
-    pub(super) fn finish(mut self) -> Result<(TagIndex, Summary), IngestError> {
+    /// Reads the values, and has `make` index them. A column that is among the `held` kinds, by
+    /// folded name, must fit its kind.
+    pub(super) fn finish(
+        mut self,
+        held: &HashMap<String, Kind>,
+        make: impl FnOnce(Batch, &[ColumnSummary]) -> Result<TagIndex, IndexError>,
+    ) -> Result<(TagIndex, Summary), IngestError> {
         self.warnings.extend(self.total_row());
         let mut summary = Summary {
             rows: self.rows(),
@@ -161,7 +179,7 @@ impl<'a> Collector<'a> {
         let most = threads_for_cells(self.columns.iter().map(RawColumn::len));
         let finished = threads::map(most, self.columns.into_iter(), |column| {
             let mut own = Summary::default();
-            (column.finish(self.options, self.has_semicolons, &self.lines, &mut own), own)
+            (column.finish(self.options, held, &self.lines, &mut own), own)
         });
         let gather = |(column, own): (_, Summary)| {
             summary.columns.extend(own.columns);
@@ -173,9 +191,9 @@ impl<'a> Collector<'a> {
             columns: finished.into_iter().map(gather).collect::<Result<_, _>>()?,
             id_name: self.id_name,
             last_wins: self.options.last_wins,
-            input_options: Some(self.options.clone().remembering(&summary.columns).to_record()),
+            input_options: None,
         };
-        let index = TagIndex::from_batch(batch).map_err(|error| locate(error, &self.lines))?;
+        let index = make(batch, &summary.columns).map_err(|error| locate(error, &self.lines))?;
         Ok((index, summary))
     }
 }

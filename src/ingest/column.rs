@@ -1,5 +1,7 @@
 //! One column while it is read: its distinct texts, and a code for each cell.
 
+use foldhash::HashMap;
+
 use super::codes::Codes;
 use super::convention::Unsettled;
 use super::error::Fault;
@@ -7,11 +9,11 @@ use super::infer::{Distinct, Refusal, Strays, text_values};
 use super::items::{BadList, for_each_item};
 use super::location::LineMap;
 use super::rows::Rows;
-use super::{ColumnSummary, IngestError, Options, Problem, Summary, Warning};
-use crate::Kind;
+use super::{ColumnSummary, IngestError, Options, Problem, Summary, Warning, typed};
 use crate::index::Shape;
 use crate::index::batch::{Cells, Column, Values};
 use crate::value::text::fold;
+use crate::{Bitmap, Kind};
 
 /// Columns share nothing while they are read or finished, so each can have a thread.
 pub(super) struct RawColumn {
@@ -20,11 +22,23 @@ pub(super) struct RawColumn {
     declared: Option<Kind>,
     texts: Codes,
     cells: Cells,
+    /// Whether a source of it had semicolons between its cells, which bears on what `1.234` means.
+    pub(super) has_semicolons: bool,
+    /// The records whose cells were numbers or dates in their source, not text.
+    pub(super) typed: Bitmap,
 }
 
 impl RawColumn {
     pub(super) fn new(name: String, shape: Shape, declared: Option<Kind>) -> Self {
-        Self { name, shape, declared, texts: Codes::default(), cells: Cells::default() }
+        Self {
+            name,
+            shape,
+            declared,
+            texts: Codes::default(),
+            cells: Cells::default(),
+            has_semicolons: false,
+            typed: Bitmap::new(),
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -69,30 +83,46 @@ impl RawColumn {
     pub(super) fn finish(
         self,
         options: &Options,
-        has_semicolons: bool,
+        held: &HashMap<String, Kind>,
         lines: &LineMap,
         summary: &mut Summary,
     ) -> Result<Column, IngestError> {
-        let Self { name, shape, declared, texts, cells } = self;
-        let texts = texts.into_texts();
+        let Self { name, shape, declared, texts, mut cells, has_semicolons, typed } = self;
+        let mut texts = texts.into_texts();
+        let are_typed = &typed::separate(&typed, &mut texts, &mut cells);
+        let held = held.get(&*fold(&name)).copied();
+        // Among text, `007` and `yes` stay text.
+        let declared = declared.or(held.filter(|kind| kind.is_text()));
         let (is_declared, earlier) =
             (declared.is_some(), options.settled.get(&*fold(&name)).copied());
-        let distinct =
-            Distinct { texts: &texts, shape, options, is_declared, has_semicolons, earlier };
+        let distinct = Distinct {
+            texts: &texts,
+            are_typed,
+            shape,
+            options,
+            is_declared,
+            has_semicolons,
+            earlier,
+        };
         let first_cell = |code: u32| {
             let place = cells.codes.iter().position(|other| other == code);
             let record = cells.records.get(place.expect("every text came from a cell"));
             (texts.get(code).trim().to_owned(), lines.locate(record))
         };
-        let reading = match declared {
-            None => distinct.infer(),
-            Some(kind) if kind.is_text() => Ok(None),
-            Some(kind) => distinct.declare(kind).map(Some),
+        let reading = match (declared, held) {
+            (None, None) => distinct.infer(),
+            (None, Some(kind)) => distinct.fit(kind).map(Some),
+            (Some(kind), _) if kind.is_text() => Ok(None),
+            (Some(kind), _) => distinct.declare(kind).map(Some),
         };
         let explain = |refusal| match refusal {
             Refusal::WrongKind(kind, code) => {
                 let (value, location) = first_cell(code);
                 Problem::WrongKind { column: name.clone(), kind, value }.at(location)
+            }
+            Refusal::Unfit(kind, code) => {
+                let (value, location) = first_cell(code);
+                Problem::Unfit { column: name.clone(), kind, value }.at(location)
             }
             Refusal::Unsettled(Unsettled { ambiguity, first }) => {
                 let (value, location) = first_cell(first);

@@ -15,6 +15,8 @@ pub(super) enum Convention {
     DecimalComma,
     DayFirst,
     MonthFirst,
+    /// A decimal point and ISO 8601, whatever the options say. For cells, never for a column.
+    Standard,
 }
 
 impl Convention {
@@ -27,13 +29,14 @@ impl Convention {
             Self::DecimalComma => Self::DecimalPoint,
             Self::DayFirst => Self::MonthFirst,
             Self::MonthFirst => Self::DayFirst,
+            Self::Standard => Self::Standard,
         }
     }
 
     /// Its name in an index file.
     pub(super) fn name(self) -> &'static str {
         match self {
-            Self::DecimalPoint => "point",
+            Self::DecimalPoint | Self::Standard => "point",
             Self::DecimalComma => "comma",
             Self::DayFirst => "dmy",
             Self::MonthFirst => "mdy",
@@ -71,6 +74,15 @@ impl Distinct<'_> {
         }
     }
 
+    /// The convention of the text with this code, in a column that follows `usual`.
+    pub(super) fn convention_of(&self, code: u32, usual: Convention) -> Convention {
+        if self.is_typed(code) { Convention::Standard } else { usual }
+    }
+
+    fn is_typed(&self, code: u32) -> bool {
+        self.are_typed.get(code as usize) == Some(&true)
+    }
+
     /// The convention shown by the first text that only one can read, or else by an earlier build.
     ///
     /// `None` if it makes no difference, or the column is not of `family`.
@@ -83,20 +95,26 @@ impl Distinct<'_> {
                     || !text.as_bytes()[..4].iter().all(u8::is_ascii_digit)
             }
         };
-        let (mut first, mut differs) = (None, false);
-        for (text, code) in self.present().filter(|(text, _)| may_differ(text)) {
+        let (mut first, mut differing) = (None, None);
+        for (text, code) in
+            self.present().filter(|&(text, code)| may_differ(text) && !self.is_typed(code))
+        {
             match [usual, other].map(|convention| family.read(text, convention, self.options)) {
                 [None, None] => return Ok(None),
                 [Some(_), None] => return Ok(Some(usual)),
                 [None, Some(_)] => return Ok(Some(other)),
                 [one, another] if one == another => {}
                 _ => {
-                    differs = true;
+                    differing = differing.or(Some(code));
                     first = first.or(self.is_doubtful(family, text).then_some(code));
                 }
             }
         }
-        let earlier = self.earlier.filter(|earlier| differs && [usual, other].contains(earlier));
+        let mut earlier = differing.and(self.earlier).filter(|it| [usual, other].contains(it));
+        if first.is_none() && earlier == Some(other) {
+            // By itself `1.234` is a plain decimal here, and by the earlier input it is not.
+            (first, earlier) = (differing, None);
+        }
         let is_of_family = || {
             self.is_declared
                 || self.present().all(|(text, _)| self.infer_one(family, usual, text).is_some())

@@ -236,6 +236,26 @@ pub enum Problem {
         /// The cell.
         value: String,
     },
+    /// A cell of an update is neither of the kind that its attribute has, nor of a wider one.
+    #[error(
+        "{} does not fit column {}, which is of kind {kind}; correct it, mark it missing with --null, \
+        {}or build again with --type NAME=category",
+        Quoted(value),
+        Quoted(column),
+        if matches!(kind, Kind::Date | Kind::Time) { "give its --date-format, " } else { "" }
+    )]
+    #[non_exhaustive]
+    Unfit {
+        /// The column's name.
+        column: String,
+        /// Its kind in the index.
+        kind: Kind,
+        /// The cell.
+        value: String,
+    },
+    /// The index to update was not built from data files, and the options name no id column.
+    #[error("the index was not built from data files, so name the column of ids with --id")]
+    NoIdColumn,
     /// A cell has two meanings, and nothing in its column shows which is meant.
     #[error(
         "{} in column {} is ambiguous: {ambiguity}, or keep it as text with --type NAME=category",

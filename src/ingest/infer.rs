@@ -17,6 +17,8 @@ use crate::{Kind, Value};
 /// A column's distinct texts, and the rules for reading them.
 pub(super) struct Distinct<'a> {
     pub(super) texts: &'a Texts,
+    /// By code: whether it was a number or a date in its source. Empty if none was.
+    pub(super) are_typed: &'a [bool],
     pub(super) shape: Shape,
     pub(super) options: &'a Options,
     /// Whether the options give the column's kind.
@@ -35,6 +37,8 @@ pub(super) enum Refusal {
     Unsettled(Unsettled),
     /// The text with this code is not of the declared kind.
     WrongKind(Kind, u32),
+    /// The text with this code does not fit the kind that the index has.
+    Unfit(Kind, u32),
 }
 
 impl From<Unsettled> for Refusal {
@@ -59,7 +63,9 @@ impl Distinct<'_> {
         for &family in self.families() {
             let shown = self.settle(family)?;
             let convention = shown.unwrap_or(self.conventions(family)[0]);
-            if let Some(numbers) = self.infer_all(family, convention) {
+            if let Ok(numbers) = self.infer_all(family.narrowest(), convention)
+                && numbers.keys.iter().any(Option::is_some)
+            {
                 return Ok(Some((numbers, shown)));
             }
         }
@@ -67,6 +73,21 @@ impl Distinct<'_> {
             self.check_centuries()?;
         }
         Ok(None)
+    }
+
+    /// The texts as values of `held`, which is not text, or of a kind that it widens to.
+    pub(super) fn fit(&self, held: Kind) -> Result<Reading, Refusal> {
+        let mut culprit = 0;
+        // Flags are the only kind that widens into another family.
+        for kind in [held].into_iter().chain((held == Kind::Flag).then_some(Kind::Int)) {
+            let family = Family::of(kind);
+            let shown = self.settle(family)?;
+            match self.infer_all(kind, shown.unwrap_or(self.conventions(family)[0])) {
+                Ok(numbers) => return Ok((numbers, shown)),
+                Err(code) => culprit = code.max(culprit),
+            }
+        }
+        Err(Refusal::Unfit(held, culprit))
     }
 
     /// The texts as values of a kind that is not text.
@@ -79,7 +100,7 @@ impl Distinct<'_> {
                 numbers.push_missing();
                 continue;
             }
-            let value = read_as(kind, text, convention, self.options);
+            let value = read_as(kind, text, self.convention_of(code, convention), self.options);
             if !value.is_some_and(|value| numbers.push(&value)) || numbers.kind() != kind {
                 return Err(Refusal::WrongKind(kind, code));
             }
@@ -117,6 +138,7 @@ impl Distinct<'_> {
             if self.is_absent(text, has_placeholders) {
                 continue;
             }
+            let convention = self.convention_of(code, convention);
             let value = self.infer_one(family, convention, text);
             if value.is_some() { &mut fitting } else { &mut strays }.push(code);
             match value.or_else(|| self.infer_one(family, convention.other(), text)) {
@@ -195,17 +217,22 @@ impl Distinct<'_> {
         self.options.is_missing(text) || has_placeholders && is_placeholder(text)
     }
 
-    fn infer_all(&self, family: Family, convention: Convention) -> Option<Numbers> {
+    /// The texts as `kind` or a wider one of its family, or else the code of the first that is not.
+    fn infer_all(&self, kind: Kind, convention: Convention) -> Result<Numbers, u32> {
+        let family = Family::of(kind);
         let has_placeholders = self.has_placeholders(family);
-        let mut numbers = Numbers::new(family.narrowest())?;
-        for text in self.trimmed() {
+        let mut numbers = Numbers::new(kind).expect("the kind is not text");
+        for (text, code) in self.trimmed().zip(0..) {
             if self.is_absent(text, has_placeholders) {
                 numbers.push_missing();
-            } else if !numbers.push(&self.infer_one(family, convention, text)?) {
-                return None;
+                continue;
+            }
+            let value = self.infer_one(family, self.convention_of(code, convention), text);
+            if !value.is_some_and(|value| numbers.push(&value)) {
+                return Err(code);
             }
         }
-        numbers.keys.iter().any(Option::is_some).then_some(numbers)
+        Ok(numbers)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Builds an index from data files, inferring each column's kind.
+//! Builds or updates an index from data files, inferring each column's kind.
 //!
 //! ```
 //! use ewah::ingest::{Options, Reader, Source};
@@ -43,6 +43,8 @@ mod signature;
 mod source;
 mod summary;
 mod task;
+mod typed;
+mod update;
 
 pub use error::{Ambiguity, IngestError, Problem};
 pub use location::Location;

@@ -161,17 +161,24 @@ impl Options {
         index.input_options()?.map(|mut record| Self::from_record(&mut record)).transpose()
     }
 
-    /// Adds the conventions that `columns` showed.
+    /// Adds the conventions that `columns` showed. One that contradicts the last leaves it open.
     pub(super) fn remembering(mut self, columns: &[ColumnSummary]) -> Self {
-        let shown = columns.iter().filter_map(|it| Some((fold(&it.name).into(), it.convention?)));
-        self.settled.extend(shown);
+        for (key, shown) in columns.iter().filter_map(|it| Some((fold(&it.name), it.convention?))) {
+            if self.settled.insert(key.to_string(), shown) == Some(shown.other()) {
+                self.settled.remove(&*key);
+            }
+        }
         self
     }
 
-    pub(super) fn names_column(&self, name: &str) -> bool {
+    /// The columns that the options name.
+    pub(super) fn names(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.lists, &self.tags, &self.columns, &self.excluded].into_iter().flatten();
-        let mut names = lists.chain(&self.id).chain(self.kinds.iter().map(|(column, _)| column));
-        names.any(|other| fold(other) == fold(name))
+        self.id.iter().chain(lists).chain(self.kinds.iter().map(|(column, _)| column))
+    }
+
+    pub(super) fn names_column(&self, name: &str) -> bool {
+        self.names().any(|other| fold(other) == fold(name))
     }
 
     pub(super) fn is_missing(&self, text: &str) -> bool {

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use foldhash::HashMap;
+
 use super::collect::Collector;
 use super::csv::CsvReader;
 use super::dialect::Dialect;
@@ -11,12 +13,14 @@ use super::json;
 use super::records::Records;
 use super::rows::Rows;
 use super::source::{Content, Text};
+use super::update::Update;
 use super::{
     Delimiter, Encoding, IngestError, Location, Options, Problem, Source, Summary, Warning, header,
 };
 use crate::TagIndex;
+use crate::index::Lists;
 
-/// Reads data files into an index.
+/// Reads data files into a new index, or as changes to one.
 ///
 /// ```no_run
 /// use ewah::ingest::{Options, Reader};
@@ -80,10 +84,79 @@ impl<'a> Reader<'a> {
     ///
     /// If a source cannot be read, is malformed or does not suit the options. No row is dropped.
     pub fn read<'s>(
-        mut self,
+        self,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        let mut collector = Collector::new(self.options)?;
+        let options = self.options;
+        self.collect(options, sources)?.finish(&HashMap::default(), |mut batch, columns| {
+            batch.input_options = Some(options.clone().remembering(columns).to_record());
+            TagIndex::from_batch(batch)
+        })
+    }
+
+    /// A new snapshot of `index`, with the profiles of `sources` added or changed.
+    ///
+    /// A column that a row has replaces the profile's value, list or tags, and an empty cell clears
+    /// them. Other attributes stay. Without an id column, rows are numbered on from the highest
+    /// number ever used. The sources are read with the options [stored](Options::stored_in) in
+    /// `index`, which the reader's own add to or override.
+    ///
+    /// It takes one pass over the sources and the attributes that they have, and copies the rest.
+    ///
+    /// ```
+    /// use ewah::ingest::{Options, Reader, Source};
+    ///
+    /// let csv = |text: &'static str| [Source::reader("people", text.as_bytes())];
+    /// let (old, _) = Reader::new(&Options::new().id("user")).read(csv("user,age,city\n7,31,Oslo"))?;
+    /// let (new, _) = Reader::new(&Options::new()).update(&old, csv("user,age\n7,32\n8,45"))?;
+    ///
+    /// assert_eq!(new.select("age = 32 AND city = Oslo")?.count(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read), and if no kind holds a column's old and new values without loss.
+    pub fn update<'s>(
+        self,
+        index: &TagIndex,
+        sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
+    ) -> Result<(TagIndex, Summary), IngestError> {
+        self.change(index, sources, Lists::Replace)
+    }
+
+    /// As [`update`](Self::update), but lists and tags keep their items and gain the new ones.
+    ///
+    /// # Errors
+    ///
+    /// As for [`update`](Self::update).
+    pub fn append<'s>(
+        self,
+        index: &TagIndex,
+        sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
+    ) -> Result<(TagIndex, Summary), IngestError> {
+        self.change(index, sources, Lists::Append)
+    }
+
+    fn change<'s>(
+        self,
+        index: &TagIndex,
+        sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
+        lists: Lists,
+    ) -> Result<(TagIndex, Summary), IngestError> {
+        let Self { options: given, report, progress } = self;
+        let update = Update::new(index, given)?;
+        let reader = Reader { options: &update.options, report, progress };
+        update.finish(reader.collect(given, sources)?, lists)
+    }
+
+    /// Reads all `sources`, in which every column that is named by `given` must occur.
+    fn collect<'s>(
+        mut self,
+        given: &'a Options,
+        sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
+    ) -> Result<Collector<'a>, IngestError> {
+        let mut collector = Collector::new(self.options, given)?;
         let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
         let last = sources.len().checked_sub(1).ok_or(Problem::Empty)?;
         self.progress.total_bytes = total_size(&sources)?;
@@ -93,7 +166,7 @@ impl<'a> Reader<'a> {
                 .map_err(|fault| fault.in_source(&name))?;
         }
         (self.report)(Progress { stage: Stage::Indexing, ..self.progress });
-        collector.finish()
+        Ok(collector)
     }
 
     fn read_source(
@@ -134,7 +207,7 @@ impl<'a> Reader<'a> {
         };
         let mut records = Records::new(name, self.options, collector, &mut report_rows)?;
         read(&mut records)?;
-        records.flush()?;
+        records.finish()?;
         if is_last {
             // Only now, since the last record may be the first to have a key.
             collector.check_names()?;
@@ -152,7 +225,6 @@ impl<'a> Reader<'a> {
         collector: &mut Collector,
     ) -> Result<(), Fault> {
         let (dialect, text) = Dialect::sniff(text, self.options)?;
-        collector.has_semicolons |= dialect.delimiter == Delimiter::SEMICOLON;
         collector.warnings.extend(dialect.warning(&name));
         let mut csv = CsvReader::new(text, dialect.delimiter, encoding);
         let mut rows = Rows::default();
@@ -161,6 +233,9 @@ impl<'a> Reader<'a> {
         }
         let names = self.take_names(&mut rows, &mut collector.warnings);
         let layout = collector.begin(&name, &names)?;
+        if dialect.delimiter == Delimiter::SEMICOLON {
+            collector.mark_semicolons(&layout);
+        }
         if is_last {
             // Now rather than at the end, so that a slip does not cost the reading of a large file.
             collector.check_names()?;

@@ -10,6 +10,7 @@ use super::error::Fault;
 use super::roles::{Role, Roles};
 use super::rows::{Rows, Span};
 use super::{Location, MAX_COLUMNS, MAX_RECORD_BYTES, Options, Problem, Warning};
+use crate::Bitmap;
 use crate::index::Shape;
 use crate::value::text::fold;
 
@@ -27,14 +28,16 @@ struct Field {
     name: String,
     role: Role,
     has_held_array: bool,
+    /// The records that gave it a [`Cell::Typed`] which another notation could misread.
+    typed: Bitmap,
 }
 
 /// A field's value.
 #[derive(Clone, Copy)]
 pub(super) enum Cell<'a> {
     Text(&'a str),
-    /// Written with a decimal point, whatever the options say of text.
-    Number(&'a str),
+    /// A number with a decimal point or a date in ISO 8601, whatever the options say of text.
+    Typed(&'a str),
     /// A JSON array.
     Array(&'a str),
 }
@@ -50,7 +53,7 @@ impl Cell<'_> {
 pub(super) struct Records<'a, 'o> {
     source: &'a str,
     options: &'o Options,
-    roles: Roles<'o>,
+    roles: Roles,
     collector: &'a mut Collector<'o>,
     report_rows: &'a mut dyn FnMut(u64),
     fields: Vec<Field>,
@@ -112,7 +115,12 @@ impl<'a, 'o> Records<'a, 'o> {
             let renamed = Warning::Renamed { header: String::new(), name: name.clone() };
             self.collector.warnings.push(renamed);
         }
-        self.fields.push(Field { role: self.roles.of(&name), name, has_held_array: false });
+        self.fields.push(Field {
+            role: self.roles.of(&name),
+            name,
+            has_held_array: false,
+            typed: Bitmap::new(),
+        });
         Ok(key)
     }
 
@@ -146,20 +154,15 @@ impl<'a, 'o> Records<'a, 'o> {
 
     pub(super) fn push(&mut self, key: Key, cell: Cell) -> Result<(), Problem> {
         let field = &mut self.fields[key.0 as usize];
-        let (Cell::Text(value) | Cell::Number(value) | Cell::Array(value)) = cell;
+        let (Cell::Text(value) | Cell::Typed(value) | Cell::Array(value)) = cell;
         // Names count, since nesting can repeat a long one in many fields.
         self.record_bytes += field.name.len() + value.len();
         if self.record_bytes > MAX_RECORD_BYTES {
             return Err(Problem::RecordTooLong);
         }
-        let text = &mut self.block.text;
-        let start = text.len();
         match (cell, field.role) {
-            (Cell::Number(_), Role::Indexed(Shape::One, kind))
-                if self.options.decimal_comma == Some(true)
-                    && !kind.is_some_and(|kind| kind.is_text()) =>
-            {
-                text.extend(value.chars().map(|c| if c == '.' { ',' } else { c }));
+            (Cell::Typed(_), Role::Indexed(Shape::One, _)) if value.contains(['.', '-']) => {
+                field.typed.insert(self.collector.rows() + self.block.lines.len() as u64);
             }
             (Cell::Array(_), Role::Indexed(Shape::One, None)) => {
                 if !mem::replace(&mut field.has_held_array, true) {
@@ -167,10 +170,12 @@ impl<'a, 'o> Records<'a, 'o> {
                     let column = field.name.clone();
                     self.collector.warnings.push(Warning::ArraysAsText { column, first });
                 }
-                text.push_str(value);
             }
-            _ => text.push_str(value),
+            _ => {}
         }
+        let text = &mut self.block.text;
+        let start = text.len();
+        text.push_str(value);
         self.record.push((key, Span::new(start, text.len())));
         Ok(())
     }
@@ -182,8 +187,15 @@ impl<'a, 'o> Records<'a, 'o> {
         self.learn_layout()
     }
 
-    /// Hands over the records that are waiting. A source ends with this.
-    pub(super) fn flush(&mut self) -> Result<(), Fault> {
+    /// Ends the source.
+    pub(super) fn finish(mut self) -> Result<(), Fault> {
+        self.flush()?;
+        self.fields.iter().for_each(|field| self.collector.mark_typed(&field.name, &field.typed));
+        Ok(())
+    }
+
+    /// Hands over the records that are waiting.
+    fn flush(&mut self) -> Result<(), Fault> {
         self.hand_over()?;
         self.block.text.clear();
         (self.report_rows)(self.collector.rows());

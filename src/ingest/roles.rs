@@ -25,25 +25,23 @@ struct Mentions {
     kind: Option<Kind>,
 }
 
-pub(super) struct Roles<'a> {
+pub(super) struct Roles {
     /// By folded name.
     mentions: HashMap<String, Mentions>,
-    /// The names as the options give them.
-    names: Vec<&'a str>,
     takes_all: bool,
 }
 
-impl<'a> Roles<'a> {
-    pub(super) fn new(options: &'a Options) -> Result<Self, Problem> {
+impl Roles {
+    pub(super) fn new(options: &Options) -> Result<Self, Problem> {
         let takes_all = options.columns.is_empty();
-        let mut roles = Self { mentions: HashMap::new(), names: Vec::new(), takes_all };
+        let mut roles = Self { mentions: HashMap::new(), takes_all };
         options.id.iter().for_each(|name| roles.mention(name).is_id = true);
         options.lists.iter().for_each(|name| roles.mention(name).is_list = true);
         options.tags.iter().for_each(|name| roles.mention(name).is_tags = true);
         options.columns.iter().for_each(|name| roles.mention(name).is_chosen = true);
         options.excluded.iter().for_each(|name| roles.mention(name).is_excluded = true);
         options.kinds.iter().for_each(|(name, kind)| roles.mention(name).kind = Some(*kind));
-        roles.names.iter().try_for_each(|name| roles.mentions_of(name).check(name))?;
+        options.names().try_for_each(|name| roles.mentions_of(name).check(name))?;
         Ok(roles)
     }
 
@@ -58,13 +56,7 @@ impl<'a> Roles<'a> {
         }
     }
 
-    /// The names of all the columns that the options mention.
-    pub(super) fn names(&self) -> &[&'a str] {
-        &self.names
-    }
-
-    fn mention(&mut self, name: &'a str) -> &mut Mentions {
-        self.names.push(name);
+    fn mention(&mut self, name: &str) -> &mut Mentions {
         self.mentions.entry(fold(name).into()).or_default()
     }
 

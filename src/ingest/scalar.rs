@@ -86,7 +86,7 @@ pub(super) fn is_placeholder(text: &str) -> bool {
 }
 
 fn calendar(text: &str, convention: Convention, options: &Options) -> Option<Value> {
-    let format = options.date_format.as_ref();
+    let format = options.date_format.as_ref().filter(|_| convention != Convention::Standard);
     let style = || {
         let order = if convention == Convention::MonthFirst { Order::Mdy } else { Order::Dmy };
         format

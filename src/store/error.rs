@@ -82,7 +82,8 @@ pub enum FileProblem {
     },
     /// The file was cut short or added to.
     #[error("{}: it has {found} bytes where {expected} are expected; {RESTORE}",
-        if found < expected { "the file is truncated" } else { "the file is too long" })]
+        if *found == 0 { "the file is empty" }
+        else if found < expected { "the file is truncated" } else { "the file is too long" })]
     #[non_exhaustive]
     WrongLength {
         /// The length that the header gives, or that a header needs.

@@ -59,7 +59,7 @@ fn a_damaged_or_newer_index_is_refused_whatever_its_name() {
     for (bytes, message) in [
         (whole[..whole.len() - 1].to_vec(), "truncated"),
         (whole[..5].to_vec(), "truncated"),
-        (Vec::new(), "truncated"),
+        (Vec::new(), "the file is empty"),
         (with_byte_raised(whole.len() / 2), "damaged"),
         (with_byte_raised(8), "format version 2 is newer"),
     ] {

@@ -4,6 +4,7 @@ mod answers;
 mod bad_input;
 mod convert;
 mod describe;
+mod edit;
 mod export;
 mod json;
 mod tutorial;

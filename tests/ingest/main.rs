@@ -1,6 +1,7 @@
 //! Data files become the index that their author meant, or get an error that says why not.
 
 mod csv;
+mod equivalence;
 mod json;
 mod kinds;
 mod options;
@@ -10,6 +11,7 @@ mod public_data;
 mod sources;
 mod spellings;
 mod threads;
+mod update;
 
 use ewah::TagIndex;
 use ewah::ingest::{IngestError, Options, Reader, Source, Summary};

@@ -36,6 +36,21 @@ pub struct WhereArguments {
     pub scope: Scope,
 }
 
+/// `--where QUERY | --ids FILE`, for the commands that change profiles. Everyone is never implied.
+#[derive(clap::Args)]
+#[group(id = "chosen", required = true, multiple = false)]
+pub struct Chosen {
+    /// The profiles that match; a value that nobody has is an error
+    #[arg(long = "where", value_name = "QUERY")]
+    query: Option<String>,
+    /// As --where, with the query in this file
+    #[arg(long, value_name = "FILE")]
+    query_file: Option<Input>,
+    /// The profiles whose ids are in this file, one a line; a warning counts unknown ones
+    #[arg(long, value_name = "FILE")]
+    ids: Option<Input>,
+}
+
 /// How to read the index, and which of its profiles queries choose from.
 #[derive(clap::Args)]
 pub struct Scope {
@@ -65,6 +80,15 @@ impl AudienceArguments {
 impl WhereArguments {
     pub fn query(&self) -> Result<Query> {
         given_query(self.query.as_deref(), self.query_file.as_ref())
+    }
+}
+
+impl Chosen {
+    pub fn query(&self, index: &TagIndex) -> Result<Query> {
+        match &self.ids {
+            Some(file) => listed_in(file, index),
+            None => given_query(self.query.as_deref(), self.query_file.as_ref()),
+        }
     }
 }
 

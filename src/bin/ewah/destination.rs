@@ -27,6 +27,11 @@ pub fn file_or_stdout<'a>(
     }
 }
 
+/// Refuses `-` as the path of an index to write.
+pub fn check_is_file(index: &Path) -> Result<(), Usage> {
+    if index == "-" { Err(Usage::IndexIsStream) } else { Ok(()) }
+}
+
 /// Refuses to write over an input, however its path is spelled.
 pub fn check_is_none_of<'a>(
     output: &Path,

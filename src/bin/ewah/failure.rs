@@ -56,8 +56,8 @@ pub enum Usage {
     OptionsForBitmap(String),
     #[error("the output would overwrite the input, {0}; give -o another path")]
     OutputIsInput(String),
-    #[error("an index is written to a file, not to standard output; give -o a path")]
-    OutputIsStdout,
+    #[error("an index is written to a file, not to a stream; give a path in place of `-`")]
+    IndexIsStream,
     #[error("the {0} format is not text; give -o a path, or redirect the output")]
     BinaryToTerminal(Format),
     #[error("this output has a format of its own; leave out --json")]

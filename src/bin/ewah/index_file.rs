@@ -10,7 +10,7 @@ use ewah::{Bitmap, FileKind, FileProblem, TagIndex};
 use crate::failure::{Failure, Result, Usage};
 use crate::input::Input;
 use crate::input_options::InputOptions;
-use crate::{output, progress};
+use crate::{destination, output, progress};
 
 /// The bytes that [`FileKind::of`] needs.
 const HEADER_BYTES: u64 = 32;
@@ -20,7 +20,7 @@ pub struct Opened<'a> {
     input: &'a Input,
     /// What it holds, if it is one of our files.
     pub kind: Option<FileKind>,
-    is_data: bool,
+    pub is_data: bool,
     /// A pipe cannot be opened again, so its first bytes are put back.
     reader: Chain<Cursor<Vec<u8>>, Box<dyn Read + Send>>,
 }
@@ -34,6 +34,15 @@ pub fn open(input: &Input) -> Result<Opened<'_>> {
     Ok(Opened { input, kind, is_data, reader: Cursor::new(start).chain(reader) })
 }
 
+/// Replaces the index at `path` with what `change` makes of it, while other writers wait.
+pub fn replace(
+    path: &Path,
+    change: impl FnOnce(&TagIndex) -> Result<TagIndex>,
+) -> Result<TagIndex> {
+    destination::check_is_file(path)?;
+    TagIndex::save_with(path, || change(&map(path)?))
+}
+
 impl Opened<'_> {
     /// The index that the input holds, or one built from it if it is data.
     pub fn index_or_build(self, options: &InputOptions) -> Result<TagIndex> {
@@ -41,7 +50,7 @@ impl Opened<'_> {
         if self.is_data {
             let stream = || Source::reader(input.to_string(), self.reader);
             let source = regular_file(input).map_or_else(stream, Source::path);
-            let (index, summary) = progress::read(&options, vec![source])?;
+            let (index, summary) = progress::reading(&options, |reader| reader.read([source]))?;
             output::warn(summary.warnings.iter().map(Ok), 5)?;
             return Ok(index);
         }

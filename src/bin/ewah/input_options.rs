@@ -3,6 +3,8 @@
 use ewah::Kind;
 use ewah::ingest::{DateFormat, Delimiter, Encoding, Options};
 
+use crate::names;
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input options, for data files")]
 pub struct InputOptions {
@@ -26,7 +28,7 @@ pub struct InputOptions {
     null: Vec<String>,
     /// When rows with one id disagree, keep the later value
     #[arg(long)]
-    last_wins: bool,
+    pub last_wins: bool,
     /// Index only these columns; a name that holds a comma takes "double quotes"
     #[arg(long, value_name = "NAME,...")]
     columns: Vec<String>,
@@ -59,8 +61,8 @@ pub struct InputOptions {
 impl InputOptions {
     pub fn to_options(&self) -> Options {
         let mut options = Options::new()
-            .columns(self.columns.iter().flat_map(|list| split_names(list)))
-            .exclude(self.exclude.iter().flat_map(|list| split_names(list)))
+            .columns(self.columns.iter().flat_map(|list| names::split(list)))
+            .exclude(self.exclude.iter().flat_map(|list| names::split(list)))
             .last_wins(self.last_wins)
             .decimal_comma(self.decimal_comma)
             .decimal_point(self.decimal_point)
@@ -82,17 +84,4 @@ impl InputOptions {
 fn name_and_kind(text: &str) -> Result<(String, Kind), Box<dyn std::error::Error + Send + Sync>> {
     let (name, kind) = text.rsplit_once('=').ok_or("expected NAME=KIND, such as zip=category")?;
     Ok((name.to_owned(), kind.trim().parse()?))
-}
-
-/// Splits at the commas that are not in double quotes, and removes those quotes.
-fn split_names(list: &str) -> impl Iterator<Item = String> {
-    let mut is_quoted = false;
-    let is_separator = move |c| {
-        is_quoted ^= c == '"';
-        c == ',' && !is_quoted
-    };
-    list.split(is_separator).map(str::trim).map(|name| {
-        let quoted = name.strip_prefix('"').and_then(|name| name.strip_suffix('"'));
-        quoted.map_or_else(|| name.to_owned(), |name| name.replace("\"\"", "\""))
-    })
 }

@@ -2,14 +2,17 @@
 
 use std::time::Duration;
 
-use ewah::TagIndex;
-use ewah::ingest::{Options, Progress, Reader, Source, Stage, Summary};
+use ewah::ingest::{IngestError, Options, Progress, Reader, Stage};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::failure::Result;
 use crate::output::counted;
 
-pub fn read(options: &Options, sources: Vec<Source>) -> Result<(TagIndex, Summary)> {
+/// Gives `read` a reader that shows its progress.
+pub fn reading<T>(
+    options: &Options,
+    read: impl FnOnce(Reader) -> std::result::Result<T, IngestError>,
+) -> Result<T> {
     let bar = ProgressBar::no_length();
     let mut shown = None;
     let show = |progress: Progress| {
@@ -21,7 +24,7 @@ pub fn read(options: &Options, sources: Vec<Source>) -> Result<(TagIndex, Summar
         bar.set_position(progress.bytes);
         bar.set_message(counted(progress.rows, "row"));
     };
-    let outcome = Reader::new(options).on_progress(show).read(sources);
+    let outcome = read(Reader::new(options).on_progress(show));
     bar.finish_and_clear();
     Ok(outcome?)
 }

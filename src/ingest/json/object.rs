@@ -51,7 +51,7 @@ impl<'a> Object<'a> {
                 b"true" | b"false" => records.push(key, Cell::Text(value)),
                 [b'"', ..] => records.push(key, Cell::Text(&unquote(value, path)?)),
                 [b'[', ..] => records.push(key, Cell::Array(value)),
-                _ => records.push(key, Cell::Number(value)),
+                _ => records.push(key, Cell::Typed(value)),
             }?;
         }
         Ok(())

@@ -79,7 +79,7 @@ impl<'a> Column<'a> {
     pub(super) fn next_cell(&mut self) -> Result<Cell<'_>, Problem> {
         if self.descriptor.max_rep_level() == 0 {
             self.next_value()?;
-            let cell = if self.spelling.is_number() { Cell::Number } else { Cell::Text };
+            let cell = if self.spelling.is_typed() { Cell::Typed } else { Cell::Text };
             return Ok(cell(&self.value));
         }
         self.array.clear();

@@ -73,9 +73,10 @@ impl Spelling {
         }
     }
 
-    /// Whether the text may hold a decimal point.
-    pub(super) fn is_number(self) -> bool {
-        matches!(self, Self::Float | Self::Half | Self::Decimal { .. })
+    /// Whether the text is a number or a date that another notation could misread.
+    pub(super) fn is_typed(self) -> bool {
+        use Spelling::{Date, Decimal, Float, Half, Timestamp};
+        matches!(self, Float | Half | Decimal { .. } | Date | Timestamp { .. })
     }
 
     /// Appends the text of `value`, if it has one.

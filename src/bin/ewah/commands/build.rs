@@ -1,10 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use ewah::TagIndex;
 use ewah::ingest::Summary;
 
 use super::describe;
-use crate::failure::{Result, Usage};
+use crate::failure::Result;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, Cell, Heading, Output, counted};
@@ -16,32 +16,31 @@ use crate::{destination, progress};
 Example:
   ewah build profiles.csv --id id --tags interests -o profiles.ewi")]
 pub struct Build {
-    /// CSV files; `-` is standard input
+    /// Data files; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<Input>,
     /// The index to write; one that exists is replaced only if the build succeeds
     #[arg(short, long, value_name = "INDEX")]
     output: PathBuf,
+    /// Sort the rows by value: smaller sets and faster queries, but not listed in input order
+    #[arg(long)]
+    cluster: bool,
     #[command(flatten)]
     options: InputOptions,
 }
 
 impl Build {
     pub fn run(self) -> Result {
-        self.check_output()?;
-        let sources = self.files.iter().map(Input::source).collect::<Result<_>>()?;
-        let (index, summary) = progress::read(&self.options.to_options(), sources)?;
+        destination::check_is_file(&self.output)?;
+        destination::check_is_none_of(&self.output, &self.files)?;
+        let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
+        let (index, summary) =
+            progress::reading(&self.options.to_options(), |reader| reader.read(sources))?;
+        let index = if self.cluster { index.cluster()? } else { index };
         index.save(&self.output)?;
         // The index is in place, so failing to describe it is no failure of the build.
         let _ = self.summarize(&index, &summary);
         output::warn(summary.warnings.iter().map(Ok), 100)
-    }
-
-    fn check_output(&self) -> std::result::Result<(), Usage> {
-        if self.output == Path::new("-") {
-            return Err(Usage::OutputIsStdout);
-        }
-        destination::check_is_none_of(&self.output, &self.files)
     }
 
     fn summarize(&self, index: &TagIndex, summary: &Summary) -> Result {

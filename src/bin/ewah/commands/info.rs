@@ -39,6 +39,7 @@ impl Info {
             ("format version", Cell::Count(index.format_version().into())),
             ("size", Cell::Bytes(index.as_bytes().len() as u64)),
             ("profiles", index.len().into()),
+            ("clustered", Cell::Value(index.is_clustered().into())),
             ("id column", index.id_name().map(Cell::text).into()),
             ("id map", Cell::Bytes(index.id_map_size())),
             ("tags", Cell::Count(index.tags()?.len() as u64)),

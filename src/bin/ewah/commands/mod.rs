@@ -4,14 +4,18 @@ mod build;
 mod completions;
 mod convert;
 mod count;
+mod delete;
 mod explain;
 mod export;
 mod facet;
 mod ids;
 mod info;
+mod merge;
 mod overlap;
 mod show;
 mod stats;
+mod tag;
+mod update;
 mod verify;
 
 use ewah::Kind;
@@ -31,6 +35,10 @@ pub enum Command {
     Show(show::Show),
     Export(export::Export),
     Explain(explain::Explain),
+    Update(update::Update),
+    Tag(tag::Tag),
+    Delete(delete::Delete),
+    Merge(merge::Merge),
     Info(info::Info),
     Verify(verify::Verify),
     Convert(convert::Convert),
@@ -49,6 +57,10 @@ impl Command {
             Self::Show(command) => command.run(output),
             Self::Export(command) => command.run(output),
             Self::Explain(command) => command.run(output),
+            Self::Update(command) => command.run(),
+            Self::Tag(command) => command.run(),
+            Self::Delete(command) => command.run(),
+            Self::Merge(command) => command.run(),
             Self::Info(command) => command.run(output),
             Self::Verify(command) => command.run(output),
             Self::Convert(command) => command.run(output),

@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use ewah::TagIndex;
+use ewah::index::MergeOptions;
+use ewah::ingest::Options;
+
+use crate::failure::{Result, Usage};
+use crate::input::Input;
+use crate::input_options::InputOptions;
+use crate::output::{self, counted};
+use crate::{destination, index_file};
+
+/// Join indexes that were built apart
+///
+/// The result is that of one build over all their inputs. Two values for one profile's attribute are
+/// an error, unless --last-wins is given here or was given to every build.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  ewah merge europe.ewi asia.ewi -o world.ewi")]
+pub struct Merge {
+    /// Indexes, or data files to index on the fly
+    #[arg(required = true, value_name = "INDEX")]
+    parts: Vec<Input>,
+    /// The index to write, which may be one of the parts
+    #[arg(short, long, value_name = "INDEX")]
+    output: PathBuf,
+    #[command(flatten)]
+    options: InputOptions,
+}
+
+impl Merge {
+    pub fn run(self) -> Result {
+        destination::check_is_file(&self.output)?;
+        let merged = TagIndex::save_with(&self.output, || self.merge())?;
+        output::note(format_args!(
+            "{}: {} from {}, {}",
+            self.output.display(),
+            counted(merged.len(), "profile"),
+            counted(self.parts.len() as u64, "part"),
+            output::size(merged.as_bytes().len() as u64),
+        ));
+        Ok(())
+    }
+
+    fn merge(&self) -> Result<TagIndex> {
+        let (mut parts, mut has_data) = (Vec::new(), false);
+        for input in &self.parts {
+            let opened = index_file::open(input)?;
+            has_data |= opened.is_data;
+            parts.push(if opened.is_data {
+                destination::check_is_none_of(&self.output, [input])?;
+                opened.index_or_build(&self.options)?
+            } else {
+                opened.index()?
+            });
+        }
+        if !has_data && self.options.to_options().last_wins(false) != Options::new() {
+            return Err(Usage::OptionsForIndex(self.parts[0].to_string()).into());
+        }
+        let stored = MergeOptions::stored_in(&parts)?;
+        let options = if self.options.last_wins { stored.last_wins(true) } else { stored };
+        Ok(TagIndex::merge_with(&parts, &options)?)
+    }
+}
