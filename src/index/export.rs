@@ -59,7 +59,7 @@ impl Selection<'_> {
     ///
     /// If a member's id is text or not below [`Bitmap::LIMIT`], or the id map is damaged.
     pub fn to_bitmap(&self) -> Result<Bitmap, ExportError> {
-        if let Some(first) = self.first_of_consecutive_ids()? {
+        if let Some(first) = self.ids.shift() {
             return Ok(self.rows().try_shl(first)?);
         }
         let mut outcome = Ok(());
@@ -117,15 +117,11 @@ impl Selection<'_> {
 
     /// The ids, in any order.
     fn ranges(&self) -> Result<Vec<RangeInclusive<u64>>, ExportError> {
-        let Some(first) = self.first_of_consecutive_ids()? else {
+        let Some(first) = self.ids.shift() else {
             return self.numeric_ids().map(|id| id.map(|id| id..=id)).collect();
         };
-        let id = |row: &u64| first.saturating_add(*row);
+        let id = |row: &u64| first + row;
         Ok(self.rows().ranges().map(|rows| id(rows.start())..=id(rows.end())).collect())
-    }
-
-    fn first_of_consecutive_ids(&self) -> Result<Option<u64>, FileError> {
-        Ok(if self.ids.is_consecutive() { self.ids.id(0)?.as_u64() } else { None })
     }
 
     fn numeric_ids(&self) -> impl Iterator<Item = Result<u64, ExportError>> {

@@ -35,10 +35,32 @@ struct Name {
     tag_since: Option<usize>,
     /// The tag's members as of `tag_since`, unless it was dropped then.
     members: Option<Vec<u32>>,
-    is_tag_dropped: bool,
+    tag_dropped_at: Option<usize>,
+    /// Tagging before this set a flag that was then dropped.
+    flag_dropped_at: Option<usize>,
     /// Whether it was dropped before this edit had given it anything, so the index must have it.
     must_exist: bool,
     is_used: bool,
+}
+
+impl Name {
+    fn is_declared_flag(&self) -> bool {
+        matches!(self.declared, Some((Kind::Flag, _)))
+    }
+
+    fn drop_attribute(&mut self, now: usize) {
+        if self.is_declared_flag() {
+            self.flag_dropped_at = Some(now);
+        }
+        self.must_exist |= !self.is_used;
+        (self.attribute_since, self.declared, self.is_used) = (Some(now), None, true);
+    }
+
+    /// Whether the tag, given to `row` at step `then`, is taken away as a whole later.
+    fn is_reset_after(&self, then: usize, row: u32) -> bool {
+        let stays = self.members.as_ref().is_some_and(|rows| rows.binary_search(&row).is_ok());
+        Some(then) < if stays { self.tag_dropped_at } else { self.tag_since }
+    }
 }
 
 #[derive(Default)]
@@ -98,8 +120,13 @@ impl Script {
     pub(super) fn reset_tag(&mut self, name: &str, members: Option<Vec<u32>>) {
         let (code, now) = (self.name(name), self.steps.len());
         let name = &mut self.names[code as usize];
-        name.must_exist |= members.is_none() && !name.is_used;
-        name.is_tag_dropped |= members.is_none();
+        if members.is_none() {
+            name.must_exist |= !name.is_used;
+            name.tag_dropped_at = Some(now);
+            if name.is_declared_flag() {
+                name.drop_attribute(now);
+            }
+        }
         (name.tag_since, name.members, name.is_used) = (Some(now), members, true);
     }
 
@@ -111,9 +138,7 @@ impl Script {
 
     pub(super) fn drop_attribute(&mut self, name: &str) {
         let (code, now) = (self.name(name), self.steps.len());
-        let name = &mut self.names[code as usize];
-        name.must_exist |= !name.is_used;
-        (name.attribute_since, name.declared, name.is_used) = (Some(now), None, true);
+        self.names[code as usize].drop_attribute(now);
     }
 
     fn name(&mut self, spelling: &str) -> u32 {
@@ -126,8 +151,6 @@ impl Script {
 
     pub(super) fn run(mut self, index: &TagIndex) -> Result<TagIndex, IndexError> {
         let forms = self.resolve_names(index)?;
-        let steps = self.lasting_steps(&forms);
-
         let mut builder = Builder::default();
         for id in self.profiles.iter().flatten() {
             builder.profile(id)?;
@@ -137,7 +160,9 @@ impl Script {
         let records: Vec<u32> = (self.profiles.iter())
             .scan(0, |next, id| Some(std::mem::replace(next, *next + u32::from(id.is_some()))))
             .collect();
-        let mut removals = self.removals_by_name(&placement)?;
+        let row_of = |profile: usize| placement.rows[records[profile] as usize];
+        let steps = self.lasting_steps(&forms, row_of);
+        let mut removals = self.removals_by_name(&placement);
         let mut is_given: Vec<bool> =
             self.names.iter().map(|name| name.declared.is_some()).collect();
         for step in &steps {
@@ -152,7 +177,7 @@ impl Script {
         }
         for Step { profile, name, change } in steps {
             let (key, name) = (self.keys.texts().get(name), &self.names[name as usize].spelling);
-            let (record, row) = (records[profile], placement.rows[records[profile] as usize]);
+            let (record, row) = (records[profile], row_of(profile));
             match change {
                 Change::Set(value) => drop(builder.record(record).set(name, value)?),
                 Change::Push(item) => drop(builder.record(record).push(name, item)?),
@@ -163,7 +188,7 @@ impl Script {
                 }
                 Change::Tag => {
                     let tag = removals.tags.0.entry(key.to_owned()).or_default();
-                    tag.spelling.get_or_insert(named(name)?.to_owned());
+                    tag.spelling.get_or_insert_with(|| name.clone());
                     tag.added.push(row);
                 }
             }
@@ -180,11 +205,14 @@ impl Script {
     ) -> Result<Vec<Option<(Kind, Shape)>>, IndexError> {
         let catalogue = index.file.catalogue()?;
         let resolve = |(key, name): (&str, &mut Name)| {
+            named(&name.spelling)?;
             let column = catalogue.find(key)?;
-            if name.is_tag_dropped && column.is_some_and(|column| column.kind == Kind::Flag) {
-                name.attribute_since = name.attribute_since.max(name.tag_since);
+            if column.is_some_and(|column| column.kind == Kind::Flag) {
+                name.attribute_since = name.attribute_since.max(name.tag_dropped_at);
+                name.flag_dropped_at = name.attribute_since;
             }
-            let is_tag = name.is_tag_dropped && catalogue.tag(key).next().transpose()?.is_some();
+            let is_tag =
+                name.tag_dropped_at.is_some() && catalogue.tag(key).next().transpose()?.is_some();
             let is_attribute = name.attribute_since.is_some() && column.is_some();
             if name.must_exist && !is_tag && !is_attribute {
                 return Err(match column {
@@ -210,7 +238,11 @@ impl Script {
     }
 
     /// The steps that no later one undoes, in order.
-    fn lasting_steps(&mut self, forms: &[Option<(Kind, Shape)>]) -> Vec<Step> {
+    fn lasting_steps(
+        &mut self,
+        forms: &[Option<(Kind, Shape)>],
+        row_of: impl Fn(usize) -> u32,
+    ) -> Vec<Step> {
         let (mut settled_values, mut settled_tags) = (HashSet::default(), HashSet::default());
         let (mut untagged, mut lasting) = (HashSet::default(), Vec::new());
         for (now, mut step) in std::mem::take(&mut self.steps).into_iter().enumerate().rev() {
@@ -221,7 +253,11 @@ impl Script {
             let subject = (step.profile, step.name);
             let lasts = match &step.change {
                 _ if self.profiles[step.profile].is_none() => false,
-                Change::Tag | Change::Untag if Some(now) < name.tag_since => false,
+                Change::Tag | Change::Untag
+                    if Some(now) < name.tag_since.max(name.flag_dropped_at) =>
+                {
+                    false
+                }
                 Change::Tag => settled_tags.insert(subject),
                 // It also takes the tag out of named columns, which a later `Tag` does not undo.
                 Change::Untag => {
@@ -235,7 +271,7 @@ impl Script {
                     let tag = is_tag.then(|| self.keys.find(&fold(&item.to_string()))).flatten();
                     let is_undone = |tag: u32| {
                         untagged.contains(&(step.profile, tag))
-                            || Some(now) < self.names[tag as usize].tag_since
+                            || self.names[tag as usize].is_reset_after(now, row_of(step.profile))
                     };
                     !settled_values.contains(&subject) && !tag.is_some_and(is_undone)
                 }
@@ -259,23 +295,23 @@ impl Script {
     }
 
     /// What was said of whole attributes and tags.
-    fn removals_by_name(&mut self, placement: &Placement) -> Result<Removals, IndexError> {
+    fn removals_by_name(&mut self, placement: &Placement) -> Removals {
         let mut removals = Removals::default();
         for (key, name) in self.keys.texts().iter().zip(&mut self.names) {
             removals.dropped.extend(name.attribute_since.map(|_| key.to_owned()));
             if name.tag_since.is_some() {
-                let spelling = name.members.as_ref().map(|_| named(&name.spelling)).transpose()?;
+                let spelling = name.members.as_ref().map(|_| name.spelling.clone());
                 let mut members = name.members.take().unwrap_or_default();
                 members.retain(|row| placement.deleted.binary_search(row).is_err());
                 let change = TagChange {
-                    spelling: spelling.map(str::to_owned),
+                    spelling,
                     members: Some(members),
-                    drops: name.is_tag_dropped,
+                    drops: name.tag_dropped_at.is_some(),
                     ..TagChange::default()
                 };
                 removals.tags.0.insert(key.to_owned(), change);
             }
         }
-        Ok(removals)
+        removals
     }
 }

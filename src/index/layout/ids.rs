@@ -66,6 +66,13 @@ impl<'a> IdMap<'a> {
         matches!(self.form, Form::Consecutive { .. })
     }
 
+    /// The number that each row's id is the row plus, if there is one. Deleted rows may leave ids
+    /// consecutive only by a sum that wraps.
+    pub(in crate::index) fn shift(&self) -> Option<u64> {
+        let Form::Consecutive { first } = self.form else { return None };
+        first.checked_add(self.rows.saturating_sub(1).into()).map(|_| first)
+    }
+
     pub(in crate::index) fn region(&self) -> Region<'a> {
         self.region
     }
