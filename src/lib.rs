@@ -74,6 +74,7 @@ pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/bitmap.md")]
+#[doc = include_str!("../docs/editing.md")]
 #[doc = include_str!("../docs/formats.md")]
 #[doc = include_str!("../docs/queries.md")]
 mod manual {}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ewah::Kind;
-use ewah::ingest::{Options, Reader};
+use ewah::ingest::{Options, Reader, Source};
 use parquet::basic::Compression;
 use parquet::data_type::*;
 use parquet::file::properties::WriterProperties;
@@ -87,6 +87,19 @@ fn logical_types_keep_their_meaning() {
         Category,
         uuid,
     );
+}
+
+#[test]
+fn a_stored_notation_does_not_misread_numbers_and_dates() {
+    let options = Options::new().decimal_comma(true).date_format("%Y-%d-%m".parse().unwrap());
+    let (index, _) = read("n;day\n2,5;1970-13-02", &options);
+    let bytes = file("required double n; required int32 day (DATE);", 1, |group, _| {
+        column::<DoubleType>(group, &[1.234], &[], &[]);
+        column::<Int32Type>(group, &[1], &[], &[]);
+    });
+    let source = Source::reader("later", &bytes[..]);
+    let (index, _) = Reader::new(&Options::new()).update(&index, [source]).unwrap();
+    assert_eq!(ids(&index, "n = 1.234 AND day = 1970-01-02"), "2");
 }
 
 /// Two groups of three rows, whose lists have two items, none, and a null and an item.
