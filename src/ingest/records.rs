@@ -164,12 +164,11 @@ impl<'a, 'o> Records<'a, 'o> {
             (Cell::Typed(_), Role::Indexed(Shape::One, _)) if value.contains(['.', '-']) => {
                 field.typed.insert(self.collector.rows() + self.block.lines.len() as u64);
             }
-            (Cell::Array(_), Role::Indexed(Shape::One, None)) => {
-                if !mem::replace(&mut field.has_held_array, true) {
-                    let first = Location { source: self.source.to_owned(), line: Some(self.line) };
-                    let column = field.name.clone();
-                    self.collector.warnings.push(Warning::ArraysAsText { column, first });
-                }
+            (Cell::Array(_), Role::Indexed(Shape::One, None)) if !field.has_held_array => {
+                field.has_held_array = true;
+                let first = Location { source: self.source.to_owned(), line: Some(self.line) };
+                let column = field.name.clone();
+                self.collector.warnings.push(Warning::ArraysAsText { column, first });
             }
             _ => {}
         }

@@ -56,7 +56,7 @@ fn kinds_widen() {
     ] {
         let index = update(&read(format!("id,x\n1,{old}"), &by_id()).0, &format!("id,x\n2,{new}"));
         assert_eq!((index.attribute("x").unwrap().unwrap().kind(), &*shown(&index)), (kind, value));
-        assert!(old.is_empty() || ids(&index, &format!("x = {old}")) == "1", "{old}");
+        assert!(old.is_empty() || ids(&index, format!("x = {old}")) == "1", "{old}");
     }
 }
 
