@@ -79,7 +79,7 @@ fn verify_dictionary(
     for place in 0..values.len() {
         let ascends = place == 0 || values.key(place - 1)? < values.key(place)?;
         column.region.require(ascends, Damage::Order)?;
-        values.value(place)?;
+        values.spelling(place).and(values.value(place))?;
         let set = values.members(place)?.load_once(file)?;
         memberships += u64::from(set.len());
         members.push(Node::set(set, file.rows()));

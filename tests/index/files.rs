@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use ewah::index::Shape;
 use ewah::{FileProblem, Id, IndexError, Query, TagIndex};
 use fastrand::Rng;
 
@@ -13,6 +14,20 @@ use crate::table::Table;
 
 fn small(form: IdForm) -> Table {
     random::table(24, form, &mut Rng::with_seed(form as u64))
+}
+
+/// The table's index with its rows sorted, and then one of them dead and one added.
+fn clustered_and_edited(table: &Table) -> TagIndex {
+    edit(&table.index().cluster().unwrap(), table).unwrap()
+}
+
+fn edit(index: &TagIndex, table: &Table) -> Result<TagIndex, IndexError> {
+    let mut edit = index.edit();
+    edit.delete(&table.ids[5]).profile(123_456_789).tag("added");
+    for column in table.columns.iter().filter(|column| column.shape == Shape::One) {
+        edit.profile(&table.ids[1]).set(&column.name, column.values[0].value.clone());
+    }
+    edit.apply()
 }
 
 fn queries(table: &Table, count: usize) -> Vec<Query> {
@@ -50,18 +65,23 @@ fn the_same_input_gives_the_same_bytes() {
 
 #[test]
 fn a_file_of_any_other_length_is_refused() {
-    let index = small(IdForm::Text).index();
-    let (whole, longer) = (index.as_bytes().len(), [index.as_bytes(), &[0; 9]].concat());
-    for length in (0..=longer.len()).filter(|&length| length != whole) {
-        let error = TagIndex::from_bytes(&longer[..length]).unwrap_err();
-        assert!(matches!(error.problem(), FileProblem::WrongLength { .. }), "{length}: {error}");
+    let table = small(IdForm::Text);
+    for index in [table.index(), clustered_and_edited(&table)] {
+        let (whole, longer) = (index.as_bytes().len(), [index.as_bytes(), &[0; 9]].concat());
+        for length in (0..=longer.len()).filter(|&length| length != whole) {
+            let error = TagIndex::from_bytes(&longer[..length]).unwrap_err();
+            assert!(
+                matches!(error.problem(), FileProblem::WrongLength { .. }),
+                "{length}: {error}"
+            );
+        }
     }
 }
 
 /// Changes one byte at a time. Returns how many queries still had their answer, and how many failed.
-fn alter_every(stride: usize, table: &Table) -> (usize, usize) {
-    let (index, queries, id) = (table.index(), queries(table, 12), &table.ids[9]);
-    let expected = Vec::from_iter(queries.iter().map(|query| answer(&index, query, id).unwrap()));
+fn alter_every(stride: usize, index: &TagIndex, table: &Table) -> (usize, usize) {
+    let (queries, id) = (queries(table, 12), &table.ids[9]);
+    let expected = Vec::from_iter(queries.iter().map(|query| answer(index, query, id).unwrap()));
     let (mut answered, mut refused) = (0, 0);
     for at in (0..index.as_bytes().len()).rev().step_by(stride) {
         let mut bytes = index.as_bytes().to_vec();
@@ -81,14 +101,41 @@ fn alter_every(stride: usize, table: &Table) -> (usize, usize) {
 
 #[test]
 fn no_changed_byte_goes_unnoticed() {
-    assert_eq!(alter_every(1, &small(IdForm::Text)), (0, 0), "opening checks the only block");
+    for table in [IdForm::Consecutive, IdForm::Text].map(small) {
+        for index in [table.index(), clustered_and_edited(&table)] {
+            assert_eq!(alter_every(1, &index, &table), (0, 0), "opening checks the only block");
+        }
+    }
 }
 
 #[test]
 fn damage_fails_only_the_queries_that_read_it() {
     let table = large::table(large::TILE + 9, IdForm::Text, &mut Rng::with_seed(2));
-    let (answered, refused) = alter_every(30_011, &table);
-    assert!(answered > 0 && refused > 0, "{answered} answered, {refused} refused");
+    for index in [table.index(), clustered_and_edited(&table)] {
+        let (answered, refused) = alter_every(30_011, &index, &table);
+        assert!(answered > 0 && refused > 0, "{answered} answered, {refused} refused");
+    }
+}
+
+/// The new file gets new checksums, so damage that was copied into it would be hidden for good.
+#[test]
+fn damage_is_never_carried_into_a_new_index() {
+    let table = large::table(20_000, IdForm::Text, &mut Rng::with_seed(6));
+    let index = table.index();
+    let changes: [fn(&TagIndex) -> Result<TagIndex, IndexError>; 3] =
+        [|index| index.edit().apply(), |index| TagIndex::merge([index]), TagIndex::cluster];
+    assert!(index.as_bytes().len() > 4 << 16, "there are several blocks");
+    for at in (1 << 16..index.as_bytes().len() - 100).step_by(1 << 16) {
+        let mut bytes = index.as_bytes().to_vec();
+        bytes[at] ^= 1;
+        let altered = TagIndex::from_bytes(bytes).unwrap();
+        for change in changes {
+            match change(&altered) {
+                Ok(new) => assert!(new.as_bytes() == change(&index).unwrap().as_bytes(), "{at}"),
+                Err(error) => assert!(matches!(error, IndexError::File(_)), "{at}: {error}"),
+            }
+        }
+    }
 }
 
 #[test]
@@ -150,29 +197,44 @@ fn forged_files_never_panic_and_verified_ones_are_consistent() {
     let rng = &mut Rng::with_seed(5);
     let mut tables = Vec::from(IdForm::ALL.map(small));
     tables.push(large::table(1500, IdForm::Consecutive, rng));
-    for table in tables {
-        let (index, queries) = (table.index(), queries(&table, 10));
+    let built = tables.iter().map(|table| (table, table.index()));
+    for (table, index) in built.chain([(&tables[3], clustered_and_edited(&tables[3]))]) {
+        let queries = queries(table, 10);
+        // The second entry of the section table has it.
+        let id_map_start = usize::from(u16::from_le_bytes([64, 65].map(|at| index.as_bytes()[at])));
         let length = index.as_bytes().len() - 4;
-        for round in 0..2500 {
+        for round in 0..800 {
             let (at, byte) = (rng.usize(32..length), rng.u8(..));
             let word =
                 random::pick(rng, &[0, 1, 65, 1 << 20, 1 << 32, 1 << 63, u64::MAX - 7, u64::MAX]);
-            let edit = |bytes: &mut [u8]| match rng.u8(..4) {
+            let forge = |bytes: &mut [u8]| match rng.u8(..4) {
                 0 => bytes[at / 8 * 8..][..8].copy_from_slice(&word.to_le_bytes()),
                 1 => bytes[at / 8 * 8] = bytes[at / 8 * 8].wrapping_add(byte % 17).wrapping_sub(8),
                 2 => bytes[at] ^= 1 << (byte % 8),
                 _ => bytes[at] = byte,
             };
-            let Ok(index) = forged(&index, edit) else { continue };
+            let Ok(index) = forged(&index, forge) else { continue };
             let is_sound = index.verify().is_ok();
             let is_described = index.attributes().is_ok() & index.tags().is_ok();
             assert!(is_described || !is_sound, "byte {at}");
             if round % 3 == 0
-                && let Err(IndexError::File(error)) = description(&table, rng)(&index)
+                && let Err(IndexError::File(error)) = description(table, rng)(&index)
             {
                 assert!(!is_sound, "byte {at}: {error}");
             }
-            for query in &queries {
+            // A forged number of rows would only make these slow.
+            if at >= id_map_start {
+                let changed = match round % 9 {
+                    1 => Some(edit(&index, table)),
+                    4 => Some(TagIndex::merge([&index, &index])),
+                    7 => Some(index.cluster()),
+                    _ => None,
+                };
+                if let Some(Err(IndexError::File(error))) = changed {
+                    assert!(!is_sound, "byte {at}: {error}");
+                }
+            }
+            for query in queries.iter().skip(round % 2).step_by(2) {
                 match answer(&index, query, &table.ids[3]) {
                     Ok((count, first, _)) => assert_eq!(count.min(50), first.len() as u64, "{at}"),
                     Err(IndexError::File(error)) => assert!(!is_sound, "byte {at}: {error}"),
