@@ -12,33 +12,33 @@ fn number(bytes: &[u8]) -> u64 {
     bytes.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
-fn section(file: &[u8], role: u64) -> Record<'_> {
+pub fn section(file: &[u8], role: u64) -> Record<'_> {
     let mut entries = file[32..].chunks(24).take(number(&file[14..16]) as usize);
     let entry = entries.find(|entry| number(&entry[..2]) == role).unwrap();
     Record::new(&file[number(&entry[8..16]) as usize..][..number(&entry[16..]) as usize])
 }
 
-struct Record<'a> {
+pub struct Record<'a> {
     body: &'a [u8],
     fields: std::slice::Chunks<'a, u8>,
 }
 
 impl<'a> Record<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
+    pub fn new(bytes: &'a [u8]) -> Self {
         let (rest, count) = bytes.split_at(bytes.len() - 8);
         let (body, fields) = rest.split_at(rest.len() - 8 * number(count) as usize);
         Self { body, fields: fields.chunks(8) }
     }
 
-    fn number(&mut self) -> u64 {
+    pub fn number(&mut self) -> u64 {
         number(self.fields.next().unwrap())
     }
 
-    fn part(&mut self) -> &'a [u8] {
+    pub fn part(&mut self) -> &'a [u8] {
         &self.body[self.number() as usize..][..self.number() as usize]
     }
 
-    fn packed(&mut self) -> Vec<u64> {
+    pub fn packed(&mut self) -> Vec<u64> {
         let (base, width) = (self.number(), self.number());
         self.part().chunks(width as usize).map(|bytes| base + number(bytes)).collect()
     }
@@ -49,7 +49,7 @@ impl<'a> Record<'a> {
     }
 
     /// Each set's encoding and rows.
-    fn sets(&mut self) -> Vec<(u64, Vec<u64>)> {
+    pub fn sets(&mut self) -> Vec<(u64, Vec<u64>)> {
         let (data, encodings, lens, ends) =
             (self.part(), self.packed(), self.packed(), self.packed());
         let set = |((span, encoding), len): ((std::ops::Range<usize>, u64), u64)| {
@@ -62,7 +62,7 @@ impl<'a> Record<'a> {
     }
 }
 
-fn spans(ends: &[u64]) -> impl Iterator<Item = std::ops::Range<usize>> {
+pub fn spans(ends: &[u64]) -> impl Iterator<Item = std::ops::Range<usize>> {
     [&0].into_iter().chain(ends).zip(ends).map(|(&start, &end)| start as usize..end as usize)
 }
 

@@ -9,6 +9,7 @@ mod facets;
 mod faults;
 mod files;
 mod filter;
+mod fixture;
 mod format;
 mod large;
 mod listing;

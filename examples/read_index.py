@@ -1,0 +1,165 @@
+#!/usr/bin/env python3
+"""Lists the members of a tag or of a category value, with no help from ewah.
+
+    read_index.py INDEX TAG
+    read_index.py INDEX ATTRIBUTE VALUE
+
+It follows docs/file-format.md, and needs only the standard library.
+"""
+
+import struct
+import sys
+import unicodedata
+import zlib
+from collections import namedtuple
+
+BLOCK = TILE = 65536
+PROFILES, IDS, CATALOGUE = (1, 1), (2, 1), (3, 1)
+FLAG, CATEGORY, EXACT = 0, 6, 7
+TAGS = 2
+
+Column = namedtuple("Column", "kind shape sets record")
+
+
+def require(holds, problem):
+    if not holds:
+        raise ValueError(problem)
+
+
+def integers(data, width):
+    return [int.from_bytes(data[at : at + width], "little") for at in range(0, len(data), width)]
+
+
+def spans(ends):
+    return zip([0] + ends, ends)
+
+
+def fold(text):
+    text = unicodedata.normalize("NFD", text.strip())
+    for case in str.lower, str.upper, str.lower:
+        text = "".join(map(case, text))
+    return unicodedata.normalize("NFC", text)
+
+
+class Record:
+    """Gives its items in order."""
+
+    def __init__(self, data):
+        (count,) = integers(data[-8:], 8)
+        self.data, self.fields = data, iter(integers(data[-8 - 8 * count : -8], 8))
+
+    def number(self):
+        return next(self.fields)
+
+    def part(self):
+        offset, length = self.number(), self.number()
+        return self.data[offset : offset + length]
+
+    def packed(self):
+        base, width = self.number(), self.number()
+        return [base + stored for stored in integers(self.part(), width)]
+
+    def strings(self):
+        ends, data = self.packed(), self.part()
+        return [str(data[start:end], "utf-8") for start, end in spans(ends)]
+
+    def sets(self):
+        """Each set's encoding and bytes."""
+        data, encodings, _lens, ends = self.part(), self.packed(), self.packed(), self.packed()
+        return [
+            (encoding, data[start + -start % (8 if encoding == 2 else 4) : end])
+            for encoding, (start, end) in zip(encodings, spans(ends))
+        ]
+
+
+def rows(encoding, data):
+    if encoding == 0:
+        yield from integers(data, 4)
+    elif encoding == 1:
+        table_end = 4 + 4 * integers(data[:4], 4)[0]
+        offsets = integers(data[table_end:], 2)
+        for tile, (start, end) in enumerate(spans(integers(data[4:table_end], 4))):
+            yield from (TILE * tile + offset for offset in offsets[start:end])
+    else:
+        require(encoding == 2, "a set is in a newer encoding")
+        words, row = iter(integers(data, 8)), 0
+        for marker in words:
+            run = 64 * (marker >> 1 & 0xFFFFFFFF)
+            if marker & 1:
+                yield from range(row, row + run)
+            row += run
+            for _, literal in zip(range(marker >> 33), words):
+                yield from (row + bit for bit in range(64) if literal >> bit & 1)
+                row += 64
+
+
+def read_sections(file):
+    require(len(file) >= 32 and file[:8] == b"\x89EWAH\r\n\x1a", "not a file of ewah's")
+    version, kind, count, covered = struct.unpack_from("<IHHQ", file, 8)
+    require((version, kind) == (1, 1), "not an index in format version 1")
+    require(len(file) == covered + 4 * -(-covered // BLOCK), "the file has the wrong length")
+    checksums = [zlib.crc32(file[:covered][at : at + BLOCK]) for at in range(0, covered, BLOCK)]
+    require(checksums == integers(file[covered:], 4), "the file is damaged")
+    sections, table = {}, file[32 : 32 + 24 * count]
+    for role, encoding, flags, offset, length in struct.iter_unpack("<HHIQQ", table):
+        is_known = (role, encoding) in (PROFILES, IDS, CATALOGUE)
+        require(is_known or not flags & 1, "a section is from a newer release")
+        sections.setdefault((role, encoding), file[offset : offset + length])
+    return sections
+
+
+def read_ids(record):
+    """The function from a row to its id."""
+    form = record.number()
+    require(form <= 3, "the ids are in a newer form")
+    if form == 0:
+        known_id, known_row = record.number(), record.number()
+        return lambda row: known_id + row - known_row
+    return (record.strings() if form == 3 else record.packed()).__getitem__
+
+
+def read_columns(catalogue):
+    """The columns by folded name."""
+    data, ends, names = catalogue.part(), catalogue.packed(), catalogue.strings()
+    records = (Record(data[start:end]) for start, end in spans(ends))
+    return {fold(name): Column(r.number(), r.number(), r.sets(), r) for name, r in zip(names, records)}
+
+
+def rows_of_value(column, text):
+    """None if the column lacks the value."""
+    key, keys = text if column.kind == EXACT else fold(text), column.record.strings()
+    return set(rows(*column.sets[keys.index(key) + 1])) if key in keys else None
+
+
+def rows_of_tag(columns, name):
+    flag = columns.get(fold(name))
+    if flag and flag.kind == FLAG:
+        _scale, base = flag.record.number(), flag.record.number()
+        # If the smallest key is true, all are. Otherwise the one slice, if any, has the true ones.
+        return {row for stored in flag.sets[1 - base : 2 - base] for row in rows(*stored)}
+    found = [rows_of_value(column, name) for column in columns.values() if column.shape == TAGS]
+    require(any(members is not None for members in found), f"no tag is named {name!r}")
+    return set().union(*filter(None, found))
+
+
+def members(path, name, value=None):
+    with open(path, "rb") as file:
+        sections = read_sections(memoryview(file.read()))
+    columns = read_columns(Record(sections[CATALOGUE]))
+    if value is None:
+        found = rows_of_tag(columns, name)
+    else:
+        column = columns.get(fold(name))
+        require(column and column.kind in (CATEGORY, EXACT), f"no category is named {name!r}")
+        found = rows_of_value(column, value) or ()
+    return map(read_ids(Record(sections[IDS])), sorted(found))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (3, 4):
+        sys.exit(__doc__)
+    try:
+        for member in members(*sys.argv[1:]):
+            print(member)
+    except (OSError, ValueError) as error:
+        sys.exit(f"error: {sys.argv[1]}: {error}")
