@@ -43,7 +43,7 @@
 //! | `ingest` | yes | The `ingest` module, which indexes data files |
 //! | `parquet` | no | Parquet files as input to `ingest` |
 //! | `roaring` | yes | Roaring's portable files, as a [`Format`](bitmap::Format) |
-//! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`] and [`Query`] |
+//! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`] and [`TagIndex`] |
 
 #[cfg(target_endian = "big")]
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
@@ -77,4 +77,5 @@ pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};
 #[doc = include_str!("../docs/editing.md")]
 #[doc = include_str!("../docs/formats.md")]
 #[doc = include_str!("../docs/queries.md")]
+#[doc = include_str!("../docs/services.md")]
 mod manual {}
