@@ -5,8 +5,8 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{fs, thread};
 
+use ewah::FileProblem;
 use ewah::index::SharedIndex;
-use ewah::{FileError, FileProblem};
 
 use crate::numbered;
 
@@ -18,8 +18,7 @@ fn with_each_handle(test: impl Fn(SharedIndex, &Path)) {
     #[allow(unsafe_code)]
     // SAFETY: each file is in a folder of its own, and the tests replace it only by renaming.
     let map = |path: &Path| unsafe { SharedIndex::map(path) };
-    let ways: [fn(&Path) -> Result<SharedIndex, FileError>; 2] =
-        [|path| SharedIndex::open(path), map];
+    let ways: [fn(&Path) -> _; 2] = [|path| SharedIndex::open(path), map];
     for open in ways {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("profiles.ewi");

@@ -122,7 +122,7 @@ fn damage_fails_only_the_queries_that_read_it() {
 fn damage_is_never_carried_into_a_new_index() {
     let table = large::table(20_000, IdForm::Text, &mut Rng::with_seed(6));
     let index = table.index();
-    let changes: [fn(&TagIndex) -> Result<TagIndex, IndexError>; 3] =
+    let changes: [fn(&TagIndex) -> _; 3] =
         [|index| index.edit().apply(), |index| TagIndex::merge([index]), TagIndex::cluster];
     assert!(index.as_bytes().len() > 4 << 16, "there are several blocks");
     for at in (1 << 16..index.as_bytes().len() - 100).step_by(1 << 16) {
