@@ -23,6 +23,13 @@ JOBS = {
     "facet": ("Filtered facet of 34 values", "SELECT c9, count(*) FROM {table} WHERE {filter} GROUP BY c9"),
     "sum": ("Filtered sum of age", "SELECT coalesce(sum(age), 0) FROM {table} WHERE {filter}"),
 }
+# A process's peak memory starts at its parent's, so the command needs a parent without DuckDB in it.
+METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.check_call(sys.argv[1:])
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def cargo(*args):
@@ -33,15 +40,15 @@ def cargo(*args):
     return next(message["executable"] for message in built if message["target"]["name"] == args[-1])
 
 
-def build(ewah, csv, index):
+def build(ewah, csv, index, *flags):
     """Returns the command's seconds and peak bytes of memory."""
     index.unlink(missing_ok=True)
-    start = time.perf_counter()
-    process = subprocess.Popen([ewah, "build", csv, "--id", "id", "-o", index], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit("ewah build failed")
-    return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    command = [sys.executable, "-c", METER, ewah, "build", csv, "--id", "id", "-o", index, *flags]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    seconds, peak = map(float, done.stdout.split()[-2:])
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024)
 
 
 def load(csv, database, form):
