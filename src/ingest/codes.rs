@@ -1,7 +1,7 @@
 //! Gives a column's cells their codes, which is the inner loop of reading.
 
 use super::rows::{Rows, Span};
-use crate::index::batch::{Interner, Ints, Texts};
+use crate::index::batch::{Interner, Ints, Texts, WARM_KEYS};
 
 /// Enough for most columns' values, and few enough to stay in cache.
 const MOST_SLOTS: usize = 4096;
@@ -29,15 +29,22 @@ impl Default for Codes {
 }
 
 impl Codes {
-    pub(super) fn of(&mut self, text: &str) -> u32 {
-        self.all.intern(text)
+    /// Appends to `codes` those of `texts`.
+    pub(super) fn of_texts(&mut self, texts: &Texts, codes: &mut Ints) {
+        let mut ahead = texts.iter();
+        for (place, text) in texts.iter().enumerate() {
+            if place % WARM_KEYS == 0 {
+                self.all.warm(ahead.by_ref().take(WARM_KEYS));
+            }
+            codes.push(self.all.intern(text));
+        }
     }
 
     /// Appends to `codes` those of the cells at `place` in `rows`.
     pub(super) fn of_column(&mut self, rows: &Rows, place: usize, codes: &mut Ints) {
-        const STRETCH: usize = 256;
-        let mut found = [0; STRETCH];
-        for cells in rows.cells.chunks(STRETCH * rows.width.max(1)) {
+        let mut found = [0; WARM_KEYS];
+        for cells in rows.cells.chunks(WARM_KEYS * rows.width.max(1)) {
+            self.all.warm(cells.chunks_exact(rows.width).map(|row| row[place].of(&rows.text)));
             for (code, row) in found.iter_mut().zip(cells.chunks_exact(rows.width)) {
                 *code = self.of_span(row[place], &rows.text);
             }
@@ -47,7 +54,7 @@ impl Codes {
 
     #[inline]
     fn of_span(&mut self, span: Span, block: &str) -> u32 {
-        let Some(key) = span.packed(block) else { return self.of(span.of(block)) };
+        let Some(key) = span.packed(block) else { return self.all.intern(span.of(block)) };
         match self.slots[self.slot(key)] {
             (cached, code) if cached == key => code,
             _ => self.cache(span.of(block), key),

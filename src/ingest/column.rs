@@ -11,7 +11,7 @@ use super::location::LineMap;
 use super::rows::Rows;
 use super::{ColumnSummary, IngestError, Options, Problem, Summary, Warning, typed};
 use crate::index::Shape;
-use crate::index::batch::{Cells, Column, Values};
+use crate::index::batch::{Cells, Column, Texts, Values};
 use crate::value::text::fold;
 use crate::{Bitmap, Kind};
 
@@ -58,24 +58,32 @@ impl RawColumn {
             self.texts.of_column(rows, place, &mut self.cells.codes);
             return Ok(());
         }
+        let mut items = Texts::default();
         for ((&line, cell), record) in rows.lines.iter().zip(rows.column(place)).zip(first..) {
-            self.push_list(record, cell, options).map_err(|BadList| {
+            self.push_list(record, cell, &mut items, options).map_err(|BadList| {
                 Problem::BadList { column: self.name.clone(), value: cell.into() }.on_line(line)
             })?;
         }
+        self.texts.of_texts(&items, &mut self.cells.codes);
         Ok(())
     }
 
-    fn push_list(&mut self, record: u32, cell: &str, options: &Options) -> Result<(), BadList> {
-        let before = self.cells.len();
+    /// Adds a record for each item, and leaves the item in `items` to be given its code.
+    fn push_list(
+        &mut self,
+        record: u32,
+        cell: &str,
+        items: &mut Texts,
+        options: &Options,
+    ) -> Result<(), BadList> {
+        let before = items.len();
         if !options.is_missing(cell.trim()) {
-            for_each_item(cell, options.list_separator.as_deref(), |item| {
-                self.cells.push(record, self.texts.of(item));
-            })?;
+            for_each_item(cell, options.list_separator.as_deref(), |item| items.push(item))?;
         }
-        if self.cells.len() == before {
-            self.cells.push(record, self.texts.of(""));
+        if items.len() == before {
+            items.push("");
         }
+        (before..items.len()).for_each(|_| self.cells.records.push(record));
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use super::error::Fault;
 use super::location::LineMap;
 use super::rows::Rows;
 use super::{Options, Problem};
-use crate::index::batch::Profiles;
+use crate::index::batch::{Profiles, WARM_KEYS};
 
 pub(super) enum Task<'a, 'c> {
     Ids(&'a mut Profiles, &'a mut LineMap),
@@ -43,7 +43,11 @@ fn add_ids(
     (place, name): (usize, &str),
     options: &Options,
 ) -> Result<(), Fault> {
-    for (id, &line) in rows.column(place).zip(&rows.lines) {
+    let mut ahead = rows.column(place);
+    for (row, (id, &line)) in rows.column(place).zip(&rows.lines).enumerate() {
+        if row % WARM_KEYS == 0 {
+            profiles.warm(ahead.by_ref().take(WARM_KEYS));
+        }
         if options.is_missing(id.trim()) {
             return Err(Problem::MissingId { column: name.to_owned() }.on_line(line));
         }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use ewah::ingest::Options;
 use ewah::{TagIndex, Threads};
 
-use super::{try_read, warnings};
+use super::{ids, try_read, warnings};
 
 /// Enough for more than one round of blocks.
 const ROWS: usize = 70_000;
@@ -85,4 +85,18 @@ fn of_several_faults_the_same_is_reported() {
     let mut csv = table("", "\n", &[(60_000, "#")]).into_bytes();
     csv.iter_mut().filter(|byte| **byte == b'#').for_each(|byte| *byte = 0xff);
     assert!(outcome(csv).unwrap_err().starts_with("data.csv, line 60001"));
+}
+
+#[test]
+fn many_ids_and_tags_in_no_order_keep_their_rows() {
+    const USERS: usize = 20_011;
+    for prefix in ["", "user-"] {
+        let row = |n: usize| format!("{prefix}{},t{}|all\n", n * 7919 % USERS, n % (2 * USERS));
+        let rows: String = (0..3 * USERS).map(row).collect();
+        let (index, _) = outcome(format!("id,tags\n{rows}")).unwrap();
+        assert_eq!(index.select("all").unwrap().count(), USERS as u64);
+        for n in (0..2 * USERS).step_by(97) {
+            assert_eq!(ids(&index, format!("t{n}")), format!("{prefix}{}", n * 7919 % USERS));
+        }
+    }
 }

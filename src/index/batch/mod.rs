@@ -6,11 +6,14 @@
 mod ints;
 mod numbers;
 mod profiles;
+mod table;
 mod texts;
 
 pub(crate) use ints::Ints;
 pub(crate) use numbers::Numbers;
 pub(crate) use profiles::{IdList, Profiles};
+#[cfg(feature = "ingest")]
+pub(crate) use table::WARM_KEYS;
 pub(crate) use texts::{Interner, Texts};
 
 use super::Shape;

@@ -1,6 +1,6 @@
 //! Gives each record the row of its id.
 
-use super::texts::CodeTable;
+use super::table::CodeTable;
 use super::{Interner, Ints};
 use crate::Id;
 use crate::index::{IndexError, TagIndex};
@@ -131,6 +131,18 @@ impl Profiles {
     #[inline]
     pub(crate) fn push_number(&mut self, id: u64) -> Result<u32, IndexError> {
         self.push_row(|ids| ids.row_of_number(id))
+    }
+
+    /// Brings into the cache what pushing these ids will read.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn warm<'a>(&self, texts: impl Iterator<Item = &'a str>) {
+        match &self.ids {
+            IdList::Numbers(NumberIds { ids, table: Some(table) }) => {
+                table.warm(texts.filter_map(Id::parse_number), |row| ids[row]);
+            }
+            IdList::Texts(ids) => ids.warm(texts),
+            _ => {}
+        }
     }
 
     /// Adds a record for each of `ids`.

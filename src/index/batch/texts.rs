@@ -1,9 +1,6 @@
 //! Many short texts in one allocation, and a table that numbers the distinct ones.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
+use super::table::CodeTable;
 
 /// Texts numbered from 0.
 #[derive(Clone, Default)]
@@ -66,6 +63,13 @@ impl Interner {
         self.table.find(&text, |code| self.texts.get(code) == text)
     }
 
+    /// Brings into the cache what interning `texts` will read.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn warm<'a>(&self, texts: impl Iterator<Item = &'a str>) {
+        let Texts { all, ends } = &self.texts;
+        self.table.warm(texts, |code| all.as_bytes().get(ends[code].wrapping_sub(1)).copied());
+    }
+
     pub(crate) fn texts(&self) -> &Texts {
         &self.texts
     }
@@ -73,37 +77,4 @@ impl Interner {
     pub(crate) fn into_texts(self) -> Texts {
         self.texts
     }
-}
-
-/// Finds the code of a key that is kept elsewhere.
-#[derive(Default)]
-pub(super) struct CodeTable {
-    /// Half of each key's hash is kept with its code, so that growing reads no key.
-    entries: HashTable<(u32, u32)>,
-    hasher: RandomState,
-}
-
-impl CodeTable {
-    #[inline]
-    pub(super) fn find(
-        &self,
-        key: &impl std::hash::Hash,
-        is_key: impl Fn(u32) -> bool,
-    ) -> Option<u32> {
-        let hash = self.hasher.hash_one(key) as u32;
-        let entry = self.entries.find(spread(hash), |&(other, code)| other == hash && is_key(code));
-        entry.map(|&(_, code)| code)
-    }
-
-    /// Adds a key that is not there yet.
-    pub(super) fn insert(&mut self, key: &impl std::hash::Hash, code: u32) {
-        let hash = self.hasher.hash_one(key) as u32;
-        self.entries.insert_unique(spread(hash), (hash, code), |&(hash, _)| spread(hash));
-    }
-}
-
-/// The table takes its bucket from a hash's low bits and its tag from the high ones.
-#[inline]
-fn spread(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
