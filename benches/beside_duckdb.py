@@ -94,11 +94,12 @@ def query_forms(databases, filters):
     }
 
 
-def row(job, ours, theirs, form):
-    def show(seconds):
-        size, unit = next(pair for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")] if seconds >= pair[0])
-        return f"{seconds / size:.3g} {unit}"
+def show(seconds):
+    size, unit = next(pair for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")] if seconds >= pair[0])
+    return f"{seconds / size:.3g} {unit}"
 
+
+def row(job, ours, theirs, form):
     print(f"| {job} | {show(ours)} | {show(theirs)} | {form} | {theirs / ours:.1f}x |", flush=True)
 
 
@@ -135,16 +136,22 @@ def compare(ewah, driver, rounds, scratch):
         row(title, ours["jobs"][job]["seconds"], statistics.median(seconds for seconds, _ in runs), form)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def options(description):
+    """The arguments, with the two executables built unless they were given."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--rounds", type=int, default=3, help="runs to take the median of")
     parser.add_argument("--ewah", help="the command, instead of building it")
     parser.add_argument("--driver", help="the executable of beside_duckdb.rs, instead of building it")
     args = parser.parse_args()
-    ewah = args.ewah or cargo("build", "--release", "--bin", "ewah")
-    driver = args.driver or cargo("bench", "--no-run", "--bench", "beside_duckdb")
+    args.ewah = args.ewah or cargo("build", "--release", "--bin", "ewah")
+    args.driver = args.driver or cargo("bench", "--no-run", "--bench", "beside_duckdb")
+    return args
+
+
+def main():
+    args = options(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        compare(ewah, driver, args.rounds, Path(scratch))
+        compare(args.ewah, args.driver, args.rounds, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-//! Our side of `beside_duckdb.py`, which runs it.
+//! Our side of `beside_duckdb.py` and `scale.py`, which run it.
 //!
 //! `csv FILE` writes the profile workload. `ask INDEX` prints, as JSON, the workload's filters
-//! and each job's answers and time.
+//! and each job's answers and time. `expect` prints the filters' counts as CRoaring finds them.
 
 mod workloads;
 
@@ -9,16 +9,18 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::time::Instant;
 
+use ewah::Value;
 use ewah::index::{Facet, Selection};
-use ewah::{TagIndex, Value};
 use serde_json::{Value as Json, json};
-use workloads::{COLUMNS, ProfileQuery, Profiles, names, rows};
+use workloads::peers::PeerIndex;
+use workloads::{COLUMNS, ProfileQuery, Profiles, map, names, rows};
 
 fn main() -> io::Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     match &args[..] {
         [job, path] if job == "csv" => write_csv(path)?,
         [job, path] if job == "ask" => ask(path),
+        [job] if job == "expect" => expect(),
         _ => eprintln!("Run `python3 benches/beside_duckdb.py` for this benchmark."),
     }
     Ok(())
@@ -38,10 +40,13 @@ fn write_csv(path: &str) -> io::Result<()> {
     out.flush()
 }
 
+fn expect() {
+    let peer = PeerIndex::<croaring::Bitmap>::new(&Profiles::generate(rows()));
+    println!("{}", Json::from_iter(ProfileQuery::hundred().iter().map(|query| peer.count(query))));
+}
+
 fn ask(path: &str) {
-    // SAFETY: the script made the file, and does not write it again.
-    #[allow(unsafe_code)]
-    let index = unsafe { TagIndex::map(path) }.unwrap();
+    let index = map(path);
     let filters: Vec<String> = ProfileQuery::hundred().iter().map(ProfileQuery::text).collect();
     let measure = |job: &dyn Fn(Selection) -> Json| {
         let answers = || filters.iter().map(|filter| job(index.select(filter).unwrap())).collect();

@@ -1,24 +1,34 @@
 //! Queries over a mapped index, on one thread, beside CRoaring and `roaring`.
 //!
-//! Our side starts from the query's text; the peers are handed their bitmaps.
+//! Our side starts from the query's text; the peers are handed their bitmaps. Edits are timed
+//! beside copying the file.
 
 mod support;
 mod workloads;
 
-use ewah::{TagIndex, Threads};
+use std::fs::{self, File};
+use std::path::Path;
+
+use ewah::{TagIndex, Threads, Value};
 use fastrand::Rng;
 use support::Bench;
 use workloads::peers::{Counted, Peer, PeerIndex, count_all};
-use workloads::{ProfileQuery, Profiles, Skewed, TAGS_EACH, mapped, names, rows};
+use workloads::{
+    AGES, COLUMNS, ProfileQuery, Profiles, Skewed, TAGS_EACH, map, mapped, names, rows,
+};
 
 const SIDES: [&str; 3] = ["ewah", "croaring", "roaring"];
 const TAGS: usize = 100_000;
 
 fn main() {
     let bench = &mut Bench::from_args();
-    for (name, run) in
-        [("profiles", profiles as fn(&mut Bench)), ("tags", tags), ("first answer", first_answer)]
-    {
+    for (name, run) in [
+        ("profiles", profiles as fn(&mut Bench)),
+        ("clustered", clustered),
+        ("tags", tags),
+        ("first answer", first_answer),
+        ("edits", edits),
+    ] {
         if bench.wants(name) {
             Threads::one().run(|| run(bench));
         }
@@ -35,24 +45,33 @@ fn report_bytes(what: &str, ours: u64, croaring: u64) {
     println!("\n{what}: {ours:.1} MiB, {:.3}x CRoaring's {theirs:.1} MiB", ours / theirs);
 }
 
-fn profiles(bench: &mut Bench) {
-    let profiles = Profiles::generate(rows());
-    let (index, _file) = mapped(&profiles.builder().build().unwrap());
-    let c = PeerIndex::<croaring::Bitmap>::new(&profiles);
-    let rust = PeerIndex::<roaring::RoaringBitmap>::new(&profiles);
-
+fn profile_cases() -> [(&'static str, Vec<ProfileQuery>); 6] {
     let all = ProfileQuery::hundred();
     let shape = |first| all.iter().skip(first).step_by(4).cloned().collect();
-    let cases = [
+    [
         ("all 100 counts", all.clone()),
         ("3 ANDs", shape(0)),
         ("5 ANDs", shape(1)),
         ("3 ANDs, NOT", shape(2)),
         ("2 ANDs, IN, NOT", shape(3)),
         ("with a range of age", ProfileQuery::hundred_with_ages()),
-    ];
+    ]
+}
+
+fn category_bytes(index: &TagIndex) -> u64 {
+    let attributes = index.attributes().unwrap();
+    let categories = attributes.iter().filter(|attribute| attribute.name() != "age");
+    categories.map(|attribute| attribute.size_in_bytes()).sum()
+}
+
+fn profiles(bench: &mut Bench) {
+    let profiles = Profiles::generate(rows());
+    let (index, _file) = mapped(&profiles.builder().build().unwrap());
+    let c = PeerIndex::<croaring::Bitmap>::new(&profiles);
+    let rust = PeerIndex::<roaring::RoaringBitmap>::new(&profiles);
+
     bench.heading("Time a query", &SIDES);
-    for (name, queries) in cases {
+    for (name, queries) in profile_cases() {
         let texts: Vec<String> = queries.iter().map(ProfileQuery::text).collect();
         bench.compare_each(
             &format!("profiles/{name}"),
@@ -64,13 +83,127 @@ fn profiles(bench: &mut Bench) {
             ],
         );
     }
-    let categories =
-        index.attributes().unwrap().into_iter().filter(|attribute| attribute.name() != "age");
-    report_bytes(
-        "Categories",
-        categories.map(|attribute| attribute.size_in_bytes()).sum(),
-        c.category_bytes(),
-    );
+    report_bytes("Categories", category_bytes(&index), c.category_bytes());
+}
+
+/// Beside CRoaring with rows in input order, and with rows in the order that we chose.
+fn clustered(bench: &mut Bench) {
+    const SIDES: [&str; 3] = ["ewah", "croaring", "clustered croaring"];
+    let profiles = Profiles::generate(rows());
+    let (index, _file) = mapped(&profiles.builder().build().unwrap().cluster().unwrap());
+    let everyone = index.select("*").unwrap();
+    let order: Vec<_> = everyone.ids().map(|id| id.unwrap().as_u64().unwrap() as u32 - 1).collect();
+    let plain = PeerIndex::<croaring::Bitmap>::new(&profiles);
+    let sorted = PeerIndex::<croaring::Bitmap>::new(&profiles.in_order(&order));
+
+    bench.heading("Time a query", &SIDES);
+    for (name, queries) in profile_cases() {
+        let texts: Vec<String> = queries.iter().map(ProfileQuery::text).collect();
+        bench.compare_each(
+            &format!("clustered/{name}"),
+            queries.len(),
+            &mut [
+                (SIDES[0], &mut || count_each(&index, &texts)),
+                (SIDES[1], &mut || queries.iter().map(|query| plain.count(query)).sum()),
+                (SIDES[2], &mut || queries.iter().map(|query| sorted.count(query)).sum()),
+            ],
+        );
+    }
+    let bytes = category_bytes(&index);
+    report_bytes("Categories", bytes, plain.category_bytes());
+    report_bytes("With the id map", bytes + index.id_map_size(), plain.category_bytes());
+    report_bytes("Categories, both clustered", bytes, sorted.category_bytes());
+}
+
+/// Gives 1% of the profiles a new value of one attribute, from file to file.
+fn edits(bench: &mut Bench) {
+    let (profiles, rng) = (Profiles::generate(rows()), &mut Rng::with_seed(6));
+    let plain = profiles.builder().build().unwrap();
+    let mut changed = rng.choose_multiple(0..rows() as usize, rows() as usize / 100);
+    rng.shuffle(&mut changed);
+    let category = |column: usize| {
+        let (skewed, rng) = (Skewed::new(COLUMNS[column]), &mut Rng::with_seed(7));
+        let value = |number| Value::from(format!("v{number}"));
+        let new = changed.iter().map(|&row| (row, skewed.draw(rng))).collect();
+        let old = profiles.columns[column].iter().map(|&old| old.into());
+        Edit::new(format!("c{column}"), old.collect(), new, value)
+    };
+    let new_ages = changed.iter().map(|&row| (row, rng.u8(AGES).into())).collect();
+    let old_ages = profiles.ages.iter().map(|&age| age.into()).collect();
+    let age = Edit::new("age".into(), old_ages, new_ages, |age| Value::from(age as i64));
+
+    const SIDES: [&str; 3] = ["open", "map", "copy"];
+    bench.heading("Edit and save", &SIDES);
+    for (name, is_clustered, edit) in [
+        ("34 values", false, &category(9)),
+        ("300 values", false, &category(12)),
+        ("age", false, &age),
+        ("34 values, clustered", true, &category(9)),
+    ] {
+        let name = format!("edits/{name}");
+        if !bench.wants(&name) {
+            continue;
+        }
+        let source = mapped(&if is_clustered { plain.cluster().unwrap() } else { plain.clone() }).1;
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let [opened, mapped, copied] = SIDES.map(|side| folder.path().join(side));
+        let mut open = || edit.save(&TagIndex::open(&source).unwrap(), &opened);
+        let mut by_map = || edit.save(&map(&source), &mapped);
+        let mut copy = || {
+            fs::copy(&source, &copied).unwrap();
+            File::options().write(true).open(&copied).unwrap().sync_all().unwrap();
+            map(&copied).len()
+        };
+        assert_eq!(open(), by_map());
+        [&opened, &mapped].into_iter().for_each(|path| edit.check(&map(path)));
+        bench.compare(
+            &name,
+            &mut [(SIDES[0], &mut open), (SIDES[1], &mut by_map), (SIDES[2], &mut copy)],
+        );
+    }
+}
+
+/// New values of one attribute.
+struct Edit {
+    attribute: String,
+    changes: Vec<(u64, Value)>,
+    /// Each value, and the ids that have it afterwards.
+    expected: Vec<(Value, Vec<u32>)>,
+}
+
+impl Edit {
+    /// Takes each row's old value and some rows' new ones, as numbers that `value` spells.
+    fn new(
+        attribute: String,
+        mut cells: Vec<usize>,
+        new: Vec<(usize, usize)>,
+        value: impl Fn(usize) -> Value,
+    ) -> Self {
+        new.iter().for_each(|&(row, number)| cells[row] = number);
+        let changes = new.iter().map(|&(row, number)| (row as u64 + 1, value(number))).collect();
+        let rows = workloads::postings(cells.iter().max().unwrap() + 1, cells);
+        let ids = rows.into_iter().map(|rows| rows.into_iter().map(|row| row + 1).collect());
+        Self { attribute, changes, expected: (0..).map(value).zip(ids).collect() }
+    }
+
+    fn save(&self, index: &TagIndex, path: &Path) -> u64 {
+        let mut editor = index.edit();
+        for (id, value) in &self.changes {
+            editor.profile(*id).set(&self.attribute, value.clone());
+        }
+        editor.apply().unwrap().save(path).unwrap();
+        map(path).len()
+    }
+
+    fn check(&self, index: &TagIndex) {
+        for (value, expected) in &self.expected {
+            let audience = index.select(format!("{} = {value}", self.attribute)).unwrap();
+            let ids = audience.ids().map(|id| id.unwrap().as_u64().unwrap() as u32);
+            let mut ids: Vec<u32> = ids.collect();
+            ids.sort_unstable();
+            assert!(ids == *expected, "the edit left the wrong profiles with {value}");
+        }
+    }
 }
 
 /// An index of generated tags, and the rows of each tag.
@@ -181,12 +314,7 @@ fn first_answer(bench: &mut Bench) {
             postings.iter().enumerate().rfind(|(_, rows)| !rows.is_empty()).unwrap();
         let (path, tag, member) =
             (mapped(&index).1, format!("t{rare}"), id(members[members.len() / 2]));
-        move || {
-            // SAFETY: the file is this process's own, and is not written again.
-            #[allow(unsafe_code)]
-            let index = unsafe { TagIndex::map(&path) }.unwrap();
-            u64::from(index.select(&tag).unwrap().contains(&member).unwrap())
-        }
+        move || u64::from(map(&path).select(&tag).unwrap().contains(&member).unwrap())
     };
     let (mut small, mut large) = (job(10_000, 100), job(rows(), TAGS));
     assert_eq!(small(), 1);

@@ -73,6 +73,14 @@ impl Profiles {
         Self { columns, ages: (0..rows).map(|_| rng.u8(AGES)).collect() }
     }
 
+    pub fn in_order(&self, rows: &[u32]) -> Self {
+        fn pick<T: Copy>(cells: &[T], rows: &[u32]) -> Vec<T> {
+            rows.iter().map(|&row| cells[row as usize]).collect()
+        }
+        let columns = self.columns.iter().map(|cells| pick(cells, rows)).collect();
+        Self { columns, ages: pick(&self.ages, rows) }
+    }
+
     /// Ids count from 1.
     pub fn builder(&self) -> ewah::index::Builder {
         let (names, values) = (names("c", COLUMNS.len()), names("v", 300));
@@ -163,11 +171,15 @@ impl ProfileQuery {
 }
 
 /// Saves an index and maps it, as a service would.
-#[allow(unsafe_code)]
 pub fn mapped(index: &TagIndex) -> (TagIndex, tempfile::TempPath) {
     let path =
         tempfile::NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap().into_temp_path();
     index.save(&path).unwrap();
-    // SAFETY: the file is this process's own, and is not written again.
-    (unsafe { TagIndex::map(&path) }.unwrap(), path)
+    (map(&path), path)
+}
+
+#[allow(unsafe_code)]
+pub fn map(path: impl AsRef<std::path::Path>) -> TagIndex {
+    // SAFETY: the benchmarks map only their own files, and write none of them while it is mapped.
+    unsafe { TagIndex::map(path) }.unwrap()
 }
