@@ -3,6 +3,7 @@
 use super::block::Block;
 use super::kernels::{self, FUSED, Operand};
 use super::tile::{Dense, Sparse, Tile};
+use super::window::Window;
 use super::{TILE_WORDS, Words};
 use crate::simd::Cpu;
 
@@ -40,6 +41,18 @@ impl<'a> Conjunction<'a> {
     /// The rows that are left, if they are listed.
     pub(super) fn candidates(&self) -> Option<&[u16]> {
         if let State::Candidates(offsets) = &self.state { Some(offsets) } else { None }
+    }
+
+    /// Reads the dense operands so far, and returns the part of `window` where they leave rows.
+    pub(super) fn narrow(&mut self, window: Window) -> Window {
+        let State::Bits(pending @ Pending { len: 1.., .. }) = &mut self.state else {
+            return window;
+        };
+        if (pending.len > 1 || pending.operands()[0].flip != 0) && !pending.collapse(self.cpu) {
+            self.state = State::Nothing;
+            return window;
+        }
+        window.narrow(pending.operands()[0].words, self.cpu)
     }
 
     pub(super) fn push(&mut self, tile: Tile<'a>, inverted: bool) {
@@ -119,15 +132,17 @@ fn listed(offsets: Sparse<'_>) -> State<'_> {
 impl<'a> Pending<'a> {
     /// Returns false if that showed that no row is left.
     fn push(&mut self, words: Dense<'a>, inverted: bool, cpu: Cpu) -> bool {
-        let mut any = true;
-        if self.len == FUSED {
-            let fused;
-            (fused, any) = self.fuse(false, cpu);
-            self.dense = Default::default();
-            (self.dense[0], self.len) = (Some((Dense::Owned(fused), false)), 1);
-        }
+        let any = self.len < FUSED || self.collapse(cpu);
         self.dense[self.len] = Some((words, inverted));
         self.len += 1;
+        any
+    }
+
+    /// Replaces the dense operands with their AND, and returns whether that has any row.
+    fn collapse(&mut self, cpu: Cpu) -> bool {
+        let (fused, any) = self.fuse(false, cpu);
+        self.dense = Default::default();
+        (self.dense[0], self.len) = (Some((Dense::Owned(fused), false)), 1);
         any
     }
 

@@ -2,7 +2,8 @@
 //!
 //! A tile's operands and partial results stay in the first-level cache, and no bitmap is built on
 //! the way. Dense operands are read in place, several in one pass; once a sparse one leaves few
-//! candidates, the rest are only probed there.
+//! candidates, the rest are only probed there. Operands of long runs come first, and the others
+//! are unpacked only where those leave rows.
 
 mod block;
 mod conjunction;
@@ -12,6 +13,7 @@ mod node;
 mod set;
 mod slices;
 mod tile;
+mod window;
 
 use std::ops::Range;
 

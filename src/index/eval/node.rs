@@ -4,7 +4,8 @@ use super::block::Block;
 use super::conjunction::Conjunction;
 use super::kernels;
 use super::tile::Tile;
-use super::{Set, SliceSets, TILE_WORDS, first_row};
+use super::window::Window;
+use super::{Set, SliceSets, TILE_WORDS, first_row, tiles};
 use crate::simd::Cpu;
 
 /// An expression, or its complement among all conceivable rows. Keeping NOT as a mark rather than
@@ -15,12 +16,14 @@ pub(in crate::index) struct Node<'a> {
     inverted: bool,
     /// The estimated share of the rows that match, taking operands to be independent.
     share: f64,
+    /// Whether it has few runs to a tile. Then it is cheap, and rules out whole stretches of rows.
+    has_long_runs: bool,
 }
 
 #[derive(Clone)]
 enum Operation<'a> {
     Set(Set<'a>),
-    /// Most selective first. With no operands, every row.
+    /// Those of long runs first, and the most selective first. With no operands, every row.
     And(Vec<Node<'a>>),
     Xor(Vec<Node<'a>>),
     AtLeast(usize, Vec<Node<'a>>),
@@ -38,7 +41,7 @@ impl std::ops::Not for Node<'_> {
 
 impl<'a> Node<'a> {
     fn new(operation: Operation<'a>, share: f64) -> Self {
-        Self { operation, inverted: false, share }
+        Self { operation, inverted: false, share, has_long_runs: false }
     }
 
     pub(in crate::index) fn constant(matches: bool) -> Self {
@@ -48,9 +51,16 @@ impl<'a> Node<'a> {
 
     /// A set within an index of `rows` rows.
     pub(in crate::index) fn set(set: Set<'a>, rows: u32) -> Self {
+        /// About eight runs, each with its markers and the literals at its ends.
+        const BYTES_A_TILE: usize = 256;
+        let has_long_runs =
+            matches!(set, Set::Ewah { .. }) && set.bytes() <= BYTES_A_TILE * tiles(rows).len();
         match set.len() {
             0 => Self::constant(false),
-            len => Self::new(Operation::Set(set), f64::from(len) / f64::from(rows)),
+            len => Self {
+                has_long_runs,
+                ..Self::new(Operation::Set(set), f64::from(len) / f64::from(rows))
+            },
         }
     }
 
@@ -69,9 +79,12 @@ impl<'a> Node<'a> {
         if flat.len() == 1 {
             return flat.remove(0);
         }
-        flat.sort_by(|a, b| a.share.total_cmp(&b.share));
+        flat.sort_by(|a, b| {
+            b.has_long_runs.cmp(&a.has_long_runs).then(a.share.total_cmp(&b.share))
+        });
         let share = flat.iter().map(|operand| operand.share).product();
-        Self::new(Operation::And(flat), share)
+        let has_long_runs = flat.iter().all(|operand| operand.has_long_runs);
+        Self { has_long_runs, ..Self::new(Operation::And(flat), share) }
     }
 
     pub(in crate::index) fn or(operands: impl IntoIterator<Item = Self>) -> Self {
@@ -159,7 +172,7 @@ impl<'a> Node<'a> {
 
     pub(in crate::index) fn tile(&self, tile: u32, cpu: Cpu) -> Tile<'_> {
         if let Operation::And(operands) = &self.operation {
-            return conjoin(operands, tile, cpu).finish(self.inverted);
+            return conjoin(operands, tile, Window::WHOLE, cpu).finish(self.inverted);
         }
         let plain = self.operation.tile(tile, cpu);
         if self.inverted { Tile::Full.xor(plain, cpu) } else { plain }
@@ -168,7 +181,7 @@ impl<'a> Node<'a> {
     /// The number of matches in a tile.
     pub(in crate::index) fn count(&self, tile: u32, cpu: Cpu) -> u32 {
         let plain = match &self.operation {
-            Operation::And(operands) => conjoin(operands, tile, cpu).count(),
+            Operation::And(operands) => conjoin(operands, tile, Window::WHOLE, cpu).count(),
             other => other.tile(tile, cpu).len(cpu),
         };
         if self.inverted { (1 << u16::BITS) - plain } else { plain }
@@ -192,7 +205,7 @@ impl Operation<'_> {
     fn tile(&self, tile: u32, cpu: Cpu) -> Tile<'_> {
         match self {
             Self::Set(set) => set.tile(tile),
-            Self::And(operands) => conjoin(operands, tile, cpu).finish(false),
+            Self::And(operands) => conjoin(operands, tile, Window::WHOLE, cpu).finish(false),
             Self::Xor(operands) => {
                 operands.iter().fold(Tile::Empty, |odd, next| odd.xor(next.tile(tile, cpu), cpu))
             }
@@ -202,23 +215,33 @@ impl Operation<'_> {
     }
 }
 
-fn conjoin<'a>(operands: &'a [Node<'_>], tile: u32, cpu: Cpu) -> Conjunction<'a> {
+fn conjoin<'a>(
+    operands: &'a [Node<'_>],
+    tile: u32,
+    mut window: Window,
+    cpu: Cpu,
+) -> Conjunction<'a> {
     /// Up to here, testing rows one by one is cheaper than evaluating a whole tile of an operand.
     const FEW_CANDIDATES: usize = 12;
     let mut all = Conjunction::new(cpu);
+    let mut follows_long_runs = false;
     for operand in operands {
+        if follows_long_runs && !operand.has_long_runs {
+            window = all.narrow(window);
+        }
+        follows_long_runs = operand.has_long_runs;
         match (&operand.operation, all.candidates()) {
-            (Operation::Set(set), _) => all.push(set.tile(tile), operand.inverted),
+            _ if all.is_settled() => break,
+            (Operation::Set(set), _) => all.push(set.tile_within(tile, window), operand.inverted),
             (_, Some(few)) if few.len() <= FEW_CANDIDATES => {
                 let matches = |&offset: &u16| operand.contains(first_row(tile) + u32::from(offset));
                 let kept: Vec<u16> = few.iter().copied().filter(matches).collect();
                 all.push(Tile::from_offsets(kept.into_iter()), false);
             }
-            (Operation::And(_), _) => all.push(operand.tile(tile, cpu), false),
+            (Operation::And(inner), _) => {
+                all.push(conjoin(inner, tile, window, cpu).finish(operand.inverted), false);
+            }
             (other, _) => all.push(other.tile(tile, cpu), operand.inverted),
-        }
-        if all.is_settled() {
-            break;
         }
     }
     all
@@ -239,7 +262,7 @@ fn merge_exclusions(operands: &mut Vec<Node<'_>>) {
             share *= operand.share;
         }
     }
-    operands.push(Node { operation: Operation::Set(Set::of_rows(rows)), inverted: true, share });
+    operands.push(Node { inverted: true, ..Node::new(Operation::Set(Set::of_rows(rows)), share) });
 }
 
 /// Counts matches in a bit-sliced counter for each row. It starts so that the match that is needed

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::block::Block;
 use super::tile::{Dense, Sparse, Tile};
+use super::window::Window;
 use super::{TILE_WORDS, first_row, ones, tile_of};
 use crate::bitmap::{Directory, Run, View};
 
@@ -95,6 +96,10 @@ impl Set<'_> {
     }
 
     pub(in crate::index) fn tile(&self, tile: u32) -> Tile<'_> {
+        self.tile_within(tile, Window::WHOLE)
+    }
+
+    pub(super) fn tile_within(&self, tile: u32, window: Window) -> Tile<'_> {
         match self {
             Self::Rows(rows) => {
                 let rest = &rows[rows.partition_point(|&row| tile_of(row) < tile)..];
@@ -112,7 +117,7 @@ impl Set<'_> {
                 }
                 offsets => Sparse::Borrowed(offsets).into(),
             },
-            Self::Ewah { words, directory } => ewah_tile(View::new(words, directory), tile),
+            Self::Ewah { words, directory } => ewah_tile(View::new(words, directory), tile, window),
         }
     }
 }
@@ -125,9 +130,10 @@ fn within<'a>(ends: &[u32], offsets: &'a [u16], tile: u32) -> &'a [u16] {
 }
 
 /// A tile that lies within one run is not copied.
-fn ewah_tile(view: View<'_>, tile: u32) -> Tile<'_> {
+fn ewah_tile(view: View<'_>, tile: u32, window: Window) -> Tile<'_> {
     const WHOLE: u64 = TILE_WORDS as u64;
-    let mut runs = view.runs_from(u64::from(tile) * WHOLE);
+    let runs_from = |word: usize| view.runs_from(u64::from(tile) * WHOLE + word as u64);
+    let mut runs = runs_from(0);
     let first = match runs.next() {
         None | Some(Run::Zeros(WHOLE..)) => return Tile::Empty,
         Some(Run::Ones(WHOLE..)) => return Tile::Full,
@@ -136,21 +142,30 @@ fn ewah_tile(view: View<'_>, tile: u32) -> Tile<'_> {
         }
         Some(run) => run,
     };
-    let mut block = Block::dirty();
-    let mut rest = &mut block[..];
-    for run in [first].into_iter().chain(runs) {
-        let len = run.words().min(rest.len() as u64) as usize;
+    let mut block = Block::filled(0);
+    for span in window.spans() {
+        match span.start {
+            0 => unpack([first].into_iter().chain(&mut runs), &mut block[span]),
+            start => unpack(runs_from(start), &mut block[span]),
+        }
+    }
+    block.into()
+}
+
+/// Writes as many words as fit to `zeros`.
+#[inline]
+fn unpack<'a>(runs: impl Iterator<Item = Run<'a>>, mut zeros: &mut [u64]) {
+    for run in runs {
+        let len = run.words().min(zeros.len() as u64) as usize;
         let out;
-        (out, rest) = rest.split_at_mut(len);
+        (out, zeros) = zeros.split_at_mut(len);
         match run {
-            Run::Zeros(_) => out.fill(0),
+            Run::Zeros(_) => {}
             Run::Ones(_) => out.fill(u64::MAX),
             Run::Literals(words) => out.copy_from_slice(&words[..len]),
         }
-        if rest.is_empty() {
+        if zeros.is_empty() {
             break;
         }
     }
-    rest.fill(0);
-    block.into()
 }

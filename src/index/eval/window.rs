@@ -1,0 +1,41 @@
+//! The parts of a tile where an operand's rows can still change the result.
+
+use std::ops::Range;
+
+use super::{TILE_WORDS, Words};
+use crate::simd::Cpu;
+
+const CELL_WORDS: usize = TILE_WORDS / u64::BITS as usize;
+
+/// A bit for each 64th of a tile. A tile that is evaluated within a window is right only there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Window(u64);
+
+impl Window {
+    pub(super) const WHOLE: Self = Self(u64::MAX);
+
+    /// Leaves out the cells in which `words` has no bit.
+    pub(super) fn narrow(self, words: &Words, cpu: Cpu) -> Self {
+        cpu.run(
+            #[inline(always)]
+            || {
+                let mut cells = 0;
+                for (place, cell) in words.as_chunks::<CELL_WORDS>().0.iter().enumerate() {
+                    cells |= u64::from(cell.iter().fold(0, |any, word| any | word) != 0) << place;
+                }
+                Self(self.0 & cells)
+            },
+        )
+    }
+
+    /// The words of each stretch of neighbouring cells, ascending.
+    pub(super) fn spans(self) -> impl Iterator<Item = Range<usize>> {
+        let mut cells = self.0;
+        std::iter::from_fn(move || {
+            let start = (cells != 0).then(|| cells.trailing_zeros())?;
+            let end = start + (cells >> start).trailing_ones();
+            cells &= u64::MAX.unbounded_shl(end);
+            Some(start as usize * CELL_WORDS..end as usize * CELL_WORDS)
+        })
+    }
+}
