@@ -38,6 +38,7 @@ impl Bytes {
             let mut buffer = Vec::<u8>::new();
             let room = usize::try_from(length).unwrap_or(usize::MAX).saturating_add(CACHE_LINE);
             buffer.try_reserve_exact(room)?;
+            prefer_huge_pages(&buffer);
             let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE;
             buffer.resize(start, 0);
             file.take(length).read_to_end(&mut buffer)?;
@@ -55,6 +56,27 @@ impl Bytes {
         // SAFETY: the caller promises that the file's contents stay as they are.
         unsafe { Mmap::map(&file) }.map(Self::Mapped).map_err(FileError::io(path))
     }
+}
+
+/// Filling fresh memory takes longer in faults than in copying, unless its pages are huge.
+#[allow(unsafe_code)]
+fn prefer_huge_pages(_buffer: &Vec<u8>) {
+    #[cfg(target_os = "linux")]
+    if _buffer.capacity() >= 1 << 24 {
+        // SAFETY: neither call changes any memory. The advice is for whole pages, so that the
+        // allocator can still resize its mapping, and the buffer works as before if it is refused.
+        unsafe {
+            let lead = _buffer.as_ptr().addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            let start = _buffer.as_ptr().wrapping_sub(lead).cast_mut().cast();
+            libc::madvise(start, lead + _buffer.capacity(), libc::MADV_HUGEPAGE);
+        }
+    }
+}
+
+/// Makes room in a file that is being laid out, and for the tables and checksums that end it.
+pub(crate) fn make_room(out: &mut Vec<u8>, bytes: usize) {
+    out.reserve(bytes + bytes / 256);
+    prefer_huge_pages(out);
 }
 
 pub(crate) fn open_regular(path: &Path) -> io::Result<(File, u64)> {

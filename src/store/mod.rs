@@ -11,7 +11,7 @@ mod replace;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
 
-pub(crate) use bytes::{Bytes, open_regular};
+pub(crate) use bytes::{Bytes, make_room, open_regular};
 pub use container::FileKind;
 pub(crate) use container::{Container, ContainerWriter, Need, Region, SectionId};
 pub use error::{Damage, FileError, FileProblem};

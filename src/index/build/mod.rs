@@ -51,6 +51,7 @@ impl TagIndex {
             return Err(IndexError::TooManyAttributes);
         }
         let index = Self::new(writer.columns(|catalogue| {
+            catalogue.reserve(columns.iter().map(|(.., record)| record.as_ref().len()).sum());
             for (name, shape, record) in columns {
                 catalogue.push(name.as_ref(), shape, record.as_ref());
             }

@@ -3,7 +3,7 @@
 use super::{Column, Dictionary, Storage};
 use crate::FileError;
 use crate::index::Shape;
-use crate::store::{Damage, Packed, Record, RecordWriter, Region, Strings};
+use crate::store::{Damage, Packed, Record, RecordWriter, Region, Strings, make_room};
 use crate::value::text::fold;
 
 #[derive(Clone, Copy)]
@@ -109,6 +109,11 @@ impl CatalogueWriter<'_> {
         Packed::write(record, keys.iter().map(|&(_, owner)| owner));
         let groups = entries.iter().zip(0..).filter(|(entry, _)| entry.shape == Shape::Tags);
         Packed::write(record, groups.map(|(_, number)| number));
+    }
+
+    /// Makes room for columns of this size in all.
+    pub(in crate::index) fn reserve(&mut self, bytes: usize) {
+        make_room(self.out, bytes);
     }
 
     /// Adds an attribute, given its column's record.

@@ -19,7 +19,7 @@ pub(super) use sets::{SetsWriter, StoredSet};
 
 use super::batch::IdList;
 use super::eval::{Mask, Node};
-use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId};
+use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};
 use crate::value::text::fold;
 use crate::{FileError, FileKind, Id};
 
@@ -167,7 +167,10 @@ impl IndexWriter {
 
     pub(super) fn copy_ids(&mut self, file: &IndexFile) -> Result<(), FileError> {
         let bytes = file.container.section(IDS)?.bytes()?;
-        self.0.section(IDS, Need::Required, |out| out.extend_from_slice(bytes));
+        self.0.section(IDS, Need::Required, |out| {
+            make_room(out, bytes.len());
+            out.extend_from_slice(bytes);
+        });
         Ok(())
     }
 
