@@ -15,7 +15,7 @@ pub const TILE: usize = 1 << 16;
 
 type Pattern = fn(row: usize, rows: usize, rng: &mut Rng) -> bool;
 
-const PATTERNS: [(&str, Pattern); 14] = [
+const PATTERNS: [(&str, Pattern); 15] = [
     ("handful", |row, rows, _| [0, TILE - 1, TILE, rows - 1].contains(&row)),
     ("other_handful", |row, rows, _| [63, TILE, rows - 2].contains(&row)),
     ("few", |row, _, _| row % 8192 == 0),
@@ -30,6 +30,8 @@ const PATTERNS: [(&str, Pattern); 14] = [
     ("nearly_all", |_, _, rng| rng.u32(..5000) > 0),
     ("odd_tiles", |row, _, _| row / TILE % 2 == 1 || row == 5),
     ("runs", |row, _, _| row / 9001 % 3 > 0),
+    // Too many runs to be cheap, so it is unpacked only where longer ones leave rows.
+    ("stripes", |row, _, _| row / 700 % 3 == 0),
     ("patches", |row, _, rng| row / 20_000 % 4 == 1 || row / 20_000 % 4 == 2 && rng.bool()),
 ];
 
@@ -74,7 +76,7 @@ fn signed_tag(table: &Table, column: usize, negated: bool) -> Filter {
     if negated { Filter::Not(Box::new(tag)) } else { tag }
 }
 
-/// An AND of up to 14 operands that leaves some rows, or an OR that leaves some out.
+/// An AND of up to 15 operands that leaves some rows, or an OR that leaves some out.
 fn wide(table: &Table, tags: &[Vec<bool>], rng: &mut Rng) -> Filter {
     let (witness, is_or) = (rng.usize(..table.ids.len()), rng.bool());
     let mut columns = Vec::from_iter(0..tags.len());
