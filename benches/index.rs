@@ -119,6 +119,7 @@ fn clustered(bench: &mut Bench) {
 fn edits(bench: &mut Bench) {
     let (profiles, rng) = (Profiles::generate(rows()), &mut Rng::with_seed(6));
     let plain = profiles.builder().build().unwrap();
+    let (clustered, plain) = (mapped(&plain.cluster().unwrap()).1, mapped(&plain).1);
     let mut changed = rng.choose_multiple(0..rows() as usize, rows() as usize / 100);
     rng.shuffle(&mut changed);
     let category = |column: usize| {
@@ -134,23 +135,22 @@ fn edits(bench: &mut Bench) {
 
     const SIDES: [&str; 3] = ["open", "map", "copy"];
     bench.heading("Edit and save", &SIDES);
-    for (name, is_clustered, edit) in [
-        ("34 values", false, &category(9)),
-        ("300 values", false, &category(12)),
-        ("age", false, &age),
-        ("34 values, clustered", true, &category(9)),
+    for (name, source, edit) in [
+        ("34 values", &plain, &category(9)),
+        ("300 values", &plain, &category(12)),
+        ("age", &plain, &age),
+        ("34 values, clustered", &clustered, &category(9)),
     ] {
         let name = format!("edits/{name}");
         if !bench.wants(&name) {
             continue;
         }
-        let source = mapped(&if is_clustered { plain.cluster().unwrap() } else { plain.clone() }).1;
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let [opened, mapped, copied] = SIDES.map(|side| folder.path().join(side));
-        let mut open = || edit.save(&TagIndex::open(&source).unwrap(), &opened);
-        let mut by_map = || edit.save(&map(&source), &mapped);
+        let mut open = || edit.save(&TagIndex::open(source).unwrap(), &opened);
+        let mut by_map = || edit.save(&map(source), &mapped);
         let mut copy = || {
-            fs::copy(&source, &copied).unwrap();
+            fs::copy(source, &copied).unwrap();
             File::options().write(true).open(&copied).unwrap().sync_all().unwrap();
             map(&copied).len()
         };
