@@ -171,8 +171,12 @@ impl<'a> Node<'a> {
     }
 
     pub(in crate::index) fn tile(&self, tile: u32, cpu: Cpu) -> Tile<'_> {
+        self.tile_within(tile, Window::WHOLE, cpu)
+    }
+
+    fn tile_within(&self, tile: u32, window: Window, cpu: Cpu) -> Tile<'_> {
         if let Operation::And(operands) = &self.operation {
-            return conjoin(operands, tile, Window::WHOLE, cpu).finish(self.inverted);
+            return conjoin(operands, tile, window, cpu).finish(self.inverted);
         }
         let plain = self.operation.tile(tile, cpu);
         if self.inverted { Tile::Full.xor(plain, cpu) } else { plain }
@@ -238,9 +242,7 @@ fn conjoin<'a>(
                 let kept: Vec<u16> = few.iter().copied().filter(matches).collect();
                 all.push(Tile::from_offsets(kept.into_iter()), false);
             }
-            (Operation::And(inner), _) => {
-                all.push(conjoin(inner, tile, window, cpu).finish(operand.inverted), false);
-            }
+            (Operation::And(_), _) => all.push(operand.tile_within(tile, window, cpu), false),
             (other, _) => all.push(other.tile(tile, cpu), operand.inverted),
         }
     }
