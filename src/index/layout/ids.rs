@@ -101,7 +101,10 @@ impl<'a> IdMap<'a> {
     fn look_up(&self, id: &Id) -> Result<Option<u64>, FileError> {
         match (&self.form, id.as_u64()) {
             (Form::Numbers { ids, order }, Some(number)) => {
-                let places = 0..order.as_ref().unwrap_or(ids).len();
+                let places = match order {
+                    Some(order) => possible_places(number, ids, order)?,
+                    None => 0..ids.len(),
+                };
                 search(places, order.as_ref(), |row| Ok(ids.get(row)?.cmp(&number)))
             }
             (Form::Texts { ids, order, bucket_ends }, number) => {
@@ -113,6 +116,18 @@ impl<'a> IdMap<'a> {
             _ => Ok(None),
         }
     }
+}
+
+/// The ids in `order` are distinct, so none is more places from either end than its distance from the
+/// id there. If they have no gaps, as when consecutive ids are clustered, that leaves one place.
+fn possible_places(
+    id: u64,
+    ids: &Packed<'_>,
+    order: &Packed<'_>,
+) -> Result<std::ops::Range<u64>, FileError> {
+    let Some(last) = order.len().checked_sub(1) else { return Ok(0..0) };
+    let (lowest, highest) = (ids.get(order.get(0)?)?, ids.get(order.get(last)?)?);
+    Ok(last.saturating_sub(highest.saturating_sub(id))..last.min(id.saturating_sub(lowest)) + 1)
 }
 
 /// The first row that compares as equal, among those that `order` has at `places`.
