@@ -23,7 +23,7 @@ pub(in crate::index) struct Node<'a> {
 #[derive(Clone)]
 enum Operation<'a> {
     Set(Set<'a>),
-    /// Those of long runs first, and the most selective first. With no operands, every row.
+    /// Those of long runs first, then the most selective. With no operands, every row.
     And(Vec<Node<'a>>),
     Xor(Vec<Node<'a>>),
     AtLeast(usize, Vec<Node<'a>>),
@@ -82,6 +82,9 @@ impl<'a> Node<'a> {
         flat.sort_by(|a, b| {
             b.has_long_runs.cmp(&a.has_long_runs).then(a.share.total_cmp(&b.share))
         });
+        // Fewer runs are longer, and more often settle a tile without being unpacked.
+        let long = flat.partition_point(|operand| operand.has_long_runs);
+        flat[..long].sort_by_cached_key(Self::bytes);
         let share = flat.iter().map(|operand| operand.share).product();
         let has_long_runs = flat.iter().all(|operand| operand.has_long_runs);
         Self { has_long_runs, ..Self::new(Operation::And(flat), share) }

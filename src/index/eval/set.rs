@@ -117,7 +117,10 @@ impl Set<'_> {
                 }
                 offsets => Sparse::Borrowed(offsets).into(),
             },
-            Self::Ewah { words, directory } => ewah_tile(View::new(words, directory), tile, window),
+            Self::Ewah { words, directory } => match window {
+                Window::WHOLE => ewah_tile(View::new(words, directory), tile),
+                _ => ewah_spans(View::new(words, directory), tile, window).into(),
+            },
         }
     }
 }
@@ -130,10 +133,9 @@ fn within<'a>(ends: &[u32], offsets: &'a [u16], tile: u32) -> &'a [u16] {
 }
 
 /// A tile that lies within one run is not copied.
-fn ewah_tile(view: View<'_>, tile: u32, window: Window) -> Tile<'_> {
+fn ewah_tile(view: View<'_>, tile: u32) -> Tile<'_> {
     const WHOLE: u64 = TILE_WORDS as u64;
-    let runs_from = |word: usize| view.runs_from(u64::from(tile) * WHOLE + word as u64);
-    let mut runs = runs_from(0);
+    let mut runs = view.runs_from(u64::from(tile) * WHOLE);
     let first = match runs.next() {
         None | Some(Run::Zeros(WHOLE..)) => return Tile::Empty,
         Some(Run::Ones(WHOLE..)) => return Tile::Full,
@@ -143,13 +145,19 @@ fn ewah_tile(view: View<'_>, tile: u32, window: Window) -> Tile<'_> {
         Some(run) => run,
     };
     let mut block = Block::filled(0);
-    for span in window.spans() {
-        match span.start {
-            0 => unpack([first].into_iter().chain(&mut runs), &mut block[span]),
-            start => unpack(runs_from(start), &mut block[span]),
-        }
-    }
+    unpack([first].into_iter().chain(runs), &mut block[..]);
     block.into()
+}
+
+fn ewah_spans(view: View<'_>, tile: u32, window: Window) -> Block {
+    let seek = |word| view.runs_from((tile as usize * TILE_WORDS + word) as u64);
+    let (mut block, mut spans) = (Block::filled(0), window.spans().peekable());
+    while spans.peek().is_some() {
+        // Seeking several spans before unpacking any lets their cache misses overlap.
+        let sought = [(); 4].map(|()| spans.next().map(|span| (seek(span.start), span)));
+        sought.into_iter().flatten().for_each(|(runs, span)| unpack(runs, &mut block[span]));
+    }
+    block
 }
 
 /// Writes as many words as fit to `zeros`.
