@@ -51,21 +51,27 @@ compile_error!("ewah reads its little-endian files in place, so it needs a littl
 pub mod bitmap;
 #[cfg(feature = "decompress")]
 mod decompress;
+pub mod filter;
 pub mod index;
 #[cfg(feature = "ingest")]
 pub mod ingest;
 mod lines;
+mod marks;
 pub mod query;
 mod simd;
+#[cfg(feature = "decompress")]
+mod source;
 mod store;
 mod threads;
 mod value;
 
 pub use bitmap::{BitSet, Bitmap};
 pub use index::{IndexError, TagIndex};
-pub use lines::{LineError, Lines};
+pub use lines::{LineBatch, LineError, Lines};
 pub use query::{Query, attr, tag};
 pub use simd::InstructionSet;
+#[cfg(feature = "decompress")]
+pub use source::Source;
 pub use store::{Damage, FileError, FileKind, FileProblem};
 pub use threads::Threads;
 pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};
@@ -75,6 +81,7 @@ pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/bitmap.md")]
 #[doc = include_str!("../docs/editing.md")]
+#[doc = include_str!("../docs/filters.md")]
 #[doc = include_str!("../docs/formats.md")]
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/services.md")]

@@ -1,10 +1,15 @@
 //! Splits a stream into lines of bytes.
 
+use std::fmt;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::{fmt, iter};
 
 use memchr::{memchr, memchr_iter, memrchr};
+
+use crate::marks::Marks;
+
+/// The longest line of a list of integers or keys, or of the input of a bulk job.
+pub(crate) const MAX_LINE_BYTES: usize = 16 << 20;
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -76,8 +81,12 @@ impl<R: Read> Lines<R> {
         !self.ended && memchr(b'\n', self.pending()).is_none()
     }
 
-    /// As many whole lines as one read brings, and at least one.
-    pub(crate) fn next_chunk(&mut self) -> Result<Option<Chunk<'_>>, LineError> {
+    /// As many whole lines as one read brings, and at least one. This is faster than one at a time.
+    ///
+    /// # Errors
+    ///
+    /// As for [`next_line`](Self::next_line).
+    pub fn next_batch(&mut self) -> Result<Option<LineBatch<'_>>, LineError> {
         let first = self.find_line()?;
         if first == 0 {
             return Ok(None);
@@ -87,7 +96,7 @@ impl<R: Read> Lines<R> {
         let rest = &rest[..rest.len().min(self.limit)];
         let rest = &rest[..memrchr(b'\n', rest).map_or(0, |last| last + 1)];
         let (length, lines) = (first + rest.len(), 1 + memchr_iter(b'\n', rest).count() as u64);
-        Ok(Some(Chunk { first_line: self.number + 1, bytes: self.hand_out(length, lines) }))
+        Ok(Some(LineBatch { first_line: self.number + 1, bytes: self.hand_out(length, lines) }))
     }
 
     /// Reads until a whole line is pending, and gives its length with its end: 0 if none is left.
@@ -148,21 +157,37 @@ impl<R> fmt::Debug for Lines<R> {
     }
 }
 
-/// Whole lines, each within the limit, with their line ends.
-#[derive(Clone, Copy)]
-pub(crate) struct Chunk<'a> {
+/// Lines that follow each other, from [`Lines::next_batch`].
+#[derive(Clone, Copy, Debug)]
+pub struct LineBatch<'a> {
     pub(crate) first_line: u64,
+    /// With their line ends. Only the last line of a stream may lack one.
     pub(crate) bytes: &'a [u8],
 }
 
-impl<'a> Chunk<'a> {
-    /// Each line's number, and its bytes without the line end.
-    pub(crate) fn lines(self) -> impl Iterator<Item = (u64, &'a [u8])> {
-        let mut rest = self.bytes;
-        (self.first_line..).zip(iter::from_fn(move || {
-            let length = memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
-            rest.split_off(..length).filter(|line| !line.is_empty()).map(without_end)
-        }))
+impl<'a> LineBatch<'a> {
+    /// The number of its first line in the stream, from 1.
+    pub fn first_line(self) -> u64 {
+        self.first_line
+    }
+
+    /// Each line, without its line end.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = &'a [u8]> {
+        let (mut ends, mut start) = (Marks::new(self.bytes, [b'\n']), 0);
+        std::iter::from_fn(move || {
+            (start < self.bytes.len()).then(|| {
+                let end = ends.next().unwrap_or(self.bytes.len());
+                let line = &self.bytes[start..end];
+                start = end + 1;
+                line.strip_suffix(b"\r").unwrap_or(line)
+            })
+        })
+    }
+
+    /// Each line with its number.
+    pub(crate) fn numbered(self) -> impl Iterator<Item = (u64, &'a [u8])> {
+        (self.first_line..).zip(self.iter())
     }
 }
 
@@ -186,12 +211,12 @@ mod tests {
     }
 
     /// The lines up to the first that is too long, and that one's number.
-    fn read(text: &str, step: u64, limit: usize, chunked: bool) -> (Vec<Vec<u8>>, Option<u64>) {
+    fn read(text: &str, step: u64, limit: usize, batched: bool) -> (Vec<Vec<u8>>, Option<u64>) {
         let mut lines = Lines::new(Trickle(text.as_bytes(), step), limit);
         let mut found = Vec::new();
         let mut read_all = || {
-            while chunked && let Some(chunk) = lines.next_chunk()? {
-                for (number, line) in chunk.lines() {
+            while batched && let Some(batch) = lines.next_batch()? {
+                for (number, line) in batch.numbered() {
                     found.push(line.to_vec());
                     assert_eq!(number, found.len() as u64);
                 }
@@ -214,13 +239,13 @@ mod tests {
             all.map(|line| line.strip_suffix('\r').unwrap_or(line).into()).collect();
         let kept = all.iter().take_while(|line| line.len() <= limit).count();
         let expected = (all[..kept].to_vec(), (kept < all.len()).then_some(kept as u64 + 1));
-        for chunked in [false, true] {
-            assert_eq!(read(text, step, limit, chunked), expected, "{text:?}, limit {limit}");
+        for batched in [false, true] {
+            assert_eq!(read(text, step, limit, batched), expected, "{text:?}, limit {limit}");
         }
     }
 
     #[test]
-    fn lines_and_chunks_agree_with_splitting_the_whole_text() {
+    fn lines_and_batches_agree_with_splitting_the_whole_text() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let parts = ["a", "bc", "\n", "\n", "\r\n", "\r", "\u{feff}"];

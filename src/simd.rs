@@ -122,6 +122,17 @@ impl Cpu {
     }
 }
 
+/// Starts to fetch the cache line at `offset`, where the target has a way to ask for that.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], offset: usize) {
+    let _address = items.as_ptr().wrapping_add(offset).cast::<i8>();
+    // SAFETY: every x86-64 CPU has the instruction, and it cannot fault at any address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     /// Detects and enables the same list of features, so that the two cannot drift apart.

@@ -38,6 +38,11 @@ impl Bench {
         }
     }
 
+    /// Whether tables are printed. Some measurements suit only those.
+    pub fn is_table(&self) -> bool {
+        matches!(self, Self::Table { .. })
+    }
+
     /// Starts a table whose cases have these sides, ours first.
     pub fn heading(&self, title: &str, sides: &[&str]) {
         if let Self::Table { .. } = self {

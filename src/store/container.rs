@@ -23,6 +23,8 @@ pub enum FileKind {
     Index = 1,
     /// A [`Bitmap`](crate::Bitmap), in [`Format::Ewah`](crate::bitmap::Format::Ewah).
     Bitmap = 2,
+    /// A [`Filter`](crate::filter::Filter) of any kind.
+    Filter = 3,
 }
 
 impl FileKind {
@@ -37,7 +39,7 @@ impl FileKind {
     }
 
     fn from_code(code: u16) -> Option<Self> {
-        [Self::Index, Self::Bitmap].into_iter().find(|&kind| kind as u16 == code)
+        [Self::Index, Self::Bitmap, Self::Filter].into_iter().find(|&kind| kind as u16 == code)
     }
 }
 
@@ -47,6 +49,7 @@ impl fmt::Display for FileKind {
         let (article, noun) = match self {
             Self::Index => ("an", "index"),
             Self::Bitmap => ("a", "bitmap"),
+            Self::Filter => ("a", "filter"),
         };
         if f.alternate() { write!(f, "{article} {noun}") } else { f.pad(noun) }
     }
@@ -344,25 +347,63 @@ impl ContainerWriter {
         self.section(id, Need::Required, |out| RecordWriter::append(out, write))
     }
 
-    pub(crate) fn finish(self) -> Container {
-        let Self { kind, sections, mut out } = self;
-        let covered = out.len().next_multiple_of(8);
-        out.resize(covered, 0);
+    /// Ends the file with a required section that is too large to copy, whose `pieces` are multiples
+    /// of 8 bytes. Gives `take` the whole file, in pieces that follow each other.
+    pub(crate) fn finish_with<R>(
+        mut self,
+        id: SectionId,
+        pieces: &[&[u8]],
+        take: impl FnOnce(&[&[u8]]) -> R,
+    ) -> R {
+        self.section(id, Need::Required, |_| ());
+        let length = pieces.iter().map(|piece| piece.len()).sum::<usize>();
+        self.sections.last_mut().expect("it was just added").length = length as u64;
+        self.write_front(self.out.len() + length);
+        let covered = [&[&self.out[..]], pieces].concat();
+        take(&[&covered[..], &[bytemuck::cast_slice(&checksums(&covered))]].concat())
+    }
+
+    fn write_front(&mut self, covered: usize) {
         let mut header = Header {
             magic: MAGIC,
             version: VERSION,
-            kind: kind as u16,
-            sections: sections.len() as u16,
+            kind: self.kind as u16,
+            sections: self.sections.len() as u16,
             covered: covered as u64,
             ..Header::zeroed()
         };
         header.checksum = header.expected_checksum();
-        let front = [bytemuck::bytes_of(&header), bytemuck::cast_slice(&sections)].concat();
-        out[..front.len()].copy_from_slice(&front);
-        let checksums: Vec<u32> = out.chunks(BLOCK).map(crc32fast::hash).collect();
+        let front = [bytemuck::bytes_of(&header), bytemuck::cast_slice(&self.sections)].concat();
+        self.out[..front.len()].copy_from_slice(&front);
+    }
+
+    pub(crate) fn finish(mut self) -> Container {
+        let covered = self.out.len().next_multiple_of(8);
+        self.out.resize(covered, 0);
+        self.write_front(covered);
+        let Self { sections, mut out, .. } = self;
+        let checksums = checksums(&[&out]);
         out.reserve_exact(size_of_val(&checksums[..]) + CACHE_LINE);
         out.extend_from_slice(bytemuck::cast_slice(&checksums));
         let checked = checksums.chunks(64).map(|_| AtomicU64::new(u64::MAX)).collect();
         Container { bytes: Bytes::from_vec(out), path: None, covered, sections, checked }
     }
+}
+
+/// A checksum for each block of `pieces`, laid end to end.
+fn checksums(pieces: &[&[u8]]) -> Vec<u32> {
+    let (mut checksums, mut room) = (Vec::new(), 0);
+    for mut rest in pieces.iter().copied() {
+        while !rest.is_empty() {
+            let so_far = if room == 0 { None } else { checksums.pop() };
+            room = if room == 0 { BLOCK } else { room };
+            let mut hasher = crc32fast::Hasher::new_with_initial(so_far.unwrap_or(0));
+            let part;
+            (part, rest) = rest.split_at(room.min(rest.len()));
+            hasher.update(part);
+            checksums.push(hasher.finalize());
+            room -= part.len();
+        }
+    }
+    checksums
 }

@@ -6,9 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::set::absorb;
 use super::{Fault, FormatProblem, Location, Set};
-use crate::lines::{BYTE_ORDER_MARK, Lines};
-
-const MAX_LINE_BYTES: usize = 16 << 20;
+use crate::lines::{BYTE_ORDER_MARK, Lines, MAX_LINE_BYTES};
 
 /// A line of ranges can be of any length, so its items are bounded instead.
 const MAX_ITEM_BYTES: usize = 4 << 10;
@@ -16,8 +14,8 @@ const MAX_ITEM_BYTES: usize = 4 << 10;
 pub(super) fn read_list(reader: impl Read) -> Result<Set<'static>, Fault> {
     let mut lines = Lines::new(reader, MAX_LINE_BYTES);
     let mut ranges = Vec::new();
-    while let Some(chunk) = lines.next_chunk()? {
-        for (number, line) in chunk.lines().filter(|(_, line)| !line.trim_ascii().is_empty()) {
+    while let Some(batch) = lines.next_batch()? {
+        for (number, line) in batch.numbered().filter(|(_, line)| !line.trim_ascii().is_empty()) {
             let member = integer(line).map_err(|problem| problem.at(Location::Line(number)))?;
             push(&mut ranges, member..=member);
         }

@@ -4,7 +4,6 @@
 //! cell that swallows the rest of the file, and put no bound on a record.
 
 mod ahead;
-mod marks;
 mod scan;
 
 use std::io::Read;

@@ -1,9 +1,9 @@
 //! Splits a stretch of CSV text into records and cells.
 
-use super::marks::Marks;
 use crate::ingest::error::Fault;
 use crate::ingest::rows::{Rows, Span};
 use crate::ingest::{Delimiter, MAX_COLUMNS, MAX_RECORD_BYTES, Problem};
+use crate::marks::Marks;
 
 /// What carries over from one stretch of text to the next.
 pub(super) struct Position {
@@ -32,7 +32,7 @@ enum Stop {
 
 struct Scanner<'a> {
     text: &'a str,
-    marks: Marks<'a>,
+    marks: Marks<'a, 4>,
     delimiter: u8,
     is_last: bool,
     line: u64,
@@ -50,7 +50,7 @@ pub(super) fn scan(
 ) -> Result<usize, Fault> {
     rows.clear();
     rows.text.push_str(text);
-    let marks = Marks::new(text.as_bytes(), delimiter);
+    let marks = Marks::new(text.as_bytes(), [delimiter, b'"', b'\n', b'\r']);
     let mut scanner = Scanner { text, marks, delimiter, is_last, line: position.line, rows };
     let mut start = 0;
     while start < text.len() {

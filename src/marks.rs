@@ -1,31 +1,31 @@
-//! Finds the bytes that give CSV its structure, 64 at a time.
+//! Finds the bytes that give text its structure, 64 at a time.
 
 const STRIDE: usize = 64;
 
-/// The positions of delimiters, quotes and line ends.
+/// The positions of some bytes, such as delimiters and line ends.
 ///
-/// Cells are a few bytes long, so testing byte by byte would mispredict once in each.
-pub(super) struct Marks<'a> {
+/// They are a few bytes apart, so a search for each would mispredict once in each.
+pub(crate) struct Marks<'a, const N: usize> {
     bytes: &'a [u8],
-    delimiter: u8,
+    wanted: [u8; N],
     /// Where the stride that `pending` describes starts.
     start: usize,
     pending: u64,
 }
 
-impl<'a> Marks<'a> {
-    pub(super) fn new(bytes: &'a [u8], delimiter: u8) -> Self {
-        Self { bytes, delimiter, start: 0, pending: marks_at_start(bytes, delimiter) }
+impl<'a, const N: usize> Marks<'a, N> {
+    pub(crate) fn new(bytes: &'a [u8], wanted: [u8; N]) -> Self {
+        Self { bytes, wanted, start: 0, pending: marks_at_start(bytes, wanted) }
     }
 }
 
-impl Iterator for Marks<'_> {
+impl<const N: usize> Iterator for Marks<'_, N> {
     type Item = usize;
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
         while self.pending == 0 {
-            self.pending = marks_at_start(self.bytes.get(self.start + STRIDE..)?, self.delimiter);
+            self.pending = marks_at_start(self.bytes.get(self.start + STRIDE..)?, self.wanted);
             self.start += STRIDE;
         }
         let position = self.start + self.pending.trailing_zeros() as usize;
@@ -35,13 +35,13 @@ impl Iterator for Marks<'_> {
 }
 
 /// A bit for each mark in the first stride of `bytes`.
-fn marks_at_start(bytes: &[u8], delimiter: u8) -> u64 {
+fn marks_at_start<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> u64 {
     /// Multiplying by this gathers the low bits of eight bytes in the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let mut flags = [0; STRIDE];
     // The compiler turns this loop into vector comparisons.
     for (flag, &byte) in flags.iter_mut().zip(bytes) {
-        *flag = u8::from((byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r'));
+        *flag = wanted.iter().fold(0, |flag, &mark| flag | u8::from(byte == mark));
     }
     let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56;
     flags.as_chunks().0.iter().rfold(0, |marks, eight| marks << 8 | gather(eight))

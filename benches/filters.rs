@@ -1,0 +1,201 @@
+//! The filters beside `fastbloom` and `cuckoofilter`, and the cuckoo map beside `hashbrown`.
+//!
+//! `cargo bench --bench filters -- --table [speed|map|rates|huge]` prints tables. Every side hashes
+//! the same key bytes with XXH3, in one call.
+
+mod support;
+
+use std::hash::{Hash, Hasher};
+use std::hint::black_box;
+use std::ops::Range;
+
+use ewah::filter::{AnyFilter, BloomFilter, CuckooFilter, CuckooMap, Filter, FilterKind};
+use support::{Bench, Side};
+use xxhash_rust::xxh3::xxh3_64;
+
+const KEYS: usize = 10_000_000;
+const RATE: f64 = 0.01;
+
+type Key = [u8; 16];
+
+fn keys(numbers: Range<u64>) -> impl Iterator<Item = Key> {
+    numbers.map(|number| bytemuck::cast([u64::from_le_bytes(*b"nickname"), number]))
+}
+
+/// Hashes without the length that a slice would add, so that `cuckoofilter` calls XXH3 once.
+struct Unprefixed<'a>(&'a [u8]);
+
+impl Hash for Unprefixed<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.0);
+    }
+}
+
+/// Only the last write counts, which spares the peer a streaming state.
+#[derive(Default)]
+struct OneShot(u64);
+
+impl Hasher for OneShot {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = xxh3_64(bytes);
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// False positives differ between filters, so sides agree if they find about the same share.
+fn tenths(answers: impl Iterator<Item = bool>) -> u64 {
+    (answers.map(usize::from).sum::<usize>() as f64 * 10.0 / KEYS as f64).round() as u64
+}
+
+/// Times lookups of present keys, of absent ones, and of both at random.
+fn lookups(bench: &mut Bench, name: &str, ours: &impl Filter, peer: (&str, impl Fn(&Key) -> bool)) {
+    let (count, mut random) = (KEYS as u64, fastrand::Rng::with_seed(1));
+    let (present, absent) =
+        (Vec::from_iter(keys(0..count)), Vec::from_iter(keys(count..2 * count)));
+    let pick = |(&present, &absent)| if random.bool() { present } else { absent };
+    let mixed = Vec::from_iter(present.iter().zip(&absent).map(pick));
+    for (which, asked) in [("present", &present), ("absent", &absent), ("mixed", &mixed)] {
+        let theirs = &mut || tenths(asked.iter().map(&peer.1));
+        let single = &mut || tenths(asked.iter().map(|key| ours.contains(key)));
+        let batch = &mut || tenths(ours.contains_each(asked));
+        let case = |how| format!("speed/{name}/{how}, {which}");
+        bench.compare_each(&case("lookup"), KEYS, &mut [("ewah", single), (peer.0, theirs)]);
+        bench.compare_each(&case("batch lookup"), KEYS, &mut [("ewah", batch), (peer.0, theirs)]);
+    }
+    let rate = |found: usize| 100.0 * found as f64 / KEYS as f64;
+    let theirs = rate(absent.iter().filter(|key| peer.1(key)).count());
+    let ours = rate(absent.iter().filter(|key| ours.contains(key)).count());
+    println!("| measured rate | {ours:.3}% | {theirs:.3}% | |");
+}
+
+/// Times filling a new filter, and gives the full one.
+fn inserts<F: Filter>(bench: &mut Bench, name: &str, new: impl Fn() -> F, peer: Side<'_>) -> F {
+    let present = Vec::from_iter(keys(0..KEYS as u64));
+    let one_by_one = || {
+        let mut filter = new();
+        present.iter().for_each(|key| _ = filter.insert(key).unwrap());
+        filter
+    };
+    let batched = || {
+        let mut filter = new();
+        filter.insert_all(&present).unwrap();
+        filter
+    };
+    for (how, fill) in [("insert", &one_by_one as &dyn Fn() -> F), ("batch insert", &batched)] {
+        let ours = &mut || black_box(fill()).contains(present[KEYS - 1]).into();
+        let sides = &mut [("ewah", ours as _), (peer.0, &mut *peer.1 as _)];
+        bench.compare_each(&format!("speed/{name}/{how}"), KEYS, sides);
+    }
+    batched()
+}
+
+fn print_bits(ours: &impl Filter, peer_bytes: usize) {
+    let [ours, peer] = [ours.size_in_bytes(), peer_bytes].map(|it| 8.0 * it as f64 / KEYS as f64);
+    println!("| bits a key | {ours:.2} | {peer:.2} | {:.2}x |", ours / peer);
+}
+
+fn bloom(bench: &mut Bench) {
+    bench.heading("Bloom", &["ewah", "fastbloom"]);
+    let present = Vec::from_iter(keys(0..KEYS as u64));
+    let fill = || {
+        let mut peer = fastbloom::BloomFilter::with_false_pos(RATE).expected_items(KEYS);
+        present.iter().for_each(|key| _ = peer.insert_hash(xxh3_64(key)));
+        peer
+    };
+    let theirs = &mut || black_box(fill()).contains_hash(xxh3_64(&present[KEYS - 1])).into();
+    let new = || BloomFilter::new(KEYS as u64, RATE).unwrap();
+    let (ours, peer) = (inserts(bench, "bloom", new, ("fastbloom", theirs)), fill());
+    lookups(bench, "bloom", &ours, ("fastbloom", |key: &Key| peer.contains_hash(xxh3_64(key))));
+    print_bits(&ours, peer.num_bits() / 8);
+}
+
+fn cuckoo(bench: &mut Bench) {
+    bench.heading("Cuckoo", &["ewah", "cuckoofilter"]);
+    let present = Vec::from_iter(keys(0..KEYS as u64));
+    let fill = || {
+        let mut peer = cuckoofilter::CuckooFilter::<OneShot>::with_capacity(KEYS);
+        present.iter().for_each(|key| peer.add(&Unprefixed(key)).unwrap());
+        peer
+    };
+    let theirs = &mut || black_box(fill()).contains(&Unprefixed(&present[KEYS - 1])).into();
+    let new = || CuckooFilter::new(KEYS as u64, RATE).unwrap();
+    let (ours, peer) = (inserts(bench, "cuckoo", new, ("cuckoofilter", theirs)), fill());
+    lookups(bench, "cuckoo", &ours, ("cuckoofilter", |key: &Key| peer.contains(&Unprefixed(key))));
+    print_bits(&ours, peer.memory_usage());
+}
+
+fn map(bench: &mut Bench) {
+    type Hashing = foldhash::fast::FixedState;
+    bench.heading("Map", &["ewah", "hashbrown"]);
+    let mut random = fastrand::Rng::with_seed(1);
+    let numbers = Vec::from_iter((0..2 * KEYS).map(|_| random.u64(..)));
+    let (present, absent) = numbers.split_at(KEYS);
+    let ours = || {
+        let mut map = CuckooMap::with_hasher(Hashing::default());
+        present.iter().for_each(|&key| _ = map.insert(key, key >> 32));
+        map
+    };
+    let peer = || {
+        let mut map = hashbrown::HashMap::with_hasher(Hashing::default());
+        present.iter().for_each(|&key| _ = map.insert(key, key >> 32));
+        map
+    };
+    let (a, b) = (&mut || ours().len() as u64, &mut || peer().len() as u64);
+    bench.compare_each("map/insert", KEYS, &mut [("ewah", a), ("hashbrown", b)]);
+    let (ours, peer) = (ours(), peer());
+    for (name, asked) in [("map/get, present", present), ("map/get, absent", absent)] {
+        let a = &mut || asked.iter().filter_map(|key| ours.get(key)).sum();
+        let b = &mut || asked.iter().filter_map(|key| peer.get(key)).sum();
+        bench.compare_each(name, KEYS, &mut [("ewah", a), ("hashbrown", b)]);
+    }
+}
+
+/// Bits a key, the measured rate over the asked one, and the time of a batched lookup of an absent key.
+fn measure(kind: FilterKind, first_capacity: u64, count: u64, rate: f64) -> String {
+    let mut filter = AnyFilter::with_seed(kind, first_capacity, rate, 0).unwrap();
+    filter.insert_all(keys(0..count)).unwrap();
+    assert!(filter.contains_each(keys(0..count)).all(|is_found| is_found));
+    let (probes, start) = ((400.0 / rate).max(4e6) as u64, std::time::Instant::now());
+    let found: u64 = filter.contains_each(keys(count..count + probes)).map(u64::from).sum();
+    let time = support::show_seconds(start.elapsed().as_secs_f64() / probes as f64);
+    let bits = 8.0 * filter.size_in_bytes() as f64 / count as f64;
+    format!("{bits:.1} bits, {:.2}x, {time}", found as f64 / probes as f64 / rate)
+}
+
+fn rates() {
+    const COUNT: u64 = 1_000_000;
+    println!("\n| Rate | Bloom | Scalable | Counting | Cuckoo |\n|---|--:|--:|--:|--:|");
+    for digits in 1..=6 {
+        let rate = 10_f64.powi(-digits);
+        let cells = FilterKind::ALL.iter().map(|&kind| {
+            let first_capacity = if kind == FilterKind::Scalable { COUNT / 15 + 1 } else { COUNT };
+            measure(kind, first_capacity, COUNT, rate)
+        });
+        println!("| {}% | {} |", 10_f32.powi(2 - digits), Vec::from_iter(cells).join(" | "));
+    }
+}
+
+fn main() {
+    let mut bench = Bench::from_args();
+    let groups = [("speed/bloom", bloom as fn(&mut _)), ("speed/cuckoo", cuckoo), ("map", map)];
+    for (name, group) in groups {
+        if bench.wants(name) {
+            group(&mut bench);
+        }
+    }
+    if bench.is_table() && bench.wants("rates") {
+        rates();
+    }
+    if bench.is_table() && bench.wants("huge") {
+        for kind in [FilterKind::Bloom, FilterKind::Cuckoo] {
+            let measured = measure(kind, 500_000_000, 500_000_000, 1e-4);
+            println!("\n500 million keys at 0.01%, {kind}: {measured}");
+        }
+    }
+}

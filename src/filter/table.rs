@@ -1,0 +1,118 @@
+//! The memory of a filter. Lookups are written once, for a table in memory and for one in a file.
+
+use std::convert::Infallible;
+use std::ops::{Deref, DerefMut};
+
+use memmap2::MmapMut;
+
+use super::FilterError;
+use super::hash::KeyHash;
+use crate::store::Region;
+use crate::{FileError, simd};
+
+/// Bytes that a lookup reads. In a file, reading checks their checksum and so can fail.
+pub trait Memory {
+    type Error;
+
+    fn read<const N: usize>(&self, offset: usize) -> Result<&[u8; N], Self::Error>;
+}
+
+impl Memory for [u8] {
+    type Error = Infallible;
+
+    #[inline(always)]
+    fn read<const N: usize>(&self, offset: usize) -> Result<&[u8; N], Infallible> {
+        Ok(self[offset..offset + N].as_array().expect("the range is N long"))
+    }
+}
+
+impl Memory for Region<'_> {
+    type Error = FileError;
+
+    #[inline(always)]
+    fn read<const N: usize>(&self, offset: usize) -> Result<&[u8; N], FileError> {
+        let Ok(bytes) = self.part(offset as u64, N as u64)?.bytes()?.read(0);
+        Ok(bytes)
+    }
+}
+
+/// Where in a table a key is kept.
+pub trait Layout: Copy {
+    /// The table's size, which is a multiple of 64.
+    fn bytes(self) -> u128;
+
+    /// Calls `visit` with an offset in each cache line that holds part of the key.
+    fn places(self, hash: KeyHash, visit: impl FnMut(usize));
+
+    fn contains<M: Memory + ?Sized>(self, memory: &M, hash: KeyHash) -> Result<bool, M::Error>;
+}
+
+#[derive(Clone)]
+pub struct Table<L> {
+    pub(super) layout: L,
+    /// The keys that it was sized for.
+    pub(super) capacity: u64,
+    /// The keys that it has counted.
+    pub(super) len: u64,
+    pub(super) cells: Cells,
+}
+
+impl<L: Layout> Table<L> {
+    pub(super) fn new(layout: L, capacity: u64) -> Result<Self, FilterError> {
+        Ok(Self { layout, capacity, len: 0, cells: Cells::zeroed(layout.bytes())? })
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, hash: KeyHash) {
+        self.layout.places(hash, |offset| simd::prefetch(&self.cells, offset));
+    }
+
+    #[inline(always)]
+    pub(super) fn contains(&self, hash: KeyHash) -> bool {
+        let Ok(found) = self.layout.contains(&*self.cells, hash);
+        found
+    }
+}
+
+/// Pages straight from the system: they start on a cache line, and cost nothing until written.
+pub(super) struct Cells(MmapMut);
+
+impl Cells {
+    fn zeroed(bytes: u128) -> Result<Self, FilterError> {
+        let pages = usize::try_from(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok());
+        let pages = pages.ok_or(FilterError::TooLarge { bytes })?;
+        // Random probes of small pages miss the address cache too. It is only a hint.
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Ok(Self(pages))
+    }
+
+    pub(super) fn copy_of(bytes: &[u8]) -> Result<Self, FilterError> {
+        let mut cells = Self::zeroed(bytes.len() as u128)?;
+        cells.copy_from_slice(bytes);
+        Ok(cells)
+    }
+}
+
+/// Panics if memory runs out, as cloning a `Vec` would abort.
+impl Clone for Cells {
+    fn clone(&self) -> Self {
+        Self::copy_of(self).unwrap_or_else(|error| panic!("{error}"))
+    }
+}
+
+impl Deref for Cells {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl DerefMut for Cells {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+}

@@ -1,0 +1,90 @@
+//! Where input comes from.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::decompress::decompress;
+use crate::lines::{Lines, MAX_LINE_BYTES};
+
+/// One input: a file, or any reader. Paths convert into it.
+///
+/// It may be compressed with gzip or zstd. The content tells; the name plays no part.
+pub struct Source<'a> {
+    pub(crate) name: String,
+    pub(crate) origin: Origin<'a>,
+}
+
+pub(crate) enum Origin<'a> {
+    Path(PathBuf),
+    Reader(Stream<'a>),
+}
+
+pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
+
+impl<'a> Source<'a> {
+    /// The file at `path`, which is opened when its turn comes.
+    pub fn path(path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref();
+        Self { name: path.display().to_string(), origin: Origin::Path(path.to_owned()) }
+    }
+
+    /// The bytes of `reader`, which messages call `name`. It needs no buffering.
+    pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
+        Self { name: name.into(), origin: Origin::Reader(Box::new(reader)) }
+    }
+
+    /// Its lines, decompressed, each of at most 16 MiB.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be opened.
+    pub fn lines(self) -> io::Result<Lines<Box<dyn Read + Send + 'a>>> {
+        Ok(Lines::new(decompress(self.origin.open()?)?, MAX_LINE_BYTES))
+    }
+
+    /// The size in bytes, if it is a regular file.
+    pub(crate) fn size(&self) -> io::Result<Option<u64>> {
+        match &self.origin {
+            Origin::Path(path) => path.metadata().map(|file| file.is_file().then_some(file.len())),
+            Origin::Reader(_) => Ok(None),
+        }
+    }
+}
+
+impl<'a> Origin<'a> {
+    pub(crate) fn open(self) -> io::Result<Stream<'a>> {
+        match self {
+            Self::Path(path) => Ok(Box::new(File::open(path)?)),
+            Self::Reader(reader) => Ok(reader),
+        }
+    }
+}
+
+impl<P: AsRef<Path>> From<P> for Source<'_> {
+    fn from(path: P) -> Self {
+        Self::path(path)
+    }
+}
+
+impl fmt::Debug for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Source").field(&self.name).finish()
+    }
+}
+
+/// Adds the bytes that are read to `consumed`, for a progress report.
+pub(crate) struct Counted<'a, R> {
+    pub(crate) inner: R,
+    pub(crate) consumed: &'a AtomicU64,
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.consumed.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
+}
