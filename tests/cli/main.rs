@@ -6,6 +6,7 @@ mod convert;
 mod describe;
 mod edit;
 mod export;
+mod filter;
 mod json;
 mod tutorial;
 

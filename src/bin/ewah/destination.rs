@@ -27,9 +27,18 @@ pub fn file_or_stdout<'a>(
     }
 }
 
-/// Refuses `-` as the path of an index to write.
-pub fn check_is_file(index: &Path) -> Result<(), Usage> {
-    if index == "-" { Err(Usage::IndexIsStream) } else { Ok(()) }
+/// Refuses `-` as the path of an index or a filter to write.
+pub fn check_is_file(output: &Path) -> Result<(), Usage> {
+    if output == "-" { Err(Usage::OutputIsStream) } else { Ok(()) }
+}
+
+/// Refuses standard output, and an input.
+pub fn check_is_new_file<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a Input>,
+) -> Result<(), Usage> {
+    check_is_file(output)?;
+    check_is_none_of(output, inputs)
 }
 
 /// Refuses to write over an input, however its path is spelled.

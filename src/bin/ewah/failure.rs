@@ -4,10 +4,11 @@ use std::io;
 use std::process::ExitCode;
 
 use ewah::bitmap::{Format, FormatError};
+use ewah::filter::FilterError;
 use ewah::index::ExportError;
 use ewah::ingest::IngestError;
 use ewah::query::SyntaxError;
-use ewah::{FileError, Id, IndexError, LineError};
+use ewah::{FileError, FileKind, Id, IndexError, LineError};
 
 use crate::output;
 
@@ -25,6 +26,12 @@ pub enum Failure {
     File(#[from] FileError),
     #[error(transparent)]
     Format(#[from] FormatError),
+    #[error(transparent)]
+    Filter(#[from] FilterError),
+    #[error(transparent)]
+    Lines(LineError),
+    #[error("cannot keep a copy to count the keys: {0}; give --capacity")]
+    Uncounted(io::Error),
     #[error(transparent)]
     Export(ExportError),
     #[error(transparent)]
@@ -52,12 +59,14 @@ pub enum Usage {
     StdinTwice,
     #[error("{0} is already an index, so input options do not apply; give them to `ewah build`")]
     OptionsForIndex(String),
-    #[error("{0} is a bitmap, so input options do not apply; leave them out")]
-    OptionsForBitmap(String),
+    #[error("{0} is {1:#}, so input options do not apply; leave them out")]
+    OptionsForOther(String, FileKind),
+    #[error("only a counting filter has counters; add --kind counting")]
+    NoCounters,
     #[error("the output would overwrite the input, {0}; give -o another path")]
     OutputIsInput(String),
-    #[error("an index is written to a file, not to a stream; give a path in place of `-`")]
-    IndexIsStream,
+    #[error("this is written to a file, not to a stream; give a path in place of `-`")]
+    OutputIsStream,
     #[error("the {0} format is not text; give -o a path, or redirect the output")]
     BinaryToTerminal(Format),
     #[error("this output has a format of its own; leave out --json")]

@@ -4,6 +4,7 @@ use std::io::{Chain, Cursor, Read};
 use std::path::Path;
 
 use ewah::bitmap::Format;
+use ewah::filter::FilterFile;
 use ewah::ingest::{Options, Source};
 use ewah::{Bitmap, FileKind, FileProblem, TagIndex};
 
@@ -49,7 +50,7 @@ impl Opened<'_> {
         let (input, options) = (self.input, options.to_options());
         if self.is_data {
             let stream = || Source::reader(input.to_string(), self.reader);
-            let source = regular_file(input).map_or_else(stream, Source::path);
+            let source = input.regular_file().map_or_else(stream, Source::path);
             let (index, summary) = progress::reading(&options, |reader| reader.read([source]))?;
             output::warn(summary.warnings.iter().map(Ok), 5)?;
             return Ok(index);
@@ -61,8 +62,42 @@ impl Opened<'_> {
         Ok(index)
     }
 
+    #[allow(unsafe_code)]
     pub fn index(self) -> Result<TagIndex> {
-        regular_file(self.input).map_or_else(|| read_stream(self.input, self.reader), map)
+        // SAFETY: ewah replaces a file by renaming, which leaves a mapping as it was, and the manual
+        // asks other writers to do the same.
+        self.map_or_read(
+            |path| Ok(unsafe { TagIndex::map(path) }?),
+            |bytes| Ok(TagIndex::from_bytes(bytes)?),
+        )
+    }
+
+    #[allow(unsafe_code)]
+    pub fn filter(self) -> Result<FilterFile> {
+        // SAFETY: as for an index.
+        self.map_or_read(
+            |path| Ok(unsafe { FilterFile::map(path) }?),
+            |bytes| Ok(FilterFile::from_bytes(bytes)?),
+        )
+    }
+
+    fn map_or_read<T>(
+        mut self,
+        map: impl FnOnce(&Path) -> Result<T>,
+        from_bytes: impl FnOnce(Vec<u8>) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(path) = self.input.regular_file() {
+            return map(path);
+        }
+        let read = || {
+            let mut bytes = Vec::new();
+            self.reader.by_ref().take(HEADER_BYTES).read_to_end(&mut bytes)?;
+            // Checked first, so that an endless stream of something else is not read to its end.
+            FileKind::of(&bytes)?;
+            self.reader.read_to_end(&mut bytes)?;
+            from_bytes(bytes)
+        };
+        read().map_err(|failure| Failure::at(self.input, failure))
     }
 
     /// The bitmap that the input holds, checked in full.
@@ -78,27 +113,4 @@ fn is_data(input: &Input, start: &[u8]) -> bool {
     !start.is_empty()
         && !extension.is_some_and(|extension| extension.eq_ignore_ascii_case("ewi"))
         && FileKind::of(start).is_err_and(|error| matches!(error.problem(), FileProblem::NotOurs))
-}
-
-fn regular_file(input: &Input) -> Option<&Path> {
-    input.path().filter(|path| path.is_file())
-}
-
-#[allow(unsafe_code)]
-fn map(path: &Path) -> Result<TagIndex> {
-    // SAFETY: ewah replaces a file by renaming, which leaves a mapping as it was, and the manual
-    // asks other writers to do the same.
-    Ok(unsafe { TagIndex::map(path) }?)
-}
-
-fn read_stream(input: &Input, mut reader: impl Read) -> Result<TagIndex> {
-    let mut read = || -> Result<TagIndex> {
-        let mut bytes = Vec::new();
-        reader.by_ref().take(HEADER_BYTES).read_to_end(&mut bytes)?;
-        // Checked first, so that an endless stream of something else is not read to its end.
-        FileKind::of(&bytes)?;
-        reader.read_to_end(&mut bytes)?;
-        Ok(TagIndex::from_bytes(bytes)?)
-    };
-    read().map_err(|failure| Failure::at(input, failure))
 }

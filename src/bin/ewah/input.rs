@@ -7,8 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ewah::Lines;
-use ewah::ingest::Source;
+use ewah::{Lines, Source};
 
 use crate::failure::{Failure, Result, Usage};
 
@@ -24,6 +23,11 @@ impl Input {
             Self::Stdin => None,
             Self::File(path) => Some(path),
         }
+    }
+
+    /// The path, unless it leads to something that cannot be mapped or read twice.
+    pub fn regular_file(&self) -> Option<&Path> {
+        self.path().filter(|path| path.is_file())
     }
 
     pub fn open(&self) -> Result<Box<dyn Read + Send>> {

@@ -10,6 +10,7 @@ mod input_options;
 mod names;
 mod output;
 mod progress;
+mod quantities;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

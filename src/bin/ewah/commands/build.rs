@@ -31,8 +31,7 @@ pub struct Build {
 
 impl Build {
     pub fn run(self) -> Result {
-        destination::check_is_file(&self.output)?;
-        destination::check_is_none_of(&self.output, &self.files)?;
+        destination::check_is_new_file(&self.output, &self.files)?;
         let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
         let (index, summary) =
             progress::reading(&self.options.to_options(), |reader| reader.read(sources))?;

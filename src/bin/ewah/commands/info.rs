@@ -1,5 +1,6 @@
+use ewah::filter::FilterFile;
 use ewah::ingest::Options;
-use ewah::{Bitmap, FileKind, InstructionSet, TagIndex};
+use ewah::{Bitmap, FileKind, InstructionSet, TagIndex, Value};
 
 use super::describe;
 use crate::failure::{Result, Usage};
@@ -8,13 +9,13 @@ use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{Cell, Heading, Output};
 
-/// Describe an index or a bitmap file, and the vector instructions in use
+/// Describe an index, a filter or a bitmap file, and the vector instructions in use
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   ewah info profiles.ewi")]
 pub struct Info {
-    /// An index, a bitmap in the ewah format, or a data file to index on the fly
+    /// An index, a filter, a bitmap in the ewah format, or a data file to index on the fly
     file: Option<Input>,
     #[command(flatten)]
     options: InputOptions,
@@ -28,11 +29,15 @@ impl Info {
         ];
         let Some(file) = &self.file else { return output.facts(program) };
         let opened = index_file::open(file)?;
-        if opened.kind == Some(FileKind::Bitmap) {
+        if let Some(kind @ (FileKind::Bitmap | FileKind::Filter)) = opened.kind {
             if self.options.to_options() != Options::new() {
-                return Err(Usage::OptionsForBitmap(file.to_string()).into());
+                return Err(Usage::OptionsForOther(file.to_string(), kind).into());
             }
-            return output.facts(program.into_iter().chain(bitmap_facts(&opened.bitmap()?)));
+            let facts = match kind {
+                FileKind::Filter => Vec::from(filter_facts(&opened.filter()?)),
+                _ => Vec::from(bitmap_facts(&opened.bitmap()?)),
+            };
+            return output.facts(program.into_iter().chain(facts));
         }
         let index = opened.index_or_build(&self.options)?;
         output.facts(program.into_iter().chain([
@@ -56,6 +61,18 @@ fn bitmap_facts(bitmap: &Bitmap) -> [(&'static str, Cell); 5] {
         ("smallest", bitmap.min().into()),
         ("largest", bitmap.max().into()),
         ("size in memory", Cell::Bytes(bitmap.size_in_bytes() as u64)),
+    ]
+}
+
+fn filter_facts(filter: &FilterFile) -> [(&'static str, Cell); 7] {
+    [
+        ("kind", Cell::text(FileKind::Filter)),
+        ("filter", Cell::text(filter.kind())),
+        ("format version", Cell::Count(filter.format_version().into())),
+        ("size", Cell::Bytes(filter.as_bytes().len() as u64)),
+        ("keys", filter.len().into()),
+        ("capacity", filter.capacity().into()),
+        ("rate", Cell::Value(Value::Float(filter.rate()))),
     ]
 }
 

@@ -8,6 +8,7 @@ mod delete;
 mod explain;
 mod export;
 mod facet;
+mod filter;
 mod ids;
 mod info;
 mod merge;
@@ -42,6 +43,7 @@ pub enum Command {
     Info(info::Info),
     Verify(verify::Verify),
     Convert(convert::Convert),
+    Filter(filter::Filter),
     Completions(completions::Completions),
 }
 
@@ -64,6 +66,7 @@ impl Command {
             Self::Info(command) => command.run(output),
             Self::Verify(command) => command.run(output),
             Self::Convert(command) => command.run(output),
+            Self::Filter(command) => command.run(output),
             Self::Completions(command) => command.run(output),
         }
     }

@@ -5,25 +5,31 @@ use crate::index_file;
 use crate::input::Input;
 use crate::output::{Cell, Output, counted};
 
-/// Check every byte of an index or a bitmap file
+/// Check every byte of an index, a filter or a bitmap file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   ewah verify profiles.ewi")]
 pub struct Verify {
-    /// An index, or a bitmap in the ewah format
+    /// An index, a filter, or a bitmap in the ewah format
     file: Input,
 }
 
 impl Verify {
     pub fn run(self, output: &mut Output) -> Result {
         let file = index_file::open(&self.file)?;
-        let (count, noun, key) = if file.kind == Some(FileKind::Bitmap) {
-            (file.bitmap()?.len(), "member", "members")
-        } else {
-            let index = file.index()?;
-            index.verify()?;
-            (index.len(), "profile", "profiles")
+        let (count, noun, key) = match file.kind {
+            Some(FileKind::Bitmap) => (file.bitmap()?.len(), "member", "members"),
+            Some(FileKind::Filter) => {
+                let filter = file.filter()?;
+                filter.verify()?;
+                (filter.len(), "key", "keys")
+            }
+            _ => {
+                let index = file.index()?;
+                index.verify()?;
+                (index.len(), "profile", "profiles")
+            }
         };
         if output.is_json() {
             let ok = Cell::Value(true.into());

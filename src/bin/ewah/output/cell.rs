@@ -16,6 +16,8 @@ pub enum Cell {
     Ratio(f64),
     /// In the unit that suits it, except in JSON.
     Bytes(u64),
+    /// A line of a user's file, which need not be UTF-8.
+    Line(Vec<u8>),
 }
 
 /// A column's title, which is also its JSON key, and the side that it keeps to on a terminal.
@@ -46,6 +48,9 @@ impl fmt::Display for Cell {
             Self::Count(count) => count.fmt(f),
             Self::Ratio(ratio) => ratio.fmt(f),
             Self::Bytes(bytes) => super::size(*bytes).fmt(f),
+            Self::Line(line) => line.utf8_chunks().try_for_each(|chunk| {
+                write!(f, "{}{}", chunk.valid(), chunk.invalid().escape_ascii())
+            }),
         }
     }
 }

@@ -50,6 +50,8 @@ fn write_cell(sink: &mut impl Write, cell: &Cell) -> io::Result<()> {
             write!(sink, "{cell}")
         }
         Cell::Value(Value::Text(text)) => write_string(sink, text),
+        // JSON has no string for other encodings, so their bytes are listed.
+        Cell::Line(line) if str::from_utf8(line).is_err() => Ok(serde_json::to_writer(sink, line)?),
         // Dates, times, and the infinities that JSON has no number for.
         _ => write_string(sink, &cell.to_string()),
     }

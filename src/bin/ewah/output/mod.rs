@@ -23,14 +23,14 @@ enum Style {
 }
 
 pub struct Output {
-    sink: BufWriter<Box<dyn Write>>,
+    sink: BufWriter<Box<dyn Write + Send>>,
     style: Style,
 }
 
 impl Output {
     pub fn stdout(json: bool) -> Self {
         let plain = if io::stdout().is_terminal() { Style::Terminal } else { Style::Piped };
-        Self::new(Box::new(io::stdout().lock()), if json { Style::Json } else { plain })
+        Self::new(Box::new(io::stdout()), if json { Style::Json } else { plain })
     }
 
     /// Standard error, which people read even when it is redirected.
@@ -38,7 +38,7 @@ impl Output {
         Self::new(Box::new(io::stderr()), Style::Terminal)
     }
 
-    fn new(sink: Box<dyn Write>, style: Style) -> Self {
+    fn new(sink: Box<dyn Write + Send>, style: Style) -> Self {
         Self { sink: BufWriter::with_capacity(64 << 10, sink), style }
     }
 
@@ -59,6 +59,14 @@ impl Output {
             (Some(number), _) => self.line(number),
             (None, _) => self.value("id", id),
         }
+    }
+
+    /// A line of a user's file, in any encoding. A pipe gets it unchanged.
+    pub fn bytes(&mut self, key: &str, bytes: &[u8]) -> Result {
+        if self.style != Style::Piped {
+            return self.value(key, Cell::Line(bytes.into()));
+        }
+        self.sink.write_all(bytes).and_then(|()| self.sink.write_all(b"\n")).map_err(Failure::Write)
     }
 
     /// Free-form lines, which JSON leaves out.

@@ -1,0 +1,84 @@
+//! `ewah filter`.
+
+use crate::Folder;
+
+const KINDS: [&str; 4] = ["bloom", "scalable", "counting", "cuckoo"];
+
+fn with_keys() -> Folder {
+    let folder = Folder::new();
+    folder.write("taken.txt", "\u{feff}张三\r\n李四\r\na\tb\\");
+    folder.write("asked.txt", "王五\n李四\na\tb\\\n张三\n");
+    folder
+}
+
+#[test]
+fn every_kind_is_built_asked_and_added_to() {
+    let folder = with_keys();
+    for kind in KINDS {
+        folder.line(&format!("filter build taken.txt -o f --kind {kind} --rate 1e-6")).prints("");
+        folder.line("filter check f asked.txt").prints("李四\na\tb\\\n张三\n");
+        folder.line("filter check f asked.txt --invert --json").prints("{\"key\":\"王五\"}\n");
+        folder.line("info f").shows(kind);
+        folder.line("verify f").shows("3 keys");
+        let added = folder.pipe("王五", &["filter", "add", "f", "-"]).prints("");
+        assert_eq!(added.stderr.contains("past its capacity of 3 keys"), kind != "scalable");
+        folder.line("filter check f asked.txt --invert").prints("");
+    }
+}
+
+#[test]
+fn a_pipe_gives_the_same_filter_as_a_file() {
+    let folder = with_keys();
+    folder.line("filter build taken.txt -o file").prints("");
+    folder.pipe(folder.read("taken.txt"), &["filter", "build", "-", "-o", "pipe"]).prints("");
+    assert_eq!(folder.read("file"), folder.read("pipe"));
+    folder.pipe(folder.read("pipe"), &["filter", "check", "-", "asked.txt"]).shows("张三");
+}
+
+#[test]
+fn keys_that_are_not_utf8_stay_whole_in_json() {
+    let folder = Folder::new();
+    folder.write("gbk.txt", b"\xd5\xc5\n");
+    folder.line("filter build gbk.txt -o f").prints("");
+    folder.line("filter check f gbk.txt --json").prints("{\"key\":[213,197]}\n");
+}
+
+#[test]
+fn only_some_kinds_remove() {
+    let folder = with_keys();
+    for kind in KINDS {
+        folder.line(&format!("filter build taken.txt -o f --kind {kind} --rate 1e-6")).prints("");
+        let before = folder.read("f");
+        let removed = folder.pipe("李四\n王五\n", &["filter", "remove", "f", "-"]);
+        if matches!(kind, "bloom" | "scalable") {
+            removed.fails(1).says("cannot remove keys");
+            assert_eq!(folder.read("f"), before);
+        } else {
+            removed.prints("").says("1 key not found");
+            folder.line("filter check f asked.txt --invert").prints("王五\n李四\n");
+        }
+    }
+}
+
+#[test]
+fn a_refusal_leaves_the_file_as_it_was() {
+    let folder = with_keys();
+    folder.write("many.txt", String::from_iter((0..999).map(|key| format!("{key}\n"))));
+    folder.line("filter build taken.txt -o f --kind cuckoo").prints("");
+    let before = folder.read("f");
+    folder.line("filter add f many.txt").fails(1).says("many.txt, line ").says("is full");
+    folder.line("filter add f absent.txt").fails(1).says("absent.txt");
+    folder.line("filter add people.ewi taken.txt").fails(1).says("not a filter");
+    for rate in ["0", "1", "-0.1", "NaN"] {
+        folder.line(&format!("filter build taken.txt -o f --rate {rate}")).fails(2).says("0.01");
+    }
+    let huge = "filter build taken.txt -o f --capacity 1000000000000000000";
+    folder.line(huge).fails(1).says("cannot allocate");
+    folder.line("filter build taken.txt -o taken.txt").fails(2);
+    assert_eq!(folder.read("f"), before);
+
+    folder.write("f", &before[..before.len() - 1]);
+    for command in ["filter check f asked.txt", "filter add f asked.txt", "verify f"] {
+        folder.line(command).fails(1).says("f: the file is truncated");
+    }
+}
