@@ -44,6 +44,13 @@ pub fn replace(
     TagIndex::save_with(path, || change(&map(path)?))
 }
 
+#[allow(unsafe_code)]
+fn map(path: &Path) -> Result<TagIndex> {
+    // SAFETY: ewah replaces a file by renaming, which leaves a mapping as it was, and the manual
+    // asks other writers to do the same.
+    Ok(unsafe { TagIndex::map(path) }?)
+}
+
 impl Opened<'_> {
     /// The index that the input holds, or one built from it if it is data.
     pub fn index_or_build(self, options: &InputOptions) -> Result<TagIndex> {
@@ -62,14 +69,8 @@ impl Opened<'_> {
         Ok(index)
     }
 
-    #[allow(unsafe_code)]
     pub fn index(self) -> Result<TagIndex> {
-        // SAFETY: ewah replaces a file by renaming, which leaves a mapping as it was, and the manual
-        // asks other writers to do the same.
-        self.map_or_read(
-            |path| Ok(unsafe { TagIndex::map(path) }?),
-            |bytes| Ok(TagIndex::from_bytes(bytes)?),
-        )
+        self.map_or_read(map, |bytes| Ok(TagIndex::from_bytes(bytes)?))
     }
 
     #[allow(unsafe_code)]
