@@ -3,21 +3,43 @@
 //! A bucket is read as one 64-bit *window*, or as two if fingerprints have over 16 bits. All the
 //! slots of a window are compared at once.
 
-use super::hash::{KeyHash, below, mix};
+use std::hint::select_unpredictable;
+
+use super::hash::{KeyHash, SPREAD, below};
 use super::table::{Layout, Memory};
+use crate::simd::Cpu;
 
 pub(super) const SLOTS: u64 = 4;
 
 /// Marks a free slot, so no key has this fingerprint.
 pub(super) const FREE: u64 = 0;
 
+/// The bit of the table at which a slot starts.
+#[derive(Clone, Copy)]
+pub(super) struct Slot(u64);
+
+impl Slot {
+    #[inline(always)]
+    fn byte(self) -> usize {
+        (self.0 / 8) as usize
+    }
+
+    #[inline(always)]
+    fn window<M: Memory + ?Sized>(self, memory: &M) -> Result<u64, M::Error> {
+        Ok(u64::from_le_bytes(*memory.read(self.byte())?) >> (self.0 % 8))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Buckets {
     /// Even.
     pub(super) count: u64,
     pub(super) fingerprint_bits: u32,
+    /// How many different fingerprints there are, which is also the largest.
+    pub(super) fingerprints: u64,
     /// The lowest bit of each slot of a window.
     lowest_bits: u64,
+    highest_bits: u64,
 }
 
 impl Buckets {
@@ -29,21 +51,19 @@ impl Buckets {
         (fits && count > 0 && count.is_multiple_of(2)).then(|| {
             let slots = if fingerprint_bits > 16 { 0..2 } else { 0..4 };
             let lowest_bits = slots.map(|slot| 1 << (slot * fingerprint_bits)).sum();
-            Self { count, fingerprint_bits, lowest_bits }
+            let highest_bits = lowest_bits << (fingerprint_bits - 1);
+            let fingerprints = (1 << fingerprint_bits) - 1;
+            Self { count, fingerprint_bits, fingerprints, lowest_bits, highest_bits }
         })
     }
 
-    /// How many different fingerprints there are, which is also the largest.
-    #[inline(always)]
-    pub(super) fn fingerprints(self) -> u64 {
-        (1 << self.fingerprint_bits) - 1
-    }
-
-    /// A key's fingerprint, from the low half of its hash, and its buckets, from the high end.
+    /// A key's fingerprint and its buckets. The fingerprint comes from what is left of the hash once
+    /// the first bucket is taken from it, so the two are independent at any size.
     #[inline(always)]
     pub(super) fn locate(self, KeyHash(hash): KeyHash) -> (u64, [u64; 2]) {
-        let fingerprint = 1 + ((u64::from(hash as u32) * self.fingerprints()) >> 32);
-        let first = below(hash, self.count);
+        let product = u128::from(hash) * u128::from(self.count);
+        let (first, rest) = ((product >> 64) as u64, product as u64);
+        let fingerprint = 1 + below(rest, self.fingerprints);
         (fingerprint, [first, self.other(first, fingerprint)])
     }
 
@@ -51,64 +71,80 @@ impl Buckets {
     /// the other, they are never the same, and the count need not be a power of two.
     #[inline(always)]
     pub(super) fn other(self, bucket: u64, fingerprint: u64) -> u64 {
-        let sum = below(mix(mix(fingerprint)), self.count) | 1;
-        let difference = sum.wrapping_sub(bucket);
-        difference.min(difference.wrapping_add(self.count))
+        // With one product the sums would be evenly spaced, and kicks would circle in a few buckets.
+        let scattered = fingerprint.wrapping_mul(SPREAD).swap_bytes().wrapping_mul(SPREAD);
+        let (difference, wrapped) = (below(scattered, self.count) | 1).overflowing_sub(bucket);
+        select_unpredictable(wrapped, difference.wrapping_add(self.count), difference)
+    }
+
+    /// The slot at `place` in a bucket.
+    #[inline(always)]
+    pub(super) fn slot(self, bucket: u64, place: u64) -> Slot {
+        Slot((bucket * SLOTS + place) * u64::from(self.fingerprint_bits))
     }
 
     /// The first slot of `bucket` that holds `fingerprint`.
     #[inline(always)]
-    pub(super) fn find(self, cells: &[u8], bucket: u64, fingerprint: u64) -> Option<u64> {
-        let Ok([low, high]) = self.matches(cells, bucket, fingerprint);
-        let slot = |matches: u64| u64::from(matches.trailing_zeros() / self.fingerprint_bits);
-        let within = if low != 0 { slot(low) } else { 2 + slot(high) };
-        (low | high != 0).then_some(bucket * SLOTS + within)
+    pub(super) fn find(self, cells: &[u8], bucket: u64, fingerprint: u64) -> Option<Slot> {
+        self.ending_at(bucket, self.first_end(cells, bucket, fingerprint))
+    }
+
+    /// A free slot in the emptier of two buckets. Keeping them level spares most of the kicks.
+    #[inline(always)]
+    pub(super) fn vacancy(self, cells: &[u8], [first, second]: [u64; 2]) -> Option<Slot> {
+        // Buckets fill from their first slot, so the emptier has the earlier free one.
+        let (a, b) = (self.first_end(cells, first, FREE), self.first_end(cells, second, FREE));
+        self.ending_at(select_unpredictable(b < a, second, first), a.min(b))
     }
 
     #[inline(always)]
-    pub(super) fn get(self, cells: &[u8], slot: u64) -> u64 {
-        let Ok(window) = self.window(cells, slot);
-        window & self.fingerprints()
+    pub(super) fn get(self, cells: &[u8], slot: Slot) -> u64 {
+        let Ok(window) = slot.window(cells);
+        window & self.fingerprints
     }
 
     /// Puts `fingerprint` in `slot`, and returns what was there.
     #[inline(always)]
-    pub(super) fn swap(self, cells: &mut [u8], slot: u64, fingerprint: u64) -> u64 {
-        let (old, (offset, shift)) = (self.get(cells, slot), self.start(slot));
-        let bytes = cells[offset..].first_chunk_mut().expect("the table is padded");
-        *bytes = (u64::from_le_bytes(*bytes) ^ (old ^ fingerprint) << shift).to_le_bytes();
+    pub(super) fn swap(self, cells: &mut [u8], slot: Slot, fingerprint: u64) -> u64 {
+        let old = self.get(cells, slot);
+        let bytes = cells[slot.byte()..].first_chunk_mut().expect("the table is padded");
+        *bytes = (u64::from_le_bytes(*bytes) ^ (old ^ fingerprint) << (slot.0 % 8)).to_le_bytes();
         old
     }
 
-    /// For each window, a number whose lowest set bit is in the first slot with `fingerprint`.
+    /// The bit of the bucket before which the first `fingerprint` ends. It is past the bucket if
+    /// there is none.
+    #[inline(always)]
+    fn first_end(self, cells: &[u8], bucket: u64, fingerprint: u64) -> u32 {
+        let Ok(low) = self.matches(cells, self.slot(bucket, 0), fingerprint);
+        if !self.is_wide() {
+            return 1 + low.trailing_zeros();
+        }
+        let Ok(high) = self.matches(cells, self.slot(bucket, 2), fingerprint);
+        1 + (u128::from(high) << (2 * self.fingerprint_bits) | u128::from(low)).trailing_zeros()
+    }
+
+    #[inline(always)]
+    fn ending_at(self, bucket: u64, end: u32) -> Option<Slot> {
+        let start = u64::from(end - self.fingerprint_bits);
+        (end <= SLOTS as u32 * self.fingerprint_bits).then(|| Slot(self.slot(bucket, 0).0 + start))
+    }
+
+    /// A number whose lowest set bit is the last of the window's first slot with `fingerprint`.
     #[inline(always)]
     fn matches<M: Memory + ?Sized>(
         self,
         memory: &M,
-        bucket: u64,
+        start: Slot,
         fingerprint: u64,
-    ) -> Result<[u64; 2], M::Error> {
-        let zero_slots = |window: u64| {
-            let differences = window ^ (fingerprint * self.lowest_bits);
-            let highest_bits = self.lowest_bits << (self.fingerprint_bits - 1);
-            differences.wrapping_sub(self.lowest_bits) & !differences & highest_bits
-        };
-        let low = zero_slots(self.window(memory, bucket * SLOTS)?);
-        let is_wide = self.fingerprint_bits > 16;
-        Ok([low, if is_wide { zero_slots(self.window(memory, bucket * SLOTS + 2)?) } else { 0 }])
+    ) -> Result<u64, M::Error> {
+        let differences = start.window(memory)? ^ (fingerprint * self.lowest_bits);
+        Ok(differences.wrapping_sub(self.lowest_bits) & !differences & self.highest_bits)
     }
 
     #[inline(always)]
-    fn window<M: Memory + ?Sized>(self, memory: &M, slot: u64) -> Result<u64, M::Error> {
-        let (offset, shift) = self.start(slot);
-        Ok(u64::from_le_bytes(*memory.read(offset)?) >> shift)
-    }
-
-    /// The byte in which a slot starts, and the bit.
-    #[inline(always)]
-    fn start(self, slot: u64) -> (usize, u64) {
-        let bit = slot * u64::from(self.fingerprint_bits);
-        ((bit / 8) as usize, bit % 8)
+    fn is_wide(self) -> bool {
+        self.fingerprint_bits > 16
     }
 }
 
@@ -119,17 +155,32 @@ impl Layout for Buckets {
         (bits / 8 + 8).next_multiple_of(64)
     }
 
+    /// Vectors do not help here, and choosing them would cost a call for each key.
+    #[inline(always)]
+    fn cpu() -> Cpu {
+        Cpu::PORTABLE
+    }
+
     #[inline(always)]
     fn places(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
-        self.locate(hash).1.into_iter().for_each(|bucket| visit(self.start(bucket * SLOTS).0));
+        let last_byte = if self.is_wide() { 15 } else { 7 };
+        for bucket in self.locate(hash).1 {
+            let start = self.slot(bucket, 0).byte();
+            visit(start);
+            visit(start + last_byte);
+        }
     }
 
     /// Reads both buckets without a branch between them, so that their cache misses overlap.
     #[inline(always)]
     fn contains<M: Memory + ?Sized>(self, memory: &M, hash: KeyHash) -> Result<bool, M::Error> {
         let (fingerprint, [first, second]) = self.locate(hash);
-        let ([a, b], [c, d]) =
-            (self.matches(memory, first, fingerprint)?, self.matches(memory, second, fingerprint)?);
-        Ok(a | b | c | d != 0)
+        let mut found = self.matches(memory, self.slot(first, 0), fingerprint)?
+            | self.matches(memory, self.slot(second, 0), fingerprint)?;
+        if self.is_wide() {
+            found |= self.matches(memory, self.slot(first, 2), fingerprint)?
+                | self.matches(memory, self.slot(second, 2), fingerprint)?;
+        }
+        Ok(found != 0)
     }
 }

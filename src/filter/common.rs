@@ -30,6 +30,12 @@ pub trait Core: Sized {
     fn read(file: &FilterFile) -> Result<Self, FilterError>;
 
     #[doc(hidden)]
+    #[inline(always)]
+    fn cpu(&self) -> Cpu {
+        Cpu::best()
+    }
+
+    #[doc(hidden)]
     fn prefetch(&self, hash: KeyHash);
 
     #[doc(hidden)]
@@ -50,7 +56,7 @@ pub trait Filter: Core {
     #[inline]
     fn contains(&self, key: impl AsRef<[u8]>) -> bool {
         let hash = KeyHash::of(key.as_ref(), self.seed());
-        Cpu::best().run(
+        self.cpu().run(
             #[inline(always)]
             || self.contains_hash(hash),
         )
@@ -64,7 +70,7 @@ pub trait Filter: Core {
         keys: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> impl Iterator<Item = bool> {
         let (mut keys, mut batch) = (keys.into_iter().fuse(), [KeyHash::default(); BATCH]);
-        let (seed, cpu) = (self.seed(), Cpu::best());
+        let (seed, cpu) = (self.seed(), self.cpu());
         let answer_batch = move || {
             let hashes = next_batch(&mut keys, seed, &mut batch, |hash| self.prefetch(hash));
             let mut found = [false; BATCH];
@@ -89,7 +95,7 @@ pub trait Filter: Core {
     #[inline]
     fn insert(&mut self, key: impl AsRef<[u8]>) -> Result<bool, FilterError> {
         let hash = KeyHash::of(key.as_ref(), self.seed());
-        Cpu::best().run(
+        self.cpu().run(
             #[inline(always)]
             || self.insert_hash(hash),
         )
@@ -106,7 +112,7 @@ pub trait Filter: Core {
         keys: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Result<(), Refused> {
         let (mut keys, mut batch) = (keys.into_iter().fuse(), [KeyHash::default(); BATCH]);
-        let (seed, cpu, mut accepted) = (self.seed(), Cpu::best(), 0);
+        let (seed, cpu, mut accepted) = (self.seed(), self.cpu(), 0);
         loop {
             let hashes = next_batch(&mut keys, seed, &mut batch, |hash| self.prefetch(hash));
             if hashes.is_empty() {
@@ -243,6 +249,11 @@ macro_rules! one_table {
             fn read(file: &$crate::filter::FilterFile) -> Result<Self, FilterError> {
                 let (settings, mut tables) = file.tables($crate::filter::FilterKind::$kind)?;
                 Ok(Self { settings, table: tables.remove(0) })
+            }
+
+            #[inline(always)]
+            fn cpu(&self) -> $crate::simd::Cpu {
+                self.table.cpu()
             }
 
             #[inline(always)]

@@ -66,11 +66,14 @@ impl CuckooFilter {
     /// Remove only keys that were inserted. Another may be a false positive, and removing that
     /// loses the key that it was mistaken for.
     pub fn remove(&mut self, key: impl AsRef<[u8]>) -> bool {
-        let (fingerprint, buckets) =
-            self.table.layout.locate(KeyHash::of(key.as_ref(), self.seed()));
-        let is_found = buckets.into_iter().any(|bucket| self.replace(bucket, fingerprint, FREE));
-        self.table.len = self.table.len.saturating_sub(is_found.into());
-        is_found
+        let hash = KeyHash::of(key.as_ref(), self.seed());
+        let Table { layout, ref mut cells, ref mut len, .. } = self.table;
+        let (fingerprint, buckets) = layout.locate(hash);
+        let [first, second] = buckets.map(|bucket| layout.find(cells, bucket, fingerprint));
+        let Some(slot) = first.or(second) else { return false };
+        layout.swap(cells, slot, FREE);
+        *len = len.saturating_sub(1);
+        true
     }
 
     /// The share of its slots that are in use.
@@ -81,19 +84,14 @@ impl CuckooFilter {
     #[inline(always)]
     fn add(&mut self, hash: KeyHash) -> Result<bool, FilterError> {
         let is_new = !self.table.contains(hash);
-        let (fingerprint, [first, second]) = self.table.layout.locate(hash);
-        if !self.replace(first, FREE, fingerprint) && !self.replace(second, FREE, fingerprint) {
-            self.make_room(fingerprint, [first, second], hash.0)?;
+        let Table { layout, ref mut cells, .. } = self.table;
+        let (fingerprint, buckets) = layout.locate(hash);
+        match layout.vacancy(cells, buckets) {
+            Some(slot) => _ = layout.swap(cells, slot, fingerprint),
+            None => self.make_room(fingerprint, buckets, hash.0)?,
         }
         self.table.len += 1;
         Ok(is_new)
-    }
-
-    /// Puts `new` in the place of one `old`, if the bucket has one.
-    #[inline(always)]
-    fn replace(&mut self, bucket: u64, old: u64, new: u64) -> bool {
-        let Table { layout, cells, .. } = &mut self.table;
-        layout.find(cells, bucket, old).map(|slot| layout.swap(cells, slot, new)).is_some()
     }
 
     /// Places a fingerprint whose buckets are full, by kicking others to their second buckets. If
@@ -106,7 +104,7 @@ impl CuckooFilter {
         hash: u64,
     ) -> Result<(), FilterError> {
         let Table { layout, ref mut cells, len, capacity } = self.table;
-        let slots_of = |bucket: u64| bucket * SLOTS..(bucket + 1) * SLOTS;
+        let slots_of = |bucket| [0, 1, 2, 3].map(|place| layout.slot(bucket, place));
         if buckets.into_iter().flat_map(slots_of).all(|slot| layout.get(cells, slot) == homeless) {
             return Err(FilterError::TooManyCopies);
         }
@@ -116,14 +114,14 @@ impl CuckooFilter {
             // Looking at all four second buckets takes no longer than one cache miss.
             let vacancy = |slot| {
                 let other = layout.other(bucket, layout.get(cells, slot));
-                Some((slot, layout.find(cells, other, FREE)?))
+                layout.find(cells, other, FREE).map(|free| (slot, free))
             };
-            if let Some((slot, free)) = slots_of(bucket).find_map(vacancy) {
+            if let Some((slot, free)) = slots_of(bucket).map(vacancy).into_iter().flatten().next() {
                 let moved = layout.swap(cells, slot, homeless);
                 layout.swap(cells, free, moved);
                 return Ok(());
             }
-            let slot = bucket * SLOTS + random(kicked.len(), SLOTS);
+            let slot = layout.slot(bucket, random(kicked.len(), SLOTS));
             homeless = layout.swap(cells, slot, homeless);
             bucket = layout.other(bucket, homeless);
             kicked.push(slot);
@@ -138,6 +136,6 @@ one_table!(CuckooFilter: Cuckoo);
 impl Filter for CuckooFilter {
     fn current_rate(&self) -> f64 {
         let compared = (2 * SLOTS) as f64 * self.load_factor();
-        -(-compared / self.table.layout.fingerprints() as f64).exp_m1()
+        -(-compared / self.table.layout.fingerprints as f64).exp_m1()
     }
 }

@@ -17,10 +17,13 @@ impl KeyHash {
     }
 }
 
+/// 2^64 over the golden ratio.
+pub(super) const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Another well-spread number: the two halves of a 128-bit product, XORed.
 #[inline(always)]
 pub(super) fn mix(number: u64) -> u64 {
-    let product = u128::from(number) * 0x9e37_79b9_7f4a_7c15;
+    let product = u128::from(number) * u128::from(SPREAD);
     (product >> 64) as u64 ^ product as u64
 }
 

@@ -4,8 +4,12 @@
 //! bits, one in each of its words, so they are set or tested by one vector instruction. Blocks fill
 //! unevenly, which costs a few percent more bits; [`sizing`](super::sizing) allows for that.
 
+use std::array;
+use std::convert::Infallible;
+
 use super::hash::{KeyHash, below, mix};
 use super::table::{Layout, Memory};
+use crate::simd::Cpu;
 
 pub(super) const WORDS: usize = 8;
 pub(super) const BLOCK_BITS: usize = WORDS * 64;
@@ -27,32 +31,58 @@ impl Probes {
         (0..visits).map(move |visit| (hashes + visit) / visits)
     }
 
-    /// Calls `visit` with each of the key's blocks, and its bits there.
+    /// Calls `visit` with each of the key's blocks and its bits there. Tells whether all said yes.
     #[inline(always)]
-    pub(super) fn try_for_each<E>(
+    fn try_all<E>(
         self,
         KeyHash(hash): KeyHash,
-        mut visit: impl FnMut(usize, Block) -> Result<(), E>,
-    ) -> Result<(), E> {
-        // The usual case, without a loop or a division.
+        mut visit: impl FnMut(usize, Block) -> Result<bool, E>,
+    ) -> Result<bool, E> {
         if self.hashes <= WORDS as u32 {
-            return visit(below(hash, self.blocks) as usize, bits(mix(hash), self.hashes));
+            visit(below(hash, self.blocks) as usize, bits(mix(hash), self.hashes))
+        } else {
+            self.try_all_of_several(hash, visit)
         }
-        for (share, count) in Self::shares(self.hashes).zip(1..) {
-            let number = mix(mix(hash ^ mix(count)));
-            visit(below(number, self.blocks) as usize, bits(mix(number), share))?;
-        }
-        Ok(())
+    }
+
+    /// Out of line, since the fewer instructions the usual case has, the more cache misses overlap.
+    #[inline(never)]
+    fn try_all_of_several<E>(
+        self,
+        hash: u64,
+        mut visit: impl FnMut(usize, Block) -> Result<bool, E>,
+    ) -> Result<bool, E> {
+        Cpu::best().run(
+            #[inline(always)]
+            move || {
+                let mut all = true;
+                for (share, count) in Self::shares(self.hashes).zip(1..) {
+                    let number = mix(mix(hash ^ mix(count)));
+                    all &= visit(below(number, self.blocks) as usize, bits(mix(number), share))?;
+                }
+                Ok(all)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn all(self, hash: KeyHash, mut visit: impl FnMut(usize, Block) -> bool) -> bool {
+        let Ok(all) = self.try_all::<Infallible>(
+            hash,
+            #[inline(always)]
+            move |block, bits| Ok(visit(block, bits)),
+        );
+        all
     }
 
     #[inline(always)]
     pub(super) fn for_each(self, hash: KeyHash, mut visit: impl FnMut(usize, Block)) {
-        let Ok(()) = self.try_for_each::<std::convert::Infallible>(
+        self.all(
             hash,
             #[inline(always)]
-            |block, bits| {
+            move |block, bits| {
                 visit(block, bits);
-                Ok(())
+                true
             },
         );
     }
@@ -60,20 +90,17 @@ impl Probes {
     /// Sets a key's bits, and tells whether any was not set.
     #[inline(always)]
     pub(super) fn insert(self, cells: &mut [u8], hash: KeyHash) -> bool {
-        let (blocks, mut new) = (cells.as_chunks_mut::<BLOCK_BYTES>().0, 0);
-        self.for_each(
+        let blocks = cells.as_chunks_mut::<BLOCK_BYTES>().0;
+        !self.all(
             hash,
             #[inline(always)]
-            |block, bits| {
-                let mut words: Block = bytemuck::cast(blocks[block]);
-                for (word, bit) in words.iter_mut().zip(bits) {
-                    new |= bit & !*word;
-                    *word |= bit;
-                }
-                blocks[block] = bytemuck::cast(words);
+            move |block, bits| {
+                let words: Block = bytemuck::cast(blocks[block]);
+                let joined: Block = array::from_fn(|word| words[word] | bits[word]);
+                blocks[block] = bytemuck::cast(joined);
+                has_all(words, bits)
             },
-        );
-        new != 0
+        )
     }
 
     /// The chance that a new key finds all its bits set, given how many each block has set.
@@ -94,12 +121,22 @@ impl Probes {
 /// choose the words.
 #[inline(always)]
 fn bits(number: u64, count: u32) -> Block {
-    let mut bits = [0; WORDS];
-    for (word, bit) in (0..).zip(&mut bits) {
-        let is_used = (word + (number >> 61)) % (WORDS as u64) < u64::from(count);
-        *bit = u64::from(is_used) << (number >> (6 * word) & 63);
-    }
-    bits
+    /// For each count, a 1 for each word that is used. It is there twice, to be read from any start.
+    static USED: [[u64; 2 * WORDS]; WORDS + 1] = {
+        let (mut used, mut index) = ([[0; 2 * WORDS]; WORDS + 1], 0);
+        while index < used.as_flattened().len() {
+            used.as_flattened_mut()[index] = (index % WORDS < index / (2 * WORDS)) as u64;
+            index += 1;
+        }
+        used
+    };
+    let used = &USED[count as usize][(number >> 61) as usize..];
+    array::from_fn(|word| used[word].rotate_left((number >> (6 * word)) as u32))
+}
+
+#[inline(always)]
+fn has_all(words: Block, bits: Block) -> bool {
+    words.into_iter().zip(bits).fold(0, |missing, (word, bit)| missing | bit & !word) == 0
 }
 
 impl Layout for Probes {
@@ -109,24 +146,18 @@ impl Layout for Probes {
 
     #[inline(always)]
     fn places(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
-        self.for_each(hash, |block, _| visit(block * BLOCK_BYTES));
+        self.for_each(hash, move |block, _| visit(block * BLOCK_BYTES));
     }
 
     #[inline(always)]
     fn contains<M: Memory + ?Sized>(self, memory: &M, hash: KeyHash) -> Result<bool, M::Error> {
-        let mut missing = 0;
-        self.try_for_each(
+        self.try_all(
             hash,
             #[inline(always)]
-            |block, bits| {
-                let words: Block =
-                    bytemuck::cast(*memory.read::<BLOCK_BYTES>(block * BLOCK_BYTES)?);
-                for (word, bit) in words.into_iter().zip(bits) {
-                    missing |= bit & !word;
-                }
-                Ok(())
+            move |block, bits| {
+                let bytes = memory.read::<BLOCK_BYTES>(block * BLOCK_BYTES)?;
+                Ok(has_all(bytemuck::cast(*bytes), bits))
             },
-        )?;
-        Ok(missing == 0)
+        )
     }
 }

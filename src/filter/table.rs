@@ -7,8 +7,9 @@ use memmap2::MmapMut;
 
 use super::FilterError;
 use super::hash::KeyHash;
+use crate::FileError;
+use crate::simd::{self, Cpu};
 use crate::store::Region;
-use crate::{FileError, simd};
 
 /// Bytes that a lookup reads. In a file, reading checks their checksum and so can fail.
 pub trait Memory {
@@ -22,7 +23,9 @@ impl Memory for [u8] {
 
     #[inline(always)]
     fn read<const N: usize>(&self, offset: usize) -> Result<&[u8; N], Infallible> {
-        Ok(self[offset..offset + N].as_array().expect("the range is N long"))
+        // Put so, the check is one comparison with a number that a loop can keep.
+        assert!(self.len() >= N && offset <= self.len() - N, "a layout stays within its table");
+        Ok(self[offset..].first_chunk().expect("it was just checked"))
     }
 }
 
@@ -40,6 +43,12 @@ impl Memory for Region<'_> {
 pub trait Layout: Copy {
     /// The table's size, which is a multiple of 64.
     fn bytes(self) -> u128;
+
+    /// The instructions to compile its lookups and inserts for.
+    #[inline(always)]
+    fn cpu() -> Cpu {
+        Cpu::best()
+    }
 
     /// Calls `visit` with an offset in each cache line that holds part of the key.
     fn places(self, hash: KeyHash, visit: impl FnMut(usize));
@@ -60,6 +69,11 @@ pub struct Table<L> {
 impl<L: Layout> Table<L> {
     pub(super) fn new(layout: L, capacity: u64) -> Result<Self, FilterError> {
         Ok(Self { layout, capacity, len: 0, cells: Cells::zeroed(layout.bytes())? })
+    }
+
+    #[inline(always)]
+    pub(super) fn cpu(&self) -> Cpu {
+        L::cpu()
     }
 
     #[inline(always)]

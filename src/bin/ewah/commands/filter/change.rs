@@ -4,9 +4,9 @@ use ewah::filter::{AnyFilter, Filter};
 
 use super::keys::Keys;
 use crate::failure::{Failure, Result};
-use crate::index_file;
 use crate::input::Input;
 use crate::output::{self, counted};
+use crate::{destination, index_file};
 
 #[derive(clap::Args)]
 pub struct Change {
@@ -39,6 +39,7 @@ impl Change {
     }
 
     fn apply(&self, change: impl FnOnce(&mut AnyFilter, Keys) -> Result) -> Result {
+        destination::check_is_file(&self.filter)?;
         let keys = Keys::open(&self.keys)?;
         let changed = AnyFilter::save_with(&self.filter, || {
             let mut filter =
