@@ -1,34 +1,38 @@
-//! Reads arbitrary bytes in every format. Nothing may panic, and what is read must be a sound
-//! bitmap that survives being written.
+//! Reads arbitrary bytes in every format. What is read must be a sound bitmap, and come back from
+//! every format that can hold it.
 #![no_main]
 
 use ewah::Bitmap;
 use ewah::bitmap::{Encoded, Format};
+use ewah_fuzz::{check_message, in_little_memory, repaired};
 use libfuzzer_sys::fuzz_target;
 
-#[path = "../../tests/index/repair.rs"]
-mod repair;
+/// A few bytes of runs can take gigabytes as a list or as Roaring.
+const MOST_REWRITTEN: u64 = 1 << 12;
 
 fuzz_target!(|bytes: &[u8]| {
-    for &format in Format::ALL {
-        check(bytes, format);
-        let _ = Encoded::convert(bytes, format, Format::List, None);
-    }
-    // Random bytes alone would never get past our own file's checksums.
-    let mut file = Bitmap::from([1, 700, 1 << 20]).encode(Format::Ewah).unwrap().to_vec();
-    for &[low, high, byte] in bytes.as_chunks().0 {
-        let place = usize::from(u16::from_le_bytes([low, high])) % file.len();
-        file[place] = byte;
-    }
-    repair::repair(&mut file);
-    check(&file, Format::Ewah);
+    in_little_memory(|| {
+        Format::ALL.iter().for_each(|&format| check(bytes, format));
+        check(&repaired(bytes), Format::Ewah);
+    });
 });
 
 fn check(bytes: &[u8], format: Format) {
-    let Ok(bitmap) = Bitmap::read_from(bytes, format) else { return };
-    #[cfg(fuzzing)]
+    // Unlike a bitmap, this holds any `u64`.
+    let ranges = Encoded::convert(bytes, format, Format::Ranges, None).map_err(check_message);
+    let Ok(bitmap) = Bitmap::read_from(bytes, format).map_err(check_message) else { return };
     bitmap.assert_invariants();
-    if let Ok(encoded) = bitmap.encode(format) {
-        assert_eq!(Bitmap::read_whole(&encoded.to_vec()[..], format).unwrap(), bitmap);
+    if let Ok(ranges) = ranges {
+        assert_eq!(Bitmap::read_whole(&ranges.to_vec()[..], Format::Ranges).unwrap(), bitmap);
+    }
+    for &to in Format::ALL {
+        let keeps_runs = matches!(to, Format::Ewah | Format::JavaEwah | Format::Cpp);
+        if (keeps_runs || bitmap.len() <= MOST_REWRITTEN)
+            && let Ok(encoded) = bitmap.encode(to).map_err(check_message)
+        {
+            let written = encoded.to_vec();
+            assert_eq!(written.len() as u64, encoded.size_in_bytes(), "{to}");
+            assert_eq!(Bitmap::read_whole(&written[..], to).unwrap(), bitmap, "{to}");
+        }
     }
 }

@@ -4,6 +4,7 @@ mod editor;
 mod merges;
 mod model;
 mod random;
+mod run;
 mod sequences;
 #[cfg(feature = "serde")]
 mod serde;

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use ewah::index::Shape;
 use ewah::{Id, Query, TagIndex, Time, Value, attr, query, tag};
 
-use crate::members;
 use crate::random::{self, Attribute};
 
 /// The column of the tags that belong to no other.
@@ -181,13 +180,14 @@ impl Model {
         self.check_profiles(index);
         self.check_traces(index);
         for (query, mut expected) in self.audiences() {
-            let mut found = members(index, &query);
+            let selection = index.select(&query).unwrap();
+            let mut found = Vec::from_iter(selection.ids().map(Result::unwrap));
             if self.is_shuffled {
                 found.sort();
                 expected.sort();
             }
             assert!(found == expected, "{query}");
-            assert_eq!(index.select(&query).unwrap().count(), expected.len() as u64, "{query}");
+            assert_eq!(selection.count(), expected.len() as u64, "{query}");
         }
         let everyone = index.select(Query::everyone()).unwrap();
         for id in mentioned {

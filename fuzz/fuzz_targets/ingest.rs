@@ -1,0 +1,81 @@
+//! Indexes arbitrary bytes. The result must verify, answer consistently, and not depend on the
+//! pieces in which the bytes arrive.
+//!
+//! The first line has a letter for each option. What follows a form feed is an update.
+#![no_main]
+
+use std::io::Read;
+
+use ewah::ingest::{IngestError, Options, Reader, Source, Summary};
+use ewah::{Kind, TagIndex};
+use ewah_fuzz::index::exercise;
+use ewah_fuzz::{check_message, in_little_memory};
+use libfuzzer_sys::fuzz_target;
+
+fuzz_target!(|bytes: &[u8]| {
+    let (letters, files) = split(bytes, b'\n');
+    let (first, update) =
+        if letters.contains(&b'u') { split(files, b'\x0c') } else { (files, files) };
+    let options = letters.iter().fold(Options::new(), with_option);
+    in_little_memory(|| {
+        let built = checked(Reader::new(&options).read([Source::reader("first", first)]));
+        let (start, rest) = first.split_at(first.len().min(letters.len()));
+        let in_pieces = Reader::new(&options).read([Source::reader("first", start.chain(rest))]);
+        let in_pieces = in_pieces.ok().map(|(index, _)| index);
+        assert!(
+            built.as_ref().map(TagIndex::as_bytes) == in_pieces.as_ref().map(TagIndex::as_bytes)
+        );
+
+        if let Some(index) = built.filter(|_| letters.contains(&b'u')) {
+            let (stored, source) = (Options::new(), || [Source::reader("update", update)]);
+            checked(Reader::new(&stored).update(&index, source()));
+            checked(Reader::new(&stored).append(&index, source()));
+        }
+    });
+});
+
+fn split(bytes: &[u8], at: u8) -> (&[u8], &[u8]) {
+    let mut parts = bytes.splitn(2, |&byte| byte == at);
+    (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
+}
+
+fn with_option(options: Options, letter: &u8) -> Options {
+    match letter {
+        b'i' => options.id("id"),
+        b'l' => options.list("l"),
+        b't' => options.tags("t"),
+        b'x' => options.exclude(["x"]),
+        b'c' => options.columns(["a", "l"]),
+        b's' => options.list_separator("--"),
+        b'n' => options.null("?"),
+        b'w' => options.last_wins(true),
+        b'h' => options.no_header(true),
+        b'T' => options.no_title(true),
+        b',' => options.decimal_comma(true),
+        b'.' => options.decimal_point(true),
+        b';' => options.delimiter(";".parse().unwrap()),
+        b'g' => options.encoding("gbk".parse().unwrap()),
+        b'd' => options.date_format("%d/%m/%Y".parse().unwrap()),
+        b'0' => options.kind("a", Kind::Flag),
+        b'1' => options.kind("a", Kind::Int),
+        b'2' => options.kind("a", Kind::Decimal),
+        b'3' => options.kind("a", Kind::Float),
+        b'4' => options.kind("a", Kind::Date),
+        b'5' => options.kind("a", Kind::Time),
+        b'6' => options.kind("a", Kind::Exact),
+        _ => options,
+    }
+}
+
+fn checked(result: Result<(TagIndex, Summary), IngestError>) -> Option<TagIndex> {
+    /// Describing takes time for each column, and a short line can have hundreds.
+    const MOST_DESCRIBED: usize = 6;
+    let (index, summary) = result.map_err(check_message).ok()?;
+    summary.warnings.iter().for_each(check_message);
+    assert!(summary.profiles <= summary.rows && summary.profiles <= index.len());
+    index.verify().unwrap();
+    if summary.columns.len() <= MOST_DESCRIBED {
+        exercise(&index);
+    }
+    Some(index)
+}
