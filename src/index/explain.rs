@@ -78,6 +78,8 @@ fn explain(
 ) -> Result<(Explanation, f64), IndexError> {
     let (count, share) =
         planner.profiles(expr).map(|members| (count(&members, rows), members.share()))?;
+    // Each level would add those of all below it again.
+    planner.unmatched.clear();
     let (label, operands) = match expr {
         Expr::Not(operand) => ("NOT".to_owned(), std::slice::from_ref(&**operand)),
         Expr::And(operands) => ("AND".to_owned(), &operands[..]),

@@ -83,12 +83,12 @@ impl Attr {
 
     /// `name BETWEEN low AND high`. It includes both ends, and matches nobody if they are reversed.
     pub fn between(self, low: impl Into<Value>, high: impl Into<Value>) -> Query {
-        self.test(Test::Between(word(low), word(high)))
+        self.test(Test::Between(Box::new([word(low), word(high)])))
     }
 
     /// `name NOT BETWEEN low AND high`: has a value, but none in that range.
     pub fn not_between(self, low: impl Into<Value>, high: impl Into<Value>) -> Query {
-        self.test(Test::NotBetween(word(low), word(high)))
+        self.test(Test::NotBetween(Box::new([word(low), word(high)])))
     }
 
     /// `name IN (values)`. With no values it matches nobody.
@@ -112,7 +112,7 @@ impl Attr {
     }
 
     fn test(self, test: Test) -> Query {
-        Query::leaf(Expr::Attribute(self.0, test))
+        Query::leaf(Expr::Attribute(Box::new((self.0, test))))
     }
 }
 
@@ -141,7 +141,7 @@ impl Query {
     }
 
     fn built(root: Option<Node>) -> Self {
-        Self { root: root.and_then(Node::within_limit), source: None }
+        Self { root: root.and_then(Node::within_limit), is_parsed: false }
     }
 
     fn join(&mut self, junction: Junction, right: Self) {

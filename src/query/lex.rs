@@ -1,5 +1,6 @@
-//! Query text to tokens. Tokens point into the text, so nothing here allocates.
+//! Query text to tokens. Tokens point into the text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
@@ -114,10 +115,15 @@ pub(super) fn keyword(word: &str) -> Option<Token> {
     KEYWORDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, token)| token)
 }
 
-/// The text that a quoted token stands for.
-pub(super) fn unquote(quoted: &str) -> String {
-    let (doubled, quote) = if quoted.starts_with('"') { ("\"\"", "\"") } else { ("''", "'") };
-    quoted[1..quoted.len() - 1].replace(doubled, quote)
+/// The text that a bare or quoted token stands for.
+pub(super) fn unquote(token: &str) -> Cow<'_, str> {
+    let (doubled, quote) = match token.as_bytes() {
+        [b'"', ..] => ("\"\"", "\""),
+        [b'\'', ..] => ("''", "'"),
+        _ => return token.into(),
+    };
+    let inside = &token[1..token.len() - 1];
+    if inside.contains(quote) { inside.replace(doubled, quote).into() } else { inside.into() }
 }
 
 fn leading_word(text: &str) -> &str {

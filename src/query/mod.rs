@@ -27,6 +27,7 @@ mod print;
 #[cfg(feature = "serde")]
 mod serde;
 pub(crate) mod tree;
+mod word;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -60,8 +61,8 @@ use tree::{Expr, Word};
 pub struct Query {
     /// `None` once too deep. Letting such a tree go is what bounds every recursion over one.
     root: Option<Node>,
-    /// The text that all spans refer to. Without it they are ignored.
-    source: Option<Box<str>>,
+    /// Whether it all came from one text. Otherwise the places of its words are ignored.
+    is_parsed: bool,
 }
 
 impl Query {
@@ -71,14 +72,14 @@ impl Query {
     /// The most bytes of text that [`parse`](Self::parse) takes: 32 MiB.
     pub const MAX_TEXT_BYTES: usize = 32 << 20;
 
-    /// Reads a query, in time linear in its length.
+    /// Reads a query, in time and memory linear in its length.
     ///
     /// # Errors
     ///
     /// If `text` is empty, is not a query, or is past [`MAX_DEPTH`](Self::MAX_DEPTH) or
     /// [`MAX_TEXT_BYTES`](Self::MAX_TEXT_BYTES).
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        Ok(Self { root: Some(parse::parse(text)?), source: Some(text.into()) })
+        Ok(Self { root: Some(parse::parse(text)?), is_parsed: true })
     }
 
     /// The tree, unless it was built too deep.
@@ -89,7 +90,7 @@ impl Query {
 
     /// Where one of this query's words was written, if the whole query came from one text.
     pub(crate) fn place(&self, word: &Word) -> Option<Place> {
-        Some(Place::new(self.source.as_deref()?, word.span.clone()?))
+        self.is_parsed.then(|| word.place())?
     }
 }
 

@@ -88,7 +88,7 @@ impl Node {
     }
 
     pub(super) fn join(self, junction: Junction, right: Self) -> Self {
-        let mut operands = Vec::new();
+        let mut operands = Vec::with_capacity(2);
         let mut depth = 0;
         for side in [self, right] {
             depth = depth.max(side.depth + usize::from(junction.encloses(&side.expr)));

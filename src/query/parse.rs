@@ -1,6 +1,7 @@
 //! Tokens to a tree, in one pass without backtracking. Only parentheses recurse.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::lex::{self, Token};
 use super::node::{Junction, Node};
@@ -18,7 +19,7 @@ pub(super) fn parse(text: &str) -> Parsed<Node> {
     if token == Token::End {
         return Err(SyntaxError::new(Problem::Empty, None));
     }
-    let mut parser = Parser { text, token, span };
+    let mut parser = Parser { text: &text.into(), token, span };
     let root = parser.expression(0)?;
     match parser.token {
         Token::End => Ok(root),
@@ -28,7 +29,7 @@ pub(super) fn parse(text: &str) -> Parsed<Node> {
 }
 
 struct Parser<'a> {
-    text: &'a str,
+    text: &'a Arc<str>,
     /// The first token that has not been taken.
     token: Token,
     span: Range<usize>,
@@ -108,7 +109,7 @@ impl Parser<'_> {
             // The tree has no other way to say this than a NOT, which is a level.
             self.deeper(depth)?;
         }
-        let id = |parser: &mut Self| parser.value().map(|word| Id::from(word.text));
+        let id = |parser: &mut Self| parser.value().map(|word| Id::from(&*word.text()));
         let ids = if self.take(Token::Equal)? || self.take(Token::NotEqual)? {
             vec![id(self)?]
         } else {
@@ -128,7 +129,7 @@ impl Parser<'_> {
             _ => return Err(self.no_word(Expected::Condition, Problem::KeywordAsName)),
         };
         Ok(Node::leaf(match self.test()? {
-            Some(test) => Expr::Attribute(name, test),
+            Some(test) => Expr::Attribute(Box::new((name, test))),
             None => Expr::Tag(name),
         }))
     }
@@ -166,10 +167,10 @@ impl Parser<'_> {
         Ok(test)
     }
 
-    fn range(&mut self, test: fn(Word, Word) -> Test) -> Parsed<Test> {
+    fn range(&mut self, test: fn(Box<[Word; 2]>) -> Test) -> Parsed<Test> {
         let low = self.value()?;
         self.expect(Token::Junction(Junction::And), Expected::And)?;
-        Ok(test(low, self.value()?))
+        Ok(test(Box::new([low, self.value()?])))
     }
 
     fn list<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
@@ -181,6 +182,7 @@ impl Parser<'_> {
             has_more = self.take(Token::Comma)?;
         }
         self.close(open, Expected::CommaOrClose)?;
+        items.shrink_to_fit();
         Ok(items)
     }
 
@@ -234,11 +236,7 @@ impl Parser<'_> {
 
     /// Takes the current token, which is bare or quoted.
     fn word(&mut self) -> Parsed<Word> {
-        let text = match self.token {
-            Token::Bare => self.spelling().to_owned(),
-            _ => lex::unquote(self.spelling()),
-        };
-        Ok(Word { text, span: Some(self.advance()?) })
+        Ok(Word::parsed(self.text, self.advance()?))
     }
 
     /// Takes the `)` for the `(` at `open`.

@@ -1,5 +1,6 @@
 //! A tree to the text that parses back to it, with only the quotes and parentheses it needs.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter};
 
 use super::lex;
@@ -12,7 +13,7 @@ impl Display for Expr {
         match self {
             Self::Everyone => f.write_str("*"),
             Self::Tag(tag) => name(tag).fmt(f),
-            Self::Attribute(attribute, test) => write!(f, "{} {test}", name(attribute)),
+            Self::Attribute(condition) => write!(f, "{} {}", name(&condition.0), condition.1),
             Self::Ids(ids) => {
                 f.write_str("@id ")?;
                 membership(f, ["=", "IN"], ids.iter().map(id))
@@ -39,9 +40,9 @@ impl Display for Test {
             Self::AtMost(bound) => write!(f, "<= {}", value(bound)),
             Self::Greater(bound) => write!(f, "> {}", value(bound)),
             Self::AtLeast(bound) => write!(f, ">= {}", value(bound)),
-            Self::Between(low, high) => write!(f, "BETWEEN {} AND {}", value(low), value(high)),
-            Self::NotBetween(low, high) => {
-                write!(f, "NOT BETWEEN {} AND {}", value(low), value(high))
+            Self::Between(ends) => write!(f, "BETWEEN {} AND {}", value(&ends[0]), value(&ends[1])),
+            Self::NotBetween(ends) => {
+                write!(f, "NOT BETWEEN {} AND {}", value(&ends[0]), value(&ends[1]))
             }
             Self::IsNull => f.write_str("IS NULL"),
             Self::IsNotNull => f.write_str("IS NOT NULL"),
@@ -86,24 +87,24 @@ fn operand(expr: &Expr, enclosed: bool) -> impl Display {
 }
 
 fn name(word: &Word) -> impl Display {
-    spelled(&word.text, "\"")
+    spelled(word.text(), "\"")
 }
 
 fn value(word: &Word) -> impl Display {
-    spelled(&word.text, "'")
+    spelled(word.text(), "'")
 }
 
 fn id(id: &Id) -> impl Display {
     fmt::from_fn(move |f| match id.as_str() {
-        Some(text) => spelled(text, "'").fmt(f),
+        Some(text) => spelled(text.into(), "'").fmt(f),
         None => id.fmt(f),
     })
 }
 
-fn spelled(text: &str, quote: &'static str) -> impl Display {
+fn spelled(text: Cow<'_, str>, quote: &'static str) -> impl Display {
     fmt::from_fn(move |f| {
-        if lex::is_bare(text) {
-            f.write_str(text)
+        if lex::is_bare(&text) {
+            f.write_str(&text)
         } else {
             write!(f, "{quote}{}{quote}", text.replace(quote, &quote.repeat(2)))
         }

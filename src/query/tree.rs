@@ -1,44 +1,19 @@
 //! The syntax tree. It knows no index, so values stay text until an attribute's kind reads them.
 
-use std::ops::Range;
-
+pub(crate) use super::word::Word;
 use crate::Id;
-
-/// A name or a value, unquoted.
-#[derive(Clone, Debug)]
-pub(crate) struct Word {
-    pub(crate) text: String,
-    /// The bytes of the query text that it was parsed from.
-    pub(crate) span: Option<Range<usize>>,
-}
-
-impl Word {
-    /// A word that came from no query text.
-    pub(super) fn built(text: impl Into<String>) -> Self {
-        Self { text: text.into(), span: None }
-    }
-}
-
-/// Where a word was written is no part of its meaning.
-impl PartialEq for Word {
-    fn eq(&self, other: &Self) -> bool {
-        self.text == other.text
-    }
-}
-
-impl Eq for Word {}
 
 /// A condition on a profile.
 ///
 /// `And`, `Or` and `Xor` have at least two operands, none of their own variant, and `Not` never
 /// holds a `Not`. The lists of `Ids`, `AtLeast` and [`Test`] may be empty.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Expr {
     Everyone,
     /// A tag, or a flag that is true.
     Tag(Word),
     /// A test of the named attribute.
-    Attribute(Word, Test),
+    Attribute(Box<(Word, Test)>),
     Ids(Vec<Id>),
     Not(Box<Expr>),
     And(Vec<Expr>),
@@ -47,8 +22,11 @@ pub(crate) enum Expr {
     AtLeast(usize, Vec<Expr>),
 }
 
+// The longest text has 16 million of them.
+const _: () = assert!(size_of::<Expr>() <= 32);
+
 /// A test of one attribute. All but `IsNull` are false on a missing value.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Test {
     /// `=` and `IN`.
     In(Vec<Word>),
@@ -58,8 +36,8 @@ pub(crate) enum Test {
     AtMost(Word),
     Greater(Word),
     AtLeast(Word),
-    Between(Word, Word),
-    NotBetween(Word, Word),
+    Between(Box<[Word; 2]>),
+    NotBetween(Box<[Word; 2]>),
     IsNull,
     IsNotNull,
 }

@@ -1,7 +1,7 @@
 //! Cases that bitmap indexes are known to get wrong.
 
 use ewah::index::{Facet, Shape};
-use ewah::{Date, Id, Kind, Query, TagIndex, Value};
+use ewah::{Date, Id, Kind, TagIndex, Value};
 
 use crate::check::Copies;
 use crate::{column, facet_lines, index_of};
@@ -108,32 +108,6 @@ fn ids_come_back_as_given() {
     let index = index_of(|builder| given.iter().try_for_each(|&id| builder.profile(id).map(drop)));
     let ids = Vec::from_iter(index.select("*").unwrap().ids().map(Result::unwrap));
     assert_eq!(ids, given.map(Id::from));
-}
-
-#[test]
-fn the_deepest_query_fits_a_small_stack() {
-    let index = index_of(|builder| {
-        builder.add(1, ["a"])?.set("n", i64::MIN)?;
-        builder.add(2, ["b"])?.set("n", i64::MAX)?;
-        builder.add(3, ["c"])?.set("n", 0)?;
-        builder.add(4, ["c"])?.set("n", 1).map(drop)
-    });
-    // Profile 1 matches by `a`, 2 by `b`, and 3 only by the innermost test.
-    for open in ["a | b ^ c & (", "a | b ^ c & AT LEAST 2 OF (c, a, "] {
-        let text =
-            format!("{}n < 1{}", open.repeat(Query::MAX_DEPTH), ")".repeat(Query::MAX_DEPTH));
-        let ask = || {
-            let selection = index.select(&text).unwrap().clone();
-            assert_eq!((selection.count(), selection.ids().count()), (3, 3));
-            assert!(selection.contains(3).unwrap() && !selection.contains(4).unwrap());
-            let explanation = index.explain(&text).unwrap();
-            assert_eq!(explanation.count(), 3);
-            assert!(explanation.to_string().lines().count() > 3 * Query::MAX_DEPTH);
-        };
-        std::thread::scope(|scope| {
-            std::thread::Builder::new().stack_size(2 << 20).spawn_scoped(scope, ask).unwrap();
-        });
-    }
 }
 
 #[test]

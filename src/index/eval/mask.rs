@@ -70,9 +70,7 @@ impl Mask {
         for (tile, out) in (0..).zip(out.as_chunks_mut().0) {
             let mut others = Conjunction::new(cpu);
             others.push(set.tile(tile), false);
-            if let Some(Some(piece)) = self.tiles.get(tile as usize) {
-                others.push(Tile::Dense(Dense::Borrowed(&piece.words)), true);
-            }
+            others.push(self.tile(tile), true);
             match others.finish(false) {
                 Tile::Empty => {}
                 others => {
@@ -91,8 +89,20 @@ impl Mask {
         let pieces = threads::map(threads_for(bytes_read), stretches(0..count), |stretch| {
             stretch.map(|tile| piece(tile, cpu)).collect::<Vec<_>>()
         });
-        let tiles: Vec<_> = pieces.into_iter().flatten().collect();
-        Self { len: tiles.iter().flatten().map(|piece| piece.len).sum(), tiles }
+        Self::of_pieces(pieces.into_iter().flatten().collect())
+    }
+
+    /// Takes the words of each tile.
+    pub(super) fn of_blocks(blocks: impl Iterator<Item = Block>) -> Self {
+        Self::of_pieces(blocks.map(|words| Piece::of(words, Cpu::best())).collect())
+    }
+
+    fn of_pieces(tiles: Vec<Option<Piece>>) -> Self {
+        // With the rows that pad the last tile, there can be 2^32.
+        Self {
+            len: tiles.iter().flatten().fold(0, |len, piece| piece.len.saturating_add(len)),
+            tiles,
+        }
     }
 
     pub(in crate::index) fn len(&self) -> u32 {
@@ -102,6 +112,11 @@ impl Mask {
     /// The bytes that a pass over the mask reads.
     pub(in crate::index) fn bytes(&self) -> usize {
         self.pieces().count() * size_of::<Words>()
+    }
+
+    pub(super) fn tile(&self, tile: u32) -> Tile<'_> {
+        let piece = self.tiles.get(tile as usize).and_then(Option::as_ref);
+        piece.map_or(Tile::Empty, |piece| Tile::Dense(Dense::Borrowed(&piece.words)))
     }
 
     /// The tiles that have a member, with their words.

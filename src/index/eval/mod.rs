@@ -7,9 +7,11 @@
 
 mod block;
 mod conjunction;
+mod counter;
 mod kernels;
 mod mask;
 mod node;
+mod operands;
 mod set;
 mod slices;
 mod tile;
@@ -20,6 +22,7 @@ use std::ops::Range;
 pub(super) use kernels::ones;
 pub(super) use mask::Mask;
 pub(super) use node::Node;
+pub(super) use operands::{Junction, Operands};
 pub(super) use set::Set;
 pub(super) use slices::{Scale, SliceSets};
 

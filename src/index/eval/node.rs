@@ -1,11 +1,13 @@
 //! An expression over sets of rows, simplified as it is put together.
 
+use std::sync::Arc;
+
 use super::block::Block;
 use super::conjunction::Conjunction;
-use super::kernels;
+use super::counter::Counter;
 use super::tile::Tile;
 use super::window::Window;
-use super::{Set, SliceSets, TILE_WORDS, first_row, tiles};
+use super::{Mask, Set, SliceSets, TILE_WORDS, first_row, tiles};
 use crate::simd::Cpu;
 
 /// An expression, or its complement among all conceivable rows. Keeping NOT as a mark rather than
@@ -18,6 +20,8 @@ pub(in crate::index) struct Node<'a> {
     share: f64,
     /// Whether it has few runs to a tile. Then it is cheap, and rules out whole stretches of rows.
     has_long_runs: bool,
+    /// About the bytes of memory that it takes, operands included.
+    footprint: u32,
 }
 
 #[derive(Clone)]
@@ -29,6 +33,8 @@ enum Operation<'a> {
     AtLeast(usize, Vec<Node<'a>>),
     /// The rows whose stored number is one of these, which ascend.
     Among(SliceSets<'a>, Vec<u64>),
+    /// An expression that has been evaluated.
+    Known(Arc<Mask>),
 }
 
 impl std::ops::Not for Node<'_> {
@@ -41,7 +47,8 @@ impl std::ops::Not for Node<'_> {
 
 impl<'a> Node<'a> {
     fn new(operation: Operation<'a>, share: f64) -> Self {
-        Self { operation, inverted: false, share, has_long_runs: false }
+        let footprint = (size_of::<Self>() + operation.footprint()).try_into().unwrap_or(u32::MAX);
+        Self { operation, inverted: false, share, has_long_runs: false, footprint }
     }
 
     pub(in crate::index) fn constant(matches: bool) -> Self {
@@ -119,6 +126,15 @@ impl<'a> Node<'a> {
         Self::new(Operation::Among(slices, wanted), share.min(1.0))
     }
 
+    pub(super) fn known(matches: Mask, rows: u32) -> Self {
+        let share = f64::from(matches.len()) / f64::from(rows.max(1));
+        Self::new(Operation::Known(Arc::new(matches)), share.min(1.0))
+    }
+
+    pub(super) fn footprint(&self) -> usize {
+        self.footprint as usize
+    }
+
     pub(in crate::index) fn share(&self) -> f64 {
         self.share
     }
@@ -131,6 +147,7 @@ impl<'a> Node<'a> {
             | Operation::Xor(operands)
             | Operation::AtLeast(_, operands) => operands.iter().map(Self::bytes).sum(),
             Operation::Among(slices, _) => slices.bits().iter().map(Set::bytes).sum(),
+            Operation::Known(matches) => matches.bytes(),
         }
     }
 
@@ -196,6 +213,18 @@ impl<'a> Node<'a> {
 }
 
 impl Operation<'_> {
+    fn footprint(&self) -> usize {
+        match self {
+            Self::Set(set) => set.footprint(),
+            Self::And(operands) | Self::Xor(operands) | Self::AtLeast(_, operands) => {
+                let spare = (operands.capacity() - operands.len()) * size_of::<Node>();
+                spare + operands.iter().map(Node::footprint).sum::<usize>()
+            }
+            Self::Among(slices, wanted) => size_of_val(slices.bits()) + size_of_val(&wanted[..]),
+            Self::Known(matches) => matches.bytes(),
+        }
+    }
+
     fn contains(&self, row: u32) -> bool {
         let matches = |operand: &&Node| operand.contains(row);
         match self {
@@ -206,6 +235,7 @@ impl Operation<'_> {
                 operands.iter().filter(matches).nth(needed - 1).is_some()
             }
             Self::Among(slices, wanted) => wanted.binary_search(&slices.get(row)).is_ok(),
+            Self::Known(matches) => matches.contains(row),
         }
     }
 
@@ -218,6 +248,7 @@ impl Operation<'_> {
             }
             Self::AtLeast(needed, operands) => at_least(*needed, operands, tile, cpu),
             Self::Among(slices, wanted) => among(slices, wanted, tile, cpu),
+            Self::Known(matches) => matches.tile(tile),
         }
     }
 }
@@ -270,26 +301,10 @@ fn merge_exclusions(operands: &mut Vec<Node<'_>>) {
     operands.push(Node { inverted: true, ..Node::new(Operation::Set(Set::of_rows(rows)), share) });
 }
 
-/// Counts matches in a bit-sliced counter for each row. It starts so that the match that is needed
-/// last overflows it.
 fn at_least(needed: usize, operands: &[Node<'_>], tile: u32, cpu: Cpu) -> Tile<'static> {
-    let overflow = needed.next_power_of_two();
-    let start =
-        |bit: u32| Block::filled(if (overflow - needed) >> bit & 1 == 1 { u64::MAX } else { 0 });
-    let mut counter: Vec<Block> = (0..overflow.ilog2()).map(start).collect();
-    let mut reached = Block::filled(0);
-    for operand in operands {
-        let mut carry = match operand.tile(tile, cpu) {
-            Tile::Empty => continue,
-            matches => matches.into_block(cpu),
-        };
-        for digit in &mut counter {
-            kernels::update(cpu, digit, &carry, |digit, carry| digit ^ carry);
-            kernels::update(cpu, &mut carry, digit, |carry, sum| carry & !sum);
-        }
-        kernels::update(cpu, &mut reached, &carry, |reached, carry| reached | carry);
-    }
-    reached.into()
+    let mut counter = Counter::new(needed);
+    counter.add(operands, tile, cpu);
+    counter.finish().into()
 }
 
 fn among(slices: &SliceSets<'_>, wanted: &[u64], tile: u32, cpu: Cpu) -> Tile<'static> {

@@ -48,6 +48,15 @@ impl Set<'_> {
         }
     }
 
+    /// The memory that it may hold, beside that of the file.
+    pub(super) fn footprint(&self) -> usize {
+        match self {
+            Self::Rows(Cow::Owned(rows)) => size_of::<u32>() * rows.capacity(),
+            Self::Rows(Cow::Borrowed(_)) | Self::Offsets { .. } => 0,
+            Self::Ewah { .. } => size_of::<Directory>(),
+        }
+    }
+
     pub(in crate::index) fn len(&self) -> u32 {
         match self {
             Self::Rows(rows) => rows.len() as u32,

@@ -4,7 +4,10 @@ mod names;
 mod numbers;
 mod values;
 
-use super::eval::{Node, Set};
+use std::ops::Not;
+
+use super::domain::Domain;
+use super::eval::{Junction, Node, Operands, Set};
 use super::layout::{Catalogue, Column, IndexFile, Storage, StoredSet};
 use super::{IndexError, QueryError, QueryProblem, SelectOptions};
 use crate::query::tree::{Expr, Test, Word};
@@ -45,57 +48,77 @@ impl<'a, 'q> Planner<'a, 'q> {
 
     /// The profiles that match `expr`.
     pub(super) fn profiles(&mut self, expr: &Expr) -> Result<Node<'a>, IndexError> {
-        let node = self.rows(expr)?;
+        let node = self.rows(expr, Operands::ROOM)?;
         Ok(if node.is_bounded() { node } else { Node::and([node, self.load(self.file.live()?)?]) })
     }
 
-    /// The rows that match, among them perhaps some that hold no profile.
-    fn rows(&mut self, expr: &Expr) -> Result<Node<'a>, IndexError> {
-        Ok(match expr {
-            Expr::Everyone => Node::constant(true),
-            Expr::Tag(name) => self.tag(name)?,
-            Expr::Attribute(name, test) => self.attribute(name, test)?,
-            Expr::Ids(ids) => self.ids(ids.iter().cloned())?,
-            Expr::Not(operand) => !self.rows(operand)?,
-            Expr::And(operands) => Node::and(self.each(operands)?),
-            Expr::Or(operands) => Node::or(self.each(operands)?),
-            Expr::Xor(operands) => Node::xor(self.each(operands)?),
-            Expr::AtLeast(needed, operands) => Node::at_least(*needed, self.each(operands)?),
-        })
+    /// The rows that match, among them perhaps some that hold no profile. The plan takes about
+    /// `room` bytes at most.
+    fn rows(&mut self, expr: &Expr, room: usize) -> Result<Node<'a>, IndexError> {
+        match expr {
+            Expr::Everyone => Ok(Node::constant(true)),
+            Expr::Tag(name) => self.tag(name),
+            Expr::Attribute(condition) => self.attribute(&condition.0, &condition.1),
+            Expr::Ids(ids) => self.ids(ids.iter().cloned()),
+            Expr::Not(operand) => self.rows(operand, room).map(Node::not),
+            Expr::And(operands) => self.join(Junction::And, operands, room),
+            Expr::Or(operands) => self.join(Junction::Or, operands, room),
+            Expr::Xor(operands) => self.join(Junction::Xor, operands, room),
+            Expr::AtLeast(needed, operands) => {
+                self.join(Junction::AtLeast((operands.len() + 1).min(*needed)), operands, room)
+            }
+        }
     }
 
-    fn each(&mut self, operands: &[Expr]) -> Result<Vec<Node<'a>>, IndexError> {
-        let mut nodes = Vec::with_capacity(operands.len());
+    fn join(
+        &mut self,
+        junction: Junction,
+        operands: &[Expr],
+        room: usize,
+    ) -> Result<Node<'a>, IndexError> {
+        let mut joined = Operands::new(junction, self.file.rows(), room);
         for operand in operands {
-            nodes.push(self.rows(operand)?);
+            joined.push(self.rows(operand, joined.room_left())?);
         }
-        Ok(nodes)
+        Ok(joined.finish())
+    }
+
+    /// The union of the parts of one comparison.
+    fn any(
+        &self,
+        parts: impl IntoIterator<Item = Result<Node<'a>, FileError>>,
+    ) -> Result<Node<'a>, FileError> {
+        let mut any = Operands::new(Junction::Or, self.file.rows(), Operands::ROOM);
+        parts.into_iter().try_for_each(|part| part.map(|part| any.push(part)))?;
+        Ok(any.finish())
     }
 
     // These three are kept out of `rows`, whose stack frame repeats for each level of nesting.
     #[inline(never)]
     fn tag(&mut self, name: &Word) -> Result<Node<'a>, IndexError> {
-        let key = fold(&name.text);
+        let text = name.text();
+        let key = fold(&text);
         if let Some(members) = self.tagged(&key)? {
             return Ok(members);
         }
-        let not_a_tag = |kind| QueryProblem::NotATag { name: name.text.clone(), kind };
+        let not_a_tag = |kind| QueryProblem::NotATag { name: name.text().into(), kind };
         match self.catalogue.find(&key)? {
             Some(column @ Column { kind: Kind::Flag, storage: Storage::Slices(slices), .. }) => {
                 Ok(self.keys_between(&column, &slices, 1, 1)?)
             }
             Some(column) => Err(self.error(name, not_a_tag(column.kind))),
             None if self.file.is_id(&key) => {
-                Err(self.error(name, QueryProblem::BareId { name: name.text.clone() }))
+                Err(self.error(name, QueryProblem::BareId { name: name.text().into() }))
             }
             None if self.options.unknown_tags_match_nobody => Ok(Node::constant(false)),
-            None => Err(self.error(name, unknown_name(self.file, &name.text)?)),
+            None => Err(self.error(name, unknown_name(self.file, &name.text())?)),
         }
     }
 
     #[inline(never)]
     fn attribute(&mut self, name: &Word, test: &Test) -> Result<Node<'a>, IndexError> {
-        let key = fold(&name.text);
+        let text = name.text();
+        let key = fold(&text);
         let column = self.catalogue.find(&key)?;
         let (test, opposite) = split(test);
         let (matches, present) = match (&column, &test) {
@@ -122,7 +145,7 @@ impl<'a, 'q> Planner<'a, 'q> {
     }
 
     #[inline(never)]
-    fn ids(&self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, FileError> {
+    fn ids(&self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, IndexError> {
         let map = self.file.ids()?;
         let mut rows =
             ids.filter_map(|id| map.row(&id).transpose()).collect::<Result<Vec<_>, _>>()?;
@@ -143,19 +166,23 @@ impl<'a, 'q> Planner<'a, 'q> {
         let is_id = self.file.is_id(key);
         let tagged = if is_id { None } else { self.tagged(key)? };
         match (test, tagged) {
-            (_, None) if !is_id => Err(self.error(name, unknown_name(self.file, &name.text)?)),
+            (_, None) if !is_id => Err(self.error(name, unknown_name(self.file, &name.text())?)),
             (None, _) => Ok(Node::constant(false)),
-            (Some(Match::In(ids)), None) => Ok(self.ids(ids.iter().map(|id| Id::from(&id.text)))?),
+            (Some(Match::In(ids)), None) => self.ids(ids.iter().map(|id| Id::from(&*id.text()))),
             (Some(Match::Range(..)), None) => {
-                Err(self.error(name, QueryProblem::Unordered { name: name.text.clone() }))
+                Err(self.error(name, QueryProblem::Unordered { name: name.text().into() }))
             }
             (Some(test), Some(tagged)) => {
-                let spans = self.spans(&name.text, super::domain::Domain::Flag, test)?;
-                let is_wanted = |flag| spans.iter().any(|span| span.contains(&flag));
-                let sides = [(!tagged.clone(), 0), (tagged, 1)];
-                Ok(Node::or(
-                    sides.into_iter().filter(|&(_, flag)| is_wanted(flag)).map(|(side, _)| side),
-                ))
+                let mut sides = [None, None];
+                self.for_each_span(&name.text(), Domain::Flag, test, |span| {
+                    if span.contains(&0) {
+                        sides[0] = Some(!tagged.clone());
+                    }
+                    if span.contains(&1) {
+                        sides[1] = Some(tagged.clone());
+                    }
+                })?;
+                Ok(Node::or(sides.into_iter().flatten()))
             }
         }
     }
@@ -203,7 +230,8 @@ fn split(test: &Test) -> (Option<Match<'_>>, bool) {
         Test::AtMost(high) => Some(Match::Range(None, including(high))),
         Test::Greater(low) => Some(Match::Range(excluding(low), None)),
         Test::AtLeast(low) => Some(Match::Range(including(low), None)),
-        Test::Between(low, high) | Test::NotBetween(low, high) => {
+        Test::Between(ends) | Test::NotBetween(ends) => {
+            let [low, high] = &**ends;
             Some(Match::Range(including(low), including(high)))
         }
         Test::IsNull | Test::IsNotNull => None,

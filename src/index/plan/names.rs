@@ -3,6 +3,7 @@
 use crate::FileError;
 use crate::index::layout::{Dictionary, IndexFile, Storage};
 use crate::index::{QueryProblem, UnknownValue};
+use crate::query::tree::Word;
 use crate::value::text::{fold, nearest};
 
 pub(in crate::index) fn unknown_name(
@@ -27,21 +28,22 @@ pub(in crate::index) fn unknown_name(
 #[derive(Clone)]
 pub(in crate::index) struct Unmatched<'a> {
     attribute: &'a str,
-    value: String,
+    value: Word,
 }
 
 impl<'a> Unmatched<'a> {
-    pub(super) fn new(attribute: &'a str, value: &str) -> Self {
-        Self { attribute, value: value.to_owned() }
+    pub(super) fn new(attribute: &'a str, value: &Word) -> Self {
+        Self { attribute, value: value.clone() }
     }
 
     pub(in crate::index) fn describe(&self, file: &IndexFile) -> Result<UnknownValue, FileError> {
+        let value = self.value.text().into_owned();
         let known =
             match file.catalogue()?.find(&fold(self.attribute))?.map(|column| column.storage) {
-                Some(Storage::Dictionary(values)) => neighbours(&values, &self.value)?,
+                Some(Storage::Dictionary(values)) => neighbours(&values, &value)?,
                 _ => Vec::new(),
             };
-        let (attribute, value) = (self.attribute.to_owned(), self.value.clone());
+        let attribute = self.attribute.to_owned();
         Ok(UnknownValue { attribute, nearest: nearest(&value, known), value })
     }
 }

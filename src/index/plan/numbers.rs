@@ -21,10 +21,10 @@ impl<'a> Planner<'a, '_> {
         test: &Match,
     ) -> Result<Node<'a>, IndexError> {
         let depth = slices.bits().len();
-        let stored =
-            |span: RangeInclusive<i128>| slices.scale.stored(*span.start(), *span.end(), depth);
-        let mut spans: Vec<_> =
-            self.spans(column.name, slices.domain, test)?.into_iter().filter_map(stored).collect();
+        let mut spans = Vec::new();
+        self.for_each_span(column.name, slices.domain, test, |span| {
+            spans.extend(slices.scale.stored(*span.start(), *span.end(), depth));
+        })?;
         spans.sort_unstable();
         spans.dedup();
         let mut parts = Vec::new();
@@ -32,7 +32,7 @@ impl<'a> Planner<'a, '_> {
             let single = spans.extract_if(.., |(low, high)| low == high).map(|(only, _)| only);
             parts.push(Node::among(slices.load(self.file)?, single.collect()));
         }
-        parts.extend(self.compare(slices, spans)?);
+        parts.push(self.compare(slices, &spans)?);
         Ok(Node::and([self.present(column)?, Node::or(parts)]))
     }
 
@@ -44,30 +44,34 @@ impl<'a> Planner<'a, '_> {
         last: i128,
     ) -> Result<Node<'a>, FileError> {
         let span = slices.scale.stored(first, last, slices.bits().len());
-        let matches = Node::or(self.compare(slices, span.into_iter().collect())?);
+        let matches = self.compare(slices, span.as_slice())?;
         // A row without a value has no bit set, so it passes for the smallest.
         Ok(if matches.is_bounded() { matches } else { Node::and([self.present(column)?, matches]) })
     }
 
-    /// The keys that pass a test.
-    pub(super) fn spans(
+    /// Calls `visit` with the keys that pass a test.
+    pub(super) fn for_each_span(
         &self,
         attribute: &str,
         domain: Domain,
         test: &Match,
-    ) -> Result<Vec<RangeInclusive<i128>>, IndexError> {
+        mut visit: impl FnMut(RangeInclusive<i128>),
+    ) -> Result<(), IndexError> {
         let equal = |value: &Word| {
             let (attribute, kind) = (|| attribute.to_owned(), domain.kind());
             let wrong = || QueryProblem::WrongKind {
                 attribute: attribute(),
                 kind,
-                value: value.text.clone(),
+                value: value.text().into(),
             };
-            domain.equal(&value.text).ok_or_else(|| self.error(value, wrong()))
+            domain.equal(&value.text()).ok_or_else(|| self.error(value, wrong()))
         };
         match *test {
             Match::In(values) => {
-                values.iter().map(|value| equal(value).map(|keys| keys.first..=keys.last)).collect()
+                for value in values {
+                    let keys = equal(value)?;
+                    visit(keys.first..=keys.last);
+                }
             }
             Match::Range(low, high) => {
                 let first = match low {
@@ -80,22 +84,19 @@ impl<'a> Planner<'a, '_> {
                     Some(Bound { value, .. }) => equal(value)?.first - 1,
                     None => i64::MAX.into(),
                 };
-                Ok(vec![first..=last])
+                visit(first..=last);
             }
         }
+        Ok(())
     }
 
-    /// For each span, the rows whose stored number is in it.
-    fn compare(
-        &self,
-        slices: &Slices<'a>,
-        spans: Vec<(u64, u64)>,
-    ) -> Result<Vec<Node<'a>>, FileError> {
+    /// The rows whose stored number is in one of `spans`.
+    fn compare(&self, slices: &Slices<'a>, spans: &[(u64, u64)]) -> Result<Node<'a>, FileError> {
         if spans.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Node::constant(false));
         }
         let bits = slices.bits().map(|bit| self.load(bit?)).collect::<Result<Vec<_>, _>>()?;
-        Ok(spans.into_iter().map(|(low, high)| between(&bits, low, high)).collect())
+        self.any(spans.iter().map(|&(low, high)| Ok(between(&bits, low, high))))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Comparisons of categories and lists, as unions of their values' sets.
 
+use std::borrow::Cow;
+
 use super::{Match, Planner, Unmatched};
 use crate::index::domain::Domain;
 use crate::index::eval::Node;
@@ -18,24 +20,22 @@ impl<'a> Planner<'a, '_> {
         let mut places = Vec::new();
         match test {
             _ if column.kind == Kind::Date => {
-                let mut spans = self.spans(column.name, Domain::Date, test)?;
-                spans.sort_unstable_by_key(|span| *span.start());
-                for span in spans {
-                    places.extend(
-                        days_before(values, *span.start())?..days_before(values, span.end() + 1)?,
-                    );
+                let mut spans = Vec::new();
+                self.for_each_span(column.name, Domain::Date, test, |span| {
+                    spans.push([*span.start(), span.end() + 1]);
+                })?;
+                for [start, end] in spans {
+                    places.extend(days_before(values, start)?..days_before(values, end)?);
                 }
             }
             Match::In(words) => {
                 for word in *words {
-                    let key = if column.kind == Kind::Exact {
-                        word.text.as_str().into()
-                    } else {
-                        fold(&word.text)
-                    };
+                    let text = word.text();
+                    let key =
+                        if column.kind == Kind::Exact { Cow::from(&*text) } else { fold(&text) };
                     match values.find(&key)? {
                         Some(place) => places.push(place),
-                        None => self.unmatched.push(Unmatched::new(column.name, &word.text)),
+                        None => self.unmatched.push(Unmatched::new(column.name, word)),
                     }
                 }
             }
@@ -50,7 +50,7 @@ impl<'a> Planner<'a, '_> {
         places.sort_unstable();
         places.dedup();
         let members = places.into_iter().map(|place| self.load(values.members(place)?));
-        Ok(Node::or(members.collect::<Result<Vec<_>, _>>()?))
+        Ok(self.any(members)?)
     }
 }
 

@@ -1,0 +1,9 @@
+//! The limits of `docs/limits.md`, in capped memory. Those of syntax alone are in `tests/query`, and
+//! those of data files in `tests/ingest`.
+
+mod allocator;
+mod long_queries;
+mod long_runs;
+mod nesting;
+
+const MIB: usize = 1 << 20;
