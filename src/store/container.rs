@@ -200,8 +200,11 @@ impl Container {
         self.optional_section(id)?.ok_or_else(|| self.whole().damaged(Damage::Missing))
     }
 
-    /// Checks every block that has not been checked yet.
+    /// Checks every block that has not been checked yet, and that every section is within them.
     pub(crate) fn check_all(&self) -> Result<(), FileError> {
+        for section in &self.sections {
+            self.whole().part(section.offset, section.length)?;
+        }
         self.check(0..self.covered)
     }
 

@@ -193,6 +193,16 @@ fn an_unknown_section_is_refused_only_if_required() {
 }
 
 #[test]
+fn verifying_finds_a_skippable_section_that_is_out_of_bounds() {
+    let index = forged(&small(IdForm::Text).index(), |bytes| {
+        let entry = 32 + 24 * usize::from(bytes[14]);
+        bytes[entry..][..24].copy_from_slice(&[[4, 0, 1, 0, 0, 0, 0, 0], [0; 8], [1; 8]].concat());
+        bytes[14] += 1;
+    });
+    assert!(index.unwrap().verify().is_err());
+}
+
+#[test]
 fn forged_files_never_panic_and_verified_ones_are_consistent() {
     let rng = &mut Rng::with_seed(5);
     let mut tables = Vec::from(IdForm::ALL.map(small));

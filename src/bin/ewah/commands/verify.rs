@@ -1,4 +1,5 @@
 use ewah::FileKind;
+use ewah::ingest::Options;
 
 use crate::failure::Result;
 use crate::index_file;
@@ -28,6 +29,7 @@ impl Verify {
             _ => {
                 let index = file.index()?;
                 index.verify()?;
+                Options::stored_in(&index)?;
                 (index.len(), "profile", "profiles")
             }
         };
