@@ -40,6 +40,17 @@ pub enum IndexError {
         TagIndex::MAX_ATTRIBUTES
     )]
     TooManyAttributes,
+    /// The system would not grant the memory that a job over all profiles may need.
+    #[error(
+        "this may need {} MiB of memory, which is not available; use a larger machine, or split \
+         the profiles over several indexes",
+        bytes.div_ceil(1 << 20)
+    )]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What was asked for.
+        bytes: u64,
+    },
     /// A tag has the name of an attribute, or an attribute that of the id.
     #[error(
         "the name {} is taken twice; tags, attributes and the id need names of their own",

@@ -7,9 +7,12 @@ use foldhash::HashSet;
 
 use super::describe::Field;
 use super::eval::{first_row, tile_of, tiles};
-use super::{IndexError, QueryProblem, Selection};
+use super::{IndexError, QueryProblem, Selection, memory};
 use crate::simd::Cpu;
 use crate::{FileError, Id};
+
+/// The most that sorting or drawing holds for each member of a page.
+const BYTES_A_CHOSEN_MEMBER: u64 = 48;
 
 /// Which members [`Selection::list`] gives, and in what order. By default, all in the index's order.
 #[derive(Clone, Debug, Default)]
@@ -107,7 +110,7 @@ impl Selection<'_> {
     /// # Errors
     ///
     /// If the cursor's id is not in the index, the attribute to order by is unknown or not a
-    /// number, or the file is damaged.
+    /// number, the file is damaged, or memory is short.
     pub fn list(&self, listing: &Listing) -> Result<Ids<'_>, IndexError> {
         let narrow = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
         let (mut offset, limit) = (narrow(listing.offset), listing.limit.map_or(u32::MAX, narrow));
@@ -117,11 +120,13 @@ impl Selection<'_> {
             Order::Rows => after.into_iter().for_each(|row| ids.seek_past(row)),
             Order::By(ref attribute) => {
                 let numbers = Field::find(self.file, attribute)?.into_numbers()?;
-                (ids.rows, ids.tiles) = (numbers.page(&self.mask(), after, offset, limit), 0..0);
+                let members = self.mask();
+                memory::require_bytes(BYTES_A_CHOSEN_MEMBER * u64::from(members.len().min(limit)))?;
+                (ids.rows, ids.tiles) = (numbers.page(&members, after, offset, limit), 0..0);
                 offset = 0;
             }
             Order::Sample { size, seed } => {
-                (ids.rows, ids.tiles) = (self.sample(size, seed), 0..0);
+                (ids.rows, ids.tiles) = (self.sample(size, seed)?, 0..0);
                 ids.taken = ids.rows.partition_point(|&row| Some(row) <= after);
             }
         }
@@ -135,8 +140,9 @@ impl Selection<'_> {
         self.ids.row(id)?.ok_or_else(|| QueryProblem::UnknownId { id: id.clone() }.into())
     }
 
-    fn sample(&self, size: u64, seed: u64) -> Vec<u32> {
+    fn sample(&self, size: u64, seed: u64) -> Result<Vec<u32>, IndexError> {
         let (members, mut random) = (self.count(), SplitMix(seed));
+        memory::require_bytes(BYTES_A_CHOSEN_MEMBER * members.min(size))?;
         // Floyd's algorithm: one draw for each member of the sample.
         let mut drawn = HashSet::default();
         for last in members.saturating_sub(size)..members {
@@ -148,7 +154,7 @@ impl Selection<'_> {
         ranks.sort_unstable();
         let (mut all, mut passed) = (self.ids(), 0);
         let row = |rank: usize| all.nth_row(rank - std::mem::replace(&mut passed, rank + 1));
-        ranks.into_iter().filter_map(row).collect()
+        Ok(ranks.into_iter().filter_map(row).collect())
     }
 }
 

@@ -16,6 +16,7 @@ mod explain;
 mod export;
 mod layout;
 mod listing;
+mod memory;
 mod overlap;
 mod plan;
 mod selection;

@@ -5,5 +5,8 @@ mod allocator;
 mod long_queries;
 mod long_runs;
 mod nesting;
+#[path = "../index/repair.rs"]
+mod repair;
+mod stated_rows;
 
 const MIB: usize = 1 << 20;

@@ -10,7 +10,7 @@ use crate::index::build::all_rows;
 use crate::index::combine::{self, Moves, Part, Role, TagChanges, Target};
 use crate::index::eval::Set;
 use crate::index::layout::{IdsWriter, IndexWriter, Overview};
-use crate::index::{IndexError, Shape, TagIndex};
+use crate::index::{IndexError, Shape, TagIndex, memory};
 use crate::value::text::fold;
 use crate::{FileError, Id};
 
@@ -91,6 +91,7 @@ impl TagIndex {
         placement: Placement,
         removals: Removals,
     ) -> Result<Self, IndexError> {
+        memory::require(&[&self.file], 0)?;
         let Removals { lists, mut cleared, dropped, tags } = removals;
         for column in
             batch.columns.iter().filter(|c| c.shape == Shape::One || lists != Lists::Append)

@@ -5,7 +5,7 @@ use crate::index::build::all_rows;
 use crate::index::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::eval::Set;
 use crate::index::layout::{IdsWriter, IndexFile, IndexWriter, Overview, Storage, StoredSet};
-use crate::index::{IndexError, Shape, TagIndex};
+use crate::index::{IndexError, Shape, TagIndex, memory};
 
 /// A sort key holds the digits above a row number.
 const KEY_BITS: u32 = u128::BITS - u32::BITS;
@@ -25,9 +25,10 @@ impl TagIndex {
     ///
     /// # Errors
     ///
-    /// If the file is damaged.
+    /// If the file is damaged, or memory is short.
     pub fn cluster(&self) -> Result<Self, IndexError> {
         let file = &*self.file;
+        memory::require(&[file], size_of::<u128>() + size_of::<u32>())?;
         let (map, mut ids) = (file.ids()?, IdsWriter::default());
         let mut moves = vec![Moves::NOWHERE; file.rows() as usize];
         for (old, new) in sorted_rows(file)?.zip(0..) {

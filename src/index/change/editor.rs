@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::script::{Change, Script};
-use crate::index::{IndexError, QueryProblem, Shape, TagIndex};
+use crate::index::{IndexError, QueryProblem, Shape, TagIndex, memory};
 use crate::query::IntoQuery;
 use crate::{Id, Kind, Value};
 
@@ -114,12 +114,13 @@ impl Editor {
     /// # Errors
     ///
     /// If an id or a name is blank, a name to drop is unknown, a name is taken twice, a value does
-    /// not fit its attribute even after widening, or the file is damaged.
+    /// not fit its attribute even after widening, the file is damaged, or memory is short.
     pub fn apply(self) -> Result<TagIndex, IndexError> {
         self.script.run(&self.index)
     }
 
     fn rows<'q>(&self, query: impl IntoQuery<'q>) -> Result<Vec<u32>, IndexError> {
+        memory::require(&[&self.index.file], 0)?;
         let selection = self.index.select(query)?;
         match selection.unknown_values().next() {
             Some(unknown) => Err(QueryProblem::UnknownValue(unknown?).into()),

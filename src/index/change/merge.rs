@@ -4,7 +4,7 @@ use crate::index::batch::Profiles;
 use crate::index::build::all_rows;
 use crate::index::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::layout::{IndexFile, IndexWriter, Overview};
-use crate::index::{IndexError, TagIndex};
+use crate::index::{IndexError, TagIndex, memory};
 use crate::value::text::fold;
 
 /// Options for [`TagIndex::merge_with`].
@@ -46,7 +46,7 @@ impl TagIndex {
     /// # Errors
     ///
     /// [`IndexError::InPart`] if a part's ids, kinds or values do not go with the earlier ones', and
-    /// others if a name is taken twice, a limit is passed or a file is damaged.
+    /// others if a name is taken twice, a limit is passed, memory is short or a file is damaged.
     pub fn merge<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Result<Self, IndexError> {
         Self::merge_with(parts, &MergeOptions::default())
     }
@@ -61,6 +61,7 @@ impl TagIndex {
         options: &MergeOptions,
     ) -> Result<Self, IndexError> {
         let files: Vec<&IndexFile> = parts.into_iter().map(|part| &*part.file).collect();
+        memory::require(&files, size_of::<u32>())?;
         let (mut overview, mut profiles) = (Overview::default(), Profiles::default());
         let (mut parts, mut input_options) = (Vec::new(), None);
         for (place, &file) in files.iter().enumerate() {

@@ -19,7 +19,7 @@ use crate::{FileError, Kind, threads};
 pub(super) type Key = i64;
 
 pub(super) struct Axis<'a> {
-    file: &'a IndexFile,
+    pub(super) file: &'a IndexFile,
     pub(super) name: &'a str,
     form: Form<'a>,
 }

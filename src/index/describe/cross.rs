@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::axis::{Axis, Key};
 use crate::FileError;
 use crate::index::eval::{Mask, Node};
-use crate::index::{Facet, IndexError, QueryProblem};
+use crate::index::{Facet, IndexError, QueryProblem, memory};
 
 /// Up to this many combinations of all axes but the finest, each gets a pass over that axis's sets.
 /// Past it, going through the members one by one is faster.
@@ -34,6 +34,7 @@ impl Table {
         };
         let passes = coarse.iter().map(|(_, axis)| axis.most_bins()).fold(1, u64::saturating_mul);
         if passes > MOST_PASSES {
+            memory::require(&[finest.1.file], 0)?;
             table.fill_by_rows(&order, members)?;
         } else if passes > 0 {
             let coarse = coarse.iter().map(|&(place, axis)| Ok((place, axis.bins()?)));
