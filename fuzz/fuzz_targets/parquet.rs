@@ -1,0 +1,17 @@
+//! Indexes arbitrary bytes as a Parquet file. The result must verify.
+#![no_main]
+
+use ewah::ingest::{Options, Reader, Source};
+use ewah_fuzz::{check_message, in_little_memory};
+use libfuzzer_sys::fuzz_target;
+
+// The `parquet` crate meets some damage with a panic, which the reader turns into an error. The
+// fuzzer's own hook would abort at once. A panic that escapes still counts as a crash.
+fuzz_target!(init: std::panic::set_hook(Box::new(|_| {})), |bytes: &[u8]| {
+    in_little_memory(|| {
+        let read = Reader::new(&Options::new()).read([Source::reader("file", bytes)]);
+        if let Ok((index, _)) = read.map_err(check_message) {
+            index.verify().unwrap();
+        }
+    });
+});
