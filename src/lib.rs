@@ -41,6 +41,7 @@
 //! | `cli` | yes | The `ewah` command |
 //! | `parallel` | yes | Large jobs on several [`Threads`], through rayon |
 //! | `ingest` | yes | The `ingest` module, which indexes data files |
+//! | `bulk` | yes | The `bulk` module, for files larger than memory |
 //! | `parquet` | no | Parquet files as input to `ingest` |
 //! | `roaring` | yes | Roaring's portable files, as a [`Format`](bitmap::Format) |
 //! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`] and [`TagIndex`] |
@@ -49,6 +50,8 @@
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
 
 pub mod bitmap;
+#[cfg(feature = "bulk")]
+pub mod bulk;
 #[cfg(feature = "decompress")]
 mod decompress;
 pub mod filter;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::{self, Read};
 use std::ops::Range;
+use std::str::FromStr;
 
 use memchr::{memchr, memchr_iter, memrchr};
 
@@ -91,9 +92,10 @@ impl<R: Read> Lines<R> {
         if first == 0 {
             return Ok(None);
         }
-        // No line within so few bytes can be over the limit.
+        // No line within so few bytes can be over the limit, and a buffer that grew for one long
+        // line does not make later batches large.
         let rest = &self.pending()[first..];
-        let rest = &rest[..rest.len().min(self.limit)];
+        let rest = &rest[..rest.len().min(self.limit).min(BUFFER_BYTES)];
         let rest = &rest[..memrchr(b'\n', rest).map_or(0, |last| last + 1)];
         let (length, lines) = (first + rest.len(), 1 + memchr_iter(b'\n', rest).count() as u64);
         Ok(Some(LineBatch { first_line: self.number + 1, bytes: self.hand_out(length, lines) }))
@@ -189,6 +191,17 @@ impl<'a> LineBatch<'a> {
     pub(crate) fn numbered(self) -> impl Iterator<Item = (u64, &'a [u8])> {
         (self.first_line..).zip(self.iter())
     }
+}
+
+/// The number that a line spells, with any blanks around it.
+#[inline]
+pub(crate) fn parse<T: FromStr>(line: &[u8]) -> Option<T> {
+    str::from_utf8(line.trim_ascii()).ok()?.parse().ok()
+}
+
+/// As much of a line as a message should show.
+pub(crate) fn excerpt(line: &[u8]) -> String {
+    String::from_utf8_lossy(&line[..line.len().min(48)]).into_owned()
 }
 
 #[inline]

@@ -45,6 +45,15 @@ impl<'a> Source<'a> {
         Ok(Lines::new(decompress(self.origin.open()?)?, MAX_LINE_BYTES))
     }
 
+    /// The path, if it can be read more than once.
+    #[cfg(feature = "bulk")]
+    pub(crate) fn regular_file(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Path(path) if path.is_file() => Some(path),
+            _ => None,
+        }
+    }
+
     /// The size in bytes, if it is a regular file.
     pub(crate) fn size(&self) -> io::Result<Option<u64>> {
         match &self.origin {

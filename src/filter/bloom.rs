@@ -66,6 +66,12 @@ impl BloomFilter {
         Ok(Self { settings: Settings { seed, rate }, table: Table::new(probes, capacity)? })
     }
 
+    /// The memory that [`new`](Self::new) would take.
+    #[cfg(feature = "bulk")]
+    pub(crate) fn bytes_for(capacity: u64, rate: f64) -> Result<u64, FilterError> {
+        Ok(Probes::for_rate(capacity, rate)?.blocks.saturating_mul(BLOCK_BITS as u64 / 8))
+    }
+
     /// The number of bits.
     pub fn bits(&self) -> u64 {
         self.table.layout.blocks * BLOCK_BITS as u64

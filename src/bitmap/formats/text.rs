@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::set::absorb;
 use super::{Fault, FormatProblem, Location, Set};
-use crate::lines::{BYTE_ORDER_MARK, Lines, MAX_LINE_BYTES};
+use crate::lines::{BYTE_ORDER_MARK, Lines, MAX_LINE_BYTES, excerpt, parse};
 
 /// A line of ranges can be of any length, so its items are bounded instead.
 const MAX_ITEM_BYTES: usize = 4 << 10;
@@ -73,15 +73,12 @@ fn range(text: &[u8]) -> Result<RangeInclusive<u64>, FormatProblem> {
 }
 
 fn integer(text: &[u8]) -> Result<u64, FormatProblem> {
-    let parsed = str::from_utf8(text.trim_ascii()).ok().and_then(|text| text.parse().ok());
-    parsed.ok_or_else(|| not_an_integer(text))
+    parse(text).ok_or_else(|| not_an_integer(text))
 }
 
 #[cold]
 fn not_an_integer(text: &[u8]) -> FormatProblem {
-    const SHOWN: usize = 48;
-    let found = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]).into_owned();
-    FormatProblem::NotAnInteger { found }
+    FormatProblem::NotAnInteger { found: excerpt(text) }
 }
 
 pub(super) fn write_list(set: &Set<'_>, writer: &mut dyn Write) -> io::Result<()> {
