@@ -4,6 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use ewah::bitmap::{Format, FormatError};
+use ewah::bulk::BulkError;
 use ewah::filter::FilterError;
 use ewah::index::ExportError;
 use ewah::ingest::IngestError;
@@ -34,6 +35,8 @@ pub enum Failure {
     Uncounted(io::Error),
     #[error(transparent)]
     Export(ExportError),
+    #[error(transparent)]
+    Bulk(BulkError),
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
     #[error(transparent)]
@@ -73,6 +76,8 @@ pub enum Usage {
     NoJson,
     #[error("overlap takes two queries, as arguments or with --query-file, but was given {0}")]
     NotTwoQueries(usize),
+    #[error("no count is at least {min} and at most {max}; lower --min or raise --max")]
+    MinOverMax { min: u64, max: u64 },
 }
 
 impl From<LineError> for Failure {
@@ -89,6 +94,15 @@ impl From<ExportError> for Failure {
         match error {
             ExportError::Write(error) => Self::Write(error),
             error => Self::Export(error),
+        }
+    }
+}
+
+impl From<BulkError> for Failure {
+    fn from(error: BulkError) -> Self {
+        match error {
+            BulkError::Output(error) => Self::Write(error),
+            error => Self::Bulk(error),
         }
     }
 }

@@ -7,6 +7,7 @@ mod failure;
 mod index_file;
 mod input;
 mod input_options;
+mod job;
 mod names;
 mod output;
 mod progress;

@@ -11,11 +11,14 @@ mod facet;
 mod filter;
 mod ids;
 mod info;
+mod intersect;
 mod merge;
+mod occurs;
 mod overlap;
 mod show;
 mod stats;
 mod tag;
+mod top;
 mod update;
 mod verify;
 
@@ -44,6 +47,9 @@ pub enum Command {
     Verify(verify::Verify),
     Convert(convert::Convert),
     Filter(filter::Filter),
+    Top(top::Top),
+    Occurs(occurs::Occurs),
+    Intersect(intersect::Intersect),
     Completions(completions::Completions),
 }
 
@@ -67,6 +73,9 @@ impl Command {
             Self::Verify(command) => command.run(output),
             Self::Convert(command) => command.run(output),
             Self::Filter(command) => command.run(output),
+            Self::Top(command) => command.run(output),
+            Self::Occurs(command) => command.run(output),
+            Self::Intersect(command) => command.run(output),
             Self::Completions(command) => command.run(output),
         }
     }

@@ -53,11 +53,9 @@ impl Output {
 
     /// An id on a line of its own.
     pub fn id(&mut self, id: &Id) -> Result {
-        // Listings run to millions of lines, and digits need no escaping.
-        match (id.as_u64(), self.style) {
-            (Some(number), Style::Json) => self.line(format_args!(r#"{{"id":"{number}"}}"#)),
-            (Some(number), _) => self.line(number),
-            (None, _) => self.value("id", id),
+        match id.as_u64() {
+            Some(number) => self.integer("id", number.into()),
+            None => self.value("id", id),
         }
     }
 
@@ -66,7 +64,34 @@ impl Output {
         if self.style != Style::Piped {
             return self.value(key, Cell::Line(bytes.into()));
         }
-        self.sink.write_all(bytes).and_then(|()| self.sink.write_all(b"\n")).map_err(Failure::Write)
+        self.raw_line(bytes)
+    }
+
+    /// A count and a line of a user's file in each row. A pipe gets the lines unchanged.
+    pub fn counted_lines(&mut self, mut rows: impl Iterator<Item = (u64, Vec<u8>)>) -> Result {
+        if self.style != Style::Piped {
+            let rows = rows.map(|(count, line)| Ok([Cell::Count(count), Cell::Line(line)]));
+            return self.table(&[Heading::Right("count"), Heading::Left("text")], rows);
+        }
+        rows.try_for_each(|(count, line)| {
+            write!(self.sink, "{count}\t").map_err(Failure::Write)?;
+            self.raw_line(&line)
+        })
+    }
+
+    /// An integer on a line of its own. JSON gets it as text, as it does an id.
+    #[inline]
+    pub fn integer(&mut self, key: &str, integer: i128) -> Result {
+        // Listings run to billions of lines, and digits need no escaping.
+        let mut digits = itoa::Buffer::new();
+        let digits = match u64::try_from(integer) {
+            Ok(narrower) => digits.format(narrower),
+            Err(_) => digits.format(integer),
+        };
+        match self.style {
+            Style::Json => self.line(format_args!(r#"{{"{key}":"{digits}"}}"#)),
+            _ => self.raw_line(digits.as_bytes()),
+        }
     }
 
     /// Free-form lines, which JSON leaves out.
@@ -130,6 +155,11 @@ impl Output {
 
     fn object(&mut self, keys: &[impl AsRef<str>], cells: &[Cell]) -> Result {
         json::write_object(&mut self.sink, keys, cells).map_err(Failure::Write)
+    }
+
+    #[inline]
+    fn raw_line(&mut self, bytes: &[u8]) -> Result {
+        self.sink.write_all(bytes).and_then(|()| self.sink.write_all(b"\n")).map_err(Failure::Write)
     }
 
     fn line(&mut self, line: impl Display) -> Result {
