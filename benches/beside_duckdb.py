@@ -17,38 +17,20 @@ from pathlib import Path
 
 import duckdb
 
+from support.measure import cargo, meter, show
+
 VALUES = [2, 2, 2, 3, 4, 5, 8, 12, 20, 34, 60, 120, 300]
 JOBS = {
     "count": ("Count", "SELECT count(*) FROM {table} WHERE {filter}"),
     "facet": ("Filtered facet of 34 values", "SELECT c9, count(*) FROM {table} WHERE {filter} GROUP BY c9"),
     "sum": ("Filtered sum of age", "SELECT coalesce(sum(age), 0) FROM {table} WHERE {filter}"),
 }
-# A process's peak memory starts at its parent's, so the command needs a parent without DuckDB in it.
-METER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.check_call(sys.argv[1:])
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
-
-
-def cargo(*args):
-    """Builds a target, and returns the path of its executable."""
-    command = ["cargo", *args, "--message-format=json-render-diagnostics"]
-    lines = subprocess.check_output(command, cwd=Path(__file__).parent).splitlines()
-    built = [message for message in map(json.loads, lines) if message.get("executable")]
-    return next(message["executable"] for message in built if message["target"]["name"] == args[-1])
 
 
 def build(ewah, csv, index, *flags):
     """Returns the command's seconds and peak bytes of memory."""
     index.unlink(missing_ok=True)
-    command = [sys.executable, "-c", METER, ewah, "build", csv, "--id", "id", "-o", index, *flags]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(done.stderr)
-    seconds, peak = map(float, done.stdout.split()[-2:])
-    return seconds, peak * (1 if sys.platform == "darwin" else 1024)
+    return meter([ewah, "build", csv, "--id", "id", "-o", index, *flags])
 
 
 def load(csv, database, form):
@@ -92,11 +74,6 @@ def query_forms(databases, filters):
         "ENUM": (enums, "profiles", cast),
         "ENUM in memory": (enums, "in_memory", cast),
     }
-
-
-def show(seconds):
-    size, unit = next(pair for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")] if seconds >= pair[0])
-    return f"{seconds / size:.3g} {unit}"
 
 
 def row(job, ours, theirs, form):

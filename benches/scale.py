@@ -12,13 +12,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from beside_duckdb import JOBS, build, options, show
+from beside_duckdb import JOBS, build, options
+from support.measure import megabytes, show
 
 ROWS = int(os.environ.get("EWAH_BENCH_ROWS", 10_000_000))
-
-
-def megabytes(size):
-    return f"{size / 1e6:,.0f} MB"
 
 
 def measure(args, rows, scratch):

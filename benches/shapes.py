@@ -13,7 +13,8 @@ from pathlib import Path
 
 import duckdb
 
-from beside_duckdb import build, cargo
+from beside_duckdb import build
+from support.measure import cargo
 
 # Tag i of 100,000 has a weight of about 1/i.
 TAG = "'t' || floor(pow(100001, hash({}) % 1000000007 / 1000000007))::INT"
