@@ -84,6 +84,25 @@ fn profiles(bench: &mut Bench) {
         );
     }
     report_bytes("Categories", category_bytes(&index), c.category_bytes());
+    if bench.is_table() {
+        report_bandwidth(&index, &c);
+    }
+}
+
+/// How fast counts get through their operands, beside a plain pass over the whole mapped file. The
+/// index does not tell one set's size, so CRoaring's stands in for it.
+fn report_bandwidth(index: &TagIndex, peer: &PeerIndex<croaring::Bitmap>) {
+    let queries = ProfileQuery::hundred();
+    let texts: Vec<String> = queries.iter().map(ProfileQuery::text).collect();
+    let (words, _) = index.as_bytes().as_chunks();
+    let seconds = support::median_seconds(&mut [
+        ("counts", &mut || count_each(index, &texts)),
+        ("pass", &mut || words.iter().fold(0, |digest, &word| digest ^ u64::from_ne_bytes(word))),
+    ]);
+    let operand_bytes: u64 = queries.iter().map(|query| peer.operand_bytes(query)).sum();
+    let counts = operand_bytes as f64 / seconds[0] / 1e9;
+    let pass = size_of_val(words) as f64 / seconds[1] / 1e9;
+    println!("Counts get through {counts:.1} GB/s of operands; a plain pass reads {pass:.1} GB/s");
 }
 
 /// Beside CRoaring with rows in input order, and with rows in the order that we chose.

@@ -91,7 +91,7 @@ impl Bench {
 }
 
 /// Takes turns, so that a slow moment of the machine falls on every side alike.
-fn median_seconds(sides: &mut [Side<'_>]) -> Vec<f64> {
+pub fn median_seconds(sides: &mut [Side<'_>]) -> Vec<f64> {
     const ROUNDS: usize = 5;
     const SHORTEST_SAMPLE: Duration = Duration::from_millis(8);
     let mut samples = vec![Vec::new(); sides.len()];

@@ -140,6 +140,12 @@ impl<P: Peer> PeerIndex<P> {
         self.columns.iter().flatten().map(|bitmap| bitmap.0.bytes()).sum()
     }
 
+    /// The size of the category sets that `query` names.
+    pub fn operand_bytes(&self, query: &ProfileQuery) -> u64 {
+        let terms = query.all.iter().chain(&query.any).chain(&query.not);
+        terms.map(|&(column, value)| self.columns[column][value].0.bytes()).sum()
+    }
+
     pub fn count(&self, query: &ProfileQuery) -> u64 {
         let bitmap = |&(column, value): &Term| &self.columns[column][value];
         let any: Vec<&P> = query.any.iter().map(|term| &bitmap(term).0).collect();
