@@ -1,6 +1,6 @@
 //! The filters beside `fastbloom` and `cuckoofilter`, and the cuckoo map beside `hashbrown`.
 //!
-//! `cargo bench --bench filters -- --table [speed|map|rates|huge]` prints tables. Every side hashes
+//! `cargo bench --bench filters -- --table [speed|others|map|rates|huge]` prints tables. Every side hashes
 //! the same key bytes with XXH3, in one call.
 
 mod support;
@@ -9,7 +9,9 @@ use std::hash::{Hash, Hasher};
 use std::hint::black_box;
 use std::ops::Range;
 
-use ewah::filter::{AnyFilter, BloomFilter, CuckooFilter, CuckooMap, Filter, FilterKind};
+use ewah::filter::{
+    AnyFilter, BloomFilter, CuckooFilter, CuckooMap, Filter, FilterFile, FilterKind,
+};
 use support::{Bench, Side};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -156,16 +158,60 @@ fn map(bench: &mut Bench) {
     }
 }
 
-/// Bits a key, the measured rate over the asked one, and the time of a batched lookup of an absent key.
-fn measure(kind: FilterKind, first_capacity: u64, count: u64, rate: f64) -> String {
-    let mut filter = AnyFilter::with_seed(kind, first_capacity, rate, 0).unwrap();
+/// The filters that have no peer, and lookups straight from a file's bytes.
+fn others(bench: &mut Bench) {
+    const ASKED: usize = KEYS / 5;
+    bench.heading("Absent keys", &["ewah"]);
+    let absent = Vec::from_iter(keys(KEYS as u64..(KEYS + ASKED) as u64));
+    let mut time = |name: String, job: &mut dyn FnMut() -> u64| {
+        bench.compare_each(&format!("others/{name}"), ASKED, &mut [("ewah", job)]);
+    };
+    for &kind in FilterKind::ALL {
+        let filter = filled(kind, KEYS as u64, RATE);
+        if matches!(kind, FilterKind::Bloom | FilterKind::Cuckoo) {
+            let file = FilterFile::from_bytes(filter.to_bytes()).unwrap();
+            let count = |found: Result<bool, _>| u64::from(found.unwrap());
+            let single = &mut || absent.iter().map(|key| count(file.contains(key))).sum();
+            time(format!("{kind} file/lookup"), single);
+            let batch = &mut || file.contains_each(&absent).map(count).sum();
+            time(format!("{kind} file/batch lookup"), batch);
+        } else {
+            let single = &mut || absent.iter().map(|key| u64::from(filter.contains(key))).sum();
+            time(format!("{kind}/lookup"), single);
+            let batch = &mut || filter.contains_each(&absent).map(u64::from).sum();
+            time(format!("{kind}/batch lookup"), batch);
+        }
+    }
+}
+
+/// A filter at its capacity. A scalable one has grown three times to get there.
+fn filled(kind: FilterKind, count: u64, rate: f64) -> AnyFilter {
+    let capacity = if kind == FilterKind::Scalable { count / 15 + 1 } else { count };
+    let mut filter = AnyFilter::with_seed(kind, capacity, rate, 0).unwrap();
     filter.insert_all(keys(0..count)).unwrap();
+    filter
+}
+
+/// Bits a key, and the measured rate over the asked one.
+fn measure(filter: &AnyFilter, count: u64) -> String {
     assert!(filter.contains_each(keys(0..count)).all(|is_found| is_found));
-    let (probes, start) = ((400.0 / rate).max(4e6) as u64, std::time::Instant::now());
+    let probes = (400.0 / filter.rate()).max(2e7) as u64;
     let found: u64 = filter.contains_each(keys(count..count + probes)).map(u64::from).sum();
-    let time = support::show_seconds(start.elapsed().as_secs_f64() / probes as f64);
     let bits = 8.0 * filter.size_in_bytes() as f64 / count as f64;
-    format!("{bits:.1} bits, {:.2}x, {time}", found as f64 / probes as f64 / rate)
+    format!("{bits:.1} bits, {:.2}x", found as f64 / probes as f64 / filter.rate())
+}
+
+/// Past 2^32 bits. The cuckoo filter then takes keys until it refuses one.
+fn huge() {
+    const COUNT: u64 = 500_000_000;
+    for kind in [FilterKind::Bloom, FilterKind::Cuckoo] {
+        let filter = filled(kind, COUNT, 1e-4);
+        println!("\n500 million keys at 0.01%, {kind}: {}", measure(&filter, COUNT));
+        if let AnyFilter::Cuckoo(mut filter) = filter {
+            filter.insert_all(keys(COUNT..u64::MAX)).unwrap_err();
+            println!("Full at a load of {:.1}%", 100.0 * filter.load_factor());
+        }
+    }
 }
 
 fn rates() {
@@ -173,17 +219,19 @@ fn rates() {
     println!("\n| Rate | Bloom | Scalable | Counting | Cuckoo |\n|---|--:|--:|--:|--:|");
     for digits in 1..=6 {
         let rate = 10_f64.powi(-digits);
-        let cells = FilterKind::ALL.iter().map(|&kind| {
-            let first_capacity = if kind == FilterKind::Scalable { COUNT / 15 + 1 } else { COUNT };
-            measure(kind, first_capacity, COUNT, rate)
-        });
+        let cells = FilterKind::ALL.iter().map(|&kind| measure(&filled(kind, COUNT, rate), COUNT));
         println!("| {}% | {} |", 10_f32.powi(2 - digits), Vec::from_iter(cells).join(" | "));
     }
 }
 
 fn main() {
     let mut bench = Bench::from_args();
-    let groups = [("speed/bloom", bloom as fn(&mut _)), ("speed/cuckoo", cuckoo), ("map", map)];
+    let groups = [
+        ("speed/bloom", bloom as fn(&mut _)),
+        ("speed/cuckoo", cuckoo),
+        ("others", others),
+        ("map", map),
+    ];
     for (name, group) in groups {
         if bench.wants(name) {
             group(&mut bench);
@@ -193,9 +241,6 @@ fn main() {
         rates();
     }
     if bench.is_table() && bench.wants("huge") {
-        for kind in [FilterKind::Bloom, FilterKind::Cuckoo] {
-            let measured = measure(kind, 500_000_000, 500_000_000, 1e-4);
-            println!("\n500 million keys at 0.01%, {kind}: {measured}");
-        }
+        huge();
     }
 }

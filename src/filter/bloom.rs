@@ -61,7 +61,7 @@ impl BloomFilter {
         if !(1..=Self::MAX_HASHES).contains(&hashes) {
             return Err(FilterError::Hashes { hashes });
         }
-        let probes = Probes { blocks: bits.div_ceil(BLOCK_BITS as u64).max(1), hashes };
+        let probes = Probes::new(bits.div_ceil(BLOCK_BITS as u64).max(1), hashes);
         let (capacity, rate) = probes.best_use();
         Ok(Self { settings: Settings { seed, rate }, table: Table::new(probes, capacity)? })
     }

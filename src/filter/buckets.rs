@@ -1,12 +1,13 @@
 //! A cuckoo filter's table: buckets of four fingerprints, packed without gaps.
 //!
-//! A bucket is read as one 64-bit *window*, or as two if fingerprints have over 16 bits. All the
-//! slots of a window are compared at once.
+//! A bucket is read as one 64-bit *window*, or as two if fingerprints have over 16 bits.
 
 use std::hint::select_unpredictable;
+use std::num::NonZeroU64;
 
 use super::hash::{KeyHash, SPREAD, below};
 use super::table::{Layout, Memory};
+use super::windows::Edges;
 use crate::simd::Cpu;
 
 pub(super) const SLOTS: u64 = 4;
@@ -37,9 +38,9 @@ pub struct Buckets {
     pub(super) fingerprint_bits: u32,
     /// How many different fingerprints there are, which is also the largest.
     pub(super) fingerprints: u64,
-    /// The lowest bit of each slot of a window.
-    lowest_bits: u64,
-    highest_bits: u64,
+    /// The size of a bucket, if it is one window that starts on a byte.
+    whole_bytes: Option<NonZeroU64>,
+    edges: Edges,
 }
 
 impl Buckets {
@@ -48,12 +49,13 @@ impl Buckets {
     /// `None` unless `count` is even and above 0, and two fingerprints always fit a window.
     pub(super) fn new(count: u64, fingerprint_bits: u32) -> Option<Self> {
         let fits = matches!(fingerprint_bits, 2..=30 | Self::MOST_BITS);
-        (fits && count > 0 && count.is_multiple_of(2)).then(|| {
-            let slots = if fingerprint_bits > 16 { 0..2 } else { 0..4 };
-            let lowest_bits = slots.map(|slot| 1 << (slot * fingerprint_bits)).sum();
-            let highest_bits = lowest_bits << (fingerprint_bits - 1);
-            let fingerprints = (1 << fingerprint_bits) - 1;
-            Self { count, fingerprint_bits, fingerprints, lowest_bits, highest_bits }
+        (fits && count > 0 && count.is_multiple_of(2)).then(|| Self {
+            count,
+            fingerprint_bits,
+            fingerprints: (1 << fingerprint_bits) - 1,
+            whole_bytes: NonZeroU64::new(u64::from(fingerprint_bits / 2))
+                .filter(|_| fingerprint_bits <= 16 && fingerprint_bits.is_multiple_of(2)),
+            edges: Edges::new(if fingerprint_bits > 16 { 2 } else { 4 }, fingerprint_bits),
         })
     }
 
@@ -116,30 +118,21 @@ impl Buckets {
     /// there is none.
     #[inline(always)]
     fn first_end(self, cells: &[u8], bucket: u64, fingerprint: u64) -> u32 {
-        let Ok(low) = self.matches(cells, self.slot(bucket, 0), fingerprint);
+        let matches = |place| {
+            let Ok(window) = self.slot(bucket, place).window(cells);
+            self.edges.matches(window, fingerprint)
+        };
         if !self.is_wide() {
-            return 1 + low.trailing_zeros();
+            return 1 + matches(0).trailing_zeros();
         }
-        let Ok(high) = self.matches(cells, self.slot(bucket, 2), fingerprint);
-        1 + (u128::from(high) << (2 * self.fingerprint_bits) | u128::from(low)).trailing_zeros()
+        let (low, high) = (u128::from(matches(0)), u128::from(matches(2)));
+        1 + (high << (2 * self.fingerprint_bits) | low).trailing_zeros()
     }
 
     #[inline(always)]
     fn ending_at(self, bucket: u64, end: u32) -> Option<Slot> {
         let start = u64::from(end - self.fingerprint_bits);
         (end <= SLOTS as u32 * self.fingerprint_bits).then(|| Slot(self.slot(bucket, 0).0 + start))
-    }
-
-    /// A number whose lowest set bit is the last of the window's first slot with `fingerprint`.
-    #[inline(always)]
-    fn matches<M: Memory + ?Sized>(
-        self,
-        memory: &M,
-        start: Slot,
-        fingerprint: u64,
-    ) -> Result<u64, M::Error> {
-        let differences = start.window(memory)? ^ (fingerprint * self.lowest_bits);
-        Ok(differences.wrapping_sub(self.lowest_bits) & !differences & self.highest_bits)
     }
 
     #[inline(always)]
@@ -157,7 +150,7 @@ impl Layout for Buckets {
 
     /// Vectors do not help here, and choosing them would cost a call for each key.
     #[inline(always)]
-    fn cpu() -> Cpu {
+    fn cpu(self) -> Cpu {
         Cpu::PORTABLE
     }
 
@@ -175,12 +168,17 @@ impl Layout for Buckets {
     #[inline(always)]
     fn contains<M: Memory + ?Sized>(self, memory: &M, hash: KeyHash) -> Result<bool, M::Error> {
         let (fingerprint, [first, second]) = self.locate(hash);
-        let mut found = self.matches(memory, self.slot(first, 0), fingerprint)?
-            | self.matches(memory, self.slot(second, 0), fingerprint)?;
-        if self.is_wide() {
-            found |= self.matches(memory, self.slot(first, 2), fingerprint)?
-                | self.matches(memory, self.slot(second, 2), fingerprint)?;
+        // The fewer instructions a lookup has, the more lookups wait for their memory together.
+        if let Some(bytes) = self.whole_bytes {
+            let read = |bucket: u64| memory.read((bucket * bytes.get()) as usize);
+            let windows = [*read(first)?, *read(second)?].map(u64::from_le_bytes);
+            return Ok(self.edges.either_holds(windows, fingerprint));
         }
-        Ok(found != 0)
+        let window = |bucket, place| self.slot(bucket, place).window(memory);
+        let found = self.edges.either_holds([window(first, 0)?, window(second, 0)?], fingerprint);
+        if !self.is_wide() {
+            return Ok(found);
+        }
+        Ok(found | self.edges.either_holds([window(first, 2)?, window(second, 2)?], fingerprint))
     }
 }

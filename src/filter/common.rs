@@ -58,7 +58,7 @@ pub trait Filter: Core {
         let hash = KeyHash::of(key.as_ref(), self.seed());
         self.cpu().run(
             #[inline(always)]
-            || self.contains_hash(hash),
+            move || self.contains_hash(hash),
         )
     }
 
@@ -97,7 +97,7 @@ pub trait Filter: Core {
         let hash = KeyHash::of(key.as_ref(), self.seed());
         self.cpu().run(
             #[inline(always)]
-            || self.insert_hash(hash),
+            move || self.insert_hash(hash),
         )
     }
 
@@ -253,7 +253,7 @@ macro_rules! one_table {
 
             #[inline(always)]
             fn cpu(&self) -> $crate::simd::Cpu {
-                self.table.cpu()
+                $crate::filter::table::Layout::cpu(self.table.layout)
             }
 
             #[inline(always)]

@@ -15,9 +15,9 @@ use super::{BloomFilter, FilterError};
 /// thread, or after a join or a message.
 ///
 /// ```
-/// use ewah::filter::{BloomFilter, ConcurrentBloomFilter, Filter};
+/// use ewah::filter::{ConcurrentBloomFilter, Filter};
 ///
-/// let seen = ConcurrentBloomFilter::try_from(&BloomFilter::new(1000, 0.01)?)?;
+/// let seen = ConcurrentBloomFilter::new(1000, 0.01)?;
 /// std::thread::scope(|scope| {
 ///     scope.spawn(|| seen.insert("张三"));
 ///     scope.spawn(|| seen.insert("李四"));
@@ -49,6 +49,16 @@ impl TryFrom<&BloomFilter> for ConcurrentBloomFilter {
 }
 
 impl ConcurrentBloomFilter {
+    /// An empty filter, as [`BloomFilter::new`] makes it. For a seed, or to start with keys, convert
+    /// a [`BloomFilter`] with `try_from`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`BloomFilter::new`].
+    pub fn new(capacity: u64, rate: f64) -> Result<Self, FilterError> {
+        Self::try_from(&BloomFilter::new(capacity, rate)?)
+    }
+
     /// Adds a key, and tells whether it is certainly new. Two threads that add one key at the same
     /// moment may both be told so.
     pub fn insert(&self, key: impl AsRef<[u8]>) -> bool {

@@ -5,6 +5,7 @@ use super::hash::{DEFAULT_SEED, KeyHash};
 use super::probes::{BLOCK_BITS, Probes};
 use super::table::{Layout, Memory, Table};
 use super::{Filter, FilterError};
+use crate::simd::Cpu;
 
 /// The size of a [`CountingBloomFilter`]'s counters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -142,6 +143,11 @@ impl Counters {
 impl Layout for Counters {
     fn bytes(self) -> u128 {
         self.probes.bytes() * self.width as u128
+    }
+
+    #[inline(always)]
+    fn cpu(self) -> Cpu {
+        self.probes.cpu()
     }
 
     #[inline(always)]

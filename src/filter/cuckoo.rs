@@ -3,7 +3,7 @@
 use super::buckets::{Buckets, FREE, SLOTS};
 use super::common::{Settings, one_table};
 use super::hash::{DEFAULT_SEED, KeyHash, below, mix};
-use super::sizing::{check_rate, with_margin};
+use super::sizing::{check_rate, lowest_rate, with_margin};
 use super::table::Table;
 use super::{Filter, FilterError};
 
@@ -18,7 +18,8 @@ const MOST_KICKS: usize = 2000;
 /// A filter that can remove keys, in about the space of a Bloom filter.
 ///
 /// It keeps a short fingerprint of each key in one of two buckets. It fills up a little past its
-/// capacity, and holds one key at most 8 times. A key that it refuses changes nothing.
+/// capacity, and holds one key at most 8 times. Repeated keys fill it sooner. A key that it
+/// refuses changes nothing.
 ///
 /// ```
 /// use ewah::filter::{CuckooFilter, Filter};
@@ -40,7 +41,7 @@ impl CuckooFilter {
     ///
     /// # Errors
     ///
-    /// If the rate is not between 0 and 1 or is below 2e-9, or the memory cannot be had.
+    /// If the rate is not between 0 and 1 or is too low to keep, or the memory cannot be had.
     pub fn new(capacity: u64, rate: f64) -> Result<Self, FilterError> {
         Self::with_seed(capacity, rate, DEFAULT_SEED)
     }
@@ -53,7 +54,7 @@ impl CuckooFilter {
     pub fn with_seed(capacity: u64, rate: f64, seed: u64) -> Result<Self, FilterError> {
         // A lookup compares its fingerprint with those in two buckets.
         let rate_with = |bits| (2 * SLOTS) as f64 / ((1_u64 << bits) - 1) as f64;
-        check_rate(rate, rate_with(Buckets::MOST_BITS))?;
+        check_rate(rate, rate_with(Buckets::MOST_BITS).max(lowest_rate(capacity)))?;
         let pairs = ((with_margin(capacity) / LOAD / (2 * SLOTS) as f64) as u64) + 3;
         let mut widths = (LEAST_BITS..=Buckets::MOST_BITS).filter(|&bits| rate_with(bits) <= rate);
         let buckets = widths.find_map(|bits| Buckets::new(2 * pairs, bits));

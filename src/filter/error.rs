@@ -18,7 +18,7 @@ pub enum FilterError {
         rate: f64,
     },
     /// The keys' hashes or fingerprints would collide more often than the rate allows.
-    #[error("a rate of {rate:e} cannot be kept for so many keys; ask for at least {lowest:.0e}")]
+    #[error("a rate of {rate:e} is too low for this filter to keep; ask for at least {lowest:.0e}")]
     #[non_exhaustive]
     RateTooLow {
         /// The rate that was asked for.
@@ -41,7 +41,11 @@ pub enum FilterError {
         bytes: u128,
     },
     /// A cuckoo filter has no room for the key.
-    #[error("the filter is full at {len} keys; build it again with a capacity above {}", len.max(capacity))]
+    #[error(
+        "the filter is full at {len} keys; build it again {}with a capacity above {}",
+        if len < capacity { "without repeated keys, or " } else { "" },
+        len.max(capacity)
+    )]
     #[non_exhaustive]
     Full {
         /// The keys that it holds.

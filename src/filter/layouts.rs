@@ -7,6 +7,7 @@ use super::probes::Probes;
 use super::table::{Layout, Memory};
 use super::{BloomFilter, CounterWidth, FilterKind};
 use crate::FileError;
+use crate::simd::Cpu;
 use crate::store::{Damage, Record, RecordWriter};
 
 macro_rules! any_layout {
@@ -20,6 +21,13 @@ macro_rules! any_layout {
             fn bytes(self) -> u128 {
                 match self {
                     $(Self::$Layout(layout) => layout.bytes(),)*
+                }
+            }
+
+            #[inline(always)]
+            fn cpu(self) -> Cpu {
+                match self {
+                    $(Self::$Layout(layout) => layout.cpu(),)*
                 }
             }
 
@@ -64,7 +72,7 @@ impl AnyLayout {
     pub(super) fn read(kind: FilterKind, record: &mut Record<'_>) -> Result<Self, FileError> {
         let (count, bits) = (record.number()?, record.number()?);
         let is_bloom = count > 0 && (1..=BloomFilter::MAX_HASHES).contains(&bits);
-        let probes = is_bloom.then_some(Probes { blocks: count, hashes: bits });
+        let probes = is_bloom.then(|| Probes::new(count, bits));
         let layout = match kind {
             FilterKind::Bloom | FilterKind::Scalable => probes.map(Self::Probes),
             FilterKind::Counting => {

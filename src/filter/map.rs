@@ -67,7 +67,7 @@ impl<K, V, S> CuckooMap<K, V, S> {
 
     /// The entries, in no particular order. Going through them takes time by the capacity.
     pub fn iter(&self) -> CuckooMapIter<'_, K, V> {
-        CuckooMapIter(self.entries.iter().flatten())
+        CuckooMapIter { entries: self.entries.iter().flatten(), left: self.len }
     }
 
     /// A hash's tag, and its two buckets.
@@ -282,12 +282,25 @@ impl<'a, K, V, S> IntoIterator for &'a CuckooMap<K, V, S> {
 
 /// The entries of a [`CuckooMap`].
 #[derive(Clone, Debug)]
-pub struct CuckooMapIter<'a, K, V>(iter::Flatten<std::slice::Iter<'a, Option<(K, V)>>>);
+pub struct CuckooMapIter<'a, K, V> {
+    entries: iter::Flatten<std::slice::Iter<'a, Option<(K, V)>>>,
+    left: usize,
+}
 
 impl<'a, K, V> Iterator for CuckooMapIter<'a, K, V> {
     type Item = (&'a K, &'a V);
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next().map(|(key, value)| (key, value))
+        let (key, value) = self.entries.next()?;
+        self.left -= 1;
+        Some((key, value))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
     }
 }
+
+impl<K, V> ExactSizeIterator for CuckooMapIter<'_, K, V> {}
+
+impl<K, V> iter::FusedIterator for CuckooMapIter<'_, K, V> {}

@@ -45,6 +45,7 @@ mod scalable;
 mod serde;
 mod sizing;
 mod table;
+mod windows;
 
 pub use any::{AnyFilter, FilterKind};
 pub use bloom::BloomFilter;

@@ -21,9 +21,15 @@ pub(super) type Block = [u64; WORDS];
 pub struct Probes {
     pub(super) blocks: u64,
     pub(super) hashes: u32,
+    /// Kept here, since looking it up for each key would show.
+    cpu: Cpu,
 }
 
 impl Probes {
+    pub(super) fn new(blocks: u64, hashes: u32) -> Self {
+        Self { blocks, hashes, cpu: Cpu::best() }
+    }
+
     /// How many bits a key has in each of its blocks. They are spread as evenly as can be.
     #[inline(always)]
     pub(super) fn shares(hashes: u32) -> impl ExactSizeIterator<Item = u32> {
@@ -52,7 +58,7 @@ impl Probes {
         hash: u64,
         mut visit: impl FnMut(usize, Block) -> Result<bool, E>,
     ) -> Result<bool, E> {
-        Cpu::best().run(
+        self.cpu.run(
             #[inline(always)]
             move || {
                 let mut all = true;
@@ -145,6 +151,11 @@ impl Layout for Probes {
     }
 
     #[inline(always)]
+    fn cpu(self) -> Cpu {
+        self.cpu
+    }
+
+    #[inline(always)]
     fn places(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
         self.for_each(hash, move |block, _| visit(block * BLOCK_BYTES));
     }
@@ -159,5 +170,33 @@ impl Layout for Probes {
                 Ok(has_all(bytemuck::cast(*bytes), bits))
             },
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_instruction_set_sets_and_finds_the_same_bits() {
+        for hashes in (1..=17).chain([64]) {
+            let outcome = |cpu: Cpu| {
+                let (probes, mut cells) = (Probes { blocks: 7, hashes, cpu }, [0; 7 * BLOCK_BYTES]);
+                let mut random = fastrand::Rng::with_seed(1);
+                for _ in 0..1500 / hashes {
+                    let hash = KeyHash(random.u64(..));
+                    cpu.run(
+                        #[inline(always)]
+                        || {
+                            let Ok(was_there) = probes.contains(&cells[..], hash);
+                            assert_eq!(probes.insert(&mut cells, hash), !was_there);
+                            assert_eq!(probes.contains(&cells[..], hash), Ok(true));
+                        },
+                    );
+                }
+                cells
+            };
+            assert!(Cpu::available().into_iter().all(|cpu| outcome(cpu) == outcome(Cpu::PORTABLE)));
+        }
     }
 }

@@ -18,6 +18,12 @@ pub(super) fn check_rate(rate: f64, lowest: f64) -> Result<(), FilterError> {
     }
 }
 
+/// Keys with equal hashes cannot be told apart, so that must be a small part of the rate. The cap
+/// lets an absurd capacity be refused for its size.
+pub(super) fn lowest_rate(capacity: u64) -> f64 {
+    (50.0 * capacity.max(1) as f64 / u64::MAX as f64).min(1e-6)
+}
+
 /// `capacity`, and room for the luck of one set of keys, which matters only to a small filter.
 pub(super) fn with_margin(capacity: u64) -> f64 {
     capacity as f64 + 4.0 * (capacity as f64).sqrt()
@@ -25,9 +31,8 @@ pub(super) fn with_margin(capacity: u64) -> f64 {
 
 impl Probes {
     pub(super) fn for_rate(capacity: u64, rate: f64) -> Result<Self, FilterError> {
-        // Keys with equal hashes cannot be told apart, so that must be a small part of the rate.
-        check_rate(rate, (50.0 * capacity.max(1) as f64 / u64::MAX as f64).min(1e-6))?;
-        // This leaves room for those, and for the model taking a block's words to be independent.
+        check_rate(rate, lowest_rate(capacity))?;
+        // This leaves room for equal hashes, and for the model taking a block's words to be independent.
         let target = 0.96 * rate;
         let textbook = (-target.log2()).ceil() as u32;
         let candidates = (textbook * 2 / 3).max(1)..=(textbook + 1).min(BloomFilter::MAX_HASHES);
@@ -38,7 +43,7 @@ impl Probes {
         };
         let (hashes, keys) =
             sized.max_by(|a, b| worth(a).total_cmp(&worth(b))).expect("there are candidates");
-        Ok(Self { blocks: ((with_margin(capacity) / keys).ceil() as u64).max(1), hashes })
+        Ok(Self::new(((with_margin(capacity) / keys).ceil() as u64).max(1), hashes))
     }
 
     /// The capacity at which half the bits are set, and the rate there.

@@ -45,10 +45,7 @@ pub trait Layout: Copy {
     fn bytes(self) -> u128;
 
     /// The instructions to compile its lookups and inserts for.
-    #[inline(always)]
-    fn cpu() -> Cpu {
-        Cpu::best()
-    }
+    fn cpu(self) -> Cpu;
 
     /// Calls `visit` with an offset in each cache line that holds part of the key.
     fn places(self, hash: KeyHash, visit: impl FnMut(usize));
@@ -69,11 +66,6 @@ pub struct Table<L> {
 impl<L: Layout> Table<L> {
     pub(super) fn new(layout: L, capacity: u64) -> Result<Self, FilterError> {
         Ok(Self { layout, capacity, len: 0, cells: Cells::zeroed(layout.bytes())? })
-    }
-
-    #[inline(always)]
-    pub(super) fn cpu(&self) -> Cpu {
-        L::cpu()
     }
 
     #[inline(always)]

@@ -27,6 +27,19 @@ fn every_kind_is_built_asked_and_added_to() {
 }
 
 #[test]
+fn an_overfull_filter_warns_at_any_rate() {
+    let folder = Folder::new();
+    let numbers = |end: u32| String::from_iter((0..end).map(|key| format!("{key}\n")));
+    folder.write("first.txt", numbers(3000));
+    folder.write("more.txt", numbers(12_000));
+    for rate in [0.001, 0.5, 0.9] {
+        let built = folder.line(&format!("filter build first.txt -o f --rate {rate}")).prints("");
+        assert!(!built.stderr.contains("warning"));
+        folder.line("filter add f more.txt").prints("").says("past its capacity of 3,000 keys");
+    }
+}
+
+#[test]
 fn a_pipe_gives_the_same_filter_as_a_file() {
     let folder = with_keys();
     folder.line("filter build taken.txt -o file").prints("");
@@ -75,6 +88,7 @@ fn a_refusal_leaves_the_file_as_it_was() {
     let huge = "filter build taken.txt -o f --capacity 1000000000000000000";
     folder.line(huge).fails(1).says("cannot allocate");
     folder.line("filter build taken.txt -o taken.txt").fails(2);
+    folder.line("filter add - taken.txt").fails(2);
     assert_eq!(folder.read("f"), before);
 
     folder.write("f", &before[..before.len() - 1]);

@@ -38,6 +38,7 @@ fn agrees<const N: u64>(steps: Vec<(u8, u8)>) {
         assert_eq!(map.len(), model.len());
     }
     assert!((0..256).all(|key| map.get(&key) == model.get(&key)));
+    assert_eq!(map.iter().skip(1).len(), model.iter().skip(1).len());
     let mut entries = Vec::from_iter(&map);
     entries.sort();
     assert_eq!(entries, Vec::from_iter(&model));

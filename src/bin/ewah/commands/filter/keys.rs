@@ -64,12 +64,13 @@ impl<'a> Keys<'a> {
                 Failure::at(format!("{input}, line {line}"), refused.cause)
             })?;
         }
-        if filter.len() > filter.capacity() {
+        // A Bloom filter cannot count a key that it already claims, so its count alone may be late.
+        let current_rate = filter.current_rate();
+        if filter.len() > filter.capacity() || current_rate > filter.rate() {
             output::note(format_args!(
                 "warning: the filter is past its capacity of {}, at a false-positive rate of \
-                 {:.2e} where {:e} was asked; build it again with a larger --capacity",
+                 {current_rate:.2e} where {:e} was asked; build it again with a larger --capacity",
                 counted(filter.capacity(), "key"),
-                filter.current_rate(),
                 filter.rate(),
             ));
         }
