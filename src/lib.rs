@@ -34,6 +34,8 @@
 //! assert_eq!((&signed_up - &churned).len(), 999_999_997);
 //! ```
 //!
+//! For approximate sets of strings, see [`filter`].
+//!
 //! # Features
 //!
 //! | Feature | Default | Adds |
@@ -44,7 +46,7 @@
 //! | `bulk` | yes | The `bulk` module, for files larger than memory |
 //! | `parquet` | no | Parquet files as input to `ingest` |
 //! | `roaring` | yes | Roaring's portable files, as a [`Format`](bitmap::Format) |
-//! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`] and [`TagIndex`] |
+//! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`], [`TagIndex`] and filters |
 
 #[cfg(target_endian = "big")]
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");

@@ -12,7 +12,7 @@ use ewah::filter::{
 use crate::{filled, keys};
 
 /// Each was built from the keys `key 1` to `key 1100`, with the seed 7.
-const VERSION_1: [(&str, u64, f64); 7] = [
+pub const VERSION_1: [(&str, u64, f64); 7] = [
     ("bloom", 1100, 0.01),
     ("bloom-low-rate", 1100, 1e-6),
     ("scalable", 1024, 0.01),
@@ -22,11 +22,15 @@ const VERSION_1: [(&str, u64, f64); 7] = [
     ("cuckoo-low-rate", 1100, 1e-6),
 ];
 
+pub fn version_1_path(name: &str) -> String {
+    format!("{}/tests/filter/version-1/{name}.ewf", env!("CARGO_MANIFEST_DIR"))
+}
+
 #[test]
 fn files_of_version_1_keep_their_meaning() {
     let named = |numbers: std::ops::Range<u32>| numbers.map(|number| format!("key {number}"));
     for (name, least_capacity, rate) in VERSION_1 {
-        let path = format!("{}/tests/filter/version-1/{name}.ewf", env!("CARGO_MANIFEST_DIR"));
+        let path = version_1_path(name);
         let filter = AnyFilter::open(&path).unwrap();
         assert!(name.starts_with(filter.kind().name()) && filter.capacity() >= least_capacity);
         assert_eq!((filter.rate(), filter.seed()), (rate, 7));

@@ -2,6 +2,7 @@
 
 mod faults;
 mod files;
+mod format;
 mod map;
 mod rates;
 mod sequences;
