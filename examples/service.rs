@@ -47,15 +47,18 @@ fn serve() -> Result<(), Box<dyn Error>> {
     let index = unsafe { SharedIndex::map(path) }?;
     index.watch(Duration::from_secs(1), |error| eprintln!("keeping the old index: {error}"))?;
 
-    let routes = Router::new()
-        .route("/count", get(count))
-        .route("/tags/{tag}/{id}", get(has_tag))
-        .with_state(index);
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
         println!("listening on http://{}", listener.local_addr()?);
-        Ok(axum::serve(listener, routes).await?)
+        Ok(axum::serve(listener, routes(index)).await?)
     })
+}
+
+fn routes(index: SharedIndex) -> Router {
+    Router::new()
+        .route("/count", get(count))
+        .route("/tags/{tag}/{id}", get(has_tag))
+        .with_state(index)
 }
 
 /// The number of profiles that match the query `q`, or of all.
@@ -94,4 +97,63 @@ async fn answer(
     };
     eprintln!("error: {failure}");
     (StatusCode::INTERNAL_SERVER_ERROR, "the index could not be read\n".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+    use std::net::{SocketAddr, TcpStream};
+
+    use super::*;
+
+    /// Serves `index` on a free port of loopback, until the tests end.
+    fn start(index: SharedIndex) -> SocketAddr {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))).unwrap();
+        let address = listener.local_addr().unwrap();
+        std::thread::spawn(move || {
+            runtime.block_on(async { axum::serve(listener, routes(index)).await })
+        });
+        address
+    }
+
+    /// The status and the body.
+    fn ask(address: SocketAddr, target: &str) -> String {
+        let (mut stream, mut response) = (TcpStream::connect(address).unwrap(), String::new());
+        write!(stream, "GET {target} HTTP/1.0\r\n\r\n").unwrap();
+        stream.read_to_string(&mut response).unwrap();
+        let (head, body) = response.split_once("\r\n\r\n").unwrap();
+        format!("{} {}", head.split(' ').nth(1).unwrap(), body.trim_end())
+    }
+
+    #[test]
+    fn it_answers_follows_the_file_and_outlives_a_bad_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, draft] = ["profiles.ewi", "draft"].map(|name| folder.path().join(name));
+        let mut builder = TagIndex::builder();
+        builder.add(1, ["a", "b OR a"]).unwrap();
+        builder.add(2, ["a"]).unwrap();
+        builder.build().unwrap().save(&path).unwrap();
+        let index = SharedIndex::open(&path).unwrap();
+        let address = start(index.clone());
+
+        assert_eq!(ask(address, "/count"), "200 2");
+        assert_eq!(ask(address, "/count?q=a+AND+@id+%3D+2"), "200 1");
+        assert_eq!(ask(address, "/tags/b%20OR%20a/1"), "200 true");
+        assert_eq!(ask(address, "/tags/b%20OR%20a/2"), "200 false");
+        for target in ["/count?q=a+AND", "/count?q=", "/count?q=c", "/count?query=a", "/tags/c/1"] {
+            assert!(ask(address, target).starts_with("400 "), "{target}");
+        }
+
+        let mut edit = index.snapshot().edit();
+        edit.delete(2);
+        edit.apply().unwrap().save(&path).unwrap();
+        index.refresh().unwrap();
+        assert_eq!(ask(address, "/count?q=a"), "200 1");
+
+        std::fs::write(&draft, "not an index").unwrap();
+        std::fs::rename(&draft, &path).unwrap();
+        index.refresh().unwrap_err();
+        assert_eq!(ask(address, "/count?q=a"), "200 1");
+    }
 }
