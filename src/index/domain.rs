@@ -94,14 +94,20 @@ impl Domain {
     /// The key in `wider` of the same value, if nothing is lost.
     #[inline]
     pub(crate) fn convert(self, key: i64, wider: Self) -> Option<i64> {
-        // Up to here, a float prints as the digits that it was made from.
-        let most =
-            if self == Self::Int { 1 << f64::MANTISSA_DIGITS } else { 10_u64.pow(f64::DIGITS) };
         match wider {
             _ if wider == self => Some(key),
-            Self::Float if key.unsigned_abs() > most => None,
+            Self::Float if !self.survives_as_float(key) => None,
             _ => wider.key(&self.value(key)?),
         }
+    }
+
+    /// Whether the nearest float prints as the same number.
+    fn survives_as_float(self, key: i64) -> bool {
+        let reprinted = || {
+            let float = Decimal::new(key.into(), self.scale())?.to_f64();
+            float.to_string().parse::<Decimal>().ok()?.units_at(self.scale())
+        };
+        key.unsigned_abs() <= 10_u64.pow(f64::DIGITS) || reprinted() == Some(key.into())
     }
 
     /// The value of a key, if it has one.

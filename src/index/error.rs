@@ -53,7 +53,8 @@ pub enum IndexError {
     },
     /// A tag has the name of an attribute, or an attribute that of the id.
     #[error(
-        "the name {} is taken twice; tags, attributes and the id need names of their own",
+        "the name {} is taken twice; an attribute cannot share its name with a tag, the id or \
+         another attribute, so choose another, or drop the old one first",
         Quoted(name)
     )]
     #[non_exhaustive]
@@ -64,9 +65,9 @@ pub enum IndexError {
     /// An attribute was given values that no one kind holds without loss.
     #[error(
         "{} holds {held} values, and {given} values do not fit beside them without loss; \
-         build with one kind for all, as in --type {}=category",
+         build with one kind for all, as in --type NAME={}",
         Quoted(attribute),
-        Quoted(attribute)
+        kind_for_both(*held, *given)
     )]
     #[non_exhaustive]
     MixedKinds {
@@ -130,6 +131,15 @@ impl IndexError {
     pub(super) fn in_part(self, part: usize, file: &IndexFile) -> Self {
         let path = file.container().path().map(Path::to_owned);
         Self::InPart { part, path, cause: Box::new(self) }
+    }
+}
+
+/// The `--type` that reads the cells of both kinds, if need be by rounding.
+fn kind_for_both(held: Kind, given: Kind) -> Kind {
+    match held.widen(given) {
+        Some(Kind::Decimal | Kind::Float) => Kind::Float,
+        _ if [held, given].contains(&Kind::Exact) => Kind::Exact,
+        _ => Kind::Category,
     }
 }
 
@@ -312,12 +322,12 @@ fn example(kind: Kind) -> &'static str {
     }
 }
 
-/// A value in a query that no profile has. It matches nobody, which may be a slip.
+/// A value or an id in a query that no profile has. It matches nobody, which may be a slip.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("no profile has {} = {}{}", Quoted(attribute), Quoted(value), DidYouMean(nearest))]
 #[non_exhaustive]
 pub struct UnknownValue {
-    /// The attribute's name.
+    /// The attribute's name, or the id column's.
     pub attribute: String,
     /// The value as given.
     pub value: String,

@@ -3,7 +3,7 @@
 use ewah::index::Shape;
 use ewah::{Date, IndexError, Kind, TagIndex, Value};
 
-use crate::{index_of, members};
+use crate::{edited, index_of, members};
 
 fn part(id: u64, value: impl Into<Value>) -> TagIndex {
     index_of(|builder| builder.profile(id)?.set("c", value).map(drop))
@@ -65,4 +65,22 @@ fn a_conflict_names_the_profile_and_both_values() {
     let error = refusal(&[part(1, 7), part(2, 8), part(1, 7.0), part(1, 7.5)]);
     let IndexError::Conflict(conflict) = error else { panic!("{error}") };
     assert_eq!((conflict.id, conflict.values), (1.into(), [7.0.into(), 7.5.into()]));
+}
+
+#[test]
+fn decimals_that_outgrow_64_bits_become_floats_if_no_digit_is_lost() {
+    let decimal = |text: &str| Value::Decimal(text.parse().unwrap());
+    let (long, large) = (decimal("0.30000000000000004"), decimal("1234.5"));
+    for other in [large, (1_i64 << 53).into(), 1e-30.into()] {
+        let parts = [part(1, long.clone()), part(2, other.clone()), part(1, long.clone())];
+        let edited = edited(&parts[1], |edit| _ = edit.profile(1).set("c", long.clone())).unwrap();
+        for index in [TagIndex::merge(&parts).unwrap(), edited] {
+            for (id, value) in [(1, &long), (2, &other)] {
+                let held = &index.profile(id).unwrap().unwrap().entries[0].values[0];
+                assert_eq!((held.kind(), held.to_string()), (Kind::Float, value.to_string()));
+            }
+        }
+    }
+    let message = refusal(&[part(1, long), part(2, (1_i64 << 53) + 1)]).to_string();
+    assert!(message.ends_with("--type NAME=float"), "{message}");
 }

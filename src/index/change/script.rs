@@ -38,6 +38,10 @@ struct Name {
     tag_dropped_at: Option<usize>,
     /// Tagging before this set a flag that was then dropped.
     flag_dropped_at: Option<usize>,
+    /// Whether all that it was set to since `attribute_since` are flags, if it was set.
+    is_set_to_flags: Option<bool>,
+    /// When it was last dropped as a tag while that held.
+    set_flag_dropped_at: Option<usize>,
     /// Whether it was dropped before this edit had given it anything, so the index must have it.
     must_exist: bool,
     is_used: bool,
@@ -54,6 +58,7 @@ impl Name {
         }
         self.must_exist |= !self.is_used;
         (self.attribute_since, self.declared, self.is_used) = (Some(now), None, true);
+        self.is_set_to_flags = None;
     }
 
     /// Whether the tag, given to `row` at step `then`, is taken away as a whole later.
@@ -86,7 +91,11 @@ impl Script {
 
     pub(super) fn change(&mut self, profile: usize, name: &str, change: Change) {
         let name = self.name(name);
-        self.names[name as usize].is_used = true;
+        let Name { is_used, is_set_to_flags, .. } = &mut self.names[name as usize];
+        *is_used = true;
+        if let Change::Set(value) = &change {
+            *is_set_to_flags.get_or_insert(true) &= value.kind() == Kind::Flag;
+        }
         self.steps.push(Step { profile, name, change });
     }
 
@@ -125,6 +134,8 @@ impl Script {
             name.tag_dropped_at = Some(now);
             if name.is_declared_flag() {
                 name.drop_attribute(now);
+            } else if name.declared.is_none() && name.is_set_to_flags == Some(true) {
+                name.set_flag_dropped_at = Some(now);
             }
         }
         (name.tag_since, name.members, name.is_used) = (Some(now), members, true);
@@ -210,6 +221,8 @@ impl Script {
             if column.is_some_and(|column| column.kind == Kind::Flag) {
                 name.attribute_since = name.attribute_since.max(name.tag_dropped_at);
                 name.flag_dropped_at = name.attribute_since;
+            } else if column.is_none() || name.attribute_since.is_some() {
+                name.attribute_since = name.attribute_since.max(name.set_flag_dropped_at);
             }
             let is_tag =
                 name.tag_dropped_at.is_some() && catalogue.tag(key).next().transpose()?.is_some();

@@ -1,7 +1,7 @@
 //! Settles the profiles that several parts of a merge give a value for the same attribute.
 
 use super::rows::RowBits;
-use super::slices::{for_each_key, widest};
+use super::slices::{for_each_key, in_widest};
 use super::{Piece, Target};
 use crate::index::domain::Domain;
 use crate::index::eval::{Mask, Node, Set};
@@ -51,16 +51,19 @@ impl<'a> Target<'a> {
         id: impl Fn(u32) -> Id,
     ) -> Result<(), IndexError> {
         let filled = || self.pieces.iter().filter(|piece| piece.has_values());
-        let domain = widest(filled().filter_map(|piece| match piece.column.storage {
+        let domains = filled().filter_map(|piece| match piece.column.storage {
             Storage::Slices(slices) => Some(slices.domain),
             Storage::Dictionary(_) => None,
-        }));
-        let mut cells = Vec::new();
-        for piece in filled() {
-            let rows = piece.part.file.rows();
-            let rows = Mask::of(&Node::set(piece.rows_moved_to(contested), rows), rows);
-            piece.for_each_value(&rows, domain, |row, key| cells.push((row, key, piece)))?;
-        }
+        });
+        let (domain, mut cells) = in_widest(domains, |domain| {
+            let mut cells = Vec::new();
+            for piece in filled() {
+                let rows = piece.part.file.rows();
+                let rows = Mask::of(&Node::set(piece.rows_moved_to(contested), rows), rows);
+                piece.for_each_value(&rows, domain, |row, key| cells.push((row, key, piece)))?;
+            }
+            Ok((domain, cells))
+        })?;
         cells.sort_by_key(|&(row, ..)| row);
         let differs = |[a, b]: &&[(u32, Key, _); 2]| a.0 == b.0 && a.1 != b.1;
         let Some(&[(row, earlier, first), (_, later, second)]) =

@@ -14,7 +14,14 @@ pub(super) fn combine(
     sources: &[(&Piece<'_>, Slices<'_>)],
     rows: u32,
 ) -> Result<Vec<u8>, IndexError> {
-    let domain = widest(sources.iter().map(|(_, slices)| slices.domain));
+    in_widest(sources.iter().map(|(_, slices)| slices.domain), |it| combine_in(it, sources, rows))
+}
+
+fn combine_in(
+    domain: Domain,
+    sources: &[(&Piece<'_>, Slices<'_>)],
+    rows: u32,
+) -> Result<Vec<u8>, IndexError> {
     let filled = || sources.iter().filter(|(piece, _)| piece.has_values());
     let mut spread = None;
     let mut include = |key| spread.get_or_insert(Spread::of(key)).add(key);
@@ -54,8 +61,17 @@ pub(super) fn combine(
     Ok(write_slices(domain, scale, sets))
 }
 
-pub(super) fn widest(domains: impl Iterator<Item = Domain>) -> Domain {
-    domains.reduce(|widest, other| widest.widen(other).unwrap_or(widest)).unwrap_or(Domain::Flag)
+/// Calls `convert` with the widest of `domains`. Decimals that outgrow 64 bits there are tried as
+/// floats, which is what one build would make them.
+pub(super) fn in_widest<T>(
+    domains: impl Iterator<Item = Domain>,
+    convert: impl Fn(Domain) -> Result<T, IndexError>,
+) -> Result<T, IndexError> {
+    let widest = domains.reduce(|widest, other| widest.widen(other).unwrap_or(widest));
+    convert(widest.unwrap_or(Domain::Flag)).or_else(|error| match widest {
+        Some(Domain::Decimal(_)) => convert(Domain::Float).map_err(|_| error),
+        _ => Err(error),
+    })
 }
 
 /// Calls `visit` with the new row of each of `rows`, and its value as a key of `domain`.
