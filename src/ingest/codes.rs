@@ -29,6 +29,11 @@ impl Default for Codes {
 }
 
 impl Codes {
+    /// By code.
+    pub(super) fn texts(&self) -> &Texts {
+        self.all.texts()
+    }
+
     /// Appends to `codes` those of `texts`.
     pub(super) fn of_texts(&mut self, texts: &Texts, codes: &mut Ints) {
         let mut ahead = texts.iter();

@@ -1,25 +1,29 @@
 //! Gathers rows from every source, whatever its format, into one index.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::column::RawColumn;
+use super::doubts::Doubts;
 use super::error::Fault;
+use super::held::Held;
 use super::location::LineMap;
 use super::roles::{Role, Roles, unknown_column};
 use super::rows::Rows;
 use super::task::Task;
 use super::{ColumnSummary, IngestError, MAX_COLUMNS, Options, Problem, Summary, Warning};
+use crate::index::Shape;
 use crate::index::batch::{Batch, Profiles, threads_for_cells};
 use crate::value::text::fold;
-use crate::{Bitmap, IndexError, Kind, TagIndex, threads};
+use crate::{Bitmap, IndexError, TagIndex, threads};
 
 /// Tasks for each thread, so that the threads finish at about the same time.
 const TASKS_EACH: usize = 3;
 
 pub(super) struct Collector<'a> {
-    options: &'a Options,
+    pub(super) options: &'a Options,
     /// Those of `options` that were not stored in an index, whose columns must all be met.
-    given: &'a Options,
+    pub(super) given: &'a Options,
+    pub(super) held: &'a Held,
     roles: Roles,
     /// Every column met so far, as first spelled.
     names: Vec<String>,
@@ -55,10 +59,15 @@ impl Layout {
 }
 
 impl<'a> Collector<'a> {
-    pub(super) fn new(options: &'a Options, given: &'a Options) -> Result<Self, Problem> {
+    pub(super) fn new(
+        options: &'a Options,
+        given: &'a Options,
+        held: &'a Held,
+    ) -> Result<Self, Problem> {
         Ok(Self {
             options,
             given,
+            held,
             roles: Roles::new(options)?,
             names: Vec::new(),
             slots: HashMap::default(),
@@ -152,24 +161,30 @@ impl<'a> Collector<'a> {
         earliest.map_or(Ok(()), |(_, fault)| Err(fault))
     }
 
-    /// A spreadsheet's last row may be its totals, which would count twice in every sum.
-    fn total_row(&self) -> Option<Warning> {
-        const LABELS: [&str; 8] =
-            ["total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计"];
-        let last = self.profiles.records().checked_sub(1)?;
-        let id = self.profiles.ids.get(self.profiles.rows.get(last as usize));
-        let id = id.as_str().filter(|id| LABELS.contains(&fold(id).trim_end_matches(':')))?;
-        Some(Warning::TotalRow { id: id.to_owned(), location: self.lines.locate(last) })
+    /// Refuses a tag with an attribute's name here, where its row is still known.
+    fn check_tags(&self) -> Result<(), IngestError> {
+        let (tags, others): (Vec<_>, Vec<_>) =
+            self.columns.iter().partition(|column| column.shape == Shape::Tags);
+        let held = self.held.closed_to_tags().map(Into::into);
+        let taken: HashSet<_> = others.iter().map(|it| fold(&it.name)).chain(held).collect();
+        let is_taken =
+            |tag: &str| !self.options.is_missing(tag.trim()) && taken.contains(&*fold(tag));
+        tags.iter().try_for_each(|column| {
+            let Some((record, tag)) = column.find(is_taken) else { return Ok(()) };
+            let (column, tag) = (column.name.clone(), tag.to_owned());
+            Err(Problem::TagIsAttribute { column, tag }.at(self.lines.locate(record)))
+        })
     }
 
-    /// Reads the values, and has `make` index them. A column that is among the `held` kinds, by
-    /// folded name, must fit its kind.
+    /// Reads the values, each column in the kind that is held for it, and has `make` index them.
     pub(super) fn finish(
         mut self,
-        held: &HashMap<String, Kind>,
         make: impl FnOnce(Batch, &[ColumnSummary]) -> Result<TagIndex, IndexError>,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        self.warnings.extend(self.total_row());
+        self.check_tags()?;
+        let Self { profiles, id_name, columns, lines, .. } = &self;
+        let doubts = Doubts { profiles, id_name: id_name.as_deref(), columns, lines }.warnings();
+        self.warnings.extend(doubts);
         let mut summary = Summary {
             rows: self.rows(),
             profiles: self.profiles.ids.len().into(),
@@ -179,7 +194,7 @@ impl<'a> Collector<'a> {
         let most = threads_for_cells(self.columns.iter().map(RawColumn::len));
         let finished = threads::map(most, self.columns.into_iter(), |column| {
             let mut own = Summary::default();
-            (column.finish(self.options, held, &self.lines, &mut own), own)
+            (column.finish(self.options, self.held, &self.lines, &mut own), own)
         });
         let gather = |(column, own): (_, Summary)| {
             summary.columns.extend(own.columns);
@@ -194,6 +209,7 @@ impl<'a> Collector<'a> {
             input_options: None,
         };
         let index = make(batch, &summary.columns).map_err(|error| locate(error, &self.lines))?;
+        summary.gather_case_merges();
         Ok((index, summary))
     }
 }

@@ -1,10 +1,9 @@
 //! One column while it is read: its distinct texts, and a code for each cell.
 
-use foldhash::HashMap;
-
 use super::codes::Codes;
 use super::convention::Unsettled;
 use super::error::Fault;
+use super::held::Held;
 use super::infer::{Distinct, Refusal, Strays, text_values};
 use super::items::{BadList, for_each_item};
 use super::location::LineMap;
@@ -17,8 +16,8 @@ use crate::{Bitmap, Kind};
 
 /// Columns share nothing while they are read or finished, so each can have a thread.
 pub(super) struct RawColumn {
-    name: String,
-    shape: Shape,
+    pub(super) name: String,
+    pub(super) shape: Shape,
     declared: Option<Kind>,
     texts: Codes,
     cells: Cells,
@@ -43,6 +42,16 @@ impl RawColumn {
 
     pub(super) fn len(&self) -> usize {
         self.cells.len()
+    }
+
+    pub(super) fn distinct(&self) -> usize {
+        self.texts.texts().len()
+    }
+
+    /// The record and the text of the first cell that is `wanted`.
+    pub(super) fn find(&self, wanted: impl Fn(&str) -> bool) -> Option<(u32, &str)> {
+        let (text, code) = self.texts.texts().iter().zip(0..).find(|(text, _)| wanted(text))?;
+        Some((first_record(&self.cells, code), text))
     }
 
     /// Adds the cells at `place` in `rows`, whose first row is record number `first`.
@@ -78,7 +87,8 @@ impl RawColumn {
     ) -> Result<(), BadList> {
         let before = items.len();
         if !options.is_missing(cell.trim()) {
-            for_each_item(cell, options.list_separator.as_deref(), |item| items.push(item))?;
+            let separator = options.list_separator.as_deref();
+            for_each_item(cell, separator, self.shape, |item| items.push(item))?;
         }
         if items.len() == before {
             items.push("");
@@ -91,14 +101,14 @@ impl RawColumn {
     pub(super) fn finish(
         self,
         options: &Options,
-        held: &HashMap<String, Kind>,
+        held: &Held,
         lines: &LineMap,
         summary: &mut Summary,
     ) -> Result<Column, IngestError> {
         let Self { name, shape, declared, texts, mut cells, has_semicolons, typed } = self;
         let mut texts = texts.into_texts();
         let are_typed = &typed::separate(&typed, &mut texts, &mut cells);
-        let held = held.get(&*fold(&name)).copied();
+        let held = held.kind(&name);
         // Among text, `007` and `yes` stay text.
         let declared = declared.or(held.filter(|kind| kind.is_text()));
         let (is_declared, earlier) =
@@ -112,11 +122,8 @@ impl RawColumn {
             has_semicolons,
             earlier,
         };
-        let first_cell = |code: u32| {
-            let place = cells.codes.iter().position(|other| other == code);
-            let record = cells.records.get(place.expect("every text came from a cell"));
-            (texts.get(code).trim().to_owned(), lines.locate(record))
-        };
+        let first_cell =
+            |code| (texts.get(code).trim().to_owned(), lines.locate(first_record(&cells, code)));
         let reading = match (declared, held) {
             (None, None) => distinct.infer(),
             (None, Some(kind)) => distinct.fit(kind).map(Some),
@@ -140,9 +147,12 @@ impl RawColumn {
         let (numbers, convention) = reading.map_err(explain)?.unzip();
         let convention = convention.flatten();
         let kind = numbers.as_ref().map(|numbers| numbers.kind()).or(declared);
-        let strays = if kind.is_none() { distinct.strays(&cells) } else { None };
+        let holds_times = kind.is_none() && distinct.is_list_of_times();
+        let strays = if kind.is_none() && !holds_times { distinct.strays(&cells) } else { None };
         let kind = kind.unwrap_or(Kind::Category);
         let merged = match &numbers {
+            // Joining the times of a day is what was asked for.
+            Some(_) if shape == Shape::List && is_declared => None,
             Some(numbers) => distinct.merged_numbers(numbers),
             None if kind == Kind::Exact => None,
             None => distinct.merged_categories(),
@@ -156,6 +166,7 @@ impl RawColumn {
                 Warning::StrayCells { column, kind, count, value, first }
             });
         }
+        summary.warnings.extend(holds_times.then(|| Warning::TimesAsText { column: name.clone() }));
         if kind == Kind::Time
             && let Some(code) = distinct.first_truncated()
         {
@@ -163,7 +174,8 @@ impl RawColumn {
             summary.warnings.push(Warning::TruncatedTimes { column, value, first });
         }
         if let Some(spellings) = merged {
-            summary.warnings.push(Warning::MergedSpellings { column: name.clone(), spellings });
+            let (column, other_columns) = (name.clone(), 0);
+            summary.warnings.push(Warning::MergedSpellings { column, spellings, other_columns });
         }
         summary.columns.push(ColumnSummary { name: name.clone(), kind, shape, convention });
         let values = match numbers {
@@ -172,4 +184,9 @@ impl RawColumn {
         };
         Ok(Column { name, shape, values, cells })
     }
+}
+
+fn first_record(cells: &Cells, code: u32) -> u32 {
+    let place = cells.codes.iter().position(|other| other == code);
+    cells.records.get(place.expect("every text came from a cell"))
 }

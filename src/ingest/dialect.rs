@@ -3,7 +3,7 @@
 use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
-use super::{Delimiter, Location, Options, Warning};
+use super::{Delimiter, Location, Options, Warning, header};
 
 const SAMPLE_BYTES: u64 = 64 << 10;
 const SAMPLE_RECORDS: usize = 100;
@@ -105,7 +105,7 @@ impl Table {
             options.names_column(cell.trim_matches(['"', char::from(delimiter)]))
         };
         let may_have_title =
-            !options.no_header && !options.no_title && !records.first().is_some_and(is_named);
+            !options.lacks_header() && !options.no_title && !records.first().is_some_and(is_named);
         let header = may_have_title.then(|| header_below_title(&records)).flatten().unwrap_or(0);
         Self { delimiter, records, header }
     }
@@ -177,12 +177,10 @@ fn outlines(text: &[u8], is_whole: bool, delimiter: u8) -> Vec<Outline> {
 
 impl Outline {
     fn add(&mut self, cell: &str) {
-        let is_year = cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
-        let is_word = cell.contains(char::is_alphabetic) || !cell.contains(char::is_numeric);
         self.width += 1;
         if !cell.is_empty() {
             self.filled += 1;
-            self.names += usize::from(is_word || is_year && self.names > 0);
+            self.names += usize::from(header::could_be_name(cell, self.names > 0));
         }
     }
 }

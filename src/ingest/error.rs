@@ -61,6 +61,21 @@ pub enum Problem {
         /// The encoding's name.
         encoding: &'static str,
     },
+    /// An update's source is valid UTF-8, and the encoding stored in the index would garble that.
+    #[error(
+        "this looks like UTF-8, but the index was built from {encoding}; \
+        say which it is with --encoding utf-8 or --encoding {encoding}"
+    )]
+    #[non_exhaustive]
+    LooksLikeUtf8 {
+        /// The stored encoding's name.
+        encoding: &'static str,
+    },
+    /// The first line has NUL bytes, as UTF-16 without a byte-order mark does.
+    #[error(
+        "the first line has NUL bytes; if this is UTF-16, add --encoding utf-16le or --encoding utf-16be"
+    )]
+    NulBytes,
     /// A row has more or fewer cells than the first.
     #[error("this row has {} where the first has {expected}; {}", Count(*found as u64, "cell"),
         if found > expected { "put quotes around a value that holds the delimiter, or check --delimiter" }
@@ -183,13 +198,40 @@ pub enum Problem {
     )]
     TooManyColumns,
     /// An option names a column that is not there.
-    #[error("no column is named {}{}", Quoted(name), DidYouMean(nearest))]
+    #[error("no column is named {}{}", Quoted(name),
+        if nearest.is_empty() { FirstColumns(first).to_string() } else { DidYouMean(nearest).to_string() })]
     #[non_exhaustive]
     UnknownColumn {
         /// The name as given.
         name: String,
         /// The names that it may be a slip for, nearest first.
         nearest: Vec<String>,
+        /// The first few columns, which show how the header was read.
+        first: Vec<String>,
+    },
+    /// A tag has the name of an attribute.
+    #[error(
+        "the tag {} in column {} has the name of an attribute; rename one of them, or read the column with --list",
+        Quoted(tag),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    TagIsAttribute {
+        /// The name of the column of tags.
+        column: String,
+        /// The tag.
+        tag: String,
+    },
+    /// The options of an update take ids from a column that the index holds as an attribute.
+    #[error(
+        "{} is an attribute of this index, not its id, so its cells would address the wrong profiles; \
+        leave out --id, or build the index again with it",
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    IdIsAttribute {
+        /// The column's name.
+        column: String,
     },
     /// The options give a column more than one of the roles id, list and tags.
     #[error("{} can be only one of --id, --list and --tags", Quoted(column))]
@@ -354,6 +396,22 @@ impl Fault {
 impl<P: Into<Problem>> From<P> for Fault {
     fn from(problem: P) -> Self {
         Self(Box::new((None, problem.into())))
+    }
+}
+
+/// Ends a message with the names of the first columns, if there are any.
+struct FirstColumns<'a>(&'a [String]);
+
+impl fmt::Display for FirstColumns<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            [] => Ok(()),
+            [only] => write!(f, "; the only column is {}", Quoted(only)),
+            [first, rest @ ..] => {
+                write!(f, "; the columns start with {}", Quoted(first))?;
+                rest.iter().try_for_each(|name| write!(f, ", {}", Quoted(name)))
+            }
+        }
     }
 }
 

@@ -11,8 +11,9 @@ use super::dates::is_too_fine;
 use super::scalar::{Family, is_placeholder, read_as};
 use crate::index::Shape;
 use crate::index::batch::{Cells, Numbers, Texts, Values};
+use crate::value::parse_flag;
 use crate::value::text::fold;
-use crate::{Kind, Value};
+use crate::{Kind, Time, Value};
 
 /// A column's distinct texts, and the rules for reading them.
 pub(super) struct Distinct<'a> {
@@ -84,7 +85,9 @@ impl Distinct<'_> {
             let shown = self.settle(family)?;
             match self.infer_all(kind, shown.unwrap_or(self.conventions(family)[0])) {
                 Ok(numbers) => return Ok((numbers, shown)),
-                Err(code) => culprit = code.max(culprit),
+                // A `yes` is no integer, but then it is not what keeps the texts from being flags.
+                Err(code) if kind != held && parse_flag(self.texts.get(code).trim()).is_some() => {}
+                Err(code) => culprit = code,
             }
         }
         Err(Refusal::Unfit(held, culprit))
@@ -101,6 +104,12 @@ impl Distinct<'_> {
                 continue;
             }
             let value = read_as(kind, text, self.convention_of(code, convention), self.options);
+            let value = value.map(|value| match value {
+                // A list holds no times, so asking for dates is asking for their days.
+                Value::Time(time) if self.shape == Shape::List => time.date().into(),
+                value if kind == Kind::Date => midnight_as_date(value),
+                value => value,
+            });
             if !value.is_some_and(|value| numbers.push(&value)) || numbers.kind() != kind {
                 return Err(Refusal::WrongKind(kind, code));
             }
@@ -157,6 +166,14 @@ impl Distinct<'_> {
         (are_few || are_mixed).then_some(Strays { kind, count, first, are_mixed })
     }
 
+    pub(super) fn is_list_of_times(&self) -> bool {
+        let is_of_times = |(numbers, _): Reading| numbers.kind() == Kind::Time;
+        self.shape == Shape::List
+            && Self { shape: Shape::One, ..*self }
+                .infer()
+                .is_ok_and(|it| it.is_some_and(is_of_times))
+    }
+
     /// The code of the first time that is finer than a microsecond.
     pub(super) fn first_truncated(&self) -> Option<u32> {
         self.trimmed().zip(0..).find(|(text, _)| is_too_fine(text)).map(|(_, code)| code)
@@ -204,7 +221,10 @@ impl Distinct<'_> {
         text: &str,
     ) -> Option<Value> {
         let value = family.infer(text, convention, self.options)?;
-        (self.shape == Shape::One || value.kind() == Kind::Date).then_some(value)
+        if self.shape == Shape::One {
+            return Some(value);
+        }
+        Some(midnight_as_date(value)).filter(|value| value.kind() == Kind::Date)
     }
 
     /// Beside `yes` and `no`, `N/A` is an answer. Beside `1` and `0` it is a missing number.
@@ -243,6 +263,14 @@ pub(super) fn text_values(mut texts: Texts, exact: bool, options: &Options) -> V
     }
     let missing = texts.iter().zip(0..).filter(|(text, _)| options.is_missing(text));
     Values::Texts { missing: missing.map(|(_, code)| code).collect(), texts, exact }
+}
+
+/// Programs without a type for dates write them as times.
+fn midnight_as_date(value: Value) -> Value {
+    match value {
+        Value::Time(time) if Time::from(time.date()) == time => time.date().into(),
+        value => value,
+    }
 }
 
 fn first_merge<'a, K: Hash + Eq>(keyed: impl Iterator<Item = (&'a str, K)>) -> Option<[String; 2]> {

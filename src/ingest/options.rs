@@ -37,7 +37,7 @@ pub struct Options {
     pub(super) encoding: Option<Encoding>,
     pub(super) date_format: Option<DateFormat>,
     pub(super) decimal_comma: Option<bool>,
-    pub(super) no_header: bool,
+    pub(super) has_header: Option<bool>,
     pub(super) no_title: bool,
     /// What each column, by folded name, showed in an earlier build.
     pub(super) settled: BTreeMap<String, Convention>,
@@ -132,14 +132,20 @@ impl Options {
     }
 
     fn decimal_mark(mut self, is_comma: bool, is_set: bool) -> Self {
-        let other = self.decimal_comma.filter(|&current| current != is_comma);
-        self.decimal_comma = if is_set { Some(is_comma) } else { other };
+        choose(&mut self.decimal_comma, is_comma, is_set);
         self
     }
 
     /// Whether the first row is data. The columns are then named `column_1`, `column_2` and so on.
     pub fn no_header(mut self, no_header: bool) -> Self {
-        self.no_header = no_header;
+        choose(&mut self.has_header, false, no_header);
+        self
+    }
+
+    /// Whether there is a header for certain: even if it looks like data, or the index to update
+    /// was built with [`no_header`](Self::no_header).
+    pub fn header(mut self, header: bool) -> Self {
+        choose(&mut self.has_header, true, header);
         self
     }
 
@@ -181,6 +187,10 @@ impl Options {
         self.names().any(|other| fold(other) == fold(name))
     }
 
+    pub(super) fn lacks_header(&self) -> bool {
+        self.has_header == Some(false)
+    }
+
     pub(super) fn is_missing(&self, text: &str) -> bool {
         matches!(text, "" | "\\N" | "NULL") || self.nulls.iter().any(|null| null.trim() == text)
     }
@@ -198,7 +208,7 @@ impl Options {
             write_texts(record, self.delimiter.iter().map(|delimiter| delimiter.label()));
             write_texts(record, self.encoding.iter().map(|encoding| encoding.0.name()));
             write_texts(record, self.date_format.iter().map(|format| &format.pattern));
-            for flag in [self.last_wins, self.no_header, self.no_title] {
+            for flag in [self.last_wins, self.lacks_header(), self.no_title] {
                 record.flag(flag);
             }
             record.choice(&DECIMAL_MARKS, self.decimal_comma);
@@ -222,12 +232,17 @@ impl Options {
             encoding: read_texts(record)?.pop(),
             date_format: read_texts(record)?.pop(),
             last_wins: record.flag()?,
-            no_header: record.flag()?,
+            has_header: record.flag()?.then_some(false),
             no_title: record.flag()?,
             decimal_comma: record.choice(&DECIMAL_MARKS)?,
             settled: read_texts(record)?.into_iter().zip(read_texts(record)?).collect(),
         })
     }
+}
+
+/// Sets or unsets one of two opposite flags. Unsetting one leaves the other.
+fn choose(choice: &mut Option<bool>, side: bool, is_set: bool) {
+    *choice = if is_set { Some(side) } else { choice.filter(|&current| current != side) };
 }
 
 fn write_texts(record: &mut RecordWriter, texts: impl ExactSizeIterator<Item = impl AsRef<str>>) {

@@ -3,17 +3,17 @@
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use foldhash::HashMap;
-
 use super::collect::Collector;
 use super::csv::CsvReader;
 use super::dialect::Dialect;
 use super::error::Fault;
+use super::held::Held;
 use super::json;
 use super::records::Records;
 use super::rows::Rows;
 use super::source::{Content, Text};
 use super::update::Update;
+use super::utf8_watch::{Evidence, Utf8Watch};
 use super::{
     Delimiter, Encoding, IngestError, Location, Options, Problem, Source, Summary, Warning, header,
 };
@@ -87,8 +87,8 @@ impl<'a> Reader<'a> {
         self,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        let options = self.options;
-        self.collect(options, sources)?.finish(&HashMap::default(), |mut batch, columns| {
+        let (options, held) = (self.options, Held::default());
+        self.collect(options, &held, sources)?.finish(|mut batch, columns| {
             batch.input_options = Some(options.clone().remembering(columns).to_record());
             TagIndex::from_batch(batch)
         })
@@ -147,16 +147,20 @@ impl<'a> Reader<'a> {
         let Self { options: given, report, progress } = self;
         let update = Update::new(index, given)?;
         let reader = Reader { options: &update.options, report, progress };
-        update.finish(reader.collect(given, sources)?, lists)
+        update.finish(reader.collect(given, &update.held, sources)?, lists)
     }
 
     /// Reads all `sources`, in which every column that is named by `given` must occur.
-    fn collect<'s>(
+    fn collect<'c, 's>(
         mut self,
-        given: &'a Options,
+        given: &'c Options,
+        held: &'c Held,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
-    ) -> Result<Collector<'a>, IngestError> {
-        let mut collector = Collector::new(self.options, given)?;
+    ) -> Result<Collector<'c>, IngestError>
+    where
+        'a: 'c,
+    {
+        let mut collector = Collector::new(self.options, given, held)?;
         let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
         let last = sources.len().checked_sub(1).ok_or(Problem::Empty)?;
         self.progress.total_bytes = total_size(&sources)?;
@@ -173,13 +177,14 @@ impl<'a> Reader<'a> {
         &mut self,
         source: Source,
         is_last: bool,
-        collector: &mut Collector<'a>,
+        collector: &mut Collector,
     ) -> Result<(), Fault> {
         let name = source.name.clone();
         let consumed = AtomicU64::new(self.progress.bytes);
-        match source.open(self.options, &consumed)? {
+        let watch = Utf8Watch::default();
+        match source.open(self.options, &consumed, &watch)? {
             Content::Csv(text, encoding) => {
-                self.read_csv(name, text, encoding, &consumed, is_last, collector)
+                self.read_csv(name.clone(), text, encoding, &consumed, is_last, collector)
             }
             Content::Json(text, encoding) => {
                 let read = |records: &mut Records| json::read(text, encoding, records);
@@ -190,7 +195,18 @@ impl<'a> Reader<'a> {
                 let read = |records: &mut Records| super::parquet::read(file, records);
                 self.read_records(&name, read, &consumed, is_last, collector)
             }
+        }?;
+        let Some(used) = self.options.encoding else { return Ok(()) };
+        let (location, encoding) = (Location { source: name, line: None }, used.0.name());
+        match watch.evidence_against(used) {
+            // A stored encoding was only ever said of earlier files.
+            Some(Evidence::Strong) if collector.given.encoding.is_none() => {
+                return Err(Problem::LooksLikeUtf8 { encoding }.into());
+            }
+            Some(_) => collector.warnings.push(Warning::AlsoUtf8 { location, encoding }),
+            None => {}
         }
+        Ok(())
     }
 
     fn read_records(
@@ -199,13 +215,13 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Records) -> Result<(), Fault>,
         consumed: &AtomicU64,
         is_last: bool,
-        collector: &mut Collector<'a>,
+        collector: &mut Collector,
     ) -> Result<(), Fault> {
         let mut report_rows = |rows| {
             (self.progress.rows, self.progress.bytes) = (rows, consumed.load(Ordering::Relaxed));
             (self.report)(self.progress);
         };
-        let mut records = Records::new(name, self.options, collector, &mut report_rows)?;
+        let mut records = Records::new(name, collector, &mut report_rows)?;
         read(&mut records)?;
         records.finish()?;
         if is_last {
@@ -231,7 +247,7 @@ impl<'a> Reader<'a> {
         if !csv.read(&mut rows)? {
             return Err(Problem::Empty.into());
         }
-        let names = self.take_names(&mut rows, &mut collector.warnings);
+        let names = self.take_names(&name, &mut rows, &mut collector.warnings);
         let layout = collector.begin(&name, &names)?;
         if dialect.delimiter == Delimiter::SEMICOLON {
             collector.mark_semicolons(&layout);
@@ -256,11 +272,24 @@ impl<'a> Reader<'a> {
     }
 
     /// Names the columns, and removes the header from `rows` if there is one.
-    fn take_names(&self, rows: &mut Rows, warnings: &mut Vec<Warning>) -> Vec<String> {
-        if self.options.no_header {
+    fn take_names(
+        &self,
+        source: &str,
+        rows: &mut Rows,
+        warnings: &mut Vec<Warning>,
+    ) -> Vec<String> {
+        if self.options.lacks_header() {
             return (0..rows.width).map(header::numbered).collect();
         }
-        let names = header::names(&rows.first_row().collect::<Vec<_>>(), warnings);
+        let cells: Vec<_> = rows.first_row().collect();
+        if let Some(cell) = header::sign_of_data(&cells)
+            && self.options.has_header.is_none()
+            && !cells.iter().any(|cell| self.options.names_column(cell))
+        {
+            let location = Location { source: source.to_owned(), line: Some(rows.lines[0]) };
+            warnings.push(Warning::HeaderLooksLikeData { cell: cell.to_owned(), location });
+        }
+        let names = header::names(&cells, warnings);
         rows.remove_first_row();
         names
     }

@@ -72,10 +72,10 @@ pub(super) struct Records<'a, 'o> {
 impl<'a, 'o> Records<'a, 'o> {
     pub(super) fn new(
         source: &'a str,
-        options: &'o Options,
         collector: &'a mut Collector<'o>,
         report_rows: &'a mut dyn FnMut(u64),
     ) -> Result<Self, Problem> {
+        let options = collector.options;
         Ok(Self {
             source,
             options,
@@ -98,6 +98,11 @@ impl<'a, 'o> Records<'a, 'o> {
     /// Whether the options exclude this name, and so all that is nested in it.
     pub(super) fn excludes(&self, name: &str) -> bool {
         self.options.excluded.iter().any(|excluded| fold(excluded) == fold(name))
+    }
+
+    /// The attributes that the index under an update has from an object of this name.
+    pub(super) fn held_within(&self, name: &str) -> Vec<&'o str> {
+        self.collector.held.within(name)
     }
 
     pub(super) fn key(&mut self, name: &str) -> Result<Key, Problem> {

@@ -81,5 +81,6 @@ impl Mentions {
 }
 
 pub(super) fn unknown_column(name: &str, known: &[String]) -> Problem {
-    Problem::UnknownColumn { name: name.into(), nearest: nearest(name, known) }
+    let first = known.iter().take(5).cloned().collect();
+    Problem::UnknownColumn { name: name.into(), nearest: nearest(name, known), first }
 }

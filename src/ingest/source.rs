@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::signature::{START_BYTES, is_json, is_parquet};
+use super::utf8_watch::Utf8Watch;
 use super::{Encoding, Options, OtherFormat, Problem};
 use crate::decompress::{decompress, peek, peeked};
 use crate::source::{Counted, Origin, Source};
@@ -24,11 +25,13 @@ pub(super) enum Content<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// Opens the source and finds its format. Reading adds the bytes it takes to `consumed`.
+    /// Opens the source and finds its format. Reading adds the bytes it takes to `consumed`,
+    /// and shows them to `watch` if the options have them decoded.
     pub(super) fn open(
         self,
         options: &Options,
         consumed: &'a AtomicU64,
+        watch: &'a Utf8Watch,
     ) -> Result<Content<'a>, Problem> {
         let inner = match self.origin {
             Origin::Path(path) => {
@@ -56,6 +59,8 @@ impl<'a> Source<'a> {
         let marked = encoding_rs::Encoding::for_bom(peeked(&bytes)).map(|(it, _)| Encoding(it));
         // UTF-8 is validated instead of converted.
         let encoding = marked.or(options.encoding).filter(|it| it.0 != encoding_rs::UTF_8);
+        let is_watched = marked.is_none() && encoding.is_some();
+        let bytes: Text = if is_watched { Box::new(watch.over(bytes)) } else { Box::new(bytes) };
         let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding.map(|encoding| encoding.0))
             .bom_override(true)
@@ -63,6 +68,9 @@ impl<'a> Source<'a> {
             .utf8_passthru(encoding.is_none())
             .build(bytes);
         let text = peek(text, START_BYTES)?;
+        if peeked(&text).iter().take_while(|byte| !b"\r\n".contains(byte)).any(|&byte| byte == 0) {
+            return Err(Problem::NulBytes);
+        }
         let content = if is_json(peeked(&text)) { Content::Json } else { Content::Csv };
         Ok(content(Box::new(text), encoding))
     }

@@ -7,7 +7,7 @@ use super::convention::Convention;
 use super::error::Count;
 use crate::Kind;
 use crate::index::Shape;
-use crate::value::text::Quoted;
+use crate::value::text::{Quoted, fold};
 
 /// What a [`Reader`](super::Reader) found in its input.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,6 +21,19 @@ pub struct Summary {
     pub columns: Vec<ColumnSummary>,
     /// What may not have been read as its author meant.
     pub warnings: Vec<Warning>,
+}
+
+impl Summary {
+    /// Letter case varies in any column that people typed, so all such columns share one warning,
+    /// which comes after the weightier ones.
+    pub(super) fn gather_case_merges(&mut self) {
+        let is_of_case = |warning: &mut Warning| matches!(warning, Warning::MergedSpellings { spellings: [a, b], .. } if fold(a) == fold(b));
+        let mut merges: Vec<_> = self.warnings.extract_if(.., is_of_case).collect();
+        if let [Warning::MergedSpellings { other_columns, .. }, rest @ ..] = &mut merges[..] {
+            *other_columns = rest.len() as u64;
+        }
+        self.warnings.extend(merges.into_iter().next());
+    }
 }
 
 /// How one column was read.
@@ -89,6 +102,44 @@ pub enum Warning {
         column: String,
         /// The first two that did.
         spellings: [String; 2],
+        /// If they differ only in letter case, the number of later columns with such a pair.
+        other_columns: u64,
+    },
+    /// The header has numbers or dates, so it may be the first profile.
+    #[non_exhaustive]
+    HeaderLooksLikeData {
+        /// The first such cell.
+        cell: String,
+        /// Where the header is.
+        location: Location,
+    },
+    /// A row that repeats the header became a profile.
+    #[non_exhaustive]
+    RepeatedHeader {
+        /// The first such row.
+        first: Location,
+    },
+    /// An id is written as a float, such as `7.0` or `1.23457E+17`. It is kept as that text.
+    #[non_exhaustive]
+    RespelledId {
+        /// The first such id.
+        id: String,
+        /// Where that is.
+        first: Location,
+    },
+    /// A source was read in another encoding, although it is valid UTF-8.
+    #[non_exhaustive]
+    AlsoUtf8 {
+        /// The source.
+        location: Location,
+        /// The name of the encoding that it was read in.
+        encoding: &'static str,
+    },
+    /// A list's items are times, which a list can only hold as text.
+    #[non_exhaustive]
+    TimesAsText {
+        /// The column's name.
+        column: String,
     },
     /// Times were cut to whole microseconds.
     #[non_exhaustive]
@@ -159,11 +210,40 @@ impl fmt::Display for Warning {
                 "{location}: the last row became a profile with id {}; if it holds totals, remove it",
                 Quoted(id)
             ),
-            Self::MergedSpellings { column, spellings: [first, second] } => write!(
+            Self::MergedSpellings { column, spellings: [first, second], other_columns } => {
+                let [first, second, column] = [first, second, column].map(|text| Quoted(text));
+                write!(f, "{first} and {second} in column {column} became one value")?;
+                if *other_columns > 0 {
+                    write!(f, ", as did such pairs in {}", Count(*other_columns, "more column"))?;
+                }
+                f.write_str("; --type NAME=exact keeps spellings apart")
+            }
+            Self::HeaderLooksLikeData { cell, location } => write!(
                 f,
-                "{} and {} in column {} became one value; --type NAME=exact keeps spellings apart",
-                Quoted(first),
-                Quoted(second),
+                "{location}: this row was read as the header, although {} looks like data; \
+                 add --no-header if it is a profile, or else --header",
+                Quoted(cell)
+            ),
+            Self::RepeatedHeader { first } => write!(
+                f,
+                "{first}: this row repeats the header, and became a profile; \
+                 remove it, or give joined files one by one"
+            ),
+            Self::RespelledId { id, first } => write!(
+                f,
+                "{first}: the id {} is kept as that text, and matches no whole number; \
+                 if a spreadsheet or data frame wrote it so, export the ids again as text",
+                Quoted(id)
+            ),
+            Self::AlsoUtf8 { location, encoding } => write!(
+                f,
+                "{location}: read as {encoding}, although it is valid UTF-8 too; \
+                 if its text is garbled, read it with --encoding utf-8"
+            ),
+            Self::TimesAsText { column } => write!(
+                f,
+                "the list {} holds times, and each became a text; \
+                 --type NAME=date indexes their days in UTC, for ranges and facets",
                 Quoted(column)
             ),
             Self::TruncatedTimes { column, value, first } => write!(
@@ -188,7 +268,7 @@ impl fmt::Display for Warning {
             Self::StrayCells { column, kind, count, value, first } => write!(
                 f,
                 "{first}: column {} is a category, not {kind}, because of {}, starting with {}; \
-                 if that means missing, add --null",
+                 if that means missing, add --null, and if it is a code, --type NAME=category",
                 Quoted(column),
                 Count(*count, "cell"),
                 Quoted(value)

@@ -1,8 +1,7 @@
 //! Reads data files as changes to an index, in the light of how it was built.
 
-use foldhash::HashMap;
-
 use super::collect::Collector;
+use super::held::Held;
 use super::{ColumnSummary, IngestError, Options, Problem, Summary};
 use crate::index::batch::IdList;
 use crate::index::{Attribute, Lists, MergeOptions, Shape};
@@ -12,8 +11,7 @@ use crate::{FileError, IndexError, Kind, TagIndex};
 /// An index that is about to be updated.
 pub(super) struct Update<'a> {
     index: &'a TagIndex,
-    /// The kind of each attribute that has values, by folded name.
-    kinds: HashMap<String, Kind>,
+    pub(super) held: Held,
     /// What the updated index stores.
     lasting: Options,
     /// How this update's sources are read.
@@ -27,11 +25,12 @@ impl<'a> Update<'a> {
             None => Options::new().id(given.id.as_ref().ok_or(Problem::NoIdColumn)?),
         };
         let attributes = index.attributes().map_err(IndexError::from)?;
-        let kinds = (attributes.iter().filter(|attribute| attribute.profiles() > 0))
-            .map(|attribute| (fold(attribute.name()).into_owned(), attribute.kind()))
-            .collect();
-        let lasting = stored.fitted_to(&attributes, &kinds).with_roles_of(given);
-        Ok(Self { index, kinds, options: lasting.clone().overridden_by(given), lasting })
+        let held = Held::new(attributes.clone());
+        if let Some(column) = given.id.clone().filter(|id| held.kind(id).is_some()) {
+            return Err(Problem::IdIsAttribute { column });
+        }
+        let lasting = stored.fitted_to(&attributes, &held).with_roles_of(given);
+        Ok(Self { index, held, options: lasting.clone().overridden_by(given), lasting })
     }
 
     pub(super) fn finish(
@@ -39,7 +38,7 @@ impl<'a> Update<'a> {
         collector: Collector,
         lists: Lists,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        let (index, mut summary) = collector.finish(&self.kinds, |mut batch, columns| {
+        let (index, mut summary) = collector.finish(|mut batch, columns| {
             if batch.id_name.is_none() && batch.profiles.records() > 0 {
                 let (highest, len) = (self.index.highest_id()?, batch.profiles.ids.len());
                 highest.checked_add(len.into()).ok_or(IndexError::TooManyProfiles)?;
@@ -58,8 +57,8 @@ impl<'a> Update<'a> {
 
 impl Options {
     /// Catches up with what merges and edits have made of the index since it was built.
-    fn fitted_to(mut self, attributes: &[Attribute], kinds: &HashMap<String, Kind>) -> Self {
-        self.kinds.retain(|(name, kind)| kinds.get(&*fold(name)).is_none_or(|held| held == kind));
+    fn fitted_to(mut self, attributes: &[Attribute], held: &Held) -> Self {
+        self.kinds.retain(|(name, kind)| held.kind(name).is_none_or(|held| held == *kind));
         for attribute in attributes.iter().filter(|attribute| !attribute.name().is_empty()) {
             self.admit(attribute.name());
             self.set_shape(attribute.name(), attribute.shape());
@@ -102,7 +101,7 @@ impl Options {
             encoding: given.encoding.or(self.encoding),
             date_format: given.date_format.or(self.date_format),
             decimal_comma: given.decimal_comma.or(self.decimal_comma),
-            no_header: given.no_header || self.no_header,
+            has_header: given.has_header.or(self.has_header),
             no_title: given.no_title || self.no_title,
             ..self
         }

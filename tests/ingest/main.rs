@@ -1,6 +1,7 @@
 //! Data files become the index that their author meant, or get an error that says why not.
 
 mod csv;
+mod doubts;
 mod equivalence;
 mod json;
 mod kinds;

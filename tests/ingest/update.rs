@@ -168,3 +168,77 @@ fn an_index_from_the_builder_needs_the_id_column_once() {
     assert_eq!((&*ids(&index, "vip"), &*shown(&index)), ("2", "q|r"));
     assert_eq!(shown(&update(&index, "id,x\n2,s")), "s");
 }
+
+#[test]
+fn the_cell_that_is_no_flag_is_blamed_wherever_it_stands() {
+    let (index, _) = read("id,x\n1,yes", &by_id());
+    for bad in ["N/A", "5", "maybe"] {
+        for (rows, line) in [(format!("1,{bad}\n2,yes"), 2), (format!("1,yes\n2,{bad}"), 3)] {
+            assert_refused(
+                &index,
+                &format!("id,x\n{rows}"),
+                &format!("new.csv, line {line}: `{bad}`"),
+            );
+        }
+    }
+}
+
+#[test]
+fn a_tag_with_the_name_of_an_old_attribute_is_named_with_its_row() {
+    let (index, _) = read("id,t,hair,empty\n1,a,long,", &by_id().tags("t"));
+    for tag in ["hair", "empty"] {
+        assert_refused(
+            &index,
+            &format!("id,t\n1,t\n2,{tag}"),
+            &format!("new.csv, line 3: the tag `{tag}`"),
+        );
+    }
+}
+
+#[test]
+fn an_attribute_is_not_taken_for_the_id() {
+    for options in [Options::new(), by_id()] {
+        let (index, _) = read("id,user,x\n1,2,a\n2,3,b", &options);
+        let error = try_update(&index, "user,x\n2,c", &Options::new().id("User")).unwrap_err();
+        assert!(error.to_string().starts_with("`User` is an attribute"), "{error}");
+    }
+}
+
+#[test]
+fn a_stored_encoding_does_not_garble_utf8() {
+    for (label, own, text) in
+        [("latin1", &b"Jos\xe9"[..], "José"), ("gbk", b"\xb1\xb1\xbe\xa9", "北京")]
+    {
+        let (index, _) = read("id,x\n1,a", &by_id().encoding(label.parse().unwrap()));
+        let (csv, json) = (format!("id,x\n2,{text}"), format!(r#"{{"id": 2, "x": "{text}"}}"#));
+        for utf8 in [csv, json] {
+            assert_refused(&index, &utf8, "new.csv: this looks like UTF-8");
+            let given = Options::new().encoding("utf-8".parse().unwrap());
+            assert_eq!(shown(&try_update(&index, &utf8, &given).unwrap()), text);
+        }
+        let bytes = [b"id,x\n2,", own].concat();
+        let source = Source::reader("new.csv", &bytes[..]);
+        let (index, summary) = Reader::new(&Options::new()).update(&index, [source]).unwrap();
+        assert_eq!((&*shown(&index), summary.warnings.len()), (text, 0));
+    }
+}
+
+#[test]
+fn a_stored_lack_of_a_header_can_be_overridden_once() {
+    let (index, _) = read("1,a", &Options::new().no_header(true).id("column_1"));
+    let index = try_update(&index, "x,column_1\nb,2", &Options::new().header(true)).unwrap();
+    assert_eq!((&*shown(&index), &*ids(&update(&index, "3,c"), "*")), ("b", "1 2 3"));
+}
+
+#[test]
+fn a_null_clears_the_object_that_it_replaces() {
+    let old = r#"{"id": 1, "home": {"city": "Oslo", "at": {"floor": 2}}, "homes": 3, "x": null, "x.1": 4}"#;
+    let (index, _) = read(old, &by_id());
+    let kept = |new| {
+        let entries = update(&index, new).profile(1).unwrap().unwrap().entries;
+        entries.into_iter().map(|entry| entry.name).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(kept(r#"{"id": 1, "HOME": null}"#), "homes x.1");
+    assert_eq!(kept(r#"{"id": 1, "home": {"at": null}}"#), "home.city homes x.1");
+    assert_eq!(kept(r#"{"id": 1, "x": null, "x.1": 5}"#), "home.city home.at.floor homes x.1");
+}

@@ -53,6 +53,9 @@ pub struct InputOptions {
     /// The first row is data; name the columns column_1, column_2 and so on
     #[arg(long)]
     no_header: bool,
+    /// There is a header, even if it looks like data or the index was built with --no-header
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
     /// The first row is the header, even if it looks like a title
     #[arg(long)]
     no_title: bool,
@@ -67,6 +70,7 @@ impl InputOptions {
             .decimal_comma(self.decimal_comma)
             .decimal_point(self.decimal_point)
             .no_header(self.no_header)
+            .header(self.header)
             .no_title(self.no_title);
         options = self.id.iter().fold(options, Options::id);
         options =

@@ -44,6 +44,14 @@ impl<'a> Object<'a> {
                 inner.push_under(path, depth + 1, records)?;
                 continue;
             }
+            // A null in place of an object clears all that was in it.
+            let cleared = if value == "null" { records.held_within(path) } else { Vec::new() };
+            if !cleared.is_empty() && !records.excludes(path) && !self.spells_out(key) {
+                for name in cleared {
+                    records.key(name).and_then(|key| records.push(key, Cell::MISSING))?;
+                }
+                continue;
+            }
             let key = records.key(path)?;
             match value.as_bytes() {
                 _ if !records.wants(key) => records.push(key, Cell::MISSING),
@@ -55,6 +63,12 @@ impl<'a> Object<'a> {
             }?;
         }
         Ok(())
+    }
+
+    /// Whether a key such as `home.city` stands beside `home`, which is then no object.
+    fn spells_out(&self, key: &RawValue) -> bool {
+        let start = format!("{}.", key.get().trim_end_matches('"'));
+        self.0.iter().any(|(other, _)| other.get().starts_with(&start))
     }
 }
 
