@@ -10,6 +10,7 @@ mod input_options;
 mod job;
 mod names;
 mod output;
+mod panics;
 mod progress;
 mod quantities;
 
@@ -44,6 +45,10 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    if cfg!(feature = "parquet") { panics::report_uncaught(run) } else { run() }
+}
+
+fn run() -> ExitCode {
     let Arguments { command, json, threads } = Arguments::parse();
     let mut output = Output::stdout(json);
     let outcome = match threads.map(Threads::new) {
