@@ -85,8 +85,8 @@ impl<'a> Selection<'a> {
         Ok(self.ids.row(&id.into())?.is_some_and(|row| self.members.contains(row)))
     }
 
-    /// The values in the query that no profile has. Each is compared with the known values as the
-    /// iterator reaches it, so take only as many as will be shown.
+    /// The values and ids in the query that no profile has. Each value is compared with the known
+    /// ones as the iterator reaches it, so take only as many as will be shown.
     pub fn unknown_values(&self) -> impl ExactSizeIterator<Item = Result<UnknownValue, FileError>> {
         self.unmatched.iter().map(|unmatched| unmatched.describe(self.file))
     }

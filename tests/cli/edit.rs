@@ -53,6 +53,11 @@ fn a_refused_change_leaves_the_file_and_nothing_beside_it() {
         ("update people.csv people.csv", 1, "not a file written by ewah"),
         ("update - people.csv", 2, "give a path"),
         ("delete people.ewi --where 'NOT hair = lnog'", 1, "did you mean `long`?"),
+        ("delete people.ewi --where 'NOT id = 99'", 1, "no profile has `id` = `99`"),
+        ("tag people.ewi new --where '@id IN (10, 99)'", 1, "no profile has `id` = `99`"),
+        ("update people.ewi bad.csv", 1, "built with: --id id"),
+        ("build -o people.csv bad.csv", 2, "people.csv exists and is not an index"),
+        ("merge people.ewi -o people.csv", 2, "people.csv exists and is not an index"),
         ("delete people.ewi --where ''", 1, "empty"),
         ("delete people.ewi", 2, "--where"),
         ("delete people.ewi --where programmer --ids bad.csv", 2, "--ids"),
@@ -160,4 +165,53 @@ fn a_clustered_index_says_so_and_has_the_same_profiles() {
         folder.run(&["show", index, "10", "20", "30", "40", "50"]).shows("20\tage\t19").stdout
     });
     assert_eq!(plain, sorted);
+}
+
+#[test]
+fn an_unknown_or_deleted_id_in_a_query_gets_a_warning() {
+    let folder = Folder::new();
+    folder.line("delete people.ewi --where 'id = 10'").prints("");
+    let outcome = folder.line("ids people.ewi 'id IN (10, 20, 99)'").prints("20\n");
+    outcome.says("no profile has `id` = `10`").says("no profile has `id` = `99`");
+}
+
+#[test]
+fn ids_are_found_as_they_are_and_as_they_were_listed() {
+    let folder = Folder::new();
+    folder.write("more.csv", "id,hair\nCORP\\tom,red\n\"a\tb\nc\",red\n");
+    folder.line("update people.ewi more.csv").prints("");
+    folder.pipe("CORP\\tom", &["count", "people.ewi", "--ids", "-"]).prints("1\n");
+    let listed = folder.line("ids people.ewi 'hair = red'").stdout + "nobody\\";
+    let outcome = folder.pipe(listed, &["delete", "people.ewi", "--ids", "-"]).prints("");
+    outcome.says("deleted 2 profiles").says("lacks 1 of its 3 ids, such as `nobody");
+}
+
+#[test]
+fn a_tag_may_have_the_name_of_the_id() {
+    let folder = Folder::new();
+    folder.line("tag people.ewi id --where 'age > 30'").prints("");
+    folder.line("ids people.ewi 'id AND id != 10'").prints("30\n");
+    folder.line("facet people.ewi id").prints("false\t2\ntrue\t2\n");
+}
+
+#[test]
+fn a_merge_says_which_kinds_it_widened() {
+    let folder = Folder::new();
+    folder.write("more.csv", "id,programmer\n50,7\n");
+    let outcome = folder.line("merge people.ewi more.csv --id id -o all.ewi").prints("");
+    outcome.says("column `programmer`: flag became int");
+}
+
+#[test]
+fn the_stored_options_are_shown_as_flags_that_build_the_same_index() {
+    let folder = Folder::new();
+    folder.write("odd.tsv", "id\tit's\ta, b\tl\n1\t2,5\tx\tp/q\n");
+    let given = r#"--id id --type "it's=float" --exclude '"a, b"' --list l --list-separator /
+        --null '' --delimiter tab --encoding gbk --date-format '%d %m %Y' --decimal-comma --no-title"#;
+    folder.line(&format!("build odd.tsv -o a.ewi {given}")).prints("");
+    let info = folder.line("info a.ewi --json").stdout;
+    let facts: serde_json::Value = serde_json::from_str(info.lines().next().unwrap()).unwrap();
+    let shown = facts["input_options"].as_str().unwrap();
+    folder.line(&format!("build odd.tsv -o b.ewi {shown}")).prints("");
+    assert!(folder.read("a.ewi") == folder.read("b.ewi"), "{shown}");
 }

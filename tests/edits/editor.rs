@@ -130,10 +130,35 @@ fn slips_are_refused() {
     let errors = [
         edit.delete_matching("NOT city = Olso").unwrap_err(),
         edit.tag_matching("north", "city = Olso").unwrap_err(),
+        edit.delete_matching("NOT @id = 99").unwrap_err(),
+        edit.tag_matching("north", ewah::query::ids([1, 99])).unwrap_err(),
     ];
     for error in errors {
         let IndexError::Query(error) = error else { panic!("{error}") };
         assert!(matches!(error.problem(), QueryProblem::UnknownValue(_)), "{error}");
     }
     assert!(edit.apply().unwrap().as_bytes() == people().as_bytes());
+}
+
+#[test]
+fn a_flag_is_dropped_as_a_tag_however_new_it_is() {
+    let kind = |change: fn(&mut Editor), name| {
+        edited(&people(), change)
+            .unwrap()
+            .attribute(name)
+            .unwrap()
+            .map(|it| (it.kind(), it.profiles()))
+    };
+    fn set_and_drop(edit: &mut Editor, name: &str) {
+        edit.profile(1).set(name, true);
+        edit.drop_tag(name);
+    }
+    assert_eq!(kind(|edit| set_and_drop(edit, "new"), "new"), None);
+    assert_eq!(kind(|edit| set_and_drop(edit.drop_attribute("age"), "age"), "age"), None);
+    assert_eq!(kind(|edit| set_and_drop(edit, "age"), "age"), Some((Kind::Int, 2)));
+    let set_again = |edit: &mut Editor| {
+        set_and_drop(edit, "new");
+        edit.profile(2).set("new", false);
+    };
+    assert_eq!(kind(set_again, "new"), Some((Kind::Flag, 1)));
 }

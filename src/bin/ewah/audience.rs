@@ -1,5 +1,7 @@
 //! The arguments that choose profiles from an index.
 
+use std::collections::BTreeSet;
+
 use ewah::index::Selection;
 use ewah::ingest::MAX_RECORD_BYTES;
 use ewah::{Id, Query, TagIndex};
@@ -40,7 +42,7 @@ pub struct WhereArguments {
 #[derive(clap::Args)]
 #[group(id = "chosen", required = true, multiple = false)]
 pub struct Chosen {
-    /// The profiles that match; a value that nobody has is an error
+    /// The profiles that match; a value or id that nobody has is an error
     #[arg(long = "where", value_name = "QUERY")]
     query: Option<String>,
     /// As --where, with the query in this file
@@ -135,21 +137,32 @@ pub fn query_in(file: &Input) -> Result<Query> {
     Query::parse(&file.text(Query::MAX_TEXT_BYTES)?).map_err(|error| Failure::at(file, error))
 }
 
-/// The query for the ids in `file`, after a warning if `index` lacks some.
+/// The query for those ids in `file` that `index` has, after a warning if it lacks some.
 fn listed_in(file: &Input, index: &TagIndex) -> Result<Query> {
     let mut lines = file.lines(MAX_RECORD_BYTES)?;
-    let mut ids = Vec::new();
-    while let Some(id) = lines.read(|line| Ok((!line.trim().is_empty()).then(|| Id::from(line))))? {
-        ids.extend(id);
+    let everyone = index.select(Query::everyone())?;
+    let (mut known, mut unknown) = (Vec::new(), BTreeSet::new());
+    let mut sort = |line: &str| {
+        // The line may be as `ewah ids` printed it.
+        for id in [Some(Id::from(line)), output::unescape(line).map(Id::from)].into_iter().flatten()
+        {
+            if everyone.contains(&id)? {
+                known.push(id);
+                return Ok(());
+            }
+        }
+        unknown.extend((!line.trim().is_empty()).then(|| Id::from(line)));
+        Ok(())
+    };
+    while lines.read(&mut sort)?.is_some() {}
+    known.sort_unstable();
+    known.dedup();
+    if let Some(example) = unknown.first() {
+        let listed = output::counted((known.len() + unknown.len()) as u64, "id");
+        let (absent, example) = (unknown.len(), example.to_string());
+        output::note(format_args!(
+            "warning: {file}: the index lacks {absent} of its {listed}, such as `{example:.80}`"
+        ));
     }
-    ids.sort_unstable();
-    ids.dedup();
-    let listed = ids.len() as u64;
-    let query = ewah::query::ids(ids);
-    let absent = listed - index.select(&query)?.count();
-    if absent > 0 {
-        let listed = output::counted(listed, "id");
-        output::note(format_args!("warning: {file}: the index lacks {absent} of its {listed}"));
-    }
-    Ok(query)
+    Ok(ewah::query::ids(known))
 }

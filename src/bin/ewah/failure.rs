@@ -51,6 +51,8 @@ pub enum Failure {
     UnknownId(Id),
     #[error("cannot start the threads: {0}; give --threads a smaller number")]
     Threads(io::Error),
+    #[error("{cause}\nnote: the index also applies the options that it was built with: {stored}")]
+    UnderStoredOptions { cause: Box<Self>, stored: String },
     #[error("{place}: {cause}")]
     At { place: String, cause: Box<Self> },
 }
@@ -68,6 +70,8 @@ pub enum Usage {
     NoCounters,
     #[error("the output would overwrite the input, {0}; give -o another path")]
     OutputIsInput(String),
+    #[error("{0} exists and is not an index; give -o another path, or remove that file first")]
+    OutputIsData(String),
     #[error("this is written to a file, not to a stream; give a path in place of `-`")]
     OutputIsStream,
     #[error("the {0} format is not text; give -o a path, or redirect the output")]

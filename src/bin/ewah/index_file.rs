@@ -44,6 +44,15 @@ pub fn replace(
     TagIndex::save_with(path, || change(&map(path)?))
 }
 
+/// Refuses to write an index over a data file, as `ewah build -o *.csv` would.
+pub fn check_replaceable(path: &Path) -> Result {
+    let input = Input::File(path.to_owned());
+    if path.is_file() && open(&input).is_ok_and(|opened| opened.is_data) {
+        return Err(Usage::OutputIsData(input.to_string()).into());
+    }
+    Ok(())
+}
+
 #[allow(unsafe_code)]
 fn map(path: &Path) -> Result<TagIndex> {
     // SAFETY: ewah replaces a file by renaming, which leaves a mapping as it was, and the manual

@@ -60,8 +60,8 @@ impl Editor {
     ///
     /// # Errors
     ///
-    /// As for [`TagIndex::select`], and if the query has a value that no profile has: a slip in
-    /// `NOT city = Olso` would remove everyone.
+    /// As for [`TagIndex::select`], and if the query has a value or an id that no profile has: a
+    /// slip in `NOT city = Olso` would remove everyone. [`delete`](Self::delete) takes any id.
     pub fn delete_matching<'q>(
         &mut self,
         query: impl IntoQuery<'q>,

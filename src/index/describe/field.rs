@@ -40,10 +40,11 @@ impl<'a> Field<'a> {
         if let Some(column) = file.catalogue()?.find(&key)? {
             return Ok(Self::of(file, &column)?);
         }
-        if file.is_id(&key) {
-            return Err(QueryProblem::BareId { name: name.to_owned() }.into());
+        match Self::tag(file, &key)? {
+            Some(tag) => Ok(tag),
+            None if file.is_id(&key) => Err(QueryProblem::BareId { name: name.to_owned() }.into()),
+            None => Err(unknown_name(file, name)?.into()),
         }
-        Self::tag(file, &key)?.map_or_else(|| Err(unknown_name(file, name)?.into()), Ok)
     }
 
     pub(super) fn of(file: &'a IndexFile, column: &Column<'a>) -> Result<Self, FileError> {

@@ -145,20 +145,22 @@ impl<'a, 'q> Planner<'a, 'q> {
     }
 
     #[inline(never)]
-    fn ids(&self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, IndexError> {
-        let map = self.file.ids()?;
-        let mut rows =
-            ids.filter_map(|id| map.row(&id).transpose()).collect::<Result<Vec<_>, _>>()?;
-        if self.file.profiles() < self.file.rows() {
-            let live = self.file.live()?.load(self.file)?;
-            rows.retain(|&row| live.contains(row));
+    fn ids(&mut self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, IndexError> {
+        let (map, mut rows) = (self.file.ids()?, Vec::new());
+        let has_dead_rows = self.file.profiles() < self.file.rows();
+        let live = has_dead_rows.then(|| self.file.live()?.load(self.file)).transpose()?;
+        for id in ids {
+            match map.row(&id)?.filter(|&row| live.as_ref().is_none_or(|live| live.contains(row))) {
+                Some(row) => rows.push(row),
+                None => self.unmatched.push(Unmatched::Id(id)),
+            }
         }
         Ok(Node::set(Set::of_rows(rows), self.file.rows()))
     }
 
     /// A comparison of the id, or of a tag as if it were a flag.
     fn never_missing(
-        &self,
+        &mut self,
         name: &Word,
         key: &str,
         test: Option<&Match>,

@@ -1,10 +1,10 @@
 //! Suggests what an unknown name or value may be a slip for.
 
-use crate::FileError;
 use crate::index::layout::{Dictionary, IndexFile, Storage};
 use crate::index::{QueryProblem, UnknownValue};
 use crate::query::tree::Word;
 use crate::value::text::{fold, nearest};
+use crate::{FileError, Id};
 
 pub(in crate::index) fn unknown_name(
     file: &IndexFile,
@@ -24,27 +24,29 @@ pub(in crate::index) fn unknown_name(
     Ok(QueryProblem::UnknownName { name: name.to_owned(), nearest })
 }
 
-/// A value that no profile has. Looking for what was meant waits until someone asks.
+/// A value or an id that no profile has. Looking for what was meant waits until someone asks.
 #[derive(Clone)]
-pub(in crate::index) struct Unmatched<'a> {
-    attribute: &'a str,
-    value: Word,
+pub(in crate::index) enum Unmatched<'a> {
+    Value { attribute: &'a str, value: Word },
+    Id(Id),
 }
 
-impl<'a> Unmatched<'a> {
-    pub(super) fn new(attribute: &'a str, value: &Word) -> Self {
-        Self { attribute, value: value.clone() }
-    }
-
+impl Unmatched<'_> {
     pub(in crate::index) fn describe(&self, file: &IndexFile) -> Result<UnknownValue, FileError> {
-        let value = self.value.text().into_owned();
-        let known =
-            match file.catalogue()?.find(&fold(self.attribute))?.map(|column| column.storage) {
-                Some(Storage::Dictionary(values)) => neighbours(&values, &value)?,
-                _ => Vec::new(),
-            };
-        let attribute = self.attribute.to_owned();
-        Ok(UnknownValue { attribute, nearest: nearest(&value, known), value })
+        let (attribute, value, known) = match self {
+            // An id that is spelled nearly the same is someone else.
+            Self::Id(id) => (file.id_name().unwrap_or("@id"), id.to_string(), Vec::new()),
+            Self::Value { attribute, value } => {
+                let value = value.text().into_owned();
+                let column = file.catalogue()?.find(&fold(attribute))?;
+                let known = match column.map(|column| column.storage) {
+                    Some(Storage::Dictionary(values)) => neighbours(&values, &value)?,
+                    _ => Vec::new(),
+                };
+                (*attribute, value, known)
+            }
+        };
+        Ok(UnknownValue { attribute: attribute.to_owned(), nearest: nearest(&value, known), value })
     }
 }
 

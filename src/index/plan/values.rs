@@ -35,7 +35,9 @@ impl<'a> Planner<'a, '_> {
                         if column.kind == Kind::Exact { Cow::from(&*text) } else { fold(&text) };
                     match values.find(&key)? {
                         Some(place) => places.push(place),
-                        None => self.unmatched.push(Unmatched::new(column.name, word)),
+                        None => self
+                            .unmatched
+                            .push(Unmatched::Value { attribute: column.name, value: word.clone() }),
                     }
                 }
             }

@@ -8,7 +8,7 @@ use crate::failure::Result;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, Cell, Heading, Output, counted};
-use crate::{destination, progress};
+use crate::{destination, index_file, progress};
 
 /// Index data files
 #[derive(clap::Args)]
@@ -32,6 +32,7 @@ pub struct Build {
 impl Build {
     pub fn run(self) -> Result {
         destination::check_is_new_file(&self.output, &self.files)?;
+        index_file::check_replaceable(&self.output)?;
         let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
         let (index, summary) =
             progress::reading(&self.options.to_options(), |reader| reader.read(sources))?;

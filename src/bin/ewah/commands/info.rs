@@ -46,6 +46,7 @@ impl Info {
             ("profiles", index.len().into()),
             ("clustered", Cell::Value(index.is_clustered().into())),
             ("id column", index.id_name().map(Cell::text).into()),
+            ("input options", Options::stored_in(&index)?.map(Cell::text).into()),
             ("id map", Cell::Bytes(index.id_map_size())),
             ("tags", Cell::Count(index.tags()?.len() as u64)),
         ]))?;

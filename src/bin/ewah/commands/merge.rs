@@ -58,8 +58,27 @@ impl Merge {
         if !has_data && self.options.to_options().last_wins(false) != Options::new() {
             return Err(Usage::OptionsForIndex(self.parts[0].to_string()).into());
         }
+        index_file::check_replaceable(&self.output)?;
         let stored = MergeOptions::stored_in(&parts)?;
         let options = if self.options.last_wins { stored.last_wins(true) } else { stored };
-        Ok(TagIndex::merge_with(&parts, &options)?)
+        let merged = TagIndex::merge_with(&parts, &options)?;
+        note_widenings(&parts, &merged)?;
+        Ok(merged)
     }
+}
+
+/// A flag that became an int is no tag any more, and a decimal that became a float is not exact.
+fn note_widenings(parts: &[TagIndex], merged: &TagIndex) -> Result {
+    for attribute in merged.attributes()? {
+        let (name, kind) = (attribute.name(), attribute.kind());
+        for part in parts {
+            if let Some(own) =
+                part.attribute(name)?.filter(|it| it.profiles() > 0 && it.kind() != kind)
+            {
+                output::note(format_args!("column `{name}`: {} became {kind}", own.kind()));
+                break;
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use ewah::TagIndex;
-use ewah::ingest::Summary;
+use ewah::ingest::{Options, Summary};
 
 use super::describe;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, counted};
@@ -39,7 +39,8 @@ impl Update {
         index_file::replace(&self.index, |old| {
             let (new, summary) = progress::reading(&self.options.to_options(), |reader| {
                 if self.append { reader.append(old, sources) } else { reader.update(old, sources) }
-            })?;
+            })
+            .map_err(|failure| with_stored_options(failure, old))?;
             report = self.summarize(old, &new, &summary)?;
             warnings = summary.warnings;
             Ok(new)
@@ -70,5 +71,15 @@ impl Update {
             counted(summary.rows, "row"),
         ));
         Ok(lines)
+    }
+}
+
+/// They may be why a file was refused, and nothing on the command line shows them.
+fn with_stored_options(failure: Failure, index: &TagIndex) -> Failure {
+    match Options::stored_in(index).ok().flatten().map(|options| options.to_string()) {
+        Some(stored) if !stored.is_empty() => {
+            Failure::UnderStoredOptions { cause: Box::new(failure), stored }
+        }
+        _ => failure,
     }
 }
