@@ -218,7 +218,7 @@ pub enum QueryProblem {
     },
     /// An attribute that is not a flag stands alone, as if it were a tag.
     #[error(
-        "{} is an attribute of kind {kind}, not a tag; compare it with a value, or add IS NOT NULL",
+        "{} is an attribute of kind {kind}, not a tag; in a query, compare it with a value, or add IS NOT NULL",
         Quoted(name)
     )]
     #[non_exhaustive]
@@ -250,7 +250,11 @@ pub enum QueryProblem {
         value: String,
     },
     /// Text or the id is compared by order.
-    #[error("{} has no order, so it takes only =, !=, IN and IS NULL", Quoted(name))]
+    #[error(
+        "{} is text or an id, and has no order, so it takes only =, !=, IN and IS NULL; \
+        --type sets a column's kind",
+        Quoted(name)
+    )]
     #[non_exhaustive]
     Unordered {
         /// The attribute's name, or the id's.

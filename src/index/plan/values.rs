@@ -41,6 +41,8 @@ impl<'a> Planner<'a, '_> {
                     }
                 }
             }
+            // A column without values is text only for want of another kind.
+            Match::Range(..) if values.len() == 0 => {}
             Match::Range(low, high) => {
                 let problem = QueryProblem::Unordered { name: column.name.to_owned() };
                 return Err(match low.or(*high) {
