@@ -1,5 +1,7 @@
 //! Reads data files as changes to an index, in the light of how it was built.
 
+use std::collections::BTreeMap;
+
 use super::collect::Collector;
 use super::held::Held;
 use super::{ColumnSummary, IngestError, Options, Problem, Summary};
@@ -136,15 +138,24 @@ fn remove(names: &mut Vec<String>, name: &str) {
 
 impl MergeOptions {
     /// The options that `parts` were built with: the last value wins if it did in all of them.
+    /// The result remembers a column's decimal mark or order of day and month unless they disagree.
     ///
     /// # Errors
     ///
     /// If a part's file is damaged.
     pub fn stored_in<'a>(parts: impl IntoIterator<Item = &'a TagIndex>) -> Result<Self, FileError> {
-        let mut last_wins = true;
-        for part in parts {
-            last_wins &= Options::stored_in(part)?.is_some_and(|options| options.last_wins);
+        let stored: Vec<_> = parts.into_iter().map(Options::stored_in).collect::<Result<_, _>>()?;
+        let last_wins = stored.iter().all(|part| part.as_ref().is_some_and(|it| it.last_wins));
+        let shown = || stored.iter().flatten().flat_map(|part| part.settled.clone());
+        let mut settled: BTreeMap<_, _> = shown().collect();
+        for (key, convention) in shown() {
+            if settled.get(&key) == Some(&convention.other()) {
+                settled.remove(&key);
+            }
         }
-        Ok(Self::default().last_wins(last_wins))
+        let mut options = Self::default().last_wins(last_wins);
+        let first = stored.into_iter().flatten().next();
+        options.input_options = first.map(|first| Options { settled, ..first }.to_record());
+        Ok(options)
     }
 }

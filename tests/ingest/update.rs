@@ -1,5 +1,6 @@
 //! Updates read their files as the index was built, and lose nothing.
 
+use ewah::index::MergeOptions;
 use ewah::ingest::{IngestError, Options, Reader, Source};
 use ewah::{Kind, TagIndex};
 
@@ -241,4 +242,43 @@ fn a_null_clears_the_object_that_it_replaces() {
     assert_eq!(kept(r#"{"id": 1, "HOME": null}"#), "homes x.1");
     assert_eq!(kept(r#"{"id": 1, "home": {"at": null}}"#), "home.city homes x.1");
     assert_eq!(kept(r#"{"id": 1, "x": null, "x.1": 5}"#), "home.city home.at.floor homes x.1");
+}
+
+#[test]
+fn a_merge_remembers_only_what_its_parts_agree_on() {
+    for (one, other, open, meant) in
+        [("13/2/2026", "2/13/2026", "3/4/2026", "2026-04-03"), ("2,5", "2.5", "1,234", "1.234")]
+    {
+        let merged = |cells: &[&str]| {
+            let part = |(id, cell)| read(format!("id;x;y\n{id};{cell};a"), &by_id()).0;
+            let parts = Vec::from_iter((5..).zip(cells).map(part));
+            TagIndex::merge_with(&parts, &MergeOptions::stored_in(&parts).unwrap()).unwrap()
+        };
+        let new = format!("id;x\n2;{open}");
+        for agreed in [[one, one], ["", one], [one, ""]] {
+            assert_eq!(shown(&update(&merged(&agreed), &new)), meant);
+        }
+        for mixed in [[one, other, one], [other, one, one], [one, one, other]] {
+            assert_refused(&merged(&mixed), &new, &format!("new.csv, line 2: `{open}`"));
+        }
+    }
+}
+
+#[test]
+fn a_stored_utf16_does_not_swallow_ascii() {
+    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let (index, summary) =
+        read(wide("x\na"), &Options::new().encoding("utf-16le".parse().unwrap()));
+    assert!(summary.warnings.is_empty());
+    assert_refused(&index, "x\nb\n", "new.csv: this looks like UTF-8");
+    let source = Source::reader("new.csv", std::io::Cursor::new(wide("x\nb")));
+    assert_eq!(shown(&Reader::new(&Options::new()).update(&index, [source]).unwrap().0), "b");
+}
+
+#[test]
+fn a_column_without_values_takes_any_comparison() {
+    let (index, _) = read("id,x,l\n1,,", &by_id().list("l"));
+    for query in ["x > 3", "x BETWEEN 2026-03-01 AND 2026-03-07", "l <= 2026-03-01"] {
+        assert_eq!((&*ids(&index, query), &*ids(&index, &*format!("NOT {query}"))), ("", "1"));
+    }
 }

@@ -11,6 +11,8 @@ use crate::value::text::fold;
 #[derive(Clone, Debug, Default)]
 pub struct MergeOptions {
     last_wins: bool,
+    /// What the result stores, in place of the first part's.
+    pub(crate) input_options: Option<Vec<u8>>,
 }
 
 impl MergeOptions {
@@ -63,7 +65,7 @@ impl TagIndex {
         let files: Vec<&IndexFile> = parts.into_iter().map(|part| &*part.file).collect();
         memory::require(&files, size_of::<u32>())?;
         let (mut overview, mut profiles) = (Overview::default(), Profiles::default());
-        let (mut parts, mut input_options) = (Vec::new(), None);
+        let (mut parts, mut input_options) = (Vec::new(), options.input_options.as_deref());
         for (place, &file) in files.iter().enumerate() {
             let shift = overview.numbered_to.unwrap_or(0);
             overview
