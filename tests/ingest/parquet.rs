@@ -1,4 +1,4 @@
-//! Parquet files, written here by the `parquet` crate.
+//! Parquet files, written here by the `parquet` crate, and in `writers` by other programs.
 
 use std::sync::Arc;
 
@@ -162,4 +162,39 @@ fn damage_never_panics_or_loses_rows() {
             }
         }
     }
+}
+
+#[test]
+fn files_of_other_writers_give_the_index_of_their_csv() {
+    let csv = "id,vip,spend,share,joined,seen,city,likes,home.floor\n\
+        1,true,1.25,0.1,2026-03-02,2026-03-01 02:00,c1,a;b1,-1\n\
+        2,false,2.50,0.2,2026-03-03,2026-03-01 02:00,,a;b2,-2";
+    let options = Options::new().id("id").list("likes");
+    let expected = read(csv, &options).0.profiles([1, 2]).unwrap();
+    for name in ["duckdb-v1", "duckdb-v2", "pyarrow", "pyarrow-old"] {
+        let path = format!("{}/tests/ingest/writers/{name}.parquet", env!("CARGO_MANIFEST_DIR"));
+        let (index, _) = read(std::fs::read(path).unwrap(), &options);
+        assert_eq!(index.profiles([1, 2]).unwrap(), expected, "{name}");
+    }
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_command_reports_a_decoders_panic_as_one_error() {
+    let whole = nested();
+    let changes = (5..whole.len()).flat_map(|place| [1, 2, 4, 0xff].map(|mask| (place, mask)));
+    let mut damaged = changes.map(|(place, mask)| {
+        let mut damaged = whole.clone();
+        damaged[place] ^= mask;
+        damaged
+    });
+    let is_caught = |bytes: &Vec<u8>| {
+        let outcome = try_read(bytes, &Options::new());
+        outcome.is_err_and(|error| error.to_string().contains("cannot be decoded"))
+    };
+    let bytes = damaged.find(is_caught).expect("some damage makes the decoder panic");
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_ewah"));
+    let output = command.args(["count", "-"]).write_stdin(bytes).output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), stderr.lines().count()), (Some(1), 1), "{stderr}");
 }
