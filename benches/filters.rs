@@ -1,7 +1,7 @@
 //! The filters beside `fastbloom` and `cuckoofilter`, and the cuckoo map beside `hashbrown`.
 //!
-//! `cargo bench --bench filters -- --table [speed|others|map|rates|huge]` prints tables. Every side hashes
-//! the same key bytes with XXH3, in one call.
+//! `cargo bench --bench filters -- --table [speed|others|map|rates|huge]` prints tables. Every side
+//! hashes the same key bytes with XXH3, in one call.
 
 mod support;
 
@@ -16,6 +16,8 @@ use support::{Bench, Side};
 use xxhash_rust::xxh3::xxh3_64;
 
 const KEYS: usize = 10_000_000;
+/// Lookups ask about so many keys, drawn evenly from all.
+const ASKED: usize = KEYS / 5;
 const RATE: f64 = 0.01;
 
 type Key = [u8; 16];
@@ -52,14 +54,14 @@ impl Hasher for OneShot {
 
 /// False positives differ between filters, so sides agree if they find about the same share.
 fn tenths(answers: impl Iterator<Item = bool>) -> u64 {
-    (answers.map(usize::from).sum::<usize>() as f64 * 10.0 / KEYS as f64).round() as u64
+    (answers.map(usize::from).sum::<usize>() as f64 * 10.0 / ASKED as f64).round() as u64
 }
 
 /// Times lookups of present keys, of absent ones, and of both at random.
 fn lookups(bench: &mut Bench, name: &str, ours: &impl Filter, peer: (&str, impl Fn(&Key) -> bool)) {
     let (count, mut random) = (KEYS as u64, fastrand::Rng::with_seed(1));
-    let (present, absent) =
-        (Vec::from_iter(keys(0..count)), Vec::from_iter(keys(count..2 * count)));
+    let [present, absent] =
+        [0..count, count..2 * count].map(|all| Vec::from_iter(keys(all).step_by(KEYS / ASKED)));
     let pick = |(&present, &absent)| if random.bool() { present } else { absent };
     let mixed = Vec::from_iter(present.iter().zip(&absent).map(pick));
     for (which, asked) in [("present", &present), ("absent", &absent), ("mixed", &mixed)] {
@@ -67,10 +69,10 @@ fn lookups(bench: &mut Bench, name: &str, ours: &impl Filter, peer: (&str, impl 
         let single = &mut || tenths(asked.iter().map(|key| ours.contains(key)));
         let batch = &mut || tenths(ours.contains_each(asked));
         let case = |how| format!("speed/{name}/{how}, {which}");
-        bench.compare_each(&case("lookup"), KEYS, &mut [("ewah", single), (peer.0, theirs)]);
-        bench.compare_each(&case("batch lookup"), KEYS, &mut [("ewah", batch), (peer.0, theirs)]);
+        bench.compare_each(&case("lookup"), ASKED, &mut [("ewah", single), (peer.0, theirs)]);
+        bench.compare_each(&case("batch lookup"), ASKED, &mut [("ewah", batch), (peer.0, theirs)]);
     }
-    let rate = |found: usize| 100.0 * found as f64 / KEYS as f64;
+    let rate = |found: usize| 100.0 * found as f64 / ASKED as f64;
     let theirs = rate(absent.iter().filter(|key| peer.1(key)).count());
     let ours = rate(absent.iter().filter(|key| ours.contains(key)).count());
     println!("| measured rate | {ours:.3}% | {theirs:.3}% | |");
@@ -160,7 +162,6 @@ fn map(bench: &mut Bench) {
 
 /// The filters that have no peer, and lookups straight from a file's bytes.
 fn others(bench: &mut Bench) {
-    const ASKED: usize = KEYS / 5;
     bench.heading("Absent keys", &["ewah"]);
     let absent = Vec::from_iter(keys(KEYS as u64..(KEYS + ASKED) as u64));
     let mut time = |name: String, job: &mut dyn FnMut() -> u64| {

@@ -133,6 +133,17 @@ pub(crate) fn prefetch<T>(items: &[T], offset: usize) {
     }
 }
 
+/// As [`prefetch`], but only into the second-level cache, which can wait for more lines at once.
+#[inline(always)]
+pub(crate) fn prefetch_one_of_many<T>(items: &[T], offset: usize) {
+    let _address = items.as_ptr().wrapping_add(offset).cast::<i8>();
+    // SAFETY: as in `prefetch`.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address);
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     /// Detects and enables the same list of features, so that the two cannot drift apart.

@@ -12,7 +12,7 @@ use super::hash::{BATCH, KeyHash, next_batch};
 use super::layouts::AnyLayout;
 use super::table::{Cells, Layout, Table};
 use super::{Filter, FilterError, FilterKind};
-use crate::simd::Cpu;
+use crate::simd::{self, Cpu};
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Region, Replacement, SectionId};
 use crate::{FileError, FileKind};
 
@@ -162,8 +162,9 @@ impl FilterFile {
     /// # Errors
     ///
     /// If the file is damaged where the key would be.
+    #[inline]
     pub fn contains(&self, key: impl AsRef<[u8]>) -> Result<bool, FileError> {
-        self.contains_hash(KeyHash::of(key.as_ref(), self.0.contents.settings.seed))
+        self.contains_hash(KeyHash::of(key.as_ref(), self.seed()))
     }
 
     /// As [`Filter::contains_each`]. An item is an error if the file is damaged where its key would be.
@@ -176,7 +177,7 @@ impl FilterFile {
         let prefetch = move |hash| {
             for Stored { layout, cells: (start, _), .. } in &contents.tables {
                 layout.places(hash, |offset| {
-                    crate::simd::prefetch(container.bytes(), *start as usize + offset)
+                    simd::prefetch_one_of_many(container.bytes(), *start as usize + offset)
                 });
             }
         };
@@ -187,7 +188,23 @@ impl FilterFile {
         batches.flatten().map(|hash| self.contains_hash(hash))
     }
 
+    /// Once lookups have checked the whole file, they read it as they would a filter in memory.
+    #[inline(always)]
     fn contains_hash(&self, hash: KeyHash) -> Result<bool, FileError> {
+        let Some(bytes) = self.0.container.checked_bytes() else {
+            return self.check_and_find(hash);
+        };
+        let holds =
+            |table: &Stored<(u64, u64)>| table.layout.holds(&bytes[table.cells.0 as usize..], hash);
+        Ok(match &self.0.contents.tables[..] {
+            // Without a branch on the answer, the next lookup need not wait for this one.
+            [table] => holds(table),
+            stages => stages.iter().rev().any(holds),
+        })
+    }
+
+    #[inline(never)]
+    fn check_and_find(&self, hash: KeyHash) -> Result<bool, FileError> {
         Cpu::best().run(
             #[inline(always)]
             || {
@@ -242,6 +259,12 @@ impl FilterFile {
     /// As [`Filter::rate`].
     pub fn rate(&self) -> f64 {
         self.0.contents.settings.rate
+    }
+
+    /// As [`Filter::seed`].
+    #[inline]
+    pub fn seed(&self) -> u64 {
+        self.0.contents.settings.seed
     }
 
     /// The version of the file format that it is in.

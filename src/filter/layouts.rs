@@ -17,6 +17,20 @@ macro_rules! any_layout {
             $($Layout($Layout),)*
         }
 
+        impl AnyLayout {
+            /// [`Layout::contains`] in memory, with the instructions that suit the layout.
+            #[inline(always)]
+            pub(super) fn holds(&self, cells: &[u8], hash: KeyHash) -> bool {
+                let Ok(found) = match self {
+                    $(Self::$Layout(layout) => layout.cpu().run(
+                        #[inline(always)]
+                        move || layout.contains(cells, hash),
+                    ),)*
+                };
+                found
+            }
+        }
+
         impl Layout for AnyLayout {
             fn bytes(self) -> u128 {
                 match self {

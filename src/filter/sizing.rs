@@ -32,7 +32,7 @@ pub(super) fn with_margin(capacity: u64) -> f64 {
 impl Probes {
     pub(super) fn for_rate(capacity: u64, rate: f64) -> Result<Self, FilterError> {
         check_rate(rate, lowest_rate(capacity))?;
-        // This leaves room for equal hashes, and for the model taking a block's words to be independent.
+        // Room for equal hashes, and for the model taking a block's words to be independent.
         let target = 0.96 * rate;
         let textbook = (-target.log2()).ceil() as u32;
         let candidates = (textbook * 2 / 3).max(1)..=(textbook + 1).min(BloomFilter::MAX_HASHES);

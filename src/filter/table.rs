@@ -70,7 +70,7 @@ impl<L: Layout> Table<L> {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: KeyHash) {
-        self.layout.places(hash, |offset| simd::prefetch(&self.cells, offset));
+        self.layout.places(hash, |offset| simd::prefetch_one_of_many(&self.cells, offset));
     }
 
     #[inline(always)]

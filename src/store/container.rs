@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -137,6 +137,8 @@ pub(crate) struct Container {
     sections: Vec<Section>,
     /// One bit a block. The bytes never change, so no ordering is needed.
     checked: Box<[AtomicU64]>,
+    /// How many of those bits are not set.
+    unchecked: AtomicUsize,
 }
 
 impl Container {
@@ -168,6 +170,7 @@ impl Container {
             covered: header.covered as usize,
             sections: Vec::new(),
             checked: (0..blocks.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
+            unchecked: AtomicUsize::new(blocks as usize),
         };
         let table_length = u64::from(header.sections) * size_of::<Section>() as u64;
         let table = container.whole().part(Header::SIZE as u64, table_length)?;
@@ -181,6 +184,12 @@ impl Container {
 
     pub(crate) fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// The whole file, once every block has been checked.
+    #[inline]
+    pub(crate) fn checked_bytes(&self) -> Option<&[u8]> {
+        (self.unchecked.load(Relaxed) == 0).then(|| &*self.bytes)
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
@@ -232,7 +241,10 @@ impl Container {
         if checksums[block * 4..][..4] != found.to_le_bytes() {
             return Err(self.error(FileProblem::Checksum { offset: start as u64 }));
         }
-        self.checked[block / 64].fetch_or(1 << (block % 64), Relaxed);
+        let bit = 1 << (block % 64);
+        if self.checked[block / 64].fetch_or(bit, Relaxed) & bit == 0 {
+            self.unchecked.fetch_sub(1, Relaxed);
+        }
         Ok(())
     }
 
@@ -389,7 +401,8 @@ impl ContainerWriter {
         out.reserve_exact(size_of_val(&checksums[..]) + CACHE_LINE);
         out.extend_from_slice(bytemuck::cast_slice(&checksums));
         let checked = checksums.chunks(64).map(|_| AtomicU64::new(u64::MAX)).collect();
-        Container { bytes: Bytes::from_vec(out), path: None, covered, sections, checked }
+        let (bytes, unchecked) = (Bytes::from_vec(out), AtomicUsize::new(0));
+        Container { bytes, path: None, covered, sections, checked, unchecked }
     }
 }
 
