@@ -49,8 +49,8 @@ fn change(mut filter: AnyFilter) {
         assert!(accepted().all(|key| copy.contains(key)));
         copy.union_with(bloom).unwrap();
     }
-    if let Ok(missing) = filter.remove_all(accepted().step_by(2)).map_err(check_message) {
-        assert_eq!(missing, 0);
+    if filter.kind().can_remove() {
+        assert!(accepted().step_by(2).all(|key| filter.remove(key).unwrap()));
         assert!(accepted().skip(1).step_by(2).all(|key| filter.contains(key)));
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::common::{Core, Settings};
 use super::file::Contents;
-use super::hash::KeyHash;
+use super::hash::{DEFAULT_SEED, KeyHash};
 use super::{
     BloomFilter, CounterWidth, CountingBloomFilter, CuckooFilter, Filter, FilterError, FilterFile,
     ScalableBloomFilter,
@@ -28,6 +28,11 @@ pub enum FilterKind {
 impl FilterKind {
     /// Every kind.
     pub const ALL: &[Self] = &[Self::Bloom, Self::Scalable, Self::Counting, Self::Cuckoo];
+
+    /// Whether filters of this kind can remove keys.
+    pub fn can_remove(self) -> bool {
+        matches!(self, Self::Counting | Self::Cuckoo)
+    }
 
     /// As the command spells it.
     pub fn name(self) -> &'static str {
@@ -72,11 +77,20 @@ macro_rules! whichever {
 }
 
 impl AnyFilter {
-    /// An empty filter, as the `with_seed` of its kind makes it. Counters have four bits.
+    /// An empty filter, as the `new` of its kind makes it. Counters have four bits.
     ///
     /// # Errors
     ///
     /// If the rate is not between 0 and 1 or is too low to keep, or the memory cannot be had.
+    pub fn new(kind: FilterKind, capacity: u64, rate: f64) -> Result<Self, FilterError> {
+        Self::with_seed(kind, capacity, rate, DEFAULT_SEED)
+    }
+
+    /// As [`new`](Self::new), with a seed for the hash function.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new).
     pub fn with_seed(
         kind: FilterKind,
         capacity: u64,
@@ -96,20 +110,16 @@ impl AnyFilter {
         }
     }
 
-    /// Takes back one insert of each key, and tells how many of them were not found. Remove only
-    /// keys that were inserted, or another may be lost.
+    /// Takes back one insert of a key, and tells whether the key was found. Remove only keys that
+    /// were inserted, or another may be lost.
     ///
     /// # Errors
     ///
-    /// If the filter is neither a counting nor a cuckoo filter.
-    pub fn remove_all(
-        &mut self,
-        keys: impl IntoIterator<Item = impl AsRef<[u8]>>,
-    ) -> Result<u64, FilterError> {
-        let keys = keys.into_iter();
+    /// Unless its kind [can remove](FilterKind::can_remove) keys.
+    pub fn remove(&mut self, key: impl AsRef<[u8]>) -> Result<bool, FilterError> {
         match self {
-            Self::Counting(filter) => Ok(keys.map(|key| u64::from(!filter.remove(key))).sum()),
-            Self::Cuckoo(filter) => Ok(keys.map(|key| u64::from(!filter.remove(key))).sum()),
+            Self::Counting(filter) => Ok(filter.remove(key)),
+            Self::Cuckoo(filter) => Ok(filter.remove(key)),
             Self::Bloom(_) | Self::Scalable(_) => {
                 Err(FilterError::CannotRemove { kind: self.kind() })
             }

@@ -182,7 +182,16 @@ pub trait Filter: Core {
         FilterFile::open(path)?.load()
     }
 
-    /// The contents of its file, which [`FilterFile::from_bytes`] takes.
+    /// As [`open`](Self::open), from the contents of a file.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are damaged, or hold something else.
+    fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, FilterError> {
+        FilterFile::from_bytes(bytes)?.load()
+    }
+
+    /// The contents of its file.
     fn to_bytes(&self) -> Vec<u8> {
         self.contents().write(|pieces| pieces.concat())
     }

@@ -4,8 +4,7 @@ use serde::de::{Deserialize, Deserializer, Error};
 use serde::{Serialize, Serializer};
 
 use super::{
-    AnyFilter, BloomFilter, CountingBloomFilter, CuckooFilter, Filter, FilterFile,
-    ScalableBloomFilter,
+    AnyFilter, BloomFilter, CountingBloomFilter, CuckooFilter, Filter, ScalableBloomFilter,
 };
 use crate::store;
 
@@ -21,8 +20,7 @@ macro_rules! as_its_file {
         /// Checks every byte.
         impl<'de> Deserialize<'de> for $Filter {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let file = FilterFile::from_bytes(store::serde::deserialize(deserializer)?);
-                file.map_err(D::Error::custom)?.load().map_err(D::Error::custom)
+                Self::from_bytes(store::serde::deserialize(deserializer)?).map_err(D::Error::custom)
             }
         }
     )*};

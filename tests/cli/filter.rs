@@ -74,6 +74,30 @@ fn only_some_kinds_remove() {
 }
 
 #[test]
+fn a_file_that_is_not_keys_is_refused() {
+    let folder = with_keys();
+    folder.line("filter build taken.txt -o f --kind cuckoo").prints("");
+    let before = folder.read("f");
+    folder.write("little.txt", b"\xff\xfea\0\r\0\n\0");
+    folder.write("big.txt", b"\xfe\xff\0a\0\n");
+    folder.write("copy", &before);
+    let files = [("little.txt", "UTF-16"), ("big.txt", "UTF-16"), ("copy", "not a list of keys")];
+    for (keys, problem) in files {
+        for command in ["build -o f", "build -o f --capacity 9", "check f", "add f", "remove f"] {
+            folder.line(&format!("filter {command} {keys}")).fails(1).says(keys).says(problem);
+        }
+    }
+    assert!(!folder.line("filter build . -o f").fails(1).stderr.contains("--capacity"));
+    for command in ["check", "add", "remove"] {
+        folder
+            .line(&format!("filter {command} taken.txt f"))
+            .fails(1)
+            .says("filter before the keys");
+    }
+    assert_eq!(folder.read("f"), before);
+}
+
+#[test]
 fn a_refusal_leaves_the_file_as_it_was() {
     let folder = with_keys();
     folder.write("many.txt", String::from_iter((0..999).map(|key| format!("{key}\n"))));

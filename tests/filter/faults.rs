@@ -27,16 +27,16 @@ fn removing_one_of_two_colliding_keys_leaves_the_other() {
         let mut filter = filled(kind, 1, 0.2, 0);
         let twin = keys(1..u64::MAX).find(|key| filter.contains(key)).unwrap();
         filter.insert(twin).unwrap();
-        assert_eq!(filter.remove_all(keys(0..1)).unwrap(), 0);
+        assert!(filter.remove([0; 8]).unwrap());
         assert!(filter.contains(twin));
-        assert_eq!(filter.remove_all([twin, twin]).unwrap(), 1);
+        assert!(filter.remove(twin).unwrap() && !filter.remove(twin).unwrap());
     }
 }
 
 #[test]
 fn one_repeated_key_grows_nothing_and_harms_no_other() {
     for &kind in FilterKind::ALL {
-        let mut filter = AnyFilter::with_seed(kind, 1024, 0.01, 0).unwrap();
+        let mut filter = AnyFilter::new(kind, 1024, 0.01).unwrap();
         filter.insert_all(keys(0..1000)).unwrap();
         let size = filter.size_in_bytes();
         match filter.insert_all(["again"; 100]) {

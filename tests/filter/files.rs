@@ -64,6 +64,8 @@ fn damage_in_a_large_file_fails_only_the_lookups_that_meet_it() {
         let answers = Vec::from_iter(file.contains_each(keys(0..2000)).map(Result::ok));
         assert!(answers.contains(&Some(true)) && answers.contains(&None));
         assert!(!answers.contains(&Some(false)));
+        // By now every sound block has been checked, which must not excuse the other.
+        assert!(keys(0..2000).map(|key| file.contains(key).ok()).eq(answers));
     }
 }
 
@@ -79,7 +81,8 @@ fn forged_descriptions_cause_no_panic() {
             repair::repair(&mut forged);
             let Ok(file) = FilterFile::from_bytes(forged) else { continue };
             let mut filter: AnyFilter = file.load().unwrap();
-            let _ = (filter.insert_all(keys(0..20)), filter.remove_all(keys(10..30)));
+            let _ = filter.insert_all(keys(0..20));
+            keys(10..30).for_each(|key| _ = filter.remove(key));
             assert!(filter.current_rate() >= 0.0);
             opened += 1;
         }

@@ -16,12 +16,16 @@ fn no_key_is_ever_lost() {
         for (action, number) in steps {
             let key = vec![number; usize::from(number % 40)];
             match action % 16 {
-                0 => filter = FilterFile::from_bytes(filter.to_bytes()).unwrap().load().unwrap(),
+                0 => filter = AnyFilter::from_bytes(filter.to_bytes()).unwrap(),
                 1..4 if !held.is_empty() => {
                     let place = usize::from(number) % held.len();
-                    match filter.remove_all([&held[place]]) {
-                        Ok(absent) => assert_eq!((absent, held.swap_remove(place)).0, 0),
-                        Err(error) => assert!(matches!(error, FilterError::CannotRemove { .. })),
+                    match filter.remove(&held[place]) {
+                        Ok(was_found) => {
+                            assert!(was_found && kind.can_remove());
+                            held.swap_remove(place);
+                        }
+                        Err(FilterError::CannotRemove { .. }) => assert!(!kind.can_remove()),
+                        Err(error) => panic!("{error}"),
                     }
                 }
                 _ => match filter.insert(&key) {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use ewah::bitmap::{Format, FormatError};
 use ewah::bulk::BulkError;
-use ewah::filter::FilterError;
+use ewah::filter::{FilterError, FilterKind};
 use ewah::index::ExportError;
 use ewah::ingest::IngestError;
 use ewah::query::SyntaxError;
@@ -31,8 +31,8 @@ pub enum Failure {
     Filter(#[from] FilterError),
     #[error(transparent)]
     Lines(LineError),
-    #[error("cannot keep a copy to count the keys: {0}; give --capacity")]
-    Uncounted(io::Error),
+    #[error(transparent)]
+    FilterCommand(#[from] FilterFailure),
     #[error(transparent)]
     Export(ExportError),
     #[error(transparent)]
@@ -55,6 +55,21 @@ pub enum Failure {
     UnderStoredOptions { cause: Box<Self>, stored: String },
     #[error("{place}: {cause}")]
     At { place: String, cause: Box<Self> },
+}
+
+/// A file that `ewah filter` cannot use as asked.
+#[derive(Debug, thiserror::Error)]
+pub enum FilterFailure {
+    #[error("not a filter; give the filter before the keys, or make one with `ewah filter build`")]
+    NotAFilter,
+    #[error("this is a file that ewah wrote, not a list of keys; give one key a line")]
+    NotKeys,
+    #[error("the keys are in UTF-16; save them as UTF-8")]
+    Utf16,
+    #[error("cannot keep a copy to count the keys: {0}; give --capacity")]
+    Uncounted(io::Error),
+    #[error("a {0} filter cannot remove keys; build one with --kind counting or --kind cuckoo")]
+    CannotRemove(FilterKind),
 }
 
 /// Arguments that do not go together, in ways that show only once files are opened.

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use ewah::filter::{AnyFilter, Filter};
 
 use super::keys::Keys;
-use crate::failure::{Failure, Result};
+use crate::destination;
+use crate::failure::{Failure, FilterFailure, Result};
 use crate::input::Input;
 use crate::output::{self, counted};
-use crate::{destination, index_file};
 
 #[derive(clap::Args)]
 pub struct Change {
@@ -24,11 +24,15 @@ impl Change {
     pub fn remove(self) -> Result {
         let mut absent = 0;
         self.apply(|filter, mut keys| {
-            let in_filter = |error| Failure::at(self.filter.display(), error);
             // An empty list of keys is refused too, so a script fails on its first day.
-            filter.remove_all([b""; 0]).map_err(in_filter)?;
+            if !filter.kind().can_remove() {
+                let cause = FilterFailure::CannotRemove(filter.kind());
+                return Err(Failure::at(self.filter.display(), cause));
+            }
             while let Some(batch) = keys.next_batch()? {
-                absent += filter.remove_all(batch.iter()).map_err(in_filter)?;
+                for key in batch.iter() {
+                    absent += u64::from(!filter.remove(key)?);
+                }
             }
             Ok(())
         })?;
@@ -42,8 +46,7 @@ impl Change {
         destination::check_is_file(&self.filter)?;
         let keys = Keys::open(&self.keys)?;
         let changed = AnyFilter::save_with(&self.filter, || {
-            let mut filter =
-                index_file::open(&Input::File(self.filter.clone()))?.filter()?.load()?;
+            let mut filter = super::open(&Input::File(self.filter.clone()))?.load()?;
             change(&mut filter, keys).map(|()| filter)
         });
         changed.map(drop)

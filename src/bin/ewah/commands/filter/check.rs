@@ -1,6 +1,5 @@
 use super::keys::Keys;
 use crate::failure::Result;
-use crate::index_file;
 use crate::input::Input;
 use crate::output::Output;
 
@@ -21,7 +20,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, output: &mut Output) -> Result {
-        let filter = index_file::open(&self.filter)?.filter()?;
+        let filter = super::open(&self.filter)?;
         let mut keys = Keys::open(&self.keys)?;
         while let Some(batch) = keys.next_batch()? {
             for (key, is_found) in batch.iter().zip(filter.contains_each(batch.iter())) {

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use ewah::filter::{AnyFilter, Filter};
 use ewah::{LineBatch, Lines, Source};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, FilterFailure, Result};
 use crate::input::Input;
 use crate::output::{self, counted};
 
@@ -21,7 +21,7 @@ impl<'a> Keys<'a> {
 
     /// The keys and their number. A pipe is copied to a temporary file, to be read twice.
     pub fn open_counted(input: &'a Input) -> Result<(Self, u64)> {
-        if input.regular_file().is_some() {
+        if input.path().is_some_and(|path| path.is_file() || path.is_dir()) {
             let count = Self::open(input)?.count()?;
             return Ok((Self::open(input)?, count));
         }
@@ -30,7 +30,7 @@ impl<'a> Keys<'a> {
             io::copy(&mut pipe, &mut copy)?;
             Ok(copy)
         });
-        let mut copy = copy.map_err(|error| Failure::at(input, Failure::Uncounted(error)))?;
+        let mut copy = copy.map_err(|error| Failure::at(input, FilterFailure::Uncounted(error)))?;
         let mut from_start = || {
             copy.rewind()?;
             Self::of(input, Source::reader(input.to_string(), copy.try_clone()?))
@@ -44,7 +44,17 @@ impl<'a> Keys<'a> {
     }
 
     pub fn next_batch(&mut self) -> Result<Option<LineBatch<'_>>> {
-        self.lines.next_batch().map_err(|error| Failure::at(self.input, Failure::Lines(error)))
+        let input = self.input;
+        let batch = self.lines.next_batch();
+        let batch = batch.map_err(|error| Failure::at(input, Failure::Lines(error)))?;
+        // Any bytes are a key, so these mistakes would otherwise pass, and lose every real key.
+        match batch.filter(|batch| batch.first_line() == 1).and_then(|batch| batch.iter().next()) {
+            Some([0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
+                Err(Failure::at(input, FilterFailure::Utf16))
+            }
+            Some(b"\x89EWAH") => Err(Failure::at(input, FilterFailure::NotKeys)),
+            _ => Ok(batch),
+        }
     }
 
     fn count(mut self) -> Result<u64> {

@@ -5,7 +5,11 @@ mod change;
 mod check;
 mod keys;
 
-use crate::failure::Result;
+use ewah::filter::FilterFile;
+
+use crate::failure::{Failure, FilterFailure, Result};
+use crate::index_file;
+use crate::input::Input;
 use crate::output::Output;
 
 /// Build, ask and change Bloom and cuckoo filters
@@ -43,5 +47,14 @@ impl Filter {
             Action::Add(command) => command.add(),
             Action::Remove(command) => command.remove(),
         }
+    }
+}
+
+fn open(filter: &Input) -> Result<FilterFile> {
+    let opened = index_file::open(filter)?;
+    if opened.is_data {
+        Err(Failure::at(filter, FilterFailure::NotAFilter))
+    } else {
+        opened.filter()
     }
 }
