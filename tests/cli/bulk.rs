@@ -43,8 +43,10 @@ fn bad_usage_and_bad_data_have_their_own_status() {
     folder.write("a", "1\nx\n");
     folder.line("occurs a --ints").fails(1).says("a, line 2: \"x\" is not an integer");
     folder.line("top a --memory 1K").fails(1).says("at least 64K");
+    for zero in ["top a --field 0", "top a --threads 0"] {
+        folder.line(zero).fails(2).says("a whole number from 1");
+    }
     for usage in [
-        "top a --field 0",
         "top a --memory lots",
         "occurs a --min 3 --max 2",
         "intersect - -",

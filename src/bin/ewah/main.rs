@@ -40,7 +40,7 @@ struct Arguments {
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
     /// Work on at most N threads [default: one for each core]
-    #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
+    #[arg(long, global = true, value_name = "N", value_parser = quantities::from_one, help_heading = "Global options")]
     threads: Option<NonZeroUsize>,
 }
 

@@ -1,4 +1,6 @@
-//! Reads the rates and sizes that options take.
+//! Reads the rates, sizes and counts that options take.
+
+use std::num::NonZeroUsize;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadQuantity {
@@ -6,6 +8,8 @@ pub enum BadQuantity {
     Rate,
     #[error("give a number of bytes, or one with K, M, G or T after it, such as 256M")]
     Size,
+    #[error("give a whole number from 1")]
+    FromOne,
 }
 
 pub fn rate(text: &str) -> Result<f64, BadQuantity> {
@@ -16,4 +20,8 @@ pub fn rate(text: &str) -> Result<f64, BadQuantity> {
 pub fn size(text: &str) -> Result<u64, BadQuantity> {
     let size = parse_size::Config::new().with_binary().parse_size(text);
     size.map_err(|_| BadQuantity::Size)
+}
+
+pub fn from_one(text: &str) -> Result<NonZeroUsize, BadQuantity> {
+    text.parse().map_err(|_| BadQuantity::FromOne)
 }

@@ -4,6 +4,7 @@ use crate::failure::Result;
 use crate::input::Input;
 use crate::job::{self, JobOptions};
 use crate::output::{self, Output, counted};
+use crate::quantities;
 
 /// Find the most frequent lines or fields of files of any size, exactly
 #[derive(clap::Args)]
@@ -18,7 +19,7 @@ pub struct Top {
     #[arg(short, default_value_t = 10)]
     k: usize,
     /// Count the Nth blank-separated field of each line, from 1
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = quantities::from_one)]
     field: Option<NonZeroUsize>,
     #[command(flatten)]
     job: JobOptions,
