@@ -6,8 +6,8 @@
 
 use std::io::Read;
 
-use ewah::ingest::{IngestError, Options, Reader, Source, Summary};
-use ewah::{Kind, TagIndex};
+use ewah::ingest::{IngestError, Options, Reader, Summary};
+use ewah::{Kind, Source, TagIndex};
 use ewah_fuzz::index::exercise;
 use ewah_fuzz::{check_message, in_little_memory};
 use libfuzzer_sys::fuzz_target;

@@ -1,7 +1,8 @@
 //! Indexes arbitrary bytes as a Parquet file. The result must verify.
 #![no_main]
 
-use ewah::ingest::{Options, Reader, Source};
+use ewah::Source;
+use ewah::ingest::{Options, Reader};
 use ewah_fuzz::{check_message, in_little_memory};
 use libfuzzer_sys::fuzz_target;
 

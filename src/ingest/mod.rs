@@ -1,7 +1,8 @@
 //! Builds or updates an index from data files, inferring each column's kind.
 //!
 //! ```
-//! use ewah::ingest::{Options, Reader, Source};
+//! use ewah::Source;
+//! use ewah::ingest::{Options, Reader};
 //!
 //! let csv = "user,programmer,age\n1001,yes,31\n1002,no,45\n1003,yes,NA\n";
 //! let options = Options::new().id("user");
@@ -57,8 +58,6 @@ pub use options::Options;
 pub use reader::{Progress, Reader, Stage};
 pub use signature::OtherFormat;
 pub use summary::{ColumnSummary, Summary, Warning};
-
-pub use crate::Source;
 
 /// The most bytes in one record of input: 16 MiB.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;

@@ -15,10 +15,10 @@ use super::source::{Content, Text};
 use super::update::Update;
 use super::utf8_watch::{Evidence, Utf8Watch};
 use super::{
-    Delimiter, Encoding, IngestError, Location, Options, Problem, Source, Summary, Warning, header,
+    Delimiter, Encoding, IngestError, Location, Options, Problem, Summary, Warning, header,
 };
-use crate::TagIndex;
 use crate::index::Lists;
+use crate::{Source, TagIndex};
 
 /// Reads data files into a new index, or as changes to one.
 ///
@@ -104,7 +104,8 @@ impl<'a> Reader<'a> {
     /// It takes one pass over the sources and the attributes that they have, and copies the rest.
     ///
     /// ```
-    /// use ewah::ingest::{Options, Reader, Source};
+    /// use ewah::Source;
+    /// use ewah::ingest::{Options, Reader};
     ///
     /// let csv = |text: &'static str| [Source::reader("people", text.as_bytes())];
     /// let (old, _) = Reader::new(&Options::new().id("user")).read(csv("user,age,city\n7,31,Oslo"))?;

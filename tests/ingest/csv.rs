@@ -2,8 +2,8 @@
 
 use std::io::{self, Read};
 
-use ewah::ingest::{MAX_COLUMNS, MAX_RECORD_BYTES, Options, Reader, Source};
-use ewah::{Kind, attr};
+use ewah::ingest::{MAX_COLUMNS, MAX_RECORD_BYTES, Options, Reader};
+use ewah::{Kind, Source, attr};
 
 use crate::{assert_refused, ids, names, read, warnings};
 

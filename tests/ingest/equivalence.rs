@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use ewah::index::MergeOptions;
-use ewah::ingest::{Options, Reader, Source};
-use ewah::{Kind, TagIndex, Time, Value};
+use ewah::ingest::{Options, Reader};
+use ewah::{Kind, Source, TagIndex, Time, Value};
 use fastrand::Rng;
 
 use crate::read;

@@ -2,8 +2,8 @@
 
 use std::io::{self, Read};
 
-use ewah::Kind;
-use ewah::ingest::{MAX_NESTING, Options, Reader, Source};
+use ewah::ingest::{MAX_NESTING, Options, Reader};
+use ewah::{Kind, Source};
 use serde_json::json;
 
 use crate::{assert_refused, ids, names, read, try_read, warnings};

@@ -14,8 +14,8 @@ mod spellings;
 mod threads;
 mod update;
 
-use ewah::TagIndex;
-use ewah::ingest::{IngestError, Options, Reader, Source, Summary};
+use ewah::ingest::{IngestError, Options, Reader, Summary};
+use ewah::{Source, TagIndex};
 
 fn try_read(csv: impl AsRef<[u8]>, options: &Options) -> Result<(TagIndex, Summary), IngestError> {
     Reader::new(options).read([Source::reader("data.csv", csv.as_ref())])

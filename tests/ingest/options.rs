@@ -1,7 +1,7 @@
 //! Ids, lists, tags, the choice of columns, several sources and progress.
 
-use ewah::Kind;
-use ewah::ingest::{Delimiter, Options, Reader, Source, Stage};
+use ewah::ingest::{Delimiter, Options, Reader, Stage};
+use ewah::{Kind, Source};
 
 use crate::{assert_refused, ids, names, read};
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ewah::Kind;
-use ewah::ingest::{Options, Reader, Source};
+use ewah::ingest::{Options, Reader};
+use ewah::{Kind, Source};
 use parquet::basic::Compression;
 use parquet::data_type::*;
 use parquet::file::properties::WriterProperties;

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use ewah::ingest::{Options, Reader, Source};
+use ewah::Source;
+use ewah::ingest::{Options, Reader};
 use flate2::{Compression, write::GzEncoder};
 
 use crate::{assert_refused, ids, read, try_read};

@@ -1,8 +1,8 @@
 //! Updates read their files as the index was built, and lose nothing.
 
 use ewah::index::MergeOptions;
-use ewah::ingest::{IngestError, Options, Reader, Source};
-use ewah::{Kind, TagIndex};
+use ewah::ingest::{IngestError, Options, Reader};
+use ewah::{Kind, Source, TagIndex};
 
 use crate::{ids, read};
 

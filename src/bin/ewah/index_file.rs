@@ -5,8 +5,8 @@ use std::path::Path;
 
 use ewah::bitmap::Format;
 use ewah::filter::FilterFile;
-use ewah::ingest::{Options, Source};
-use ewah::{Bitmap, FileKind, FileProblem, TagIndex};
+use ewah::ingest::Options;
+use ewah::{Bitmap, FileKind, FileProblem, Source, TagIndex};
 
 use crate::failure::{Failure, Result, Usage};
 use crate::input::Input;
