@@ -123,6 +123,7 @@ impl Cpu {
 }
 
 /// Starts to fetch the cache line at `offset`, where the target has a way to ask for that.
+#[cfg(feature = "bulk")]
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], offset: usize) {
     let _address = items.as_ptr().wrapping_add(offset).cast::<i8>();
@@ -133,11 +134,11 @@ pub(crate) fn prefetch<T>(items: &[T], offset: usize) {
     }
 }
 
-/// As [`prefetch`], but only into the second-level cache, which can wait for more lines at once.
+/// Fetches only into the second-level cache, which can wait for more lines at once than the first.
 #[inline(always)]
 pub(crate) fn prefetch_one_of_many<T>(items: &[T], offset: usize) {
     let _address = items.as_ptr().wrapping_add(offset).cast::<i8>();
-    // SAFETY: as in `prefetch`.
+    // SAFETY: every x86-64 CPU has the instruction, and it cannot fault at any address.
     #[cfg(target_arch = "x86_64")]
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address);
