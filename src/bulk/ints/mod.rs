@@ -72,7 +72,7 @@ fn read(
         let mut dealer =
             Dealer::new(ranges, |range, entries| range.add_all(entries, question, &converting));
         for (line, text) in batch.numbered() {
-            if let Some((range, offset)) = parse(text).and_then(range::locate) {
+            if let Some((range, offset)) = integer(text).and_then(range::locate) {
                 dealer.push(range, entry::new(offset, side))?;
             } else if text.trim_ascii().is_empty() {
                 blank.fetch_add(1, Relaxed);
@@ -87,4 +87,15 @@ fn read(
         dealer.flush()
     })?;
     Ok(blank.into_inner())
+}
+
+/// Nearly every line is just a few digits, which need no check for UTF-8 or for overflow.
+#[inline(always)]
+fn integer(line: &[u8]) -> Option<i128> {
+    let append = |number: u64, byte: &u8| {
+        byte.is_ascii_digit().then(|| number * 10 + u64::from(byte - b'0'))
+    };
+    let is_short = (1..=u64::MAX.ilog10() as usize).contains(&line.len());
+    let plain = is_short.then(|| line.iter().try_fold(0, append)).flatten();
+    plain.map(i128::from).or_else(|| parse(line))
 }
