@@ -4,12 +4,15 @@
 //! gap before it is zeros. The remembered member count is the caller's business.
 
 use super::Bitmap;
-use super::kernels::{BLOCK, CleanWords};
+use super::kernels::{BLOCK, CleanWords, LANES};
 use super::marker::{Marker, Place};
 
 /// A clean run of fewer words is stored as literals: its marker would cost a reader more, in
 /// mispredicted branches, than the words do.
 pub(super) const SHORT_RUN: u64 = 8;
+
+/// The most words that an append writes past its end, and then takes back.
+pub(super) const OVERSHOOT: usize = 2 * LANES;
 
 impl Bitmap {
     /// Appends `literals` as they are: at least one, and no more than a marker can announce.
@@ -23,17 +26,25 @@ impl Bitmap {
         }
     }
 
-    /// Appends the first `len` words as literals. Copying them all takes no branch and no call.
+    /// Appends the first `len` of `words` as literals.
     #[inline(always)]
-    pub(super) fn append_first_of<const N: usize>(
-        &mut self,
-        start: u64,
-        words: &[u64; N],
-        len: usize,
-    ) {
+    pub(super) fn append_first_of(&mut self, start: u64, words: &[u64], len: usize) {
         self.announce_literals(start, len as u64);
+        self.push_first_of(words, len);
+    }
+
+    /// Stores the first `len` of `words`, which the markers and the directory already account for.
+    #[inline(always)]
+    pub(super) fn push_first_of(&mut self, words: &[u64], len: usize) {
         let end = self.words.len() + len;
-        self.words.extend_from_slice(words);
+        // Copying a fixed number and taking some back needs no call and no branch on `len`.
+        match &words[..words.len().min(OVERSHOOT)] {
+            fixed if fixed.len() == OVERSHOOT && len <= OVERSHOOT => {
+                self.words.extend_from_slice(fixed)
+            }
+            fixed if fixed.len() == LANES && len <= LANES => self.words.extend_from_slice(fixed),
+            _ => self.words.extend_from_slice(&words[..len]),
+        }
         self.words.truncate(end);
     }
 
@@ -72,7 +83,23 @@ impl Bitmap {
     }
 
     /// Appends all-one words over `start..end`, which is not empty.
-    pub(super) fn append_ones(&mut self, mut start: u64, end: u64) {
+    #[inline(always)]
+    pub(super) fn append_ones(&mut self, start: u64, end: u64) {
+        // Most runs follow the partial word in which their range starts.
+        if start == self.directory.coverage
+            && self.directory.last_marker + 1 < self.words.len()
+            && self.words.last() != Some(&u64::MAX)
+            && (SHORT_RUN..=Marker::MAX_RUN).contains(&(end - start))
+        {
+            self.append_marker(Marker::new(true, end - start, 0));
+            self.directory.coverage = end;
+        } else {
+            self.join_ones(start, end);
+        }
+    }
+
+    /// As [`append_ones`](Self::append_ones), for any length and whatever the stream ends in.
+    fn join_ones(&mut self, mut start: u64, end: u64) {
         if let Some(last) = self.last_marker().filter(|_| start == self.directory.coverage) {
             // All-one literals just before belong to the same run.
             let literals = self.words[self.directory.last_marker + 1..].iter();
@@ -136,7 +163,7 @@ impl Bitmap {
 
     /// Makes the last marker announce `count` more literals from `start` on, or writes a new one.
     #[inline(always)]
-    fn announce_literals(&mut self, start: u64, count: u64) {
+    pub(super) fn announce_literals(&mut self, start: u64, count: u64) {
         let gap = start - self.directory.coverage;
         match self.last_marker() {
             Some(last)

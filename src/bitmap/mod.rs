@@ -155,7 +155,7 @@ impl Bitmap {
 
     #[inline]
     fn with_room_for(words: usize) -> Self {
-        let spare = if words == 0 { 0 } else { append::SHORT_RUN as usize };
+        let spare = if words == 0 { 0 } else { append::OVERSHOOT };
         Self { words: Vec::with_capacity(words + spare), ..Self::default() }
     }
 

@@ -1,13 +1,19 @@
 //! The cursor over a stored stream.
 
+use std::mem;
 use std::ops::Range;
 
 use super::Bitmap;
 use super::cursor::{Cursor, END};
-use super::directory::STRIDE;
-use super::kernels::LANES;
+use super::directory::{Directory, STRIDE};
 use super::marker::{Marker, Place};
 use super::view::View;
+
+/// How many groups a seek passes one by one before it turns to the directory. Most seeks are short.
+const SHORT_SEEK: usize = 3;
+
+/// The same for a copy.
+const SHORT_COPY: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Reader<'a> {
@@ -57,19 +63,24 @@ impl<'a> Reader<'a> {
     /// Reads markers until a group has a stretch at or after `word`.
     #[inline(always)]
     fn walk_to(&mut self, word: u64) {
-        while let Some(marker) = self.words.get(self.next.offset).copied().map(Marker) {
-            let group = self.next;
-            self.next = group.after(marker);
-            if self.next.word <= word {
-                continue;
-            }
-            self.run_end = group.word + marker.run();
-            self.start = word.max(if marker.fill() { group.word } else { self.run_end });
-            if self.start < self.next.word {
-                return;
-            }
+        while !self.enter_next(word) {}
+    }
+
+    /// Moves into the next group, and tells whether the search for `word` ends there.
+    #[inline(always)]
+    fn enter_next(&mut self, word: u64) -> bool {
+        let group = self.next;
+        let Some(marker) = self.words.get(group.offset).copied().map(Marker) else {
+            self.exhaust();
+            return true;
+        };
+        self.next = group.after(marker);
+        if self.next.word <= word {
+            return false;
         }
-        self.exhaust();
+        self.run_end = group.word + marker.run();
+        self.start = word.max(if marker.fill() { group.word } else { self.run_end });
+        self.start < self.next.word
     }
 
     #[inline(always)]
@@ -97,41 +108,36 @@ impl<'a> Reader<'a> {
         passed
     }
 
-    /// Copies the next groups verbatim, as many as end by `limit`, with their directory entries.
-    /// `bitmap` must end where they start.
+    /// Passes the groups that end by `limit`, and enters them in the directory of a copy, where
+    /// they lie `shift` words further on, modulo the size of `usize`.
     #[inline(always)]
-    fn copy_groups(&mut self, limit: u64, bitmap: &mut Bitmap) {
-        let (first, copied_to) = (self.next, bitmap.words.len());
-        let moved =
-            |place: Place| Place { offset: place.offset - first.offset + copied_to, ..place };
-        let note_groups = |mut place: Place, words: &[u64], bitmap: &mut Bitmap| {
-            while let Some(after) = words.get(place.offset).map(|&word| place.after(Marker(word)))
-                && after.word <= limit
-            {
-                bitmap.directory.add_group(moved(place));
-                place = after;
+    fn pass_groups(&mut self, limit: u64, shift: usize, copy: &mut Directory) {
+        let moved = |place: Place| Place { offset: place.offset.wrapping_add(shift), ..place };
+        let pass = |place: &mut Place, words: &[u64], copy: &mut Directory| {
+            let Some(&marker) = words.get(place.offset) else { return false };
+            let after = place.after(Marker(marker));
+            if after.word > limit {
+                return false;
             }
-            place
+            copy.add_group(moved(mem::replace(place, after)));
+            true
         };
-
-        self.next =
-            note_groups(first, &self.words[..self.words.len().min(first.offset + 1)], bitmap);
-        if self.next == first {
-            return;
+        for _ in 0..SHORT_COPY {
+            if !pass(&mut self.next, self.words, copy) {
+                return;
+            }
         }
         self.gallop(self.next.word);
         // The last block is walked even if it is whole, to find the last marker.
         if let [whole @ .., last, _] = self.gallop(limit)
             && let Some(head) = whole.first()
         {
-            note_groups(self.next, &self.words[..head.offset], bitmap);
-            bitmap.directory.entries.extend(whole.iter().copied().map(moved));
-            bitmap.directory.tail_groups = STRIDE;
+            while pass(&mut self.next, &self.words[..head.offset], copy) {}
+            copy.entries.extend(whole.iter().copied().map(moved));
+            copy.tail_groups = STRIDE;
             self.next = *last;
         }
-        self.next = note_groups(self.next, self.words, bitmap);
-        bitmap.words.extend_from_slice(&self.words[first.offset..self.next.offset]);
-        bitmap.directory.coverage = self.next.word;
+        while pass(&mut self.next, self.words, copy) {}
     }
 }
 
@@ -164,8 +170,12 @@ impl Cursor for Reader<'_> {
         if word >= self.coverage {
             return self.exhaust();
         }
-        if word > self.next.word
-            && let Some(&entry) = self.gallop(word).last()
+        for _ in 0..SHORT_SEEK {
+            if self.enter_next(word) {
+                return;
+            }
+        }
+        if let Some(&entry) = self.gallop(word).last()
             && entry.offset > self.next.offset
         {
             self.next = entry;
@@ -182,26 +192,30 @@ impl Cursor for Reader<'_> {
         }
     }
 
+    /// Only the stretch that the reader is on is encoded anew. The whole groups after it go verbatim,
+    /// in one copy with its literals.
     #[inline(always)]
     fn copy_to_bitmap(&mut self, limit: u64, bitmap: &mut Bitmap) {
         while self.start < limit {
             let end = self.end().min(limit);
-            let (len, unread) = ((end - self.start) as usize, self.next.word - self.start);
-            if self.start >= self.run_end
-                && len <= LANES
-                && let Some(vector) =
-                    self.words[self.next.offset - unread as usize..].first_chunk::<LANES>()
-            {
-                bitmap.append_first_of(self.start, vector, len);
+            let from = self.next.offset - (self.next.word - self.start.max(self.run_end)) as usize;
+            let mut len = 0;
+            if self.start < self.run_end {
+                bitmap.append_ones(self.start, end);
             } else {
-                self.emit(end, bitmap);
+                len = (end - self.start) as usize;
+                bitmap.announce_literals(self.start, len as u64);
             }
             if end < self.next.word {
                 self.start = end;
             } else {
-                self.copy_groups(limit, bitmap);
+                let shift = bitmap.words.len().wrapping_sub(from);
+                self.pass_groups(limit, shift, &mut bitmap.directory);
+                bitmap.directory.coverage = self.next.word;
+                len = self.next.offset - from;
                 self.walk_to(end);
             }
+            bitmap.push_first_of(&self.words[from..], len);
         }
     }
 }

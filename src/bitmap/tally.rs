@@ -37,8 +37,7 @@ impl<O: WordOperator> Tally for Folded<O> {
 
     #[inline(always)]
     fn add(&mut self, cpu: Cpu, offset: usize, words: &[u64]) {
-        let target = &mut self.blocks.as_flattened_mut()[offset..][..words.len()];
-        fold_into(cpu, self.operator, target, words);
+        fold_into(cpu, self.operator, &mut self.blocks.as_flattened_mut()[offset..], words);
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Bitmap;
 use super::append::SHORT_RUN;
-use super::kernels::{BLOCK, CleanWords, LANES};
+use super::kernels::{BLOCK, CleanWords};
 use crate::simd::Cpu;
 
 const BLOCKS: usize = 32;
@@ -57,12 +57,8 @@ impl Encoder {
                 continue;
             } else if ones[from / BLOCK] >> (from % BLOCK) & 1 == 1 {
                 bitmap.append_ones(start, range.start + to as u64);
-            } else if let Some(vector) = words[from..].first_chunk::<{ 2 * LANES }>()
-                && to - from <= vector.len()
-            {
-                bitmap.append_first_of(start, vector, to - from);
             } else {
-                bitmap.append_literals(start, &words[from..to]);
+                bitmap.append_first_of(start, &words[from..], to - from);
             }
         }
         words.fill(0);

@@ -6,10 +6,14 @@
 )]
 
 #[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
 mod decode;
 #[cfg(target_arch = "x86_64")]
 mod sparse;
+
+use std::array;
 
 use super::operator::WordOperator;
 use crate::simd::Cpu;
@@ -30,12 +34,31 @@ pub(super) fn count_ones(words: &[u64]) -> u64 {
     count
 }
 
-/// Combines each word of `target` with one of `words`, which is as long, in place.
+/// `words` padded with zeros, if they are few and this CPU can do that without a branch.
+#[inline(always)]
+fn padded(cpu: Cpu, words: &[u64]) -> Option<[u64; LANES]> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = avx2::Avx2::of(cpu)
+        && words.len() <= LANES
+    {
+        return Some(avx2.padded(words));
+    }
+    None
+}
+
+/// Combines the first words of `target` with `words` in place, by an operator for which zeros on
+/// the right change nothing.
 #[inline(always)]
 pub(super) fn fold_into(cpu: Cpu, operator: impl WordOperator, target: &mut [u64], words: &[u64]) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = avx512::Avx512::of(cpu) {
-        return avx512.fold_into(operator, target, words);
+        return avx512.fold_into(operator, &mut target[..words.len()], words);
+    }
+    if let Some(words) = padded(cpu, words)
+        && let Some(target) = target.first_chunk_mut::<LANES>()
+    {
+        *target = array::from_fn(|lane| operator.apply(target[lane], words[lane]));
+        return;
     }
     for (target, &word) in target.iter_mut().zip(words) {
         *target = operator.apply(*target, word);
@@ -96,11 +119,21 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
         Self::new(self.operator, &self.left[from..][..len], &self.right[from..][..len])
     }
 
+    /// The words as one vector, on the terms of [`padded`].
+    #[inline(always)]
+    fn padded(self, cpu: Cpu) -> Option<[u64; LANES]> {
+        let (left, right) = (padded(cpu, self.left)?, padded(cpu, self.right)?);
+        Some(array::from_fn(|lane| self.operator.apply(left[lane], right[lane])))
+    }
+
     #[inline(always)]
     pub(super) fn count_ones(self, cpu: Cpu) -> u64 {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = avx512::Avx512::of(cpu) {
             return avx512.count_ones(self);
+        }
+        if let Some(words) = self.padded(cpu) {
+            return count_ones(&words);
         }
         let mut count = 0;
         for (&left, &right) in self.left.iter().zip(self.right) {
@@ -116,6 +149,11 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = avx512::Avx512::of(cpu) {
             return avx512.write(self, block);
+        }
+        if let Some(words) = self.padded(cpu) {
+            block[..LANES].copy_from_slice(&words);
+            let clean = CleanWords::of(&words);
+            return CleanWords { zeros: clean.zeros & !(u64::MAX << self.len()), ..clean };
         }
         for ((word, &left), &right) in block.iter_mut().zip(self.left).zip(self.right) {
             *word = self.operator.apply(left, right);
