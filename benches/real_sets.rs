@@ -260,7 +260,13 @@ fn data_sets(bench: &Bench) -> Vec<Sets> {
         let values = || entries(&folder).iter().map(|file| read_values(file)).collect();
         (folder.is_dir() && bench.wants(&name)).then(|| Sets::new(name, values()))
     };
-    entries(Path::new(&folder)).into_iter().filter_map(read).collect()
+    let folders = entries(Path::new(&folder));
+    assert!(
+        folders.iter().any(|path| path.is_dir()),
+        "unpack the data sets in {}",
+        folder.display()
+    );
+    folders.into_iter().filter_map(read).collect()
 }
 
 fn print_row(name: &str, ratios: &[f64]) {
