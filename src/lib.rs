@@ -62,6 +62,7 @@ pub mod index;
 pub mod ingest;
 mod lines;
 mod marks;
+mod memory;
 pub mod query;
 mod simd;
 #[cfg(feature = "decompress")]

@@ -6,12 +6,15 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::{env, fmt, io};
 
+use memmap2::MmapMut;
+
 use super::progress::{Meter, Report};
 use super::question::{Question, Side};
 use super::spill::Disk;
 use super::top::Ranking;
 use super::{ApproximateIntersection, BulkError, Frequent, Progress, Summary, ints, lock, text};
 use crate::Source;
+use crate::memory::{self, PageSize};
 
 /// Answers one question about sources of any size, within a budget of memory.
 ///
@@ -51,6 +54,12 @@ impl Work<'_> {
     /// A budget that leaves this job `memory` bytes.
     pub(super) fn budget_for(&self, memory: usize) -> u64 {
         memory as u64 * if self.is_shared { 2 } else { 1 }
+    }
+
+    /// The job's memory, and `extra` bytes after it.
+    pub(super) fn allocate(&self, extra: usize, size: PageSize) -> Result<MmapMut, BulkError> {
+        let pages = memory::zeroed(self.memory.saturating_add(extra), size);
+        pages.ok_or(BulkError::BudgetTooLarge { memory: self.memory as u64 })
     }
 }
 

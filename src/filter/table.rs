@@ -8,6 +8,7 @@ use memmap2::MmapMut;
 use super::FilterError;
 use super::hash::KeyHash;
 use crate::FileError;
+use crate::memory::{self, PageSize};
 use crate::simd::{self, Cpu};
 use crate::store::Region;
 
@@ -85,12 +86,9 @@ pub(super) struct Cells(MmapMut);
 
 impl Cells {
     fn zeroed(bytes: u128) -> Result<Self, FilterError> {
-        let pages = usize::try_from(bytes).ok().and_then(|bytes| MmapMut::map_anon(bytes).ok());
-        let pages = pages.ok_or(FilterError::TooLarge { bytes })?;
-        // Random probes of small pages miss the address cache too. It is only a hint.
-        #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
-        Ok(Self(pages))
+        let pages =
+            usize::try_from(bytes).ok().and_then(|bytes| memory::zeroed(bytes, PageSize::Huge));
+        pages.map(Self).ok_or(FilterError::TooLarge { bytes })
     }
 
     pub(super) fn copy_of(bytes: &[u8]) -> Result<Self, FilterError> {

@@ -48,6 +48,8 @@ fn a_budget_must_be_neither_too_small_nor_too_large() {
     let top = |memory| Job::new().memory(memory).top([stream(b"a")], 1);
     assert!(matches!(top(Job::MIN_MEMORY - 1), Err(BulkError::BudgetTooSmall { .. })));
     assert!(matches!(top(u64::MAX), Err(BulkError::BudgetTooLarge { .. })));
+    let integers = Job::new().memory(u64::MAX).occurs_ints([stream(b"1")], .., |_| Ok(()));
+    assert!(matches!(integers, Err(BulkError::BudgetTooLarge { .. })));
 }
 
 #[test]

@@ -14,7 +14,7 @@ const MOST_PARTS: u64 = 64;
 const SPARSE: u64 = 16;
 
 pub(super) struct Answers<'a> {
-    pub(super) pool: &'a Pool,
+    pub(super) pool: &'a Pool<'a>,
     pub(super) question: Question,
     /// The most to take for counting or sorting.
     pub(super) work_bytes: u64,

@@ -22,7 +22,7 @@ impl<'p> Counters<'p> {
         count.div_ceil(PAGE_BYTES as u64 * 8 / width(question))
     }
 
-    pub(super) fn new(pool: &'p Pool, lowest: u64, count: u64, question: Question) -> Self {
+    pub(super) fn new(pool: &'p Pool<'p>, lowest: u64, count: u64, question: Question) -> Self {
         let mut pages = Vec::from_iter((0..Self::pages_for(count, question)).map(|_| pool.page()));
         pages.iter_mut().for_each(|page| page.fill(0));
         Self { pages, lowest, question }

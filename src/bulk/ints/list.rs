@@ -29,7 +29,7 @@ pub(super) struct List<'a, E> {
 impl<'a, E: Entry> List<'a, E> {
     const PAGE_ENTRIES: usize = PAGE_BYTES / size_of::<E>();
 
-    pub(super) fn new(pool: &'a Pool, chain: Chain<'a>, question: Question) -> Self {
+    pub(super) fn new(pool: &'a Pool<'a>, chain: Chain<'a>, question: Question) -> Self {
         Self {
             pages: Vec::new(),
             room: 0,

@@ -16,7 +16,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use answer::Answers;
-use pages::Pool;
+use pages::{Pool, UNGRANTED_BYTES};
 use range::{RANGES, Range};
 
 use super::deal::Dealer;
@@ -25,6 +25,7 @@ use super::question::{Question, Side};
 use super::{BulkError, Stage, Summary, feed, unlocked};
 use crate::Source;
 use crate::lines::{excerpt, parse};
+use crate::memory::PageSize;
 
 /// The most that answering takes outside the budget: enough for a narrow range's two-bit counters.
 const WORK_BYTES: usize = 4 << 20;
@@ -36,7 +37,8 @@ pub(super) fn select(
     output: &mut dyn FnMut(i128) -> io::Result<()>,
 ) -> Result<Summary, BulkError> {
     feed::start(&work.meter, Stage::Reading, sources.iter().map(|(_, source)| source))?;
-    let pool = Pool::new(work.memory);
+    let mut memory = work.allocate(UNGRANTED_BYTES, PageSize::Huge)?;
+    let pool = Pool::new(&mut memory);
     let ranges = work.disk.chains(RANGES).enumerate();
     let ranges = Vec::from_iter(
         ranges.map(|(range, chain)| Range::new(range, &pool, chain, question).into()),

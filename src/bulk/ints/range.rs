@@ -53,7 +53,12 @@ pub(super) enum Range<'a> {
 }
 
 impl<'a> Range<'a> {
-    pub(super) fn new(range: usize, pool: &'a Pool, chain: Chain<'a>, question: Question) -> Self {
+    pub(super) fn new(
+        range: usize,
+        pool: &'a Pool<'a>,
+        chain: Chain<'a>,
+        question: Question,
+    ) -> Self {
         match range {
             1..=NARROW_RANGES => Self::Narrow(List::new(pool, chain, question)),
             _ => Self::Wide(List::new(pool, chain, question)),

@@ -14,8 +14,6 @@ use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use memmap2::MmapMut;
-
 use partition::{Outcome, Partition, Spilled};
 pub(super) use table::Table;
 use table::{Item, Seed};
@@ -26,6 +24,7 @@ use super::job::Work;
 use super::progress::Stage;
 use super::question::{Question, Side};
 use super::{BulkError, Summary, lock, unlocked};
+use crate::memory::PageSize;
 use crate::{Source, threads};
 
 /// The most partitions of one split. With this many, input of several hundred times the budget is
@@ -46,9 +45,11 @@ pub(super) fn tally(
     question: Question,
     visit: Visit<'_>,
 ) -> Result<Summary, BulkError> {
-    feed::start(&work.meter, Stage::Reading, sources.iter().map(|(_, source)| source))?;
-    let too_large = |_| BulkError::BudgetTooLarge { memory: work.memory as u64 };
-    let mut memory = MmapMut::map_anon(work.memory).map_err(too_large)?;
+    let input_bytes = feed::total_bytes(sources.iter().map(|(_, source)| source))?;
+    work.meter.start(Stage::Reading, input_bytes);
+    // Huge pages take the whole budget at once, which only a large input is worth.
+    let is_large = input_bytes.is_some_and(|bytes| bytes >= work.memory as u64);
+    let mut memory = work.allocate(0, if is_large { PageSize::Huge } else { PageSize::Small })?;
 
     let (count, seed) =
         ((work.memory / SMALLEST_TABLE_BYTES).clamp(2, MOST_PARTITIONS), Seed::default());
