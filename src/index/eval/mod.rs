@@ -55,8 +55,8 @@ pub(super) fn stretches(tiles: Range<u32>) -> impl Iterator<Item = Range<u32>> +
     tiles.step_by(STRETCH as usize).map(move |start| start..end.min(start + STRETCH))
 }
 
-/// The most threads worth using to read `bytes`. On a virtual machine, waking a second one slowed
-/// counts that read a few mebibytes, and sped up facets that read a dozen.
+/// The most threads worth using to read `bytes`. A mebibyte takes about 100 µs, which is longer
+/// than a thread usually takes to wake.
 pub(super) fn threads_for(bytes: usize) -> usize {
-    bytes >> 22
+    bytes >> 20
 }
