@@ -34,7 +34,20 @@
 //! assert_eq!((&signed_up - &churned).len(), 999_999_997);
 //! ```
 //!
-//! For approximate sets of strings, see [`filter`].
+//! # Remember billions of strings approximately
+//!
+//! ```
+//! use ewah::filter::{BloomFilter, Filter};
+//!
+//! let mut taken = BloomFilter::new(1_000_000, 0.001)?;
+//! taken.insert("张三")?;
+//!
+//! assert!(taken.contains("张三") && !taken.contains("李四"));
+//! # Ok::<(), ewah::filter::FilterError>(())
+//! ```
+//!
+//! The module `ingest` starts from CSV, JSON or Parquet files, and `bulk` counts and intersects the
+//! lines of files that are larger than memory.
 //!
 //! # Features
 //!
