@@ -6,7 +6,7 @@ use super::probes::{BLOCK_BITS, Block, Probes};
 use super::table::Table;
 use super::{Filter, FilterError};
 
-/// The smallest and fastest filter, for keys that are never removed.
+/// The fastest filter, for keys that are never removed.
 ///
 /// It takes about 10 bits a key at a rate of 1%, and 5 more for each further factor of ten. Past
 /// its capacity it keeps working, at a rising rate.

@@ -42,9 +42,12 @@ pub enum FilterError {
     },
     /// A cuckoo filter has no room for the key.
     #[error(
-        "the filter is full at {len} keys; build it again {}with a capacity above {}",
-        if len < capacity { "without repeated keys, or " } else { "" },
-        len.max(capacity)
+        "the filter is full at {len} keys; {}",
+        if len < capacity {
+            "repeated keys fill it early, so remove them or use a counting filter"
+        } else {
+            "build it again with a larger capacity"
+        }
     )]
     #[non_exhaustive]
     Full {
@@ -52,6 +55,13 @@ pub enum FilterError {
         len: u64,
         /// The keys that it was sized for.
         capacity: u64,
+    },
+    /// A scalable filter would no longer keep its rate if it grew.
+    #[error("the filter cannot keep its rate past {len} keys; build it again with a higher rate")]
+    #[non_exhaustive]
+    CannotGrow {
+        /// The keys that it holds.
+        len: u64,
     },
     /// A cuckoo filter has one key as often as it can.
     #[error(

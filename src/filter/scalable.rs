@@ -17,7 +17,7 @@ const TIGHTENING: f64 = 0.85;
 /// Smaller stages would only slow every lookup.
 const LEAST_CAPACITY: u64 = 1024;
 
-/// A filter for any number of keys, which keeps its rate as it grows.
+/// A filter for an unknown number of keys, which keeps its rate as it grows.
 ///
 /// It is a series of Bloom filters, each twice as large as the one before and with a lower rate. A
 /// lookup asks them all, so a good guess at the capacity makes it both smaller and faster.
@@ -65,6 +65,9 @@ impl ScalableBloomFilter {
         let (capacity, rate) = (capacity.max(LEAST_CAPACITY), self.settings.rate);
         let probes = Probes::for_rate(capacity, (rate * share).max(f64::MIN_POSITIVE));
         let probes = probes.map_err(|error| match error {
+            FilterError::RateTooLow { .. } if !self.stages.is_empty() => {
+                FilterError::CannotGrow { len: self.len() }
+            }
             FilterError::RateTooLow { lowest, .. } => {
                 FilterError::RateTooLow { rate, lowest: 2.0 * lowest / share }
             }

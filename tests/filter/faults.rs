@@ -110,3 +110,11 @@ fn impossible_rates_and_sizes_are_errors() {
     assert!(matches!(BloomFilter::with_bits(64, 0, 0), Err(FilterError::Hashes { .. })));
     assert!(matches!(BloomFilter::with_bits(u64::MAX, 3, 0), Err(FilterError::TooLarge { .. })));
 }
+
+#[test]
+fn a_scalable_filter_stops_growing_rather_than_lose_its_rate() {
+    let mut filter = AnyFilter::new(FilterKind::Scalable, 1, 2e-12).unwrap();
+    let refused = filter.insert_all((0..100_000_u64).map(u64::to_le_bytes)).unwrap_err();
+    assert!(matches!(refused.cause, FilterError::CannotGrow { len: 64_512, .. }), "{refused}");
+    assert!(filter.current_rate() <= 2e-12);
+}
