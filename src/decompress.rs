@@ -1,6 +1,6 @@
 //! Reads gzip and zstd as if they were not compressed.
 
-use std::io::{self, BufReader, Chain, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
@@ -13,7 +13,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub(crate) fn decompress<'a>(
     input: impl Read + Send + 'a,
 ) -> io::Result<Box<dyn Read + Send + 'a>> {
-    let input = peek(input, 4)?;
+    let input = peek_line(input, 4)?;
     let buffered = |input| BufReader::with_capacity(BUFFER_BYTES, input);
     Ok(match peeked(&input) {
         [0x1f, 0x8b, 8, ..] => {
@@ -28,17 +28,28 @@ pub(crate) fn decompress<'a>(
     })
 }
 
-/// A reader whose first bytes can be looked at, and are still to be read.
+/// A reader whose first bytes can be looked at, and are still to be read. A pipe cannot be rewound,
+/// so they are kept.
 pub(crate) type Peeked<R> = Chain<Cursor<Vec<u8>>, R>;
 
-/// Reads ahead by `count` bytes, or to the end. A pipe cannot be rewound, so they are kept.
+/// Reads ahead by `count` bytes, or to the end.
+#[cfg(feature = "ingest")]
 pub(crate) fn peek<R: Read>(mut input: R, count: u64) -> io::Result<Peeked<R>> {
     let mut start = Vec::new();
     input.by_ref().take(count).read_to_end(&mut start)?;
     Ok(Cursor::new(start).chain(input))
 }
 
-/// The bytes that [`peek`] read ahead.
+/// Reads ahead by up to `count` bytes, but waits for none after a line end: whoever wrote that line
+/// may be waiting for its answer.
+pub(crate) fn peek_line<R: Read>(mut input: R, count: u64) -> io::Result<Peeked<R>> {
+    let (mut ahead, mut start) = (BufReader::new(input.by_ref().take(count)), Vec::new());
+    ahead.read_until(b'\n', &mut start)?;
+    start.extend_from_slice(ahead.buffer());
+    Ok(Cursor::new(start).chain(input))
+}
+
+/// The bytes that were read ahead.
 pub(crate) fn peeked<R>(input: &Peeked<R>) -> &[u8] {
     input.get_ref().0.get_ref()
 }
@@ -50,7 +61,10 @@ struct Decoder<R> {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the {format} data is cut short or damaged ({cause}); copy or compress the file again")]
+#[error(
+    "the {format} data is cut short or damaged ({cause}); copy the file again, or compress it with \
+     the default settings"
+)]
 struct Damaged {
     format: &'static str,
     cause: io::Error,

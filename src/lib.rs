@@ -76,6 +76,8 @@ pub mod ingest;
 mod lines;
 mod marks;
 mod memory;
+#[cfg(feature = "decompress")]
+mod other_format;
 pub mod query;
 mod simd;
 #[cfg(feature = "decompress")]

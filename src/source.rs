@@ -6,8 +6,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::decompress::decompress;
+use crate::decompress::{decompress, peek_line, peeked};
 use crate::lines::{Lines, MAX_LINE_BYTES};
+use crate::other_format::{OtherFormat, START_BYTES};
 
 /// One input: a file, or any reader. Paths convert into it.
 ///
@@ -40,9 +41,13 @@ impl<'a> Source<'a> {
     ///
     /// # Errors
     ///
-    /// If it cannot be opened.
+    /// If it cannot be opened, or is in UTF-16 or a binary format such as zip.
     pub fn lines(self) -> io::Result<Lines<Box<dyn Read + Send + 'a>>> {
-        Ok(Lines::new(decompress(self.origin.open()?)?, MAX_LINE_BYTES))
+        let bytes = peek_line(decompress(self.origin.open()?)?, START_BYTES)?;
+        match NotLines::of(peeked(&bytes)) {
+            Some(problem) => Err(io::Error::new(io::ErrorKind::InvalidData, problem)),
+            None => Ok(Lines::new(Box::new(bytes), MAX_LINE_BYTES)),
+        }
     }
 
     /// The path, if it can be read more than once.
@@ -81,6 +86,26 @@ impl<P: AsRef<Path>> From<P> for Source<'_> {
 impl fmt::Debug for Source<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Source").field(&self.name).finish()
+    }
+}
+
+/// Any bytes are a line, so these files would otherwise pass, and give wrong answers.
+#[derive(Debug, thiserror::Error)]
+enum NotLines {
+    #[error("the text is in UTF-16, whose lines end differently; save it as UTF-8")]
+    Utf16,
+    #[error("this is {0}")]
+    Other(OtherFormat),
+}
+
+impl NotLines {
+    fn of(start: &[u8]) -> Option<Self> {
+        match start {
+            [0xff, 0xfe, text @ ..] | [0xfe, 0xff, text @ ..] if text.contains(&0) => {
+                Some(Self::Utf16)
+            }
+            _ => OtherFormat::binary(start).map(Self::Other),
+        }
     }
 }
 

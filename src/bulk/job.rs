@@ -72,8 +72,8 @@ impl<'a> Job<'a> {
         Self { memory: 1 << 30, temp_dir: env::temp_dir(), report: Box::new(|_| ()) }
     }
 
-    /// Sets the budget. A job touches only as much of it as it needs, and takes up to 32 MB
-    /// beside it. A line of text must fit in it four times.
+    /// Sets the budget. A job takes up to 32 MB beside it, and a small input touches only what it
+    /// needs. A line of text must fit in it four times.
     pub fn memory(mut self, bytes: u64) -> Self {
         self.memory = bytes;
         self
@@ -184,7 +184,8 @@ impl<'a> Job<'a> {
     /// Prepares to find the lines of `second` that may be in `first`, through a Bloom filter and
     /// without temporary files. Of the lines that are not, about `rate` are let through.
     ///
-    /// This reads `first`, to learn how many passes the budget needs.
+    /// This reads `first`, to learn how many passes the budget needs. If `first` is a stream, its
+    /// filter cannot be sized beforehand, and takes the whole budget.
     ///
     /// # Errors
     ///

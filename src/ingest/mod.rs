@@ -56,8 +56,9 @@ pub use location::Location;
 pub use notation::{DateFormat, Delimiter, Encoding, NotationError};
 pub use options::Options;
 pub use reader::{Progress, Reader, Stage};
-pub use signature::OtherFormat;
 pub use summary::{ColumnSummary, Summary, Warning};
+
+pub use crate::other_format::OtherFormat;
 
 /// The most bytes in one record of input: 16 MiB.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;

@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::signature::{START_BYTES, is_json, is_parquet};
+use super::signature::{is_json, is_parquet};
 use super::utf8_watch::Utf8Watch;
 use super::{Encoding, Options, OtherFormat, Problem};
 use crate::decompress::{decompress, peek, peeked};
+use crate::other_format::START_BYTES;
 use crate::source::{Counted, Origin, Source};
 
 /// Bytes that should be UTF-8, not yet validated.

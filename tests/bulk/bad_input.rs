@@ -77,3 +77,21 @@ fn a_failing_output_is_not_called_again() {
     });
     assert!(matches!(outcome, Err(BulkError::Output(_))) && calls == 1);
 }
+
+#[test]
+fn files_that_are_not_lines_are_refused() {
+    let top = |input: &[u8]| Job::new().top([stream(input)], 1).map(|(top, _)| top[0].count);
+    let refused: [(&[u8], _); 4] = [
+        (b"\xff\xfea\0\n\0", "UTF-16"),
+        (b"\xfe\xff\x5f\x20\0\n", "UTF-16"),
+        (b"PK\x03\x04\n\0", "a zip archive"),
+        (b"BZh91AY&SY\n", "a bzip2 file"),
+    ];
+    for (input, problem) in refused {
+        let message = top(input).unwrap_err().to_string();
+        assert!(message.starts_with("the stream: ") && message.contains(problem), "{message}");
+    }
+    for line in [&b"\xff\xfe\n"[..], b"<?xml version\n", b"BZh\n"] {
+        assert_eq!(top(&line.repeat(2)).unwrap(), 2);
+    }
+}

@@ -69,13 +69,14 @@ fn several_passes_are_announced_or_refused() {
 #[test]
 fn approximate_matches_are_printed_before_the_input_ends() {
     let folder = Folder::new();
-    folder.write("a", "blocked\n");
+    // It is shorter than the signature of a compressed file.
+    folder.write("a", "7\n");
     let mut command = Command::new(EWAH);
     command.arg("intersect").arg(folder.path("a")).args(["-", "--approx", "0.0001"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.as_ref().unwrap().write_all(b"allowed\nblocked\n").unwrap();
+    child.stdin.as_ref().unwrap().write_all(b"7\n").unwrap();
     let first = BufReader::new(child.stdout.take().unwrap()).lines().next();
-    assert_eq!(first.unwrap().unwrap(), "blocked");
+    assert_eq!(first.unwrap().unwrap(), "7");
     assert!(child.wait().unwrap().success());
 }
 

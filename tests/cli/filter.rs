@@ -81,7 +81,13 @@ fn a_file_that_is_not_keys_is_refused() {
     folder.write("little.txt", b"\xff\xfea\0\r\0\n\0");
     folder.write("big.txt", b"\xfe\xff\0a\0\n");
     folder.write("copy", &before);
-    let files = [("little.txt", "UTF-16"), ("big.txt", "UTF-16"), ("copy", "not a list of keys")];
+    folder.write("keys.xz", b"\xfd7zXZ\0\0\x04\n");
+    let files = [
+        ("little.txt", "UTF-16"),
+        ("big.txt", "UTF-16"),
+        ("copy", "written by ewah"),
+        ("keys.xz", "an xz file"),
+    ];
     for (keys, problem) in files {
         for command in ["build -o f", "build -o f --capacity 9", "check f", "add f", "remove f"] {
             folder.line(&format!("filter {command} {keys}")).fails(1).says(keys).says(problem);
@@ -95,6 +101,21 @@ fn a_file_that_is_not_keys_is_refused() {
             .says("filter before the keys");
     }
     assert_eq!(folder.read("f"), before);
+}
+
+#[test]
+fn only_a_filter_is_replaced() {
+    let folder = with_keys();
+    for other in ["asked.txt", "people.ewi"] {
+        let before = folder.read(other);
+        folder.line(&format!("filter build taken.txt -o {other}")).fails(2).says("not a filter");
+        assert_eq!(folder.read(other), before);
+    }
+    folder.write("empty", "");
+    folder.write("damaged.ewf", "rubbish");
+    for replaceable in ["empty", "empty", "damaged.ewf"] {
+        folder.line(&format!("filter build taken.txt -o {replaceable}")).prints("");
+    }
 }
 
 #[test]

@@ -62,10 +62,6 @@ pub enum Failure {
 pub enum FilterFailure {
     #[error("not a filter; give the filter before the keys, or make one with `ewah filter build`")]
     NotAFilter,
-    #[error("this is a file that ewah wrote, not a list of keys; give one key a line")]
-    NotKeys,
-    #[error("the keys are in UTF-16; save them as UTF-8")]
-    Utf16,
     #[error("cannot keep a copy to count the keys: {0}; give --capacity")]
     Uncounted(io::Error),
     #[error("a {0} filter cannot remove keys; build one with --kind counting or --kind cuckoo")]
@@ -87,6 +83,8 @@ pub enum Usage {
     OutputIsInput(String),
     #[error("{0} exists and is not an index; give -o another path, or remove that file first")]
     OutputIsData(String),
+    #[error("{0} exists and is not a filter; give -o another path, or remove that file first")]
+    OutputIsNoFilter(String),
     #[error("this is written to a file, not to a stream; give a path in place of `-`")]
     OutputIsStream,
     #[error("the {0} format is not text; give -o a path, or redirect the output")]

@@ -4,7 +4,7 @@ use crate::job::JobOptions;
 use crate::output::Output;
 use crate::quantities;
 
-/// Print the distinct lines that two files of any size share
+/// Print the distinct lines that two files of any size share, in no fixed order
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -3,7 +3,7 @@ use crate::input::Input;
 use crate::job::{self, JobOptions};
 use crate::output::Output;
 
-/// Print the distinct lines that occur so many times in files of any size
+/// Print the distinct lines that occur so many times in files of any size, in no fixed order
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -1,13 +1,14 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ewah::FileKind;
 use ewah::filter::{AnyFilter, CounterWidth, CountingBloomFilter, Filter, FilterKind};
 
 use super::keys::Keys;
 use crate::failure::{Result, Usage};
 use crate::input::Input;
 use crate::output::{self, counted};
-use crate::{destination, quantities};
+use crate::{destination, index_file, quantities};
 
 /// Build a filter from one key a line
 #[derive(clap::Args)]
@@ -44,9 +45,23 @@ fn kinds() -> impl TypedValueParser<Value = FilterKind> {
         .map(move |name| kinds().find(|kind| kind.name() == name).expect("clap checked the name"))
 }
 
+/// Refuses to write over a data file or an index. A damaged filter is known by its name.
+fn check_replaceable(path: &Path) -> Result {
+    let input = Input::File(path.to_owned());
+    let is_other = |opened: index_file::Opened<'_>| match opened.kind {
+        Some(kind) => kind != FileKind::Filter,
+        None => opened.is_data && path.extension().is_none_or(|extension| extension != "ewf"),
+    };
+    if path.is_file() && index_file::open(&input).is_ok_and(is_other) {
+        return Err(Usage::OutputIsNoFilter(input.to_string()).into());
+    }
+    Ok(())
+}
+
 impl Build {
     pub fn run(self) -> Result {
         destination::check_is_new_file(&self.output, [&self.keys])?;
+        check_replaceable(&self.output)?;
         if self.wide_counters && self.kind != FilterKind::Counting {
             return Err(Usage::NoCounters.into());
         }

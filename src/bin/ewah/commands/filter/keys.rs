@@ -45,16 +45,7 @@ impl<'a> Keys<'a> {
 
     pub fn next_batch(&mut self) -> Result<Option<LineBatch<'_>>> {
         let input = self.input;
-        let batch = self.lines.next_batch();
-        let batch = batch.map_err(|error| Failure::at(input, Failure::Lines(error)))?;
-        // Any bytes are a key, so these mistakes would otherwise pass, and lose every real key.
-        match batch.filter(|batch| batch.first_line() == 1).and_then(|batch| batch.iter().next()) {
-            Some([0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
-                Err(Failure::at(input, FilterFailure::Utf16))
-            }
-            Some(b"\x89EWAH") => Err(Failure::at(input, FilterFailure::NotKeys)),
-            _ => Ok(batch),
-        }
+        self.lines.next_batch().map_err(|error| Failure::at(input, Failure::Lines(error)))
     }
 
     fn count(mut self) -> Result<u64> {
