@@ -64,10 +64,10 @@ class Bench:
             subprocess.run(["bash", "-c", script, "-", *files], stdout=output, check=True, env={**os.environ, "LC_ALL": "C"})
         return time.perf_counter() - start
 
-    def duckdb_top(self, path):
-        """Returns the seconds and the answer, or nothing if the budget is too small for DuckDB."""
+    def duckdb_top(self, path, mebibytes):
+        """Returns the seconds, the answer and the budget, which is doubled until DuckDB can work in it."""
         config = {
-            "memory_limit": f"{self.mebibytes}MiB",
+            "memory_limit": f"{mebibytes}MiB",
             "temp_directory": str(self.scratch / "duckdb"),
             "preserve_insertion_order": False,
         }
@@ -79,8 +79,8 @@ class Bench:
             try:
                 answer = db.execute(query, [str(path)]).fetchall()
             except duckdb.OutOfMemoryException:
-                return None
-        return time.perf_counter() - start, answer
+                answer = None
+        return (time.perf_counter() - start, answer, mebibytes) if answer else self.duckdb_top(path, 2 * mebibytes)
 
     def top(self, shape):
         path = self.generate("first", "addresses", shape, self.bytes)
@@ -92,9 +92,9 @@ class Bench:
             # `sort -rn` orders ties the other way round, so only the counts compare.
             counts = [int(line.split()[0]) for line in self.theirs.read_text().splitlines()]
             agree(counts == [count for count, _ in answer], "sort")
-            theirs = self.duckdb_top(path)
-            agree(not theirs or theirs[1] == answer, "DuckDB")
-            peers.append(versus(seconds, theirs[0]) if theirs else "Out of memory")
+            their_seconds, their_answer, mebibytes = self.duckdb_top(path, self.mebibytes)
+            agree(their_answer == answer, "DuckDB")
+            peers.append(f"{versus(seconds, their_seconds)} in {mebibytes} MiB")
         row("`top`", shape, seconds, peak, *peers)
 
     def integers(self, job, shape, words, script, files):
