@@ -44,9 +44,12 @@ impl Change {
 
     fn apply(&self, change: impl FnOnce(&mut AnyFilter, Keys) -> Result) -> Result {
         destination::check_is_file(&self.filter)?;
+        let open = || super::open(&Input::File(self.filter.clone()));
+        // If the two files were swapped, the filter's error says so best.
+        open()?;
         let keys = Keys::open(&self.keys)?;
         let changed = AnyFilter::save_with(&self.filter, || {
-            let mut filter = super::open(&Input::File(self.filter.clone()))?.load()?;
+            let mut filter = open()?.load()?;
             change(&mut filter, keys).map(|()| filter)
         });
         changed.map(drop)
