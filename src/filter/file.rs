@@ -20,7 +20,7 @@ const DESCRIPTION: SectionId = SectionId { role: 1, encoding: 1 };
 const TABLES: SectionId = SectionId { role: 2, encoding: 1 };
 
 /// Each stage of a scalable filter doubles it, so no real one has more.
-const MOST_TABLES: u64 = 64;
+pub(super) const MOST_TABLES: u64 = 64;
 
 /// A filter as its file has it. `C` holds or locates a table's bytes.
 pub(super) struct Contents<C> {
@@ -51,7 +51,8 @@ impl<L: Copy + Into<AnyLayout>> Table<L> {
         Stored {
             layout: self.layout.into(),
             capacity: self.capacity,
-            len: self.len,
+            // A count that a file put just under the limit may have passed it since.
+            len: self.len.min(i64::MAX as u64),
             cells: &self.cells,
         }
     }

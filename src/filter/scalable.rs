@@ -1,7 +1,7 @@
 //! A Bloom filter that grows.
 
 use super::common::{Core, Settings, summarize};
-use super::file::Contents;
+use super::file::{Contents, MOST_TABLES};
 use super::hash::{DEFAULT_SEED, KeyHash};
 use super::probes::Probes;
 use super::sizing::check_rate;
@@ -61,6 +61,9 @@ impl ScalableBloomFilter {
 
     #[cold]
     fn grow(&mut self, capacity: u64) -> Result<(), FilterError> {
+        if self.stages.len() as u64 == MOST_TABLES {
+            return Err(FilterError::CannotGrow { len: self.len() });
+        }
         let share = (1.0 - TIGHTENING) * TIGHTENING.powi(self.stages.len() as i32);
         let (capacity, rate) = (capacity.max(LEAST_CAPACITY), self.settings.rate);
         let probes = Probes::for_rate(capacity, (rate * share).max(f64::MIN_POSITIVE));
@@ -129,3 +132,17 @@ impl Filter for ScalableBloomFilter {
 }
 
 summarize!(ScalableBloomFilter);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_grows_no_further_than_its_file_can_hold() {
+        let mut filter = ScalableBloomFilter::new(0, 0.5).unwrap();
+        filter.stages[0].len = filter.capacity();
+        filter.stages = vec![filter.stages[0].clone(); MOST_TABLES as usize];
+        assert!(matches!(filter.insert("key"), Err(FilterError::CannotGrow { .. })));
+        FilterFile::from_bytes(filter.to_bytes()).unwrap();
+    }
+}

@@ -1,6 +1,6 @@
 //! A second reader, which follows `docs/filter-format.md` and shares no code with the library.
 
-use ewah::filter::{Filter, FilterFile, FilterKind};
+use ewah::filter::{AnyFilter, Filter, FilterFile, FilterKind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::files::{VERSION_1, version_1_path};
@@ -116,5 +116,21 @@ fn the_documented_reader_agrees_on_new_files_at_every_rate() {
             let bytes = filled(kind, 300, 0.5_f64.powi(halvings), 5).to_bytes();
             assert_agrees(&bytes, crate::keys(0..1000));
         }
+    }
+}
+
+#[test]
+fn the_largest_count_still_opens_after_an_insert() {
+    for &kind in FilterKind::ALL {
+        let mut bytes = filled(kind, 10, 0.01, 0).to_bytes();
+        let count = section(&bytes, 1).as_ptr().addr() - bytes.as_ptr().addr() + 5 * 8;
+        bytes[count..][..8].copy_from_slice(&i64::MAX.to_le_bytes());
+        let (covered, checksum) = bytes.split_last_chunk_mut().unwrap();
+        *checksum = crc32fast::hash(covered).to_le_bytes();
+
+        let mut filter = AnyFilter::from_bytes(bytes).unwrap();
+        assert_eq!(filter.len(), i64::MAX as u64);
+        filter.insert("key").unwrap();
+        assert!(AnyFilter::from_bytes(filter.to_bytes()).unwrap().contains("key"), "{kind}");
     }
 }
