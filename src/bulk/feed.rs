@@ -15,14 +15,16 @@ pub(super) const MOST_THREADS: usize = 16;
 /// A batch over this size has a very long line, which is not worth a copy for each thread.
 const MOST_COPIED_BYTES: usize = 512 << 10;
 
-/// Starts the stage that reads `sources`. A missing file is thus found before any work is done.
+/// Starts the stage that reads `sources`, and gives their bytes if none is a stream. A missing file
+/// is thus found before any work is done.
 pub(super) fn start<'s, 'r: 's>(
     meter: &Meter<'_>,
     stage: Stage,
     sources: impl IntoIterator<Item = &'s Source<'r>>,
-) -> Result<(), BulkError> {
-    meter.start(stage, total_bytes(sources)?);
-    Ok(())
+) -> Result<Option<u64>, BulkError> {
+    let bytes = total_bytes(sources)?;
+    meter.start(stage, bytes);
+    Ok(bytes)
 }
 
 pub(super) fn total_bytes<'s, 'r: 's>(

@@ -45,8 +45,8 @@ pub(super) fn tally(
     question: Question,
     visit: Visit<'_>,
 ) -> Result<Summary, BulkError> {
-    let input_bytes = feed::total_bytes(sources.iter().map(|(_, source)| source))?;
-    work.meter.start(Stage::Reading, input_bytes);
+    let input_bytes =
+        feed::start(&work.meter, Stage::Reading, sources.iter().map(|(_, source)| source))?;
     // Huge pages take the whole budget at once, which only a large input is worth.
     let is_large = input_bytes.is_some_and(|bytes| bytes >= work.memory as u64);
     let mut memory = work.allocate(0, if is_large { PageSize::Huge } else { PageSize::Small })?;

@@ -44,8 +44,7 @@ impl<'a> Keys<'a> {
     }
 
     pub fn next_batch(&mut self) -> Result<Option<LineBatch<'_>>> {
-        let input = self.input;
-        self.lines.next_batch().map_err(|error| Failure::at(input, Failure::Lines(error)))
+        self.lines.next_batch().map_err(|error| Failure::at(self.input, Failure::Lines(error)))
     }
 
     fn count(mut self) -> Result<u64> {
