@@ -95,7 +95,7 @@ pub use simd::InstructionSet;
 pub use source::Source;
 pub use store::{Damage, FileError, FileKind, FileProblem};
 pub use threads::Threads;
-pub use value::{Date, Decimal, Id, Kind, ParseValueError, Time, Value};
+pub use value::{Date, Decimal, Id, IdMatching, Kind, ParseValueError, Time, TimeZone, Value};
 
 /// Compiles and runs the Rust examples of the README and the manual.
 #[cfg(doctest)]

@@ -292,6 +292,13 @@ impl Draft {
             exact: self.exact,
         };
         let values = self.numbers.map_or_else(texts, Values::Numbers);
-        Column { name: self.name, shape: self.shape, values, cells: self.cells }
+        Column {
+            name: self.name,
+            shape: self.shape,
+            has_offsets: false,
+            is_declared: false,
+            values,
+            cells: self.cells,
+        }
     }
 }

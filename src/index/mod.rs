@@ -19,6 +19,7 @@ mod listing;
 mod memory;
 mod overlap;
 mod plan;
+mod query_error;
 mod selection;
 #[cfg(feature = "serde")]
 mod serde;
@@ -36,18 +37,19 @@ pub use builder::{Builder, ProfileBuilder};
 pub(crate) use change::Lists;
 pub use change::{Editor, MergeOptions, ProfileEditor};
 pub use describe::{Bin, Facet, FacetRow, Facets, Profile, ProfileEntry, Stats};
-pub use error::{Conflict, IndexError, QueryError, QueryProblem, UnknownValue};
+pub use error::{Conflict, IndexError};
 pub use explain::Explanation;
 pub use export::ExportError;
 use layout::IndexFile;
 pub use listing::{Ids, Listing};
 pub use overlap::Overlap;
+pub use query_error::{QueryError, QueryProblem, UnknownValue};
 pub use selection::{SelectOptions, Selection};
 pub use shared::SharedIndex;
 
-use crate::FileError;
 use crate::query::IntoQuery;
 use crate::store::{Bytes, Replacement};
+use crate::{FileError, IdMatching, TimeZone};
 
 /// Profiles, indexed by their tags and attributes.
 ///
@@ -218,6 +220,21 @@ impl TagIndex {
     /// The name of the column that the ids came from, which queries can use as well as `@id`.
     pub fn id_name(&self) -> Option<&str> {
         self.file.id_name()
+    }
+
+    /// When two texts are one id.
+    pub fn id_matching(&self) -> IdMatching {
+        self.file.overview().id_matching
+    }
+
+    /// Whether the input had no ids, so that the profiles were numbered from 1.
+    pub fn is_numbered(&self) -> bool {
+        self.file.overview().numbered_to.is_some()
+    }
+
+    /// The zone in which days begin, if the index was built with one.
+    pub fn time_zone(&self) -> Option<&TimeZone> {
+        self.file.overview().time_zone.as_ref()
     }
 
     /// The bytes that tie rows to ids: almost none when the ids are consecutive numbers.

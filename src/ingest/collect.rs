@@ -73,7 +73,7 @@ impl<'a> Collector<'a> {
             slots: HashMap::default(),
             columns: Vec::new(),
             id_name: None,
-            profiles: Profiles::default(),
+            profiles: Profiles::new(crate::IdMatching::Exact),
             lines: LineMap::default(),
             warnings: Vec::new(),
         })
@@ -206,6 +206,7 @@ impl<'a> Collector<'a> {
             columns: finished.into_iter().map(gather).collect::<Result<_, _>>()?,
             id_name: self.id_name,
             last_wins: self.options.last_wins,
+            time_zone: self.options.time_zone.clone(),
             input_options: None,
         };
         let index = make(batch, &summary.columns).map_err(|error| locate(error, &self.lines))?;

@@ -182,7 +182,7 @@ impl RawColumn {
             Some(numbers) => Values::Numbers(numbers),
             None => text_values(texts, kind == Kind::Exact, options),
         };
-        Ok(Column { name, shape, values, cells })
+        Ok(Column { name, shape, has_offsets: false, is_declared: false, values, cells })
     }
 }
 

@@ -22,6 +22,7 @@ mod collect;
 mod column;
 mod convention;
 mod csv;
+mod date_format;
 mod dates;
 mod dialect;
 mod doubts;
@@ -47,16 +48,19 @@ mod signature;
 mod source;
 mod summary;
 mod task;
+mod totals;
 mod typed;
 mod update;
 mod utf8_watch;
 
+pub use date_format::DateFormat;
 pub use error::{Ambiguity, IngestError, Problem};
 pub use location::Location;
-pub use notation::{DateFormat, Delimiter, Encoding, NotationError};
+pub use notation::{Delimiter, Encoding, NotationError, Quoting};
 pub use options::Options;
 pub use reader::{Progress, Reader, Stage};
 pub use summary::{ColumnSummary, Summary, Warning};
+pub use totals::LastRow;
 
 pub use crate::other_format::OtherFormat;
 

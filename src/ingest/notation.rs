@@ -2,13 +2,9 @@
 
 use std::str::FromStr;
 
-use jiff::fmt::strtime::{self, BrokenDownTime};
-use jiff::tz::Offset;
+use std::fmt;
 
-use super::dates::{self, DateStyle, Order};
-use crate::{Date, Time, Value};
-
-/// Text that is not a [`Delimiter`], an [`Encoding`] or a [`DateFormat`].
+/// Text that is not the value of an option, such as a [`Delimiter`] or an [`Encoding`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NotationError {
@@ -18,9 +14,15 @@ pub enum NotationError {
     /// Not an [`Encoding`].
     #[error("expected an encoding such as utf-8, utf-16le, windows-1252, gbk or shift_jis")]
     Encoding,
-    /// Not a [`DateFormat`].
+    /// Not a [`DateFormat`](super::DateFormat).
     #[error("expected a strftime pattern with a year, a month and a day, such as %d/%m/%Y")]
     DateFormat,
+    /// Not a [`Quoting`].
+    #[error("expected csv, none or backslash")]
+    Quoting,
+    /// Not a [`LastRow`](super::LastRow).
+    #[error("expected keep or skip")]
+    LastRow,
 }
 
 /// The character between cells. It parses from itself, and a tab also from `tab` or `\t`.
@@ -65,57 +67,34 @@ impl FromStr for Encoding {
     }
 }
 
-/// A strftime pattern for dates or times, such as `%d/%m/%Y` or `%m/%d/%Y %H:%M`.
-///
-/// It also gives the order of day, month and year in other spellings, such as `1.2.2026 09:30`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct DateFormat {
-    pub(super) pattern: String,
-    pub(super) style: Option<DateStyle>,
+/// How a cell holds a delimiter, a quote or a line end. It parses from and prints as `csv`, `none`
+/// or `backslash`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quoting {
+    /// In double quotes, with each quote doubled.
+    Csv,
+    /// It cannot. Quotes are text.
+    None,
+    /// After a backslash, as PostgreSQL's COPY and MySQL write.
+    Backslash,
 }
 
-impl DateFormat {
-    /// A date, or a time if the pattern has an hour.
-    pub(super) fn read(&self, text: &str) -> Option<Value> {
-        let parts = BrokenDownTime::parse(&self.pattern, text).ok()?;
-        // `%Y` also takes the `26` of `01/02/26`, which is not meant as the year 26.
-        if parts.year().is_some_and(|year| year < 1000 && !text.contains(&format!("{year:04}"))) {
-            return None;
-        }
-        if parts.hour().is_none() {
-            return Date::from_civil(parts.to_date().ok()?).map(Value::Date);
-        }
-        // Without an offset, a zone's name would need the time zone database.
-        let offset = parts.offset().or(parts.iana_time_zone().is_none().then_some(Offset::UTC))?;
-        let clock = parts.to_date().ok()?.to_datetime(dates::truncated(parts.to_time().ok()?));
-        Time::from_civil(clock, offset).map(Value::Time)
-    }
-}
-
-impl FromStr for DateFormat {
+impl FromStr for Quoting {
     type Err = NotationError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        // A usable pattern reads back what it writes.
-        let format = Self { pattern: text.to_owned(), style: style_of(text) };
-        let sample = jiff::Timestamp::UNIX_EPOCH;
-        let read_back = strtime::format(text, sample).ok().and_then(|text| format.read(&text));
-        read_back.map(|_| format).ok_or(NotationError::DateFormat)
+        let all = [Self::Csv, Self::None, Self::Backslash];
+        all.into_iter().find(|quoting| quoting.to_string() == text).ok_or(NotationError::Quoting)
     }
 }
 
-/// What `pattern` says about dates such as `01/02/03`, judged by how it writes one.
-fn style_of(pattern: &str) -> Option<DateStyle> {
-    let sample: jiff::Timestamp = "2033-11-25T00:00:00Z".parse().ok()?;
-    let text = strtime::format(pattern, sample).ok()?;
-    let (year, day) = (text.find("33")?, text.find("25")?);
-    let month = text.find("11").or(text.find("Nov"))?;
-    let has_short_years = !text.contains("2033");
-    let order = match (year < month, day < month) {
-        // A leading year in full is never in doubt, so other columns settle their own order.
-        (true, _) => has_short_years.then_some(Order::Ymd)?,
-        (false, true) => Order::Dmy,
-        (false, false) => Order::Mdy,
-    };
-    Some(DateStyle { order, has_short_years })
+impl fmt::Display for Quoting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Csv => "csv",
+            Self::None => "none",
+            Self::Backslash => "backslash",
+        })
+    }
 }

@@ -1,13 +1,14 @@
 //! How to read the input, and the record of that which an index keeps.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use super::convention::Convention;
-use super::{ColumnSummary, DateFormat, Delimiter, Encoding};
+use super::{ColumnSummary, DateFormat, Delimiter, Encoding, LastRow, Quoting};
 use crate::store::{Record, RecordWriter};
 use crate::value::text::fold;
-use crate::{Damage, FileError, Kind, TagIndex};
+use crate::{Damage, FileError, Kind, TagIndex, TimeZone};
 
 const DECIMAL_MARKS: [Option<bool>; 3] = [None, Some(false), Some(true)];
 
@@ -39,6 +40,17 @@ pub struct Options {
     pub(super) decimal_comma: Option<bool>,
     pub(super) has_header: Option<bool>,
     pub(super) no_title: bool,
+    pub(super) header_rows: Option<NonZeroUsize>,
+    pub(super) quoting: Option<Quoting>,
+    pub(super) pad_rows: bool,
+    pub(super) sheet: Option<String>,
+    pub(super) last_row: Option<LastRow>,
+    /// Each with its column.
+    pub(super) column_nulls: Vec<(String, String)>,
+    pub(super) time_zone: Option<TimeZone>,
+    pub(super) row_numbers: bool,
+    pub(super) skip_missing_ids: bool,
+    pub(super) unpaired: bool,
     /// What each column, by folded name, showed in an earlier build.
     pub(super) settled: BTreeMap<String, Convention>,
 }
@@ -155,6 +167,72 @@ impl Options {
         self
     }
 
+    /// Sets how many rows the header has. The first of them gives the names.
+    pub fn header_rows(mut self, rows: NonZeroUsize) -> Self {
+        self.header_rows = Some(rows);
+        self
+    }
+
+    /// Sets how cells that hold a delimiter, a quote or a line end are written.
+    pub fn quoting(mut self, quoting: Quoting) -> Self {
+        self.quoting = Some(quoting);
+        self
+    }
+
+    /// Whether a row may end early, with its last cells missing.
+    pub fn pad_rows(mut self, pad_rows: bool) -> Self {
+        self.pad_rows = pad_rows;
+        self
+    }
+
+    /// Reads this sheet of a workbook.
+    pub fn sheet(mut self, name: impl Into<String>) -> Self {
+        self.sheet = Some(name.into());
+        self
+    }
+
+    /// Says whether a last row that is labelled as a total is data.
+    pub fn last_row(mut self, last_row: LastRow) -> Self {
+        self.last_row = Some(last_row);
+        self
+    }
+
+    /// Adds a text that means a missing value in one column (`--null NAME=TEXT`).
+    pub fn null_in(mut self, column: impl Into<String>, text: impl Into<String>) -> Self {
+        self.column_nulls.push((column.into(), text.into()));
+        self
+    }
+
+    /// Reads times without an offset in this zone, and has the index begin its days there.
+    pub fn time_zone(mut self, zone: TimeZone) -> Self {
+        self.time_zone = Some(zone);
+        self
+    }
+
+    /// Whether row numbers are meant as the ids, even if a column is named like an id.
+    pub fn row_numbers(mut self, row_numbers: bool) -> Self {
+        self.row_numbers = row_numbers;
+        self
+    }
+
+    /// Whether [`row_numbers`](Self::row_numbers) is set.
+    pub fn has_row_numbers(&self) -> bool {
+        self.row_numbers
+    }
+
+    /// Whether rows without an id are left out and counted, instead of being an error.
+    pub fn skip_missing_ids(mut self, skip: bool) -> Self {
+        self.skip_missing_ids = skip;
+        self
+    }
+
+    /// Whether several lists may gather their items from the rows of one id, although the index
+    /// does not keep which items shared a row.
+    pub fn unpaired(mut self, unpaired: bool) -> Self {
+        self.unpaired = unpaired;
+        self
+    }
+
     /// The options that `index` was read with, unless it was not built from data files.
     ///
     /// They include the decimal mark and the order of day and month that each column showed, and
@@ -236,6 +314,7 @@ impl Options {
             no_title: record.flag()?,
             decimal_comma: record.choice(&DECIMAL_MARKS)?,
             settled: read_texts(record)?.into_iter().zip(read_texts(record)?).collect(),
+            ..Self::default()
         })
     }
 }

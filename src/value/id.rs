@@ -22,6 +22,17 @@ enum Repr {
     Text(Box<str>),
 }
 
+/// When two texts are one [`Id`]. An index keeps the rule that it was built with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum IdMatching {
+    /// An e-mail address matches in any letter case, and any other id as it is spelled.
+    #[default]
+    Usual,
+    /// Every id matches as it is spelled.
+    Exact,
+}
+
 impl Id {
     /// The id as a number, unless it is text.
     pub fn as_u64(&self) -> Option<u64> {

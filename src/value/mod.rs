@@ -5,14 +5,16 @@ mod decimal;
 mod id;
 mod step;
 pub(crate) mod text;
+mod zone;
 
 use std::fmt;
 use std::str::FromStr;
 
 pub use calendar::{Date, Time};
 pub use decimal::Decimal;
-pub use id::Id;
+pub use id::{Id, IdMatching};
 pub use step::Step;
+pub use zone::TimeZone;
 
 /// How an attribute's values are stored and compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -174,7 +176,7 @@ pub(crate) fn parse_flag(text: &str) -> Option<bool> {
     }
 }
 
-/// Text that is not a [`Kind`], [`Decimal`], [`Date`], [`Time`] or [`Step`].
+/// Text that is not a [`Kind`], [`Decimal`], [`Date`], [`Time`], [`TimeZone`] or [`Step`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {0}")]
 pub struct ParseValueError(Expected);
@@ -191,4 +193,6 @@ enum Expected {
     Time,
     #[error("a number above 0, month or year")]
     Step,
+    #[error("a time zone such as UTC, Europe/Oslo or America/New_York")]
+    TimeZone,
 }

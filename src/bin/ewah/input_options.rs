@@ -1,9 +1,11 @@
 //! The flags that say how to read data files.
 
-use ewah::Kind;
-use ewah::ingest::{DateFormat, Delimiter, Encoding, Options};
+use std::num::NonZeroUsize;
 
-use crate::names;
+use ewah::ingest::{DateFormat, Delimiter, Encoding, LastRow, Options, Quoting};
+use ewah::{Kind, TimeZone};
+
+use crate::{names, quantities};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input options, for data files")]
@@ -11,6 +13,12 @@ pub struct InputOptions {
     /// Take ids from this column, instead of numbering rows from 1
     #[arg(long, value_name = "NAME")]
     id: Option<String>,
+    /// Row numbers are the ids, even if a column is named like an id
+    #[arg(long, conflicts_with = "id")]
+    pub row_numbers: bool,
+    /// Leave out the rows that have no id, and count them
+    #[arg(long)]
+    skip_missing_ids: bool,
     /// Set a column's kind: flag, int, decimal, float, date, time, category or exact
     #[arg(long = "type", value_name = "NAME=KIND", value_parser = name_and_kind)]
     kinds: Vec<(String, Kind)>,
@@ -23,8 +31,11 @@ pub struct InputOptions {
     /// Split lists at this text, instead of at , ; and |
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     list_separator: Option<String>,
-    /// Read this text as a missing value
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    /// Let several lists gather items from the rows of one id, forgetting which shared a row
+    #[arg(long)]
+    unpaired: bool,
+    /// Read this text as a missing value, in every column or in one
+    #[arg(long, value_name = "[NAME=]TEXT", allow_hyphen_values = true)]
     null: Vec<String>,
     /// When rows with one id disagree, keep the later value
     #[arg(long)]
@@ -35,9 +46,21 @@ pub struct InputOptions {
     /// Leave these columns out
     #[arg(long, value_name = "NAME,...")]
     exclude: Vec<String>,
-    /// The character between cells, or `tab`; found from the first lines if not given
+    /// The character between cells, `tab` or `whitespace`; found from the first lines if not given
     #[arg(long, value_name = "CHAR")]
     delimiter: Option<Delimiter>,
+    /// How cells hold delimiters and quotes: csv, none or backslash
+    #[arg(long, value_name = "STYLE")]
+    quoting: Option<Quoting>,
+    /// Let a row end early, with its last cells missing
+    #[arg(long)]
+    pad_rows: bool,
+    /// The sheet of a workbook to read
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// Where days begin, and the zone of times without an offset, such as Europe/Oslo
+    #[arg(long, value_name = "ZONE")]
+    pub time_zone: Option<TimeZone>,
     /// The text encoding, such as gbk or windows-1252
     #[arg(long, value_name = "LABEL")]
     encoding: Option<Encoding>,
@@ -59,6 +82,12 @@ pub struct InputOptions {
     /// The first row is the header, even if it looks like a title
     #[arg(long)]
     no_title: bool,
+    /// The header has N rows, and the first gives the names
+    #[arg(long, value_name = "N", value_parser = quantities::from_one, conflicts_with = "no_header")]
+    header_rows: Option<NonZeroUsize>,
+    /// Whether a last row that is labelled as a total is a profile
+    #[arg(long, value_name = "keep|skip")]
+    last_row: Option<LastRow>,
 }
 
 impl InputOptions {
@@ -71,16 +100,31 @@ impl InputOptions {
             .decimal_point(self.decimal_point)
             .no_header(self.no_header)
             .header(self.header)
-            .no_title(self.no_title);
+            .no_title(self.no_title)
+            .pad_rows(self.pad_rows)
+            .row_numbers(self.row_numbers)
+            .skip_missing_ids(self.skip_missing_ids)
+            .unpaired(self.unpaired);
+        for (name, kind) in &self.kinds {
+            options = options.kind(name, *kind);
+        }
+        for null in &self.null {
+            options = match null.split_once('=') {
+                Some((name, text)) if !name.is_empty() => options.null_in(name, text),
+                _ => options.null(null),
+            };
+        }
         options = self.id.iter().fold(options, Options::id);
-        options =
-            self.kinds.iter().fold(options, |options, (name, kind)| options.kind(name, *kind));
         options = self.list.iter().fold(options, Options::list);
         options = self.tags.iter().fold(options, Options::tags);
         options = self.list_separator.iter().fold(options, Options::list_separator);
-        options = self.null.iter().fold(options, Options::null);
         options = self.delimiter.into_iter().fold(options, Options::delimiter);
+        options = self.quoting.into_iter().fold(options, Options::quoting);
+        options = self.sheet.iter().fold(options, Options::sheet);
+        options = self.header_rows.into_iter().fold(options, Options::header_rows);
+        options = self.last_row.into_iter().fold(options, Options::last_row);
         options = self.encoding.into_iter().fold(options, Options::encoding);
+        options = self.time_zone.iter().cloned().fold(options, Options::time_zone);
         self.date_format.iter().cloned().fold(options, Options::date_format)
     }
 }

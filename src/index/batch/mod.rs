@@ -17,6 +17,7 @@ pub(crate) use table::WARM_KEYS;
 pub(crate) use texts::{Interner, Texts};
 
 use super::Shape;
+use crate::TimeZone;
 
 /// The most threads worth using for columns that have these numbers of cells.
 pub(crate) fn threads_for_cells(columns: impl ExactSizeIterator<Item = usize>) -> usize {
@@ -34,6 +35,7 @@ pub(crate) struct Batch {
     pub(crate) id_name: Option<String>,
     /// Whether a later value of a one-valued attribute replaces an earlier, or conflicts with it.
     pub(crate) last_wins: bool,
+    pub(crate) time_zone: Option<TimeZone>,
     /// A record that the index keeps for whoever read the input, so that updates are read alike.
     pub(crate) input_options: Option<Vec<u8>>,
 }
@@ -42,6 +44,10 @@ pub(crate) struct Column {
     pub(crate) name: String,
     /// Lists hold texts or dates; tags hold categories.
     pub(crate) shape: Shape,
+    /// Whether its times were written with offsets other than UTC.
+    pub(crate) has_offsets: bool,
+    /// Whether its kind was declared, so that no edit widens it.
+    pub(crate) is_declared: bool,
     pub(crate) values: Values,
     pub(crate) cells: Cells,
 }

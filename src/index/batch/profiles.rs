@@ -2,8 +2,8 @@
 
 use super::table::CodeTable;
 use super::{Interner, Ints};
-use crate::Id;
 use crate::index::{IndexError, TagIndex};
+use crate::{Id, IdMatching};
 
 /// The distinct ids in order of first sight, in the cheapest form that holds them so far.
 pub(crate) enum IdList {
@@ -103,9 +103,14 @@ pub(crate) struct Profiles {
     pub(crate) ids: IdList,
     /// Each record's row.
     pub(crate) rows: Ints,
+    pub(crate) matching: IdMatching,
 }
 
 impl Profiles {
+    pub(crate) fn new(matching: IdMatching) -> Self {
+        Self { matching, ..Self::default() }
+    }
+
     pub(crate) fn records(&self) -> u32 {
         self.rows.len() as u32
     }

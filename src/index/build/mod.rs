@@ -27,11 +27,18 @@ impl Context {
 
 impl TagIndex {
     pub(crate) fn from_batch(batch: Batch) -> Result<Self, IndexError> {
-        let Batch { profiles, columns, id_name, last_wins, input_options } = batch;
+        let Batch { profiles, columns, id_name, last_wins, time_zone, input_options } = batch;
         let rows = profiles.ids.len();
         // Only data files can do without ids.
         let numbered_to = (id_name.is_none() && input_options.is_some()).then_some(rows.into());
-        let overview = Overview { rows, id_name, numbered_to, clustered: false };
+        let overview = Overview {
+            rows,
+            id_name,
+            numbered_to,
+            clustered: false,
+            id_matching: profiles.matching,
+            time_zone,
+        };
         let mut writer = IndexWriter::new(&overview, &all_rows(rows), input_options.as_deref());
         writer.ids(&profiles.ids);
         let context = Context { profiles, last_wins };

@@ -13,6 +13,8 @@ pub(in crate::index) struct Column<'a> {
     pub(in crate::index) name: &'a str,
     pub(in crate::index) kind: Kind,
     pub(in crate::index) shape: Shape,
+    /// Whether its times were written with offsets other than UTC, so that their days are in doubt.
+    pub(in crate::index) has_offsets: bool,
     pub(in crate::index) region: Region<'a>,
     pub(in crate::index) storage: Storage<'a>,
 }
@@ -45,7 +47,7 @@ impl<'a> Column<'a> {
             region.require(suits_shape && is_listable && is_aligned, Damage::Disagreement)?;
             Storage::Dictionary(Dictionary { kind, keys, spellings, sets })
         };
-        Ok(Self { name, kind, shape, region, storage })
+        Ok(Self { name, kind, shape, has_offsets: false, region, storage })
     }
 
     /// The rows that have a value.

@@ -21,7 +21,7 @@ use super::batch::IdList;
 use super::eval::{Mask, Node};
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};
 use crate::value::text::fold;
-use crate::{FileError, FileKind, Id};
+use crate::{FileError, FileKind, Id, IdMatching, TimeZone};
 
 const PROFILES: SectionId = SectionId { role: 1, encoding: 1 };
 const IDS: SectionId = SectionId { role: 2, encoding: 1 };
@@ -38,6 +38,8 @@ pub(super) struct Overview {
     pub(super) numbered_to: Option<u64>,
     /// Whether rows were sorted to lengthen runs.
     pub(super) clustered: bool,
+    pub(super) id_matching: IdMatching,
+    pub(super) time_zone: Option<TimeZone>,
 }
 
 pub(super) struct IndexFile {
@@ -131,7 +133,10 @@ fn read_profiles(container: &Container) -> Result<(Overview, Sets<'_>), FileErro
     let (rows, is_numbered, highest) = (record.number()?, record.flag()?, record.number()?);
     let (numbered_to, clustered) = (is_numbered.then_some(highest), record.flag()?);
     let id_name = Some(record.part()?.text()?).filter(|name| !name.is_empty()).map(str::to_owned);
-    Ok((Overview { rows, id_name, numbered_to, clustered }, Sets::read(&mut record)?))
+    Ok((
+        Overview { rows, id_name, numbered_to, clustered, ..Overview::default() },
+        Sets::read(&mut record)?,
+    ))
 }
 
 /// Writes an index's sections. The small ones come first, so that opening reads one block.

@@ -1,0 +1,177 @@
+//! What can be wrong with a question to an index.
+
+use std::fmt;
+
+use super::{Facet, IndexError, Shape, Step};
+use crate::query::Place;
+use crate::value::text::{DidYouMean, Quoted};
+use crate::{Id, Kind};
+
+/// A name or value that does not suit the index, and where the query's text has it.
+#[derive(Debug, thiserror::Error)]
+pub struct QueryError(Box<(QueryProblem, Option<Place>)>);
+
+impl QueryError {
+    pub(crate) fn new(problem: QueryProblem, place: Option<Place>) -> Self {
+        Self(Box::new((problem, place)))
+    }
+
+    /// What is wrong.
+    pub fn problem(&self) -> &QueryProblem {
+        &self.0.0
+    }
+
+    /// Where, if the query was parsed from text.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.1.as_ref()
+    }
+}
+
+impl fmt::Display for QueryError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.problem().fmt(f)?;
+        self.place().map_or(Ok(()), |place| write!(f, "\n{place}"))
+    }
+}
+
+impl From<QueryProblem> for IndexError {
+    fn from(problem: QueryProblem) -> Self {
+        QueryError::new(problem, None).into()
+    }
+}
+
+/// The cause of a [`QueryError`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum QueryProblem {
+    /// No tag or attribute has this name.
+    #[error("no tag or attribute is named {}{}", Quoted(name), DidYouMean(nearest))]
+    #[non_exhaustive]
+    UnknownName {
+        /// The name as given.
+        name: String,
+        /// The names that it may be a slip for, nearest first.
+        nearest: Vec<String>,
+    },
+    /// An attribute that is not a flag stands alone, as if it were a tag.
+    #[error(
+        "{} is an attribute of kind {kind}, not a tag; in a query, compare it with a value, or add IS NOT NULL",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NotATag {
+        /// The attribute's name.
+        name: String,
+        /// Its kind.
+        kind: Kind,
+    },
+    /// The id column is used as a tag or an attribute.
+    #[error(
+        "{} is the id, not a tag or attribute; it can only be compared with = or IN",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    BareId {
+        /// The id column's name.
+        name: String,
+    },
+    /// A value is not of its attribute's kind.
+    #[error("{} is of kind {kind}, and {} is not {}", Quoted(attribute), Quoted(value), example(*kind))]
+    #[non_exhaustive]
+    WrongKind {
+        /// The attribute's name.
+        attribute: String,
+        /// Its kind.
+        kind: Kind,
+        /// The value as given.
+        value: String,
+    },
+    /// Text or the id is compared by order.
+    #[error(
+        "{} is text or an id, and has no order, so it takes only =, !=, IN and IS NULL; \
+        --type sets a column's kind",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    Unordered {
+        /// The attribute's name, or the id's.
+        name: String,
+    },
+    /// Text or a list is to be summarized or ordered by.
+    #[error(
+        "{} holds {shape} of kind {kind}, not a number; a facet counts its values, and --type sets a kind",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NotANumber {
+        /// The attribute's name.
+        name: String,
+        /// Its kind.
+        kind: Kind,
+        /// Its shape.
+        shape: Shape,
+    },
+    /// Dates or times are to be added up.
+    #[error("{} is of kind {kind}, which has no sum; its stats have a mean", Quoted(name))]
+    #[non_exhaustive]
+    NoSum {
+        /// The attribute's name.
+        name: String,
+        /// Its kind.
+        kind: Kind,
+    },
+    /// A step suits none of a facet's attributes.
+    #[error(
+        "the step {step} suits none of the attributes; numbers take a size above 0, \
+         and dates and times take whole days, month or year"
+    )]
+    #[non_exhaustive]
+    UnsuitableStep {
+        /// The step.
+        step: Step,
+    },
+    /// A facet has no attribute, or more than [`Facet::MAX_ATTRIBUTES`].
+    #[error("a facet takes 1 to {} attributes, not {attributes}", Facet::MAX_ATTRIBUTES)]
+    #[non_exhaustive]
+    FacetWidth {
+        /// How many it has.
+        attributes: usize,
+    },
+    /// A cross-tab of lists is past [`Facet::MAX_EXTRA_COMBINATIONS`].
+    #[error("the lists have too many combinations to count; narrow the audience, or cross fewer")]
+    TooManyCombinations,
+    /// The query of an edit has a value that no profile has.
+    #[error(transparent)]
+    UnknownValue(UnknownValue),
+    /// A cursor is not the id of any profile.
+    #[error("no profile has the id {}; continue after another, or from an offset", Quoted(&id.to_string()))]
+    #[non_exhaustive]
+    UnknownId {
+        /// The id.
+        id: Id,
+    },
+}
+
+fn example(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Flag => "true or false",
+        Kind::Int | Kind::Decimal | Kind::Float => "a number such as 42 or 99.5",
+        Kind::Date | Kind::Time => {
+            "a date such as 2026-03-01 or a time such as 2026-03-01T09:30:00Z"
+        }
+        Kind::Category | Kind::Exact => "text",
+    }
+}
+
+/// A value or an id in a query that no profile has. It matches nobody, which may be a slip.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no profile has {} = {}{}", Quoted(attribute), Quoted(value), DidYouMean(nearest))]
+#[non_exhaustive]
+pub struct UnknownValue {
+    /// The attribute's name, or the id column's.
+    pub attribute: String,
+    /// The value as given.
+    pub value: String,
+    /// The attribute's values that it may be a slip for, nearest first.
+    pub nearest: Vec<String>,
+}

@@ -1,0 +1,89 @@
+//! Time zones: where days begin, and which instant a clock shows.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::tz::{self, AmbiguousOffset};
+use jiff::{Timestamp, civil};
+
+use super::{Date, Expected, ParseValueError, Time};
+
+/// A zone of the IANA database. It parses from and prints as its name, such as `Europe/Oslo`.
+///
+/// The rules come from the system's database, or from a bundled one where the system has none.
+///
+/// ```
+/// use ewah::{Time, TimeZone};
+///
+/// let zone: TimeZone = "America/New_York".parse()?;
+/// let time: Time = "2026-04-01T01:30:00Z".parse()?;
+/// assert_eq!(zone.date_of(time).to_string(), "2026-03-31");
+/// # Ok::<(), ewah::ParseValueError>(())
+/// ```
+#[derive(Clone)]
+pub struct TimeZone(tz::TimeZone);
+
+impl TimeZone {
+    /// Coordinated Universal Time.
+    pub const UTC: Self = Self(tz::TimeZone::UTC);
+
+    /// The name, as the database spells it.
+    pub fn name(&self) -> &str {
+        self.0.iana_name().unwrap_or("UTC")
+    }
+
+    /// The date that calendars in this zone show at `time`, kept within the years 0 to 9999.
+    pub fn date_of(&self, time: Time) -> Date {
+        // The database's range ends a day before ours, and no clock changes in between.
+        let micros = time.unix_micros().min(Timestamp::MAX.as_microsecond());
+        let offset = self.0.to_offset(Timestamp::from_microsecond(micros).unwrap_or_default());
+        let local = time.unix_micros() + i64::from(offset.seconds()) * 1_000_000;
+        Time::from_unix_micros(local).unwrap_or(time).date()
+    }
+
+    /// The instant at which clocks in this zone show `clock`. Of two such instants it is the
+    /// earlier, and a time that the clocks skipped is read as if they had not yet changed.
+    pub(crate) fn time_at(&self, clock: civil::DateTime) -> Option<Time> {
+        let offset = match self.0.to_ambiguous_timestamp(clock).offset() {
+            AmbiguousOffset::Unambiguous { offset } => offset,
+            AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => before,
+        };
+        Time::from_civil(clock, offset)
+    }
+
+    /// The first instant of `date` in this zone, kept within the years 0 to 9999.
+    pub fn start_of(&self, date: Date) -> Time {
+        self.time_at(date.to_civil().to_datetime(civil::Time::midnight())).unwrap_or(date.into())
+    }
+}
+
+impl FromStr for TimeZone {
+    type Err = ParseValueError;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match tz::TimeZone::get(name.trim()) {
+            Ok(zone) if !zone.is_unknown() => Ok(Self(zone)),
+            _ => Err(ParseValueError(Expected::TimeZone)),
+        }
+    }
+}
+
+impl PartialEq for TimeZone {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for TimeZone {}
+
+impl fmt::Display for TimeZone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for TimeZone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
