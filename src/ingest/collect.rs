@@ -176,6 +176,20 @@ impl<'a> Collector<'a> {
         })
     }
 
+    /// Ends the source that was last begun.
+    pub(super) fn end_source(&mut self) -> Result<(), IngestError> {
+        Ok(())
+    }
+
+    /// Makes a new index of all the rows.
+    pub(super) fn build(self) -> Result<(TagIndex, Summary), IngestError> {
+        let options = self.options;
+        self.finish(|mut batch, columns| {
+            batch.input_options = Some(options.clone().remembering(columns).to_record());
+            TagIndex::from_batch(batch)
+        })
+    }
+
     /// Reads the values, each column in the kind that is held for it, and has `make` index them.
     pub(super) fn finish(
         mut self,

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use super::{Location, MAX_COLUMNS, MAX_NESTING, MAX_RECORD_BYTES, OtherFormat};
+use super::{Location, MAX_COLUMNS, MAX_NESTING, MAX_RECORD_BYTES, OtherFormat, TableProblem};
 use crate::value::text::{DidYouMean, Quoted};
 use crate::{Id, IndexError, Kind, Value};
 
@@ -49,6 +49,9 @@ pub enum Problem {
     /// The index refused the data.
     #[error(transparent)]
     Index(#[from] IndexError),
+    /// The rows and cells of a table cannot be told apart.
+    #[error(transparent)]
+    Table(#[from] TableProblem),
     /// The source holds no row, not even a header.
     #[error("there is no data: expected a header and rows")]
     Empty,
@@ -70,37 +73,6 @@ pub enum Problem {
     LooksLikeUtf8 {
         /// The stored encoding's name.
         encoding: &'static str,
-    },
-    /// The first line has NUL bytes, as UTF-16 without a byte-order mark does.
-    #[error(
-        "the first line has NUL bytes; if this is UTF-16, add --encoding utf-16le or --encoding utf-16be"
-    )]
-    NulBytes,
-    /// A row has more or fewer cells than the first.
-    #[error("this row has {} where the first has {expected}; {}", Count(*found as u64, "cell"),
-        if found > expected { "put quotes around a value that holds the delimiter, or check --delimiter" }
-        else { "add an empty cell for each missing value" })]
-    #[non_exhaustive]
-    Ragged {
-        /// The cells in the first row.
-        expected: usize,
-        /// The cells in this one.
-        found: usize,
-    },
-    /// A quoted cell does not end within the source, or within [`MAX_RECORD_BYTES`].
-    #[error(
-        "the quote that opens here is not closed; close it, and double each quote inside a value"
-    )]
-    UnclosedQuote,
-    /// A quoted cell goes on after its closing quote.
-    #[error(
-        "the quote that opens here closes on line {closed}, in the middle of a cell; \
-        double each quote inside a value, or check --delimiter"
-    )]
-    #[non_exhaustive]
-    TextAfterQuote {
-        /// The line of the closing quote.
-        closed: u64,
     },
     /// The source is a known kind of file, but not one that can be read as data.
     #[error("this is {0}")]

@@ -47,11 +47,13 @@ mod scalar;
 mod signature;
 mod source;
 mod summary;
+mod table_problem;
 mod task;
 mod totals;
 mod typed;
 mod update;
 mod utf8_watch;
+mod workbook;
 
 pub use date_format::DateFormat;
 pub use error::{Ambiguity, IngestError, Problem};
@@ -60,6 +62,7 @@ pub use notation::{Delimiter, Encoding, NotationError, Quoting};
 pub use options::Options;
 pub use reader::{Progress, Reader, Stage};
 pub use summary::{ColumnSummary, Summary, Warning};
+pub use table_problem::TableProblem;
 pub use totals::LastRow;
 
 pub use crate::other_format::OtherFormat;

@@ -12,12 +12,11 @@ use super::json;
 use super::records::Records;
 use super::rows::Rows;
 use super::source::{Content, Text};
-use super::update::Update;
+use super::update::{Mode, Update};
 use super::utf8_watch::{Evidence, Utf8Watch};
 use super::{
     Delimiter, Encoding, IngestError, Location, Options, Problem, Summary, Warning, header,
 };
-use crate::index::Lists;
 use crate::{Source, TagIndex};
 
 /// Reads data files into a new index, or as changes to one.
@@ -88,10 +87,7 @@ impl<'a> Reader<'a> {
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<(TagIndex, Summary), IngestError> {
         let (options, held) = (self.options, Held::default());
-        self.collect(options, &held, sources)?.finish(|mut batch, columns| {
-            batch.input_options = Some(options.clone().remembering(columns).to_record());
-            TagIndex::from_batch(batch)
-        })
+        self.collect(options, &held, sources)?.build()
     }
 
     /// A new snapshot of `index`, with the profiles of `sources` added or changed.
@@ -118,12 +114,27 @@ impl<'a> Reader<'a> {
     /// # Errors
     ///
     /// As for [`read`](Self::read), and if no kind holds a column's old and new values without loss.
+    /// Also if a list of dates would lose items, since such a list is usually a history:
+    /// [`append`](Self::append) adds to it, and [`replace`](Self::replace) rewrites it.
     pub fn update<'s>(
         self,
         index: &TagIndex,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        self.change(index, sources, Lists::Replace)
+        self.change(index, sources, Mode::Update)
+    }
+
+    /// As [`update`](Self::update), but a list of dates may lose items too.
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read), and if no kind holds a column's old and new values without loss.
+    pub fn replace<'s>(
+        self,
+        index: &TagIndex,
+        sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
+    ) -> Result<(TagIndex, Summary), IngestError> {
+        self.change(index, sources, Mode::Replace)
     }
 
     /// As [`update`](Self::update), but lists and tags keep their items and gain the new ones.
@@ -136,19 +147,19 @@ impl<'a> Reader<'a> {
         index: &TagIndex,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        self.change(index, sources, Lists::Append)
+        self.change(index, sources, Mode::Append)
     }
 
     fn change<'s>(
         self,
         index: &TagIndex,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
-        lists: Lists,
+        mode: Mode,
     ) -> Result<(TagIndex, Summary), IngestError> {
         let Self { options: given, report, progress } = self;
         let update = Update::new(index, given)?;
         let reader = Reader { options: &update.options, report, progress };
-        update.finish(reader.collect(given, &update.held, sources)?, lists)
+        update.finish(reader.collect(given, &update.held, sources)?, mode)
     }
 
     /// Reads all `sources`, in which every column that is named by `given` must occur.
@@ -169,6 +180,7 @@ impl<'a> Reader<'a> {
             let name = source.name.clone();
             self.read_source(source, place == last, &mut collector)
                 .map_err(|fault| fault.in_source(&name))?;
+            collector.end_source()?;
         }
         (self.report)(Progress { stage: Stage::Indexing, ..self.progress });
         Ok(collector)

@@ -70,7 +70,7 @@ impl<'a> Source<'a> {
             .build(bytes);
         let text = peek(text, START_BYTES)?;
         if peeked(&text).iter().take_while(|byte| !b"\r\n".contains(byte)).any(|&byte| byte == 0) {
-            return Err(Problem::NulBytes);
+            return Err(super::TableProblem::NulBytes.into());
         }
         let content = if is_json(peeked(&text)) { Content::Json } else { Content::Csv };
         Ok(content(Box::new(text), encoding))

@@ -10,6 +10,15 @@ use crate::index::{Attribute, Lists, MergeOptions, Shape};
 use crate::value::text::fold;
 use crate::{FileError, IndexError, Kind, TagIndex};
 
+/// What an update does to the lists and tags that a profile has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// It replaces them, unless a list of dates would lose items.
+    Update,
+    Replace,
+    Append,
+}
+
 /// An index that is about to be updated.
 pub(super) struct Update<'a> {
     index: &'a TagIndex,
@@ -38,8 +47,9 @@ impl<'a> Update<'a> {
     pub(super) fn finish(
         &self,
         collector: Collector,
-        lists: Lists,
+        mode: Mode,
     ) -> Result<(TagIndex, Summary), IngestError> {
+        let lists = if mode == Mode::Append { Lists::Append } else { Lists::Replace };
         let (index, mut summary) = collector.finish(|mut batch, columns| {
             if batch.id_name.is_none() && batch.profiles.records() > 0 {
                 let (highest, len) = (self.index.highest_id()?, batch.profiles.ids.len());

@@ -11,8 +11,10 @@ mod parquet;
 mod public_data;
 mod sources;
 mod spellings;
+mod tables;
 mod threads;
 mod update;
+mod workbooks;
 
 use ewah::ingest::{IngestError, Options, Reader, Summary};
 use ewah::{Source, TagIndex};

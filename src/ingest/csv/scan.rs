@@ -2,7 +2,7 @@
 
 use crate::ingest::error::Fault;
 use crate::ingest::rows::{Rows, Span};
-use crate::ingest::{Delimiter, MAX_COLUMNS, MAX_RECORD_BYTES, Problem};
+use crate::ingest::{Delimiter, MAX_COLUMNS, MAX_RECORD_BYTES, Problem, TableProblem};
 use crate::marks::Marks;
 
 /// What carries over from one stretch of text to the next.
@@ -65,7 +65,7 @@ pub(super) fn scan(
             // The one byte more may be the first half of a line end.
             Err(Stop::NeedsMore(quote)) if is_last || text.len() - start > MAX_RECORD_BYTES + 1 => {
                 return Err(match quote {
-                    Some(line) => Problem::UnclosedQuote.on_line(line),
+                    Some(line) => TableProblem::UnclosedQuote.on_line(line),
                     None => Problem::RecordTooLong.on_line(position.line),
                 });
             }
@@ -135,7 +135,9 @@ impl Scanner<'_> {
         };
         let end = self.next_mark();
         if !is_blank(&self.text[close + 1..end]) || self.byte(end) == Some(b'"') {
-            return Err(Stop::Fault(Problem::TextAfterQuote { closed: self.line }.on_line(opened)));
+            return Err(Stop::Fault(
+                TableProblem::TextAfterQuote { closed: self.line }.on_line(opened),
+            ));
         }
         if !has_escapes {
             return Ok((Span::new(open + 1, close), end));
@@ -169,7 +171,7 @@ impl Scanner<'_> {
         if rows.width == 0 {
             rows.width = found;
         } else if found != rows.width {
-            return Err(Problem::Ragged { expected: rows.width, found }.on_line(position.line));
+            return Err(TableProblem::Ragged { expected: rows.width, found }.on_line(position.line));
         }
         rows.lines.push(position.line);
         Ok(())

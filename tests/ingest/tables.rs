@@ -1,0 +1,1 @@
+//! Tables as programs lay them out.
