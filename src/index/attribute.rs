@@ -39,6 +39,7 @@ pub struct Attribute {
     name: String,
     kind: Kind,
     shape: Shape,
+    is_declared: bool,
     profiles: u64,
     distinct_values: Option<u64>,
     size_in_bytes: u64,
@@ -50,6 +51,7 @@ impl Attribute {
             name: column.name.to_owned(),
             kind: column.kind,
             shape: column.shape,
+            is_declared: column.is_declared,
             profiles: column.present()?.len().into(),
             distinct_values: match &column.storage {
                 Storage::Dictionary(dictionary) => Some(dictionary.len()),
@@ -72,6 +74,11 @@ impl Attribute {
     /// Whether it holds one value, a list, or tags.
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+
+    /// Whether its kind was declared, so that a value of a wider kind is an error.
+    pub fn is_declared(&self) -> bool {
+        self.is_declared
     }
 
     /// The number of profiles that have a value.

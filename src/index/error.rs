@@ -7,7 +7,7 @@ use super::layout::IndexFile;
 use super::{QueryError, Shape, TagIndex};
 use crate::query::SyntaxError;
 use crate::value::text::Quoted;
-use crate::{FileError, Id, Kind, Value};
+use crate::{FileError, Id, IdMatching, Kind, TimeZone, Value};
 
 /// Why an index could not be built, read or asked.
 #[derive(Debug, thiserror::Error)]
@@ -51,10 +51,10 @@ pub enum IndexError {
         /// What was asked for.
         bytes: u64,
     },
-    /// A tag has the name of an attribute, or an attribute that of the id.
+    /// A tag has the name of a flag, or an attribute that of the id.
     #[error(
-        "the name {} is taken twice; an attribute cannot share its name with a tag, the id or \
-         another attribute, so choose another, or drop the old one first",
+        "the name {} is taken twice; an attribute cannot share its name with the id or another \
+         attribute, nor a flag with a tag, so choose another, or drop the old one first",
         Quoted(name)
     )]
     #[non_exhaustive]
@@ -75,6 +75,24 @@ pub enum IndexError {
         attribute: String,
         /// Its kind so far.
         held: Kind,
+        /// The kind that it was given.
+        given: Kind,
+    },
+    /// A profile's value would be lost or rounded in its attribute.
+    #[error(transparent)]
+    Misfit(Box<Misfit>),
+    /// An attribute whose kind was declared was given a column of another kind.
+    #[error(
+        "{} is declared {declared}, but was given {given} values; give every input the same \
+         --type NAME=KIND",
+        Quoted(attribute)
+    )]
+    #[non_exhaustive]
+    DeclaredKind {
+        /// The attribute's name.
+        attribute: String,
+        /// Its kind.
+        declared: Kind,
         /// The kind that it was given.
         given: Kind,
     },
@@ -101,9 +119,9 @@ pub enum IndexError {
         /// The item's kind.
         kind: Kind,
     },
-    /// The parts of a merge take their ids from different columns, or only some have any.
+    /// Only some of the parts of a merge have ids.
     #[error(
-        "its ids are {}, and the earlier ones {}; build all with the same --id",
+        "its ids are {}, and the earlier ones {}; build all with --id, or none",
         IdSource(given),
         IdSource(held)
     )]
@@ -113,6 +131,43 @@ pub enum IndexError {
         held: Option<String>,
         /// This part's.
         given: Option<String>,
+    },
+    /// E-mail addresses are ids in any letter case on one side of a merge or an update, and as
+    /// spelled on the other.
+    #[error(
+        "its ids match e-mail addresses {}; build all with --type ID=exact, or build again \
+         without it those that have it or are of format version 1",
+        match given {
+            IdMatching::Usual => "in any letter case, and the others only as spelled",
+            IdMatching::Exact => "only as spelled, and the others in any letter case",
+        }
+    )]
+    #[non_exhaustive]
+    MixedIdMatching {
+        /// The rule of this part or update.
+        given: IdMatching,
+    },
+    /// The parts of a merge have different time zones.
+    #[error(
+        "its time zone is {given}, and the earlier ones' is {held}; build all with the same \
+         --time-zone"
+    )]
+    #[non_exhaustive]
+    MixedTimeZones {
+        /// The earlier parts' zone.
+        held: TimeZone,
+        /// This part's.
+        given: TimeZone,
+    },
+    /// An edit would remove every profile, by a query other than `*`.
+    #[error(
+        "the query matches every profile ({profiles}); to delete them all, use the query `*`, or \
+         give their ids"
+    )]
+    #[non_exhaustive]
+    DeletesEveryone {
+        /// How many there are.
+        profiles: u64,
     },
     /// One part of a merge does not go with the others.
     #[error("{}: {cause}", path.as_ref().map_or_else(|| format!("part {}", part + 1), |path| path.display().to_string()))]
@@ -128,6 +183,10 @@ pub enum IndexError {
 }
 
 impl IndexError {
+    pub(super) fn misfit(attribute: &str, kind: Kind, id: Id, value: Value) -> Self {
+        Self::Misfit(Box::new(Misfit { attribute: attribute.to_owned(), kind, id, value }))
+    }
+
     pub(super) fn in_part(self, part: usize, file: &IndexFile) -> Self {
         let path = file.container().path().map(Path::to_owned);
         Self::InPart { part, path, cause: Box::new(self) }
@@ -138,6 +197,7 @@ impl IndexError {
 fn kind_for_both(held: Kind, given: Kind) -> Kind {
     match held.widen(given) {
         Some(Kind::Decimal | Kind::Float) => Kind::Float,
+        Some(wider) if !wider.is_text() => wider,
         _ if [held, given].contains(&Kind::Exact) => Kind::Exact,
         _ => Kind::Category,
     }
@@ -153,6 +213,44 @@ impl fmt::Display for IdSource<'_> {
         }
     }
 }
+
+/// A value that its attribute cannot hold: it is not of the declared kind, or the attribute's other
+/// values make it a float, which would round this one.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Misfit {
+    /// The attribute's name.
+    pub attribute: String,
+    /// The kind that the attribute has, or would need.
+    pub kind: Kind,
+    /// The profile.
+    pub id: Id,
+    /// Its value.
+    pub value: Value,
+}
+
+impl fmt::Display for Misfit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (id, value, kind) = (self.id.to_string(), self.value.to_string(), self.kind);
+        let (id, value, attribute) = (Quoted(&id), Quoted(&value), Quoted(&self.attribute));
+        write!(f, "profile {id} has the value {value} for {attribute}, which ")?;
+        if kind == Kind::Float && self.value.kind().widen(kind).is_some() {
+            f.write_str(
+                "would be rounded, since only floats hold all its values; to allow that, declare \
+                 it a float when it is built, as in --type NAME=float",
+            )
+        } else {
+            let wider = kind_for_both(kind, self.value.kind());
+            write!(
+                f,
+                "is declared {kind} and cannot hold it; correct the value, or declare another \
+                 kind, as in --type NAME={wider}"
+            )
+        }
+    }
+}
+
+impl std::error::Error for Misfit {}
 
 /// Two different values for one profile's one-valued attribute.
 #[derive(Debug, thiserror::Error)]

@@ -36,8 +36,10 @@ pub use builder::{Builder, ProfileBuilder};
 #[cfg(feature = "ingest")]
 pub(crate) use change::Lists;
 pub use change::{Editor, MergeOptions, ProfileEditor};
+#[cfg(feature = "ingest")]
+pub(crate) use combine::Overwritten;
 pub use describe::{Bin, Facet, FacetRow, Facets, Profile, ProfileEntry, Stats};
-pub use error::{Conflict, IndexError};
+pub use error::{Conflict, IndexError, Misfit};
 pub use explain::Explanation;
 pub use export::ExportError;
 use layout::IndexFile;

@@ -12,7 +12,6 @@ use super::{Bytes, Damage, FileError, FileProblem, Record, RecordWriter};
 
 /// The high bit and the line ends show when a transfer treated the file as text.
 const MAGIC: [u8; 8] = *b"\x89EWAH\r\n\x1a";
-const VERSION: u32 = 1;
 const BLOCK: usize = 1 << 16;
 
 /// What one of our files holds.
@@ -36,6 +35,14 @@ impl FileKind {
     /// the header is damaged or from a newer release.
     pub fn of(start: &[u8]) -> Result<Self, FileError> {
         Header::read(start).and_then(Header::kind).map_err(|problem| FileError::new(None, problem))
+    }
+
+    /// The format version that is written, and the latest that is read.
+    fn version(self) -> u32 {
+        match self {
+            Self::Index => 2,
+            Self::Bitmap | Self::Filter => 1,
+        }
     }
 
     fn from_code(code: u16) -> Option<Self> {
@@ -79,8 +86,9 @@ impl Header {
             FileProblem::WrongLength { expected: Self::SIZE as u64, found: bytes.len() as u64 },
         )?;
         // A later version may lay out the rest of the header differently.
-        if header.version > VERSION {
-            Err(FileProblem::NewerVersion { found: header.version, supported: VERSION })
+        let supported = FileKind::from_code(header.kind).unwrap_or(FileKind::Index).version();
+        if header.version > supported {
+            Err(FileProblem::NewerVersion { found: header.version, supported })
         } else if header.checksum != header.expected_checksum() || header.version == 0 {
             Err(FileProblem::Checksum { offset: 0 })
         } else {
@@ -381,7 +389,7 @@ impl ContainerWriter {
     fn write_front(&mut self, covered: usize) {
         let mut header = Header {
             magic: MAGIC,
-            version: VERSION,
+            version: self.kind.version(),
             kind: self.kind as u16,
             sections: self.sections.len() as u16,
             covered: covered as u64,

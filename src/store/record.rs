@@ -44,6 +44,11 @@ impl<'a> Record<'a> {
         self.choice(&[false, true])
     }
 
+    /// A flag that older records end before, and that is then false.
+    pub(crate) fn optional_flag(&mut self) -> Result<bool, FileError> {
+        if self.fields.as_slice().is_empty() { Ok(false) } else { self.flag() }
+    }
+
     pub(crate) fn part(&mut self) -> Result<Region<'a>, FileError> {
         let (offset, length) = (self.number()?, self.number()?);
         self.body.part(offset, length)

@@ -1,5 +1,6 @@
 //! The user's own name for a profile.
 
+use std::borrow::Cow;
 use std::fmt;
 
 /// A profile's id: any `u64` or any text.
@@ -22,7 +23,11 @@ enum Repr {
     Text(Box<str>),
 }
 
-/// When two texts are one [`Id`]. An index keeps the rule that it was built with.
+/// When two texts are one [`Id`]. An index keeps the rule that it was built with, and shows an id
+/// as it was first spelled.
+///
+/// An e-mail address is a text without white space that has one `@`, something before it, and two
+/// or more names joined by dots after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum IdMatching {
@@ -31,6 +36,38 @@ pub enum IdMatching {
     Usual,
     /// Every id matches as it is spelled.
     Exact,
+}
+
+impl IdMatching {
+    pub(crate) const ALL: [Self; 2] = [Self::Exact, Self::Usual];
+
+    /// The text that all spellings of an id share. Files are ordered by it, so the rule is fixed.
+    #[inline]
+    pub(crate) fn key(self, id: &str) -> Cow<'_, str> {
+        // Going through all bytes, with no early exit, takes a few vector instructions.
+        let (mut has_at, mut may_have_capitals) = (false, false);
+        for byte in id.bytes() {
+            has_at |= byte == b'@';
+            may_have_capitals |= byte.is_ascii_uppercase() | !byte.is_ascii();
+        }
+        if !(self == Self::Usual && has_at && may_have_capitals && is_email_address(id)) {
+            id.into()
+        } else if id.is_ascii() {
+            id.to_ascii_lowercase().into()
+        } else {
+            // Folding would go too far: `straße.de` and `strasse.de` are two domains.
+            id.chars().flat_map(char::to_lowercase).collect()
+        }
+    }
+}
+
+fn is_email_address(text: &str) -> bool {
+    let Some((mailbox, domain)) = text.split_once('@') else { return false };
+    let is_name = |name: &str| !name.is_empty() && !name.contains('@');
+    is_name(mailbox)
+        && domain.contains('.')
+        && domain.split('.').all(is_name)
+        && !text.contains(char::is_whitespace)
 }
 
 impl Id {
@@ -48,6 +85,11 @@ impl Id {
             Repr::Number(_) => None,
             Repr::Text(text) => Some(text),
         }
+    }
+
+    /// Whether [`IdMatching`] makes a difference to it.
+    pub(crate) fn is_email_address(&self) -> bool {
+        self.as_str().is_some_and(is_email_address)
     }
 
     /// The number that prints as exactly `text`.

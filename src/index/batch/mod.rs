@@ -83,6 +83,11 @@ impl Cells {
         self.codes.len()
     }
 
+    /// The first record that has this code. It takes a pass over the cells.
+    pub(crate) fn first_record_with(&self, code: u32) -> Option<u32> {
+        self.codes.iter().position(|other| other == code).map(|cell| self.records.get(cell))
+    }
+
     /// Calls `visit` with each record and code.
     #[inline]
     pub(crate) fn for_each(&self, mut visit: impl FnMut(u32, u32)) {

@@ -1,7 +1,7 @@
 //! The distinct values of a column that is not text.
 
 use crate::index::domain::Domain;
-use crate::{Kind, Value};
+use crate::{Decimal, Kind, Value};
 
 /// Values by code, as keys of one domain that widens to fit them.
 pub(crate) struct Numbers {
@@ -19,6 +19,11 @@ impl Numbers {
         self.domain.kind()
     }
 
+    /// The value of a code, unless it is missing.
+    pub(crate) fn value(&self, code: u32) -> Option<Value> {
+        self.domain.value(self.keys[code as usize]?)
+    }
+
     /// Gives the next code to a missing value.
     pub(crate) fn push_missing(&mut self) {
         self.keys.push(None);
@@ -31,14 +36,23 @@ impl Numbers {
         let Some(exact) = Domain::of(value).and_then(|domain| self.domain.widen(domain)) else {
             return false;
         };
-        let rounded = matches!(exact, Domain::Decimal(_)).then_some(Domain::Float);
-        for domain in [exact].into_iter().chain(rounded) {
-            if let Some(key) = domain.key(value).filter(|_| self.convert(domain)) {
-                self.keys.push(Some(key));
-                return true;
-            }
-        }
-        false
+        self.push_in(exact, value)
+            || matches!(exact, Domain::Decimal(_)) && self.push_in(Domain::Float, value)
+    }
+
+    /// Gives the next code to `value` without a change of kind: 1 is a true flag, and 2.0 an int.
+    /// Returns false, and changes nothing, if the kind does not hold it. Only floats round.
+    #[must_use]
+    pub(crate) fn push_declared(&mut self, value: &Value) -> bool {
+        let Some(value) = narrowed(value, self.kind()) else { return false };
+        let domain = Domain::of(&value).and_then(|domain| self.domain.widen(domain));
+        domain.is_some_and(|domain| self.push_in(domain, &value))
+    }
+
+    fn push_in(&mut self, domain: Domain, value: &Value) -> bool {
+        let Some(key) = domain.key(value).filter(|_| self.convert(domain)) else { return false };
+        self.keys.push(Some(key));
+        true
     }
 
     /// Moves to a wider domain. Returns false, and changes nothing, if a value does not fit it.
@@ -53,5 +67,24 @@ impl Numbers {
         };
         let keys = self.keys.iter().map(convert).collect::<Option<_>>();
         keys.map(|keys| *self = Self { domain, keys }).is_some()
+    }
+}
+
+/// The same value in `kind` or a narrower one, if there is such a value.
+fn narrowed(value: &Value, kind: Kind) -> Option<Value> {
+    if value.kind().widen(kind)? == kind {
+        return Some(value.clone());
+    }
+    let exact: Decimal = match *value {
+        Value::Int(int) => int.into(),
+        Value::Decimal(decimal) => decimal,
+        Value::Float(float) => float.to_string().parse().ok()?,
+        _ => return None,
+    };
+    match (kind, exact.units_at(0)) {
+        (Kind::Decimal, _) => Some(exact.into()),
+        (Kind::Int, Some(whole)) => whole.try_into().ok().map(Value::Int),
+        (Kind::Flag, Some(whole @ (0 | 1))) => Some(Value::Flag(whole == 1)),
+        _ => None,
     }
 }

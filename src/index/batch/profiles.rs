@@ -61,16 +61,16 @@ impl IdList {
         }
     }
 
-    fn row_of_text(&mut self, id: &str) -> u32 {
+    fn row_of_text(&mut self, id: &str, matching: IdMatching) -> u32 {
         if let Self::Texts(texts) = self {
-            return texts.intern(id);
+            return texts.intern_by(id, |id| matching.key(id));
         }
         let mut texts = Interner::default();
         for row in 0..self.len() {
             texts.intern(&self.get(row).to_string());
         }
         *self = Self::Texts(texts);
-        self.row_of_text(id)
+        self.row_of_text(id, matching)
     }
 }
 
@@ -115,6 +115,10 @@ impl Profiles {
         self.rows.len() as u32
     }
 
+    pub(crate) fn id_of(&self, record: u32) -> Id {
+        self.ids.get(self.rows.get(record as usize))
+    }
+
     pub(crate) fn push(&mut self, id: &Id) -> Result<u32, IndexError> {
         match id.as_u64() {
             Some(number) => self.push_number(number),
@@ -125,11 +129,11 @@ impl Profiles {
     /// Adds a record whose id is `text`, once trimmed.
     #[inline]
     pub(crate) fn push_text(&mut self, text: &str) -> Result<u32, IndexError> {
-        let text = text.trim();
+        let (text, matching) = (text.trim(), self.matching);
         match Id::parse_number(text) {
             _ if text.is_empty() => Err(IndexError::MissingId),
             Some(number) if !matches!(self.ids, IdList::Texts(_)) => self.push_number(number),
-            _ => self.push_row(|ids| ids.row_of_text(text)),
+            _ => self.push_row(|ids| ids.row_of_text(text, matching)),
         }
     }
 
@@ -145,7 +149,7 @@ impl Profiles {
             IdList::Numbers(NumberIds { ids, table: Some(table) }) => {
                 table.warm(texts.filter_map(Id::parse_number), |row| ids[row]);
             }
-            IdList::Texts(ids) => ids.warm(texts),
+            IdList::Texts(ids) => ids.warm(texts.map(|text| self.matching.key(text))),
             _ => {}
         }
     }

@@ -1,5 +1,7 @@
 //! Many short texts in one allocation, and a table that numbers the distinct ones.
 
+use std::borrow::Cow;
+
 use super::table::CodeTable;
 
 /// Texts numbered from 0.
@@ -50,12 +52,26 @@ impl Interner {
     /// The code of `text`, which is the former [`Texts::len`] if it is new.
     #[inline]
     pub(crate) fn intern(&mut self, text: &str) -> u32 {
-        self.find(text).unwrap_or_else(|| {
-            let code = u32::try_from(self.texts.len()).expect("memory runs out before codes do");
-            self.table.insert(&text, code);
-            self.texts.push(text);
-            code
-        })
+        self.find(text).unwrap_or_else(|| self.insert(text, text))
+    }
+
+    /// As [`intern`](Self::intern), where texts that have one key are the same. The first is kept.
+    #[inline]
+    pub(super) fn intern_by(&mut self, text: &str, key_of: impl Fn(&str) -> Cow<'_, str>) -> u32 {
+        let key = key_of(text);
+        let is_same = |code| {
+            let held = self.texts.get(code);
+            held == text || key_of(held) == key
+        };
+        self.table.find(&key, is_same).unwrap_or_else(|| self.insert(&key, text))
+    }
+
+    #[inline]
+    fn insert(&mut self, key: &str, text: &str) -> u32 {
+        let code = u32::try_from(self.texts.len()).expect("memory runs out before codes do");
+        self.table.insert(&key, code);
+        self.texts.push(text);
+        code
     }
 
     #[inline]
@@ -65,7 +81,7 @@ impl Interner {
 
     /// Brings into the cache what interning `texts` will read.
     #[cfg(feature = "ingest")]
-    pub(crate) fn warm<'a>(&self, texts: impl Iterator<Item = &'a str>) {
+    pub(crate) fn warm(&self, texts: impl Iterator<Item = impl std::hash::Hash>) {
         let Texts { all, ends } = &self.texts;
         self.table.warm(texts, |code| all.as_bytes().get(ends[code].wrapping_sub(1)).copied());
     }

@@ -23,7 +23,7 @@ pub(super) fn encode(column: &Column, context: &Context) -> Result<Vec<u8>, Inde
             members.write(writer.push(terms.keys.get(code), terms.spelling(code)));
         }
     }
-    Ok(writer.finish(terms.kind, column.shape))
+    Ok(writer.finish(terms.kind, column.shape, column.provenance()))
 }
 
 /// A column's codes, grouped by the value they mean, with the values sorted by key.

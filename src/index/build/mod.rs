@@ -8,10 +8,10 @@ mod slices;
 pub(super) use slices::Spread;
 
 use super::batch::{Batch, Column, Profiles, Values, threads_for_cells};
-use super::layout::{IndexWriter, Overview};
+use super::layout::{IndexWriter, Overview, Provenance};
 use super::{IndexError, Shape, TagIndex};
-use crate::threads;
 use crate::value::text::fold;
+use crate::{Kind, threads};
 
 /// What all the columns of a batch share.
 struct Context {
@@ -22,6 +22,12 @@ struct Context {
 impl Context {
     fn words(&self) -> usize {
         self.profiles.ids.len().div_ceil(64) as usize
+    }
+}
+
+impl Column {
+    fn provenance(&self) -> Provenance {
+        Provenance { has_offsets: self.has_offsets, is_declared: self.is_declared }
     }
 }
 
@@ -67,8 +73,8 @@ impl TagIndex {
         Ok(index)
     }
 
-    /// A name in a query must mean one thing. A column of tags is named only in comparisons, so
-    /// one of its tags may have its name.
+    /// A name in a query must mean one thing. Alone it is a tag or a flag, and in a comparison an
+    /// attribute or the id, so a tag may have the name of any attribute but a flag.
     fn check_names(&self) -> Result<(), IndexError> {
         let catalogue = self.file.catalogue()?;
         let groups = catalogue.tag_groups().collect::<Result<Vec<_>, _>>()?;
@@ -76,7 +82,7 @@ impl TagIndex {
             let column = column?;
             let key = fold(column.name);
             let mut is_taken = self.file.is_id(&key);
-            for group in groups.iter().filter(|_| column.shape != Shape::Tags) {
+            for group in groups.iter().filter(|_| column.kind == Kind::Flag) {
                 is_taken |= group.find(&key)?.is_some();
             }
             if is_taken {

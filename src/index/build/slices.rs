@@ -5,7 +5,7 @@ use crate::index::IndexError;
 use crate::index::batch::{Cells, Column, Numbers};
 use crate::index::domain::Domain;
 use crate::index::eval::{Scale, ones};
-use crate::index::layout::{SetsWriter, write_slices};
+use crate::index::layout::{Provenance, SetsWriter, write_slices};
 use crate::simd::Cpu;
 
 pub(super) fn encode(
@@ -17,7 +17,7 @@ pub(super) fn encode(
     let value =
         |code| key(code).and_then(|key| numbers.domain.value(key)).expect("keys come from values");
     let cells = resolve::by_row(column, context, key, value)?;
-    write(numbers.domain, context.words(), |visit| {
+    write(numbers.domain, column.provenance(), context.words(), |visit| {
         for_each_group(&cells, numbers, visit);
         Ok(())
     })
@@ -54,6 +54,7 @@ fn for_each_group(cells: &Cells, numbers: &Numbers, visit: &mut dyn FnMut(&Group
 /// Goes through `groups` twice: for the range of the keys, then for their bits.
 fn write(
     domain: Domain,
+    provenance: Provenance,
     words: usize,
     groups: impl Fn(&mut dyn FnMut(&Group)) -> Result<(), IndexError>,
 ) -> Result<Vec<u8>, IndexError> {
@@ -79,7 +80,7 @@ fn write(
     })?;
     let mut sets = SetsWriter::default();
     [present].into_iter().chain(slices).for_each(|words| sets.push_words(&words));
-    Ok(write_slices(domain, scale, sets))
+    Ok(write_slices(domain, scale, provenance, sets))
 }
 
 #[inline(always)]

@@ -12,7 +12,7 @@ use crate::index::eval::Set;
 use crate::index::layout::{IdsWriter, IndexWriter, Overview};
 use crate::index::{IndexError, Shape, TagIndex, memory};
 use crate::value::text::fold;
-use crate::{FileError, Id};
+use crate::{FileError, Id, TimeZone};
 
 /// What a batch's items do to the lists and tags that a profile has.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -35,36 +35,20 @@ pub(super) struct Placement {
     pub(super) deleted: Vec<u32>,
 }
 
+/// By folded name: the rows whose old values go.
+pub(super) type ClearedRows = HashMap<String, Vec<u32>>;
+
 /// All that an edit does beyond giving values.
 #[derive(Default)]
 pub(super) struct Removals {
     pub(super) lists: Lists,
-    /// By folded name: the rows whose old values go.
-    pub(super) cleared: HashMap<String, Vec<u32>>,
+    pub(super) cleared: ClearedRows,
     /// The folded names of the attributes that go.
     pub(super) dropped: HashSet<String>,
     pub(super) tags: TagChanges,
 }
 
 impl TagIndex {
-    /// Adds or changes the profiles of `batch`. Each cell of a one-valued attribute replaces the
-    /// old value, even with a missing one. Its input options, if it has any, replace the index's.
-    #[cfg(feature = "ingest")]
-    pub(crate) fn updated(&self, batch: Batch, lists: Lists) -> Result<Self, IndexError> {
-        let placement = self.place(&batch.profiles.ids, Vec::new())?;
-        self.apply(batch, placement, Removals { lists, ..Removals::default() })
-    }
-
-    /// The largest number that is an id or, if ewah numbers the profiles, ever was. 0 if none.
-    #[cfg(feature = "ingest")]
-    pub(crate) fn highest_id(&self) -> Result<u64, FileError> {
-        if let Some(highest) = self.file.overview().numbered_to {
-            return Ok(highest);
-        }
-        let mut ids = self.file.ids_by_row()?;
-        ids.try_fold(0, |highest, id| Ok(id?.and_then(|id| id.as_u64()).unwrap_or(0).max(highest)))
-    }
-
     /// Finds each of `ids`, or gives it a row at the end. The id of a deleted profile is new again.
     pub(super) fn place(&self, ids: &IdList, deleted: Vec<u32>) -> Result<Placement, IndexError> {
         let file = &*self.file;
@@ -85,12 +69,14 @@ impl TagIndex {
         Ok(placement)
     }
 
-    pub(super) fn apply(
+    /// Makes the edited index. `inspect` first sees its columns, and the rows whose old values go.
+    pub(super) fn apply<T>(
         &self,
         mut batch: Batch,
         placement: Placement,
         removals: Removals,
-    ) -> Result<Self, IndexError> {
+        inspect: impl FnOnce(&[Target<'_>], &ClearedRows) -> Result<T, FileError>,
+    ) -> Result<(Self, T), IndexError> {
         memory::require(&[&self.file], 0)?;
         let Removals { lists, mut cleared, dropped, tags } = removals;
         for column in
@@ -100,7 +86,9 @@ impl TagIndex {
             let row = |record| placement.rows[batch.profiles.rows.get(record as usize) as usize];
             rows.extend(column.cells.records.iter().map(row).filter(|&row| row < self.file.rows()));
         }
-        let (writer, rows) = self.start_edit(&placement, batch.input_options.take())?;
+        let zone = self.time_zone().cloned().or(batch.time_zone.take());
+        let (writer, rows) =
+            self.start_edit(&placement, zone.clone(), batch.input_options.take())?;
         let changes = Self::from_batch(batch)?;
 
         let parts = [
@@ -108,11 +96,12 @@ impl TagIndex {
             Part { file: &changes.file, moves: Moves::To(placement.rows), role: Role::Changes },
         ];
         let is_kept = |part: &Part, key: &str| part.role == Role::Changes || !dropped.contains(key);
-        let mut targets = combine::targets(&parts, is_kept)?;
+        let mut targets = combine::targets(&parts, zone.as_ref(), is_kept)?;
         let names_a_tag = tags.0.values().any(|tag| tag.spelling.is_some());
         if names_a_tag && !targets.iter().any(|target| target.key.is_empty()) {
             targets.push(Target { key: String::new(), pieces: Vec::new() });
         }
+        let findings = inspect(&targets, &cleared)?;
         let edited = combine::finish(writer, rows, targets, &tags, |Target { key, pieces }| {
             if let Some(old) = pieces.first_mut().filter(|piece| piece.part.role == Role::Edited) {
                 let cleared = Set::of_rows(cleared.get(key).cloned().unwrap_or_default());
@@ -121,13 +110,15 @@ impl TagIndex {
             Ok(())
         })?;
         // Dead rows cost every query a little, so they go once they are the majority.
-        if edited.len() < u64::from(rows / 2) { Self::merge([&edited]) } else { Ok(edited) }
+        let is_mostly_dead = edited.len() < u64::from(rows / 2);
+        Ok((if is_mostly_dead { Self::merge([&edited])? } else { edited }, findings))
     }
 
     /// Writes all but the columns, and tells how many rows there are.
     fn start_edit(
         &self,
         placement: &Placement,
+        time_zone: Option<TimeZone>,
         input_options: Option<Vec<u8>>,
     ) -> Result<(IndexWriter, u32), FileError> {
         let (file, Placement { new_ids, deleted, .. }) = (&*self.file, placement);
@@ -142,7 +133,8 @@ impl TagIndex {
 
         let old = file.overview();
         let highest = |highest| new_ids.iter().filter_map(Id::as_u64).fold(highest, u64::max);
-        let overview = Overview { rows, numbered_to: old.numbered_to.map(highest), ..old.clone() };
+        let numbered_to = old.numbered_to.map(highest);
+        let overview = Overview { rows, numbered_to, time_zone, ..old.clone() };
         let mut writer = IndexWriter::new(
             &overview,
             &live,

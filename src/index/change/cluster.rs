@@ -40,7 +40,7 @@ impl TagIndex {
         let mut writer = IndexWriter::new(&overview, &all_rows(rows), file.input_option_bytes()?);
         writer.ids_from(ids);
         let parts = [Part { file, moves: Moves::of(moves), role: Role::Edited }];
-        let targets = combine::targets(&parts, |_, _| true)?;
+        let targets = combine::targets(&parts, self.time_zone(), |_, _| true)?;
         combine::finish(writer, rows, targets, &TagChanges::default(), |_| Ok(()))
     }
 

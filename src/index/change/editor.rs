@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::script::{Change, Script};
-use crate::index::{IndexError, QueryProblem, Shape, TagIndex, memory};
+use crate::index::{IndexError, QueryProblem, SelectOptions, Shape, TagIndex, memory};
 use crate::query::IntoQuery;
 use crate::{Id, Kind, Value};
 
@@ -34,12 +34,17 @@ use crate::{Id, Kind, Value};
 pub struct Editor {
     index: TagIndex,
     script: Script,
+    select_options: SelectOptions,
 }
 
 impl TagIndex {
     /// Starts a batch of changes, which gives a new index.
     pub fn edit(&self) -> Editor {
-        Editor { index: self.clone(), script: Script::default() }
+        Editor {
+            index: self.clone(),
+            script: Script::default(),
+            select_options: SelectOptions::default(),
+        }
     }
 }
 
@@ -53,6 +58,12 @@ impl Editor {
     /// the new index's bytes. The names of its tags stay.
     pub fn delete(&mut self, id: impl Into<Id>) -> &mut Self {
         self.script.delete(id.into());
+        self
+    }
+
+    /// Sets how the queries that are given from now on are read.
+    pub fn select_options(&mut self, options: SelectOptions) -> &mut Self {
+        self.select_options = options;
         self
     }
 
@@ -121,7 +132,7 @@ impl Editor {
 
     fn rows<'q>(&self, query: impl IntoQuery<'q>) -> Result<Vec<u32>, IndexError> {
         memory::require(&[&self.index.file], 0)?;
-        let selection = self.index.select(query)?;
+        let selection = self.index.select_with(query, &self.select_options)?;
         match selection.unknown_values().next() {
             Some(unknown) => Err(QueryProblem::UnknownValue(unknown?).into()),
             None => Ok(selection.mask().rows_after(0).collect()),

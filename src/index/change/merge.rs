@@ -5,7 +5,7 @@ use crate::index::build::all_rows;
 use crate::index::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::layout::{IndexFile, IndexWriter, Overview};
 use crate::index::{IndexError, TagIndex, memory};
-use crate::value::text::fold;
+use crate::{FileError, IdMatching};
 
 /// Options for [`TagIndex::merge_with`].
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,8 @@ impl TagIndex {
     ///
     /// Profiles with the same id become one, and kinds widen where nothing is lost. Parts whose
     /// rows were numbered for want of ids are numbered on from each other. The result is clustered
-    /// if all parts are. It takes one pass over each set.
+    /// if all parts are, and has the first id name and time zone that any has. It takes one pass
+    /// over each set.
     ///
     /// ```
     /// use ewah::TagIndex;
@@ -47,8 +48,8 @@ impl TagIndex {
     ///
     /// # Errors
     ///
-    /// [`IndexError::InPart`] if a part's ids, kinds or values do not go with the earlier ones', and
-    /// others if a name is taken twice, a limit is passed, memory is short or a file is damaged.
+    /// [`IndexError::InPart`] if a part's ids, time zone, kinds or values do not go with the other
+    /// parts', and others if a name is taken twice, a limit is passed, memory is short or a file is damaged.
     pub fn merge<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Result<Self, IndexError> {
         Self::merge_with(parts, &MergeOptions::default())
     }
@@ -64,7 +65,8 @@ impl TagIndex {
     ) -> Result<Self, IndexError> {
         let files: Vec<&IndexFile> = parts.into_iter().map(|part| &*part.file).collect();
         memory::require(&files, size_of::<u32>())?;
-        let (mut overview, mut profiles) = (Overview::default(), Profiles::default());
+        let (mut overview, mut profiles) =
+            (Overview::default(), Profiles::new(id_matching(&files)?));
         let (mut parts, mut input_options) = (Vec::new(), options.input_options.as_deref());
         for (place, &file) in files.iter().enumerate() {
             let shift = overview.numbered_to.unwrap_or(0);
@@ -88,13 +90,13 @@ impl TagIndex {
         }
         let (rows, ids) = (profiles.ids.len(), &profiles.ids);
         let mut writer = IndexWriter::new(
-            &Overview { rows, ..overview.clone() },
+            &Overview { rows, id_matching: profiles.matching, ..overview.clone() },
             &all_rows(rows),
             input_options,
         );
         writer.ids(ids);
         let share_ids = rows < profiles.records();
-        let targets = combine::targets(&parts, |_, _| true)?;
+        let targets = combine::targets(&parts, overview.time_zone.as_ref(), |_, _| true)?;
         let merged = combine::finish(writer, rows, targets, &TagChanges::default(), |target| {
             if share_ids {
                 target.settle(rows, options.last_wins, |row| ids.get(row))
@@ -106,18 +108,45 @@ impl TagIndex {
     }
 }
 
+/// The rule of the parts that hold e-mail addresses, or else of the first. Those parts must agree,
+/// since either rule would join or split the other's profiles.
+fn id_matching(files: &[&IndexFile]) -> Result<IdMatching, IndexError> {
+    let rule = |file: &IndexFile| file.overview().id_matching;
+    let first = files.first().map_or(IdMatching::default(), |file| rule(file));
+    if files.iter().all(|file| rule(file) == first) {
+        return Ok(first);
+    }
+    let mut needed = None;
+    for (part, file) in files.iter().enumerate() {
+        if has_email_address(file)? && *needed.get_or_insert(rule(file)) != rule(file) {
+            return Err(IndexError::MixedIdMatching { given: rule(file) }.in_part(part, file));
+        }
+    }
+    Ok(needed.unwrap_or(first))
+}
+
+fn has_email_address(file: &IndexFile) -> Result<bool, FileError> {
+    for id in file.ids_by_row()? {
+        if id?.is_some_and(|id| id.is_email_address()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 impl Overview {
     fn join(&mut self, part: &Self, is_first: bool) -> Result<(), IndexError> {
         if is_first {
             *self = part.clone();
             return Ok(());
         }
-        let names_differ = match (&self.id_name, &part.id_name) {
-            (Some(earlier), Some(later)) => fold(earlier) != fold(later),
-            _ => false,
-        };
+        if let (Some(held), Some(given)) = (&self.time_zone, &part.time_zone)
+            && held != given
+        {
+            return Err(IndexError::MixedTimeZones { held: held.clone(), given: given.clone() });
+        }
         let numbered_to = match (self.numbered_to, part.numbered_to) {
-            (None, None) if !names_differ => None,
+            (None, None) => None,
             (Some(earlier), Some(later)) if let Some(sum) = earlier.checked_add(later) => Some(sum),
             _ => {
                 let (held, given) = (self.id_name.clone(), part.id_name.clone());
@@ -126,6 +155,7 @@ impl Overview {
         };
         self.numbered_to = numbered_to;
         self.id_name = self.id_name.take().or_else(|| part.id_name.clone());
+        self.time_zone = self.time_zone.take().or_else(|| part.time_zone.clone());
         self.clustered &= part.clustered;
         Ok(())
     }

@@ -5,6 +5,8 @@ mod cluster;
 mod editor;
 mod merge;
 mod script;
+#[cfg(feature = "ingest")]
+mod update;
 
 #[cfg(feature = "ingest")]
 pub(crate) use apply::Lists;

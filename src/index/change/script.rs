@@ -205,7 +205,7 @@ impl Script {
             }
         }
         removals.tags.0.values_mut().for_each(TagChange::settle);
-        index.apply(builder.into_batch(), placement, removals)
+        Ok(index.apply(builder.into_batch(), placement, removals, |_, _| Ok(()))?.0)
     }
 
     /// For each name, the kind and shape that its attribute has or is declared with. A tag that

@@ -25,7 +25,7 @@ impl<'a> Target<'a> {
         last_wins: bool,
         id: impl Fn(u32) -> Id,
     ) -> Result<(), IndexError> {
-        if self.form()?.1 != Shape::One {
+        if self.form()?.shape != Shape::One {
             return Ok(());
         }
         let (mut taken, mut contested) = (RowBits::new(rows), RowBits::new(rows));

@@ -6,6 +6,9 @@
 
 mod conflicts;
 mod dictionary;
+mod form;
+#[cfg(feature = "ingest")]
+mod overwritten;
 mod rows;
 mod slices;
 mod tags;
@@ -14,11 +17,17 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use super::domain::Domain;
 use super::eval::{Mask, Node, Set, threads_for};
 use super::layout::{Column, IndexFile, IndexWriter, Storage};
 use super::{IndexError, Shape, TagIndex};
 use crate::value::text::fold;
-use crate::{FileError, Kind, threads};
+use crate::{Date, FileError, TimeZone, threads};
+use form::Form;
+#[cfg(feature = "ingest")]
+pub(super) use overwritten::ChangeRows;
+#[cfg(feature = "ingest")]
+pub(crate) use overwritten::Overwritten;
 pub(super) use tags::{TagChange, TagChanges};
 
 /// An index, and where its rows go.
@@ -69,6 +78,8 @@ pub(super) struct Piece<'a> {
     present: Set<'a>,
     /// The part's rows whose values are left behind.
     lost: Mask,
+    /// The result's zone.
+    zone: Option<&'a TimeZone>,
 }
 
 impl<'a> Piece<'a> {
@@ -93,6 +104,17 @@ impl<'a> Piece<'a> {
         Mask::of(&Node::set(self.present.clone(), rows), rows).without(&self.lost)
     }
 
+    /// The key in `wider` of the same value, if nothing is lost. A date becomes its first instant.
+    #[inline]
+    fn convert(&self, key: i64, domain: Domain, wider: Domain) -> Option<i64> {
+        match (domain, wider, self.zone) {
+            (Domain::Date, Domain::Time, Some(zone)) => {
+                Some(zone.start_of(Date::from_unix_days(key)?).unix_micros())
+            }
+            _ => domain.convert(key, wider),
+        }
+    }
+
     /// Names the part in an error that it caused.
     fn blame(&self, error: IndexError) -> IndexError {
         match self.part.role {
@@ -112,6 +134,7 @@ pub(super) struct Target<'a> {
 /// The columns of `parts` that are `wanted`, by name, in order of first sight.
 pub(super) fn targets<'a>(
     parts: &'a [Part<'a>],
+    zone: Option<&'a TimeZone>,
     wanted: impl Fn(&Part<'_>, &str) -> bool,
 ) -> Result<Vec<Target<'a>>, FileError> {
     let (mut targets, mut places) = (Vec::new(), HashMap::default());
@@ -125,7 +148,7 @@ pub(super) fn targets<'a>(
                     targets.len() - 1
                 });
                 let (present, lost) = (column.present()?.load_once(part.file)?, Mask::default());
-                targets[place].pieces.push(Piece { part, column, present, lost });
+                targets[place].pieces.push(Piece { part, column, present, lost, zone });
             }
         }
     }
@@ -150,34 +173,12 @@ pub(super) fn finish<'a>(
 }
 
 impl<'a> Target<'a> {
-    /// The kind and shape that hold every piece's values.
-    fn form(&self) -> Result<(Kind, Shape), IndexError> {
-        let (filled, empty): (Vec<_>, Vec<_>) = self.pieces.iter().partition(|p| p.has_values());
-        let first =
-            filled.first().or(empty.iter().find(|piece| piece.column.kind != Kind::Category));
-        let Some(first) = first.or(empty.first()) else { return Ok((Kind::Category, Shape::Tags)) };
-        let Column { name, mut kind, shape, .. } = first.column;
-        for piece in filled {
-            let (attribute, given) = (name.to_owned(), &piece.column);
-            if given.shape != shape {
-                let given = given.shape;
-                return Err(piece.blame(IndexError::MixedShapes { attribute, held: shape, given }));
-            }
-            let mixed = IndexError::MixedKinds { attribute, held: kind, given: given.kind };
-            kind = kind.widen(given.kind).ok_or_else(|| piece.blame(mixed))?;
-        }
-        // A piece without values has a say only where nothing can be lost by it.
-        let wider = empty.iter().map(|piece| piece.column.kind).filter(|&kind| kind != Kind::Float);
-        let wider = wider.filter(|_| shape == Shape::One);
-        Ok((wider.fold(kind, |kind, other| kind.widen(other).unwrap_or(kind)), shape))
-    }
-
     fn encode(
         self,
         rows: u32,
         tags: &TagChanges,
     ) -> Result<(&'a str, Shape, Cow<'a, [u8]>), IndexError> {
-        let (kind, shape) = self.form()?;
+        let Form { kind, shape, provenance } = self.form()?;
         let name = self.pieces.first().map_or("", |piece| piece.column.name);
         let changes = if shape == Shape::Tags { tags.within(&self)? } else { Vec::new() };
         if let ([only], []) = (&self.pieces[..], &changes[..])
@@ -194,9 +195,9 @@ impl<'a> Target<'a> {
             }
         }
         let bytes = if numbers.is_empty() {
-            dictionary::combine(&values, &changes, rows)?.finish(kind, shape)
+            dictionary::combine(&values, &changes, rows)?.finish(kind, shape, provenance)
         } else {
-            slices::combine(&numbers, rows)?
+            slices::combine(&numbers, provenance, rows)?
         };
         Ok((name, shape, bytes.into()))
     }

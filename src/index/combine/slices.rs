@@ -6,20 +6,25 @@ use crate::index::IndexError;
 use crate::index::build::Spread;
 use crate::index::domain::Domain;
 use crate::index::eval::{Mask, first_row, ones};
-use crate::index::layout::{SetsWriter, Slices, write_slices};
+use crate::index::layout::{Provenance, SetsWriter, Slices, write_slices};
 use crate::simd::Cpu;
+use crate::{Damage, FileError};
 
 /// `sources` are not empty, and their kinds widen to one.
 pub(super) fn combine(
     sources: &[(&Piece<'_>, Slices<'_>)],
+    provenance: Provenance,
     rows: u32,
 ) -> Result<Vec<u8>, IndexError> {
-    in_widest(sources.iter().map(|(_, slices)| slices.domain), |it| combine_in(it, sources, rows))
+    let domains = sources.iter().map(|(_, slices)| slices.domain);
+    let combine = |domain| combine_in(domain, sources, provenance, rows);
+    if provenance.is_declared { combine(widest(domains)) } else { in_widest(domains, combine) }
 }
 
 fn combine_in(
     domain: Domain,
     sources: &[(&Piece<'_>, Slices<'_>)],
+    provenance: Provenance,
     rows: u32,
 ) -> Result<Vec<u8>, IndexError> {
     let filled = || sources.iter().filter(|(piece, _)| piece.has_values());
@@ -58,7 +63,7 @@ fn combine_in(
     while bits.pop_if(|bit| bit.0.iter().all(|&word| word == 0)).is_some() {}
     let mut sets = SetsWriter::default();
     [present].into_iter().chain(bits).for_each(|set| sets.push_words(&set.0));
-    Ok(write_slices(domain, scale, sets))
+    Ok(write_slices(domain, scale, provenance, sets))
 }
 
 /// Calls `convert` with the widest of `domains`. Decimals that outgrow 64 bits there are tried as
@@ -67,11 +72,14 @@ pub(super) fn in_widest<T>(
     domains: impl Iterator<Item = Domain>,
     convert: impl Fn(Domain) -> Result<T, IndexError>,
 ) -> Result<T, IndexError> {
-    let widest = domains.reduce(|widest, other| widest.widen(other).unwrap_or(widest));
-    convert(widest.unwrap_or(Domain::Flag)).or_else(|error| match widest {
-        Some(Domain::Decimal(_)) => convert(Domain::Float).map_err(|_| error),
-        _ => Err(error),
-    })
+    match widest(domains) {
+        domain @ Domain::Decimal(_) => convert(domain).or_else(|_| convert(Domain::Float)),
+        domain => convert(domain),
+    }
+}
+
+fn widest(domains: impl Iterator<Item = Domain>) -> Domain {
+    domains.reduce(|widest, other| widest.widen(other).unwrap_or(widest)).unwrap_or(Domain::Flag)
 }
 
 /// Calls `visit` with the new row of each of `rows`, and its value as a key of `domain`.
@@ -82,18 +90,33 @@ pub(super) fn for_each_key(
     domain: Domain,
     mut visit: impl FnMut(u32, i64),
 ) -> Result<(), IndexError> {
+    let mut misfit = None;
+    for_each_stored(piece, slices, rows, |row, key| {
+        match (piece.part.moves.apply(row), piece.convert(key, slices.domain, domain)) {
+            (Some(row), Some(key)) => visit(row, key),
+            (Some(_), None) => misfit = misfit.or(Some((row, key))),
+            (None, _) => {}
+        }
+    })?;
+    let Some((row, key)) = misfit else { return Ok(()) };
+    let value = slices.domain.value(key);
+    let value = value.ok_or_else(|| piece.column.region.damaged(Damage::Range))?;
+    let id = piece.part.file.ids()?.id(row)?;
+    Err(piece.blame(IndexError::misfit(piece.column.name, domain.kind(), id, value)))
+}
+
+/// Calls `visit` with each of `rows`, where it stands in the part, and its key as stored.
+pub(super) fn for_each_stored(
+    piece: &Piece<'_>,
+    slices: &Slices<'_>,
+    rows: &Mask,
+    mut visit: impl FnMut(u32, i64),
+) -> Result<(), FileError> {
     let bits = slices.load(piece.part.file)?;
-    let mut all_fit = true;
     for (tile, words) in rows.pieces() {
         bits.tile(tile, Cpu::best()).for_each(words, |offset, stored| {
-            let key = slices.domain.convert(slices.scale.key(stored), domain);
-            all_fit &= key.is_some();
-            if let Some((row, key)) = piece.part.moves.apply(first_row(tile) + offset).zip(key) {
-                visit(row, key);
-            }
+            visit(first_row(tile) + offset, slices.scale.key(stored));
         });
     }
-    let (attribute, held) = (piece.column.name.to_owned(), piece.column.kind);
-    let mixed = IndexError::MixedKinds { attribute, held, given: domain.kind() };
-    if all_fit { Ok(()) } else { Err(piece.blame(mixed)) }
+    Ok(())
 }

@@ -15,8 +15,17 @@ pub(in crate::index) struct Column<'a> {
     pub(in crate::index) shape: Shape,
     /// Whether its times were written with offsets other than UTC, so that their days are in doubt.
     pub(in crate::index) has_offsets: bool,
+    /// Whether its kind was declared, so that no value widens it.
+    pub(in crate::index) is_declared: bool,
     pub(in crate::index) region: Region<'a>,
     pub(in crate::index) storage: Storage<'a>,
+}
+
+/// How a column's values were given, which its record ends with. See [`Column`] for the fields.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Provenance {
+    pub(in crate::index) has_offsets: bool,
+    pub(in crate::index) is_declared: bool,
 }
 
 /// In either, set 0 holds the rows that have a value.
@@ -47,7 +56,9 @@ impl<'a> Column<'a> {
             region.require(suits_shape && is_listable && is_aligned, Damage::Disagreement)?;
             Storage::Dictionary(Dictionary { kind, keys, spellings, sets })
         };
-        Ok(Self { name, kind, shape, has_offsets: false, region, storage })
+        // Edits copy records of version 1 as they are, and those end here.
+        let (has_offsets, is_declared) = (record.optional_flag()?, record.optional_flag()?);
+        Ok(Self { name, kind, shape, has_offsets, is_declared, region, storage })
     }
 
     /// The rows that have a value.
@@ -138,8 +149,13 @@ impl DictionaryWriter {
         &mut self.sets
     }
 
-    pub(in crate::index) fn finish(self, kind: Kind, shape: Shape) -> Vec<u8> {
-        write_column(kind, shape, self.sets, |record| {
+    pub(in crate::index) fn finish(
+        self,
+        kind: Kind,
+        shape: Shape,
+        provenance: Provenance,
+    ) -> Vec<u8> {
+        write_column(kind, shape, provenance, self.sets, |record| {
             Strings::write(record, self.keys.iter());
             Strings::write(record, self.spellings.iter());
         })
@@ -174,8 +190,13 @@ impl<'a> Slices<'a> {
 }
 
 /// `sets` has the rows that have a value, then the slices.
-pub(in crate::index) fn write_slices(domain: Domain, scale: Scale, sets: SetsWriter) -> Vec<u8> {
-    write_column(domain.kind(), Shape::One, sets, |record| {
+pub(in crate::index) fn write_slices(
+    domain: Domain,
+    scale: Scale,
+    provenance: Provenance,
+    sets: SetsWriter,
+) -> Vec<u8> {
+    write_column(domain.kind(), Shape::One, provenance, sets, |record| {
         record.number(domain.scale().into());
         record.number(scale.base.cast_unsigned());
         record.number(scale.step);
@@ -185,6 +206,7 @@ pub(in crate::index) fn write_slices(domain: Domain, scale: Scale, sets: SetsWri
 fn write_column(
     kind: Kind,
     shape: Shape,
+    provenance: Provenance,
     sets: SetsWriter,
     rest: impl FnOnce(&mut RecordWriter),
 ) -> Vec<u8> {
@@ -194,6 +216,8 @@ fn write_column(
         record.choice(&Shape::ALL, shape);
         sets.finish(record);
         rest(record);
+        record.flag(provenance.has_offsets);
+        record.flag(provenance.is_declared);
     });
     out
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::store::{Damage, Packed, Record, Region, Strings, lower_bound};
-use crate::{FileError, Id};
+use crate::{FileError, Id, IdMatching};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
@@ -21,6 +21,7 @@ impl Encoding {
 #[derive(Clone, Copy)]
 pub(in crate::index) struct IdMap<'a> {
     rows: u32,
+    matching: IdMatching,
     region: Region<'a>,
     form: Form<'a>,
 }
@@ -31,13 +32,17 @@ enum Form<'a> {
     Consecutive { first: u64 },
     /// `order` has the rows sorted by id, unless that is how they stand.
     Numbers { ids: Packed<'a>, order: Option<Packed<'a>> },
-    /// `order` has the rows sorted by bucket and then id. Hashing makes a lookup touch a few blocks
+    /// `order` has the rows sorted by bucket and then key. Hashing makes a lookup touch a few blocks
     /// where a search would touch dozens; sorting each bucket makes colliding ids harmless.
     Texts { ids: Strings<'a>, order: Packed<'a>, bucket_ends: Packed<'a> },
 }
 
 impl<'a> IdMap<'a> {
-    pub(super) fn read(record: &mut Record<'a>, rows: u32) -> Result<Self, FileError> {
+    pub(super) fn read(
+        record: &mut Record<'a>,
+        rows: u32,
+        matching: IdMatching,
+    ) -> Result<Self, FileError> {
         let form = match record.choice(&Encoding::ALL)? {
             Encoding::Consecutive => {
                 let (id, row): (u64, u64) = (record.number()?, record.number()?);
@@ -59,7 +64,7 @@ impl<'a> IdMap<'a> {
             Form::Texts { ids, .. } => ids.len() == u64::from(rows),
         };
         record.body().require(covers_rows, Damage::Disagreement)?;
-        Ok(Self { rows, region: record.body(), form })
+        Ok(Self { rows, matching, region: record.body(), form })
     }
 
     pub(in crate::index) fn is_consecutive(&self) -> bool {
@@ -109,9 +114,10 @@ impl<'a> IdMap<'a> {
             }
             (Form::Texts { ids, order, bucket_ends }, number) => {
                 let digits = number.map(|number| number.to_string());
-                let text = digits.as_deref().or(id.as_str()).unwrap_or_default().as_bytes();
-                let (start, end) = bucket_ends.span(bucket_of(text, bucket_ends.len()))?;
-                search(start..end, Some(order), |row| Ok(ids.get(row)?.cmp(text)))
+                let key = self.matching.key(digits.as_deref().or(id.as_str()).unwrap_or_default());
+                let (start, end) = bucket_ends.span(bucket_of(&key, bucket_ends.len()))?;
+                let compare = |row| Ok(self.matching.key(ids.text(row)?).cmp(&key));
+                search(start..end, Some(order), compare)
             }
             _ => Ok(None),
         }
@@ -145,6 +151,6 @@ fn search(
     Ok(compare(row)?.is_eq().then_some(row))
 }
 
-pub(super) fn bucket_of(id: &[u8], buckets: u64) -> u64 {
-    u64::from(crc32fast::hash(id)) % buckets.max(1)
+pub(super) fn bucket_of(key: &str, buckets: u64) -> u64 {
+    u64::from(crc32fast::hash(key.as_bytes())) % buckets.max(1)
 }

@@ -1,15 +1,15 @@
 //! Writes the id map in its smallest form, with no trace of a deleted profile's id.
 
 use super::ids::{Encoding, bucket_of};
-use crate::Id;
 use crate::index::batch::{IdList, Texts};
 use crate::store::{Packed, RecordWriter, Strings};
+use crate::{Id, IdMatching};
 
-pub(super) fn write(record: &mut RecordWriter, ids: &IdList) {
+pub(super) fn write(record: &mut RecordWriter, ids: &IdList, matching: IdMatching) {
     match ids {
         IdList::Consecutive { first, .. } => write_consecutive(record, (*first, 0)),
         IdList::Numbers(numbers) => write_numbers(record, &numbers.ids, &[]),
-        IdList::Texts(texts) => write_texts(record, texts.texts()),
+        IdList::Texts(texts) => write_texts(record, texts.texts(), matching),
     }
 }
 
@@ -73,7 +73,7 @@ impl IdsWriter {
         };
     }
 
-    pub(super) fn finish(self, record: &mut RecordWriter) {
+    pub(super) fn finish(self, record: &mut RecordWriter, matching: IdMatching) {
         match self.form {
             Form::Unknown => write_consecutive(record, (0, 0)),
             Form::Consecutive(id, row) => write_consecutive(record, (id, row)),
@@ -84,7 +84,7 @@ impl IdsWriter {
                 }
                 write_numbers(record, &ids, &self.dead);
             }
-            Form::Texts(texts) => write_texts(record, &texts),
+            Form::Texts(texts) => write_texts(record, &texts, matching),
         }
     }
 }
@@ -110,17 +110,17 @@ fn write_numbers(record: &mut RecordWriter, ids: &[u64], dead: &[u32]) {
 }
 
 /// A dead row has the empty id.
-fn write_texts(record: &mut RecordWriter, ids: &Texts) {
+fn write_texts(record: &mut RecordWriter, ids: &Texts, matching: IdMatching) {
     const IDS_PER_BUCKET: usize = 2;
     record.choice(&Encoding::ALL, Encoding::Texts);
     Strings::write(record, ids.iter());
     let buckets = (ids.len() / IDS_PER_BUCKET + 1) as u64;
     let live = ids.iter().zip(0..).filter(|(id, _)| !id.is_empty());
     let mut order: Vec<(u32, u32)> =
-        live.map(|(id, row)| (bucket_of(id.as_bytes(), buckets) as u32, row)).collect();
+        live.map(|(id, row)| (bucket_of(&matching.key(id), buckets) as u32, row)).collect();
     order.sort_unstable();
     for bucket in order.chunk_by_mut(|a, b| a.0 == b.0) {
-        bucket.sort_unstable_by_key(|&(_, row)| ids.get(row));
+        bucket.sort_unstable_by_key(|&(_, row)| matching.key(ids.get(row)));
     }
     Packed::write(record, order.iter().map(|&(_, row)| row.into()));
     let ends = (0..buckets as u32).scan(0, |end, bucket| {

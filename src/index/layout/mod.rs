@@ -8,10 +8,13 @@ mod ids;
 mod ids_writer;
 mod sets;
 
+use std::io;
 use std::path::Path;
 
 pub(super) use catalogue::{Catalogue, CatalogueWriter};
-pub(super) use column::{Column, Dictionary, DictionaryWriter, Slices, Storage, write_slices};
+pub(super) use column::{
+    Column, Dictionary, DictionaryWriter, Provenance, Slices, Storage, write_slices,
+};
 pub(super) use ids::IdMap;
 pub(super) use ids_writer::IdsWriter;
 use sets::{CheckedSets, Sets};
@@ -20,7 +23,7 @@ pub(super) use sets::{SetsWriter, StoredSet};
 use super::batch::IdList;
 use super::eval::{Mask, Node};
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};
-use crate::value::text::fold;
+use crate::value::text::{Quoted, fold};
 use crate::{FileError, FileKind, Id, IdMatching, TimeZone};
 
 const PROFILES: SectionId = SectionId { role: 1, encoding: 1 };
@@ -56,7 +59,8 @@ impl IndexFile {
     }
 
     fn read(container: Container) -> Result<Self, FileError> {
-        let (overview, live) = read_profiles(&container)?;
+        let (mut overview, live, zone_name) = read_profiles(&container)?;
+        overview.time_zone = zone_name.map(|name| find_zone(name, &container)).transpose()?;
         let profiles = live.get(0)?.len();
         live.region().require(profiles <= overview.rows, Damage::Range)?;
         let id_map_size = container.section(IDS)?.len();
@@ -112,7 +116,8 @@ impl IndexFile {
     }
 
     pub(super) fn ids(&self) -> Result<IdMap<'_>, FileError> {
-        IdMap::read(&mut self.container.section(IDS)?.record()?, self.rows())
+        let record = &mut self.container.section(IDS)?.record()?;
+        IdMap::read(record, self.rows(), self.overview.id_matching)
     }
 
     pub(super) fn catalogue(&self) -> Result<Catalogue<'_>, FileError> {
@@ -128,19 +133,38 @@ impl IndexFile {
     }
 }
 
-fn read_profiles(container: &Container) -> Result<(Overview, Sets<'_>), FileError> {
+/// The overview but for its zone, the live rows, and the zone's name.
+fn read_profiles(container: &Container) -> Result<(Overview, Sets<'_>, Option<&str>), FileError> {
     let mut record = container.section(PROFILES)?.record()?;
     let (rows, is_numbered, highest) = (record.number()?, record.flag()?, record.number()?);
     let (numbered_to, clustered) = (is_numbered.then_some(highest), record.flag()?);
     let id_name = Some(record.part()?.text()?).filter(|name| !name.is_empty()).map(str::to_owned);
-    Ok((
-        Overview { rows, id_name, numbered_to, clustered, ..Overview::default() },
-        Sets::read(&mut record)?,
-    ))
+    let live = Sets::read(&mut record)?;
+    let (id_matching, zone_name) = match container.version() {
+        1 => (IdMatching::Exact, ""),
+        _ => (record.choice(&IdMatching::ALL)?, record.part()?.text()?),
+    };
+    let overview = Overview { rows, id_name, numbered_to, clustered, id_matching, time_zone: None };
+    Ok((overview, live, Some(zone_name).filter(|name| !name.is_empty())))
+}
+
+/// Any other zone would move profiles to other days, so the file does not open without its own.
+fn find_zone(name: &str, container: &Container) -> Result<TimeZone, FileError> {
+    name.parse().map_err(|_| {
+        let message = format!(
+            "the index counts days in the time zone {}, which this system does not know; update \
+             its time zone database (tzdata), or point TZDIR at a newer one",
+            Quoted(name)
+        );
+        FileError::new(container.path(), io::Error::new(io::ErrorKind::Unsupported, message))
+    })
 }
 
 /// Writes an index's sections. The small ones come first, so that opening reads one block.
-pub(super) struct IndexWriter(ContainerWriter);
+pub(super) struct IndexWriter {
+    container: ContainerWriter,
+    id_matching: IdMatching,
+}
 
 impl IndexWriter {
     /// `live` has a bit for each row.
@@ -155,24 +179,26 @@ impl IndexWriter {
             let mut sets = SetsWriter::default();
             sets.push_words(live);
             sets.finish(record);
+            record.choice(&IdMatching::ALL, overview.id_matching);
+            record.bytes(overview.time_zone.as_ref().map_or("", TimeZone::name).as_bytes());
         });
         if let Some(options) = input_options {
             container.section(INPUT_OPTIONS, Need::Skippable, |out| out.extend_from_slice(options));
         }
-        Self(container)
+        Self { container, id_matching: overview.id_matching }
     }
 
     pub(super) fn ids(&mut self, ids: &IdList) {
-        self.0.record(IDS, |record| ids_writer::write(record, ids));
+        self.container.record(IDS, |record| ids_writer::write(record, ids, self.id_matching));
     }
 
     pub(super) fn ids_from(&mut self, ids: IdsWriter) {
-        self.0.record(IDS, |record| ids.finish(record));
+        self.container.record(IDS, |record| ids.finish(record, self.id_matching));
     }
 
     pub(super) fn copy_ids(&mut self, file: &IndexFile) -> Result<(), FileError> {
         let bytes = file.container.section(IDS)?.bytes()?;
-        self.0.section(IDS, Need::Required, |out| {
+        self.container.section(IDS, Need::Required, |out| {
             make_room(out, bytes.len());
             out.extend_from_slice(bytes);
         });
@@ -184,7 +210,7 @@ impl IndexWriter {
         mut self,
         write: impl FnOnce(&mut CatalogueWriter),
     ) -> Result<IndexFile, FileError> {
-        self.0.record(CATALOGUE, |record| CatalogueWriter::write(record, write));
-        IndexFile::read(self.0.finish())
+        self.container.record(CATALOGUE, |record| CatalogueWriter::write(record, write));
+        IndexFile::read(self.container.finish())
     }
 }
