@@ -114,6 +114,12 @@ impl Cpu {
         }
     }
 
+    /// Whether this proves the features listed for [`InstructionSet::Avx2`].
+    #[inline(always)]
+    pub(crate) fn has_avx2(self) -> bool {
+        matches!(self.0, InstructionSet::Avx2 | InstructionSet::Avx512)
+    }
+
     /// Whether this proves the features listed for [`InstructionSet::Avx512`].
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]

@@ -6,8 +6,6 @@
 )]
 
 #[cfg(target_arch = "x86_64")]
-mod avx2;
-#[cfg(target_arch = "x86_64")]
 mod avx512;
 mod decode;
 #[cfg(target_arch = "x86_64")]
@@ -34,16 +32,17 @@ pub(super) fn count_ones(words: &[u64]) -> u64 {
     count
 }
 
-/// `words` padded with zeros, if they are few and this CPU can do that without a branch.
+/// `words` padded with zeros, if they are few and this CPU's vectors are wide enough to pay for it.
+/// That spares a short stretch the scalar tail and its mispredicted branches.
 #[inline(always)]
 fn padded(cpu: Cpu, words: &[u64]) -> Option<[u64; LANES]> {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = avx2::Avx2::of(cpu)
-        && words.len() <= LANES
-    {
-        return Some(avx2.padded(words));
+    if !cpu.has_avx2() || !(1..=LANES).contains(&words.len()) {
+        return None;
     }
-    None
+    // The spare lanes read the last word again. A masked load would be shorter, but AMD does not
+    // promise that it leaves alone the memory past the slice.
+    let last = words.len() - 1;
+    Some(array::from_fn(|lane| words[lane.min(last)] & u64::from(lane <= last).wrapping_neg()))
 }
 
 /// Combines the first words of `target` with `words` in place, by an operator for which zeros on
