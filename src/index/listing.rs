@@ -109,7 +109,7 @@ impl Selection<'_> {
     ///
     /// # Errors
     ///
-    /// If the cursor's id is not in the index, the attribute to order by is unknown or not a
+    /// If no profile has the cursor's id, the attribute to order by is unknown or not a
     /// number, the file is damaged, or memory is short.
     pub fn list(&self, listing: &Listing) -> Result<Ids<'_>, IndexError> {
         let narrow = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
@@ -117,7 +117,11 @@ impl Selection<'_> {
         let after = listing.after.as_ref().map(|id| self.cursor(id)).transpose()?;
         let mut ids = self.ids();
         match listing.order {
-            Order::Rows => after.into_iter().for_each(|row| ids.seek_past(row)),
+            Order::Rows => {
+                if let Some(row) = after {
+                    ids.seek_past(row);
+                }
+            }
             Order::By(ref attribute) => {
                 let numbers = Field::find(self.file, attribute)?.into_numbers()?;
                 let members = self.mask();
@@ -137,7 +141,11 @@ impl Selection<'_> {
     }
 
     fn cursor(&self, id: &Id) -> Result<u32, IndexError> {
-        self.ids.row(id)?.ok_or_else(|| QueryProblem::UnknownId { id: id.clone() }.into())
+        match self.ids.row(id)? {
+            // The row of a deleted profile has lost the values that said where it stood.
+            Some(row) if self.file.live()?.load(self.file)?.contains(row) => Ok(row),
+            _ => Err(QueryProblem::UnknownId { id: id.clone() }.into()),
+        }
     }
 
     fn sample(&self, size: u64, seed: u64) -> Result<Vec<u32>, IndexError> {

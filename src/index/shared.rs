@@ -1,5 +1,6 @@
 //! A handle for services, which follows an index file as writers replace it.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, mpsc};
 use std::time::{Duration, SystemTime};
@@ -129,7 +130,8 @@ impl SharedIndex {
     }
 
     /// Starts a thread that calls [`refresh`](Self::refresh) after each `interval`, and gives its
-    /// errors to `report`. The thread ends when the last handle is dropped.
+    /// errors to `report`. The thread ends when the last handle is dropped, and
+    /// outlives a panic in `report`.
     ///
     /// # Errors
     ///
@@ -143,7 +145,8 @@ impl SharedIndex {
         thread::Builder::new().name("ewah-watch".into()).spawn(move || {
             while ended.recv_timeout(interval) == Err(mpsc::RecvTimeoutError::Timeout) {
                 if let Some(Err(error)) = shared.upgrade().map(|shared| Self(shared).refresh()) {
-                    report(error);
+                    // The panic hook has shown it, and to end here would serve stale data for good.
+                    _ = panic::catch_unwind(AssertUnwindSafe(|| report(error)));
                 }
             }
         })?;
