@@ -1,7 +1,7 @@
 //! Maps the values of each kind but text to `i64` keys that sort the same way.
 
-use crate::value::parse_flag;
-use crate::{Date, Decimal, Kind, Time, Value};
+use crate::value::{Moment, parse_flag};
+use crate::{Date, Decimal, Kind, Time, TimeZone, Value};
 
 /// A kind that is stored as numbers. Decimals carry their scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,8 +122,8 @@ impl Domain {
         }
     }
 
-    /// Reads a value from a query, unless it is not of this kind.
-    pub(crate) fn equal(self, text: &str) -> Option<Equal> {
+    /// Reads a value from a query, unless it is not of this kind. Days and clocks are `zone`'s.
+    pub(crate) fn equal(self, text: &str, zone: &TimeZone) -> Option<Equal> {
         let text = text.trim();
         let span = |first: i64, last: i64| Equal { first: first.into(), last: last.into() };
         let only = |key| span(key, key);
@@ -136,18 +136,21 @@ impl Domain {
                 // The parser also takes the words `inf` and `NaN`, which are not numbers here.
                 scaled(text, 0).and_then(|_| text.parse().ok()).map(|float| only(float_key(float)))
             }
-            Self::Date => {
-                let time: Time = text.parse().ok()?;
-                let day = time.date().unix_days();
-                Some(span(day + i64::from(time != time.date().into()), day))
-            }
-            Self::Time => {
-                let start: Time = text.parse().ok()?;
-                Some(span(
-                    start.unix_micros(),
-                    text.parse().map_or(start, Time::end_of).unix_micros(),
-                ))
-            }
+            Self::Date => match Moment::parse(text)? {
+                Moment::Day(date) => Some(only(date.unix_days())),
+                moment => {
+                    let time = moment.start_in(zone)?;
+                    let day = zone.day_of(time);
+                    let is_later = time != zone.start_of(day);
+                    Some(span(day.unix_days() + i64::from(is_later), day.unix_days()))
+                }
+            },
+            Self::Time => match Moment::parse(text)? {
+                Moment::Day(date) => {
+                    Some(span(zone.start_of(date).unix_micros(), zone.last_micro_of(date)))
+                }
+                moment => Some(only(moment.start_in(zone)?.unix_micros())),
+            },
         }
     }
 }

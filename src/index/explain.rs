@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::plan::Planner;
+use super::eval::{Operands, Precedence};
+use super::plan::{Doubts, Planner};
 use super::selection::count;
 use super::{IndexError, SelectOptions, TagIndex};
 use crate::query::IntoQuery;
@@ -10,6 +11,8 @@ use crate::query::tree::Expr;
 use crate::value::text::is_control;
 
 /// A query's operands in the order they are evaluated, each with the profiles it matches alone.
+///
+/// A comparison may run as several steps, and stands where its first one does.
 ///
 /// It prints as an indented tree. The wording is for people, and may change.
 #[derive(Clone, Debug)]
@@ -64,22 +67,33 @@ impl TagIndex {
     ///
     /// As for [`select`](Self::select).
     pub fn explain<'q>(&self, query: impl IntoQuery<'q>) -> Result<Explanation, IndexError> {
-        let (query, options) = (query.into_query()?, SelectOptions::default());
-        let mut planner = Planner::new(&self.file, &query, &options)?;
-        Ok(explain(&mut planner, query.expr()?, self.file.rows())?.0)
+        self.explain_with(query, &SelectOptions::default())
+    }
+
+    /// As [`explain`](Self::explain), with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`select`](Self::select).
+    pub fn explain_with<'q>(
+        &self,
+        query: impl IntoQuery<'q>,
+        options: &SelectOptions,
+    ) -> Result<Explanation, IndexError> {
+        let query = query.into_query()?;
+        let mut planner = Planner::new(&self.file, &query, options)?;
+        Ok(explain(&mut planner, query.expr()?, false, self.file.rows())?.0)
     }
 }
 
-/// Also returns the estimated share of matches, which is what orders operands.
+/// Also returns what orders `expr` among the operands of an AND, or of an OR if it `is_in_or`.
 fn explain(
     planner: &mut Planner<'_, '_>,
     expr: &Expr,
+    is_in_or: bool,
     rows: u32,
-) -> Result<(Explanation, f64), IndexError> {
-    let (count, share) =
-        planner.profiles(expr).map(|members| (count(&members, rows), members.share()))?;
-    // Each level would add those of all below it again.
-    planner.unmatched.clear();
+) -> Result<(Explanation, Precedence), IndexError> {
+    let (count, precedence) = measure(planner, expr, is_in_or, rows)?;
     let (label, operands) = match expr {
         Expr::Not(operand) => ("NOT".to_owned(), std::slice::from_ref(&**operand)),
         Expr::And(operands) => ("AND".to_owned(), &operands[..]),
@@ -88,15 +102,34 @@ fn explain(
         Expr::AtLeast(needed, operands) => (format!("AT LEAST {needed} OF"), &operands[..]),
         leaf => (leaf.to_string(), &[][..]),
     };
+    let is_or = matches!(expr, Expr::Or(_) | Expr::AtLeast(1, _));
+    let is_and = matches!(expr, Expr::And(_))
+        || matches!(expr, Expr::AtLeast(needed, _) if *needed == operands.len());
     let mut explained = Vec::new();
     for operand in operands {
-        explained.push(explain(planner, operand, rows)?);
+        explained.push(explain(planner, operand, is_or, rows)?);
     }
-    match expr {
-        Expr::And(_) => explained.sort_by(|a, b| a.1.total_cmp(&b.1)),
-        Expr::Or(_) => explained.sort_by(|a, b| b.1.total_cmp(&a.1)),
-        _ => {}
+    if is_and || is_or {
+        Precedence::sort(&mut explained);
     }
     let operands = explained.into_iter().map(|(operand, _)| operand).collect();
-    Ok((Explanation { label, count, operands }, share))
+    Ok((Explanation { label, count, operands }, precedence))
+}
+
+/// Kept out of `explain`, whose stack frame repeats for each level of nesting.
+#[inline(never)]
+fn measure(
+    planner: &mut Planner<'_, '_>,
+    expr: &Expr,
+    is_in_or: bool,
+    rows: u32,
+) -> Result<(u64, Precedence), IndexError> {
+    let matches = planner.rows(expr, Operands::ROOM)?;
+    // Each level would add those of all below it again.
+    planner.doubts = Doubts::default();
+    // An OR runs as the AND of its operands' complements.
+    let operand = if is_in_or { !matches } else { matches };
+    let precedence = operand.precedence();
+    let matches = if is_in_or { !operand } else { operand };
+    Ok((count(&planner.only_profiles(matches)?, rows), precedence))
 }

@@ -2,7 +2,7 @@
 
 use super::eval::Node;
 use super::selection::count;
-use super::{IndexError, TagIndex};
+use super::{IndexError, SelectOptions, TagIndex};
 use crate::query::IntoQuery;
 
 /// How two audiences overlap. Made by [`TagIndex::overlap`].
@@ -35,7 +35,22 @@ impl TagIndex {
         first: impl IntoQuery<'q>,
         second: impl IntoQuery<'q>,
     ) -> Result<Overlap, IndexError> {
-        let (first, second) = (self.select(first)?, self.select(second)?);
+        self.overlap_with(first, second, &SelectOptions::default())
+    }
+
+    /// As [`overlap`](Self::overlap), with options for both queries.
+    ///
+    /// # Errors
+    ///
+    /// As for [`select`](Self::select).
+    pub fn overlap_with<'q>(
+        &self,
+        first: impl IntoQuery<'q>,
+        second: impl IntoQuery<'q>,
+        options: &SelectOptions,
+    ) -> Result<Overlap, IndexError> {
+        let (first, second) =
+            (self.select_with(first, options)?, self.select_with(second, options)?);
         let (in_first, in_second) = (first.count(), second.count());
         let both = count(&Node::and([first.members, second.members]), self.file.rows());
         Ok(Overlap { both, only_first: in_first - both, only_second: in_second - both })

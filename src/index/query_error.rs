@@ -50,7 +50,7 @@ pub enum QueryProblem {
     UnknownName {
         /// The name as given.
         name: String,
-        /// The names that it may be a slip for, nearest first.
+        /// The names that it may be a typo for, nearest first.
         nearest: Vec<String>,
     },
     /// An attribute that is not a flag stands alone, as if it were a tag.
@@ -143,6 +143,33 @@ pub enum QueryProblem {
     /// The query of an edit has a value that no profile has.
     #[error(transparent)]
     UnknownValue(UnknownValue),
+    /// The query of an edit has a `BETWEEN` whose first end is above its second.
+    #[error(
+        "the range of {} from {} to {} is reversed, so it holds nothing; put the smaller end first",
+        Quoted(attribute),
+        Quoted(low),
+        Quoted(high)
+    )]
+    #[non_exhaustive]
+    ReversedRange {
+        /// The attribute's name.
+        attribute: String,
+        /// The first end, as given.
+        low: String,
+        /// The second end, as given.
+        high: String,
+    },
+    /// A day or a time without an offset is asked of times whose zone is not known.
+    #[error(
+        "the times of {} were written with offsets from UTC, so its days and clock times depend on \
+         the zone; name one, as in --time-zone America/New_York or --time-zone UTC",
+        Quoted(attribute)
+    )]
+    #[non_exhaustive]
+    NoTimeZone {
+        /// The attribute's name.
+        attribute: String,
+    },
     /// A cursor is not the id of any profile.
     #[error("no profile has the id {}; continue after another, or from an offset", Quoted(&id.to_string()))]
     #[non_exhaustive]
@@ -163,7 +190,7 @@ fn example(kind: Kind) -> &'static str {
     }
 }
 
-/// A value or an id in a query that no profile has. It matches nobody, which may be a slip.
+/// A value or an id in a query that no profile has. It matches nobody, which may be a typo.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("no profile has {} = {}{}", Quoted(attribute), Quoted(value), DidYouMean(nearest))]
 #[non_exhaustive]
@@ -172,6 +199,6 @@ pub struct UnknownValue {
     pub attribute: String,
     /// The value as given.
     pub value: String,
-    /// The attribute's values that it may be a slip for, nearest first.
+    /// The attribute's values that it may be a typo for, nearest first.
     pub nearest: Vec<String>,
 }

@@ -4,15 +4,16 @@ use std::fmt;
 
 use super::eval::{Mask, Node, stretches, threads_for, tiles};
 use super::layout::{IdMap, IndexFile};
-use super::plan::{Planner, Unmatched};
+use super::plan::{Doubts, Planner};
 use super::{IndexError, UnknownValue};
 use crate::simd::Cpu;
-use crate::{FileError, Id, Query, threads};
+use crate::{FileError, Id, Query, TimeZone, threads};
 
 /// Options for [`TagIndex::select_with`](crate::TagIndex::select_with).
 #[derive(Clone, Debug, Default)]
 pub struct SelectOptions {
     pub(super) unknown_tags_match_nobody: bool,
+    time_zone: Option<TimeZone>,
 }
 
 impl SelectOptions {
@@ -22,6 +23,34 @@ impl SelectOptions {
     pub fn unknown_tags_match_nobody(mut self, allowed: bool) -> Self {
         self.unknown_tags_match_nobody = allowed;
         self
+    }
+
+    /// Sets the zone in which days begin, in place of [the index's](crate::TagIndex::time_zone).
+    /// Dates and times without an offset in the query follow it, and so do the steps of a facet.
+    ///
+    /// With neither zone, days are those of UTC. But a column whose times were written with other
+    /// offsets then answers only questions about instants.
+    ///
+    /// ```
+    /// use ewah::{TagIndex, Time, index::SelectOptions};
+    ///
+    /// let mut builder = TagIndex::builder();
+    /// builder.profile(1)?.set("seen", "2026-04-01T01:30Z".parse::<Time>()?)?;
+    /// let index = builder.build()?;
+    ///
+    /// let new_york = SelectOptions::default().time_zone("America/New_York".parse()?);
+    /// assert_eq!(index.select_with("seen = 2026-03-31", &new_york)?.count(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn time_zone(mut self, zone: TimeZone) -> Self {
+        self.time_zone = Some(zone);
+        self
+    }
+
+    /// The zone that was asked for, or else the file's.
+    pub(super) fn zone_for<'a>(&'a self, file: &'a IndexFile) -> Option<&'a TimeZone> {
+        self.time_zone.as_ref().or(file.overview().time_zone.as_ref())
     }
 }
 
@@ -49,7 +78,8 @@ pub struct Selection<'a> {
     pub(super) file: &'a IndexFile,
     pub(super) members: Node<'a>,
     pub(super) ids: IdMap<'a>,
-    unmatched: Vec<Unmatched<'a>>,
+    pub(super) time_zone: Option<TimeZone>,
+    doubts: Doubts<'a>,
 }
 
 impl<'a> Selection<'a> {
@@ -60,7 +90,8 @@ impl<'a> Selection<'a> {
     ) -> Result<Self, IndexError> {
         let mut planner = Planner::new(file, query, options)?;
         let members = planner.profiles(query.expr()?)?;
-        Ok(Self { file, members, ids: file.ids()?, unmatched: planner.unmatched })
+        let time_zone = options.zone_for(file).cloned();
+        Ok(Self { file, members, ids: file.ids()?, time_zone, doubts: planner.doubts })
     }
 
     /// The number of members. It reads each operand at most once, and builds no result.
@@ -85,10 +116,15 @@ impl<'a> Selection<'a> {
         Ok(self.ids.row(&id.into())?.is_some_and(|row| self.members.contains(row)))
     }
 
-    /// The values and ids in the query that no profile has. Each value is compared with the known
-    /// ones as the iterator reaches it, so take only as many as will be shown.
+    /// The values and ids in the query that no profile has. Each value is compared with up to a few
+    /// thousand known ones as the iterator reaches it, so take only as many as will be shown.
     pub fn unknown_values(&self) -> impl ExactSizeIterator<Item = Result<UnknownValue, FileError>> {
-        self.unmatched.iter().map(|unmatched| unmatched.describe(self.file))
+        self.doubts.unknown_values(self.file)
+    }
+
+    /// Refuses a query that looks like a typo, before an edit acts on its members.
+    pub(in crate::index) fn check_for_edit(&self) -> Result<(), IndexError> {
+        self.doubts.check(self.file, self.time_zone.as_ref().unwrap_or(&TimeZone::UTC))
     }
 
     pub(super) fn mask(&self) -> Mask {

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, N
 
 use super::Query;
 use super::node::{Junction, Node};
-use super::tree::{Expr, Test, Word};
+use super::tree::{Expr, IdList, Test, Word};
 use crate::{Id, Value};
 
 /// The profiles that have the tag `name`, or whose flag of that name is true.
@@ -23,11 +23,15 @@ pub fn attr(name: impl Into<String>) -> Attr {
 
 /// The profiles with these ids, whatever the id column is named.
 ///
+/// A [`Bitmap`](crate::Bitmap), or its iterator, stays compressed, so a run of ids costs nothing to
+/// its length. An index whose ids are not consecutive looks up the set's ids or its own, whichever
+/// are fewer.
+///
 /// ```
 /// assert_eq!(ewah::query::ids([7, 8]).to_string(), "@id IN (7, 8)");
 /// ```
 pub fn ids(ids: impl IntoIterator<Item = impl Into<Id>>) -> Query {
-    Query::leaf(Expr::Ids(ids.into_iter().map(Into::into).collect()))
+    Query::leaf(Expr::Ids(IdList::new(ids.into_iter())))
 }
 
 /// The profiles that match `count` or more of `queries`.

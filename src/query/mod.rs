@@ -19,6 +19,7 @@
 
 mod build;
 mod error;
+mod id_list;
 mod lex;
 mod node;
 mod parse;
@@ -47,7 +48,8 @@ use tree::{Expr, Word};
 ///
 /// A chain of one operator is flat, so folding any number of terms takes linear time and nests
 /// nothing. A query built deeper than [`MAX_DEPTH`](Self::MAX_DEPTH) is refused when it is used,
-/// as is every query made from it, and prints as text that does not parse.
+/// as is every query made from it, and prints as text that does not parse. One that is longer than
+/// [`MAX_TEXT_BYTES`](Self::MAX_TEXT_BYTES) as text can be used, but not read back.
 ///
 /// ```
 /// use ewah::{attr, tag};
@@ -80,6 +82,17 @@ impl Query {
     /// [`MAX_TEXT_BYTES`](Self::MAX_TEXT_BYTES).
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         Ok(Self { root: Some(parse::parse(text)?), is_parsed: true })
+    }
+
+    /// Whether it picks profiles by `@id`, or was built with [`ids`]. A query knows no index, so it
+    /// cannot tell the id column's own name from an attribute's.
+    ///
+    /// ```
+    /// assert!(ewah::Query::parse("vip AND NOT @id = 7")?.mentions_ids());
+    /// # Ok::<(), ewah::query::SyntaxError>(())
+    /// ```
+    pub fn mentions_ids(&self) -> bool {
+        self.expr().is_ok_and(|expr| expr.has_ids(|_| true))
     }
 
     /// The tree, unless it was built too deep.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::lex::{self, Token};
 use super::node::{Junction, Node};
-use super::tree::{Expr, Test, Word};
+use super::tree::{Expr, IdList, Test, Word};
 use super::{Expected, Problem, Query, SyntaxError};
 use crate::Id;
 
@@ -117,7 +117,7 @@ impl Parser<'_> {
             self.expect(Token::In, Expected::IdTest)?;
             self.list(id)?
         };
-        let node = Node::leaf(Expr::Ids(ids));
+        let node = Node::leaf(Expr::Ids(IdList::Listed(ids)));
         Ok(if negated { node.negate() } else { node })
     }
 

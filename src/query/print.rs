@@ -14,6 +14,7 @@ impl Display for Expr {
             Self::Everyone => f.write_str("*"),
             Self::Tag(tag) => name(tag).fmt(f),
             Self::Attribute(condition) => write!(f, "{} {}", name(&condition.0), condition.1),
+            Self::Ids(ids) if ids.is_too_long_to_print() => write!(f, "@id IN <{} ids>", ids.len()),
             Self::Ids(ids) => {
                 f.write_str("@id ")?;
                 membership(f, ["=", "IN"], ids.iter().map(id))
@@ -62,10 +63,10 @@ fn chain(f: &mut Formatter<'_>, junction: Junction, operands: &[Expr]) -> fmt::R
 fn membership(
     f: &mut Formatter<'_>,
     [for_one, for_list]: [&str; 2],
-    values: impl ExactSizeIterator<Item = impl Display>,
+    values: impl Iterator<Item = impl Display> + Clone,
 ) -> fmt::Result {
     let (operator, open, close) =
-        if values.len() == 1 { (for_one, "", "") } else { (for_list, "(", ")") };
+        if values.clone().take(2).count() == 1 { (for_one, "", "") } else { (for_list, "(", ")") };
     write!(f, "{operator} {open}")?;
     separated(f, ", ", values)?;
     f.write_str(close)
@@ -94,7 +95,7 @@ fn value(word: &Word) -> impl Display {
     spelled(word.text(), "'")
 }
 
-fn id(id: &Id) -> impl Display {
+fn id(id: Cow<'_, Id>) -> impl Display {
     fmt::from_fn(move |f| match id.as_str() {
         Some(text) => spelled(text.into(), "'").fmt(f),
         None => id.fmt(f),

@@ -1,16 +1,37 @@
 //! serde for queries, which travel as their text.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 use serde::ser::{self, Serialize, Serializer};
 
 use super::Query;
+use super::tree::IdList;
 
-/// The query's text, in every format. A query that was built too deep is an error.
+/// The query's text, in every format. A query that could not be read back is an error: one that was
+/// built too deep, or whose text is past [`Query::MAX_TEXT_BYTES`].
 impl Serialize for Query {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self.expr().map_err(ser::Error::custom)?)
+        let expr = self.expr().map_err(ser::Error::custom)?;
+        let mut room = Room(Query::MAX_TEXT_BYTES);
+        if expr.has_ids(IdList::is_too_long_to_print) || write!(room, "{expr}").is_err() {
+            return Err(ser::Error::custom(format_args!(
+                "the query is over {} MiB as text, so it could not be read back; \
+                 store a long list of ids apart from it",
+                Query::MAX_TEXT_BYTES >> 20
+            )));
+        }
+        serializer.collect_str(expr)
+    }
+}
+
+/// Takes this many more bytes of text, and then fails.
+struct Room(usize);
+
+impl Write for Room {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0 = self.0.checked_sub(text.len()).ok_or(fmt::Error)?;
+        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The syntax tree. It knows no index, so values stay text until an attribute's kind reads them.
 
+pub(crate) use super::id_list::IdList;
 pub(crate) use super::word::Word;
-use crate::Id;
 
 /// A condition on a profile.
 ///
@@ -14,12 +14,27 @@ pub(crate) enum Expr {
     Tag(Word),
     /// A test of the named attribute.
     Attribute(Box<(Word, Test)>),
-    Ids(Vec<Id>),
+    Ids(IdList),
     Not(Box<Expr>),
     And(Vec<Expr>),
     Or(Vec<Expr>),
     Xor(Vec<Expr>),
     AtLeast(usize, Vec<Expr>),
+}
+
+impl Expr {
+    /// Whether any list of ids in it passes `test`.
+    pub(super) fn has_ids(&self, test: fn(&IdList) -> bool) -> bool {
+        match self {
+            Self::Everyone | Self::Tag(_) | Self::Attribute(_) => false,
+            Self::Ids(ids) => test(ids),
+            Self::Not(operand) => operand.has_ids(test),
+            Self::And(operands)
+            | Self::Or(operands)
+            | Self::Xor(operands)
+            | Self::AtLeast(_, operands) => operands.iter().any(|operand| operand.has_ids(test)),
+        }
+    }
 }
 
 // The longest text has 16 million of them.

@@ -7,7 +7,7 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, civil};
 
-use super::{Expected, ParseValueError};
+use super::{Expected, ParseValueError, TimeZone};
 
 const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 const MICROS_PER_DAY: i64 = 86_400_000_000;
@@ -33,6 +33,10 @@ impl Date {
     /// Days since 1970-01-01.
     pub fn unix_days(self) -> i64 {
         self.0.into()
+    }
+
+    pub(crate) fn next(self) -> Option<Self> {
+        Self::from_unix_days(self.unix_days() + 1)
     }
 
     pub(crate) fn from_civil(date: civil::Date) -> Option<Self> {
@@ -117,14 +121,8 @@ impl FromStr for Time {
     type Err = ParseValueError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = || {
-            let pieces = parse_iso(text)?;
-            // Without an offset, a zone's name would need the time zone database.
-            let unnamed = pieces.time_zone_annotation().is_none().then_some(Offset::UTC);
-            let offset = pieces.to_numeric_offset().or(unnamed)?;
-            Self::from_civil(pieces.date().to_datetime(pieces.time().unwrap_or_default()), offset)
-        };
-        parse().ok_or(ParseValueError(Expected::Time))
+        let time = Moment::parse(text).and_then(|moment| moment.start_in(&TimeZone::UTC));
+        time.ok_or(ParseValueError(Expected::Time))
     }
 }
 
@@ -137,6 +135,38 @@ impl fmt::Display for Time {
 impl fmt::Debug for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+/// A date or a time as it was written. Only an instant is the same in every zone.
+#[derive(Clone, Copy)]
+pub(crate) enum Moment {
+    Day(Date),
+    /// A time without an offset.
+    Clock(civil::DateTime),
+    Instant(Time),
+}
+
+impl Moment {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let pieces = parse_iso(text)?;
+        let clock = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+        match pieces.to_numeric_offset() {
+            Some(offset) => Time::from_civil(clock, offset).map(Self::Instant),
+            // ISO 8601 has no names of zones, and to ignore one would misread the time.
+            None if pieces.time_zone_annotation().is_some() => None,
+            None if pieces.time().is_some() => Some(Self::Clock(clock)),
+            None => Date::from_civil(pieces.date()).map(Self::Day),
+        }
+    }
+
+    /// Its first instant, if that is in range.
+    pub(crate) fn start_in(self, zone: &TimeZone) -> Option<Time> {
+        match self {
+            Self::Day(date) => Some(zone.start_of(date)),
+            Self::Clock(clock) => zone.time_at(clock),
+            Self::Instant(time) => Some(time),
+        }
     }
 }
 

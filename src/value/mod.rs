@@ -10,6 +10,7 @@ mod zone;
 use std::fmt;
 use std::str::FromStr;
 
+pub(crate) use calendar::Moment;
 pub use calendar::{Date, Time};
 pub use decimal::Decimal;
 pub use id::{Id, IdMatching};

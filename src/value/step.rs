@@ -6,16 +6,17 @@ use std::str::FromStr;
 use super::{Decimal, Expected, ParseValueError};
 
 /// How a [`Facet`](crate::index::Facet) groups numbers or dates. It parses from `10`, `0.5`,
-/// `month` or `year`.
+/// `month` or `year`. Times are grouped by the days of the
+/// [query's zone](crate::index::SelectOptions::time_zone).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Step {
     /// Ranges that start at the multiples of a positive number. For dates and times it counts
     /// whole days, in such a way that steps of 7 start on Mondays.
     Size(Decimal),
-    /// Calendar months, in UTC.
+    /// Calendar months.
     Month,
-    /// Calendar years, in UTC.
+    /// Calendar years.
     Year,
 }
 

@@ -40,7 +40,7 @@ pub(crate) fn is_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Up to three of `candidates` that `wanted` may be a slip for, nearest first.
+/// Up to three of `candidates` that `wanted` may be a typo for, nearest first.
 pub(crate) fn nearest<S: AsRef<str>>(
     wanted: &str,
     candidates: impl IntoIterator<Item = S>,

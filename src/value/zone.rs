@@ -34,11 +34,29 @@ impl TimeZone {
 
     /// The date that calendars in this zone show at `time`, kept within the years 0 to 9999.
     pub fn date_of(&self, time: Time) -> Date {
+        self.clock_at(time).date()
+    }
+
+    /// The last day that had started at `time`. Unlike the date shown, it never goes back, though
+    /// some zones have set their clocks back from just after midnight.
+    pub(crate) fn day_of(&self, time: Time) -> Date {
+        const MOST_SET_BACK: i64 = 3 * 3_600_000_000;
+        let clock = self.clock_at(time);
+        let date = clock.date();
+        let is_late = Time::end_of(date).unix_micros() - clock.unix_micros() < MOST_SET_BACK;
+        match date.next() {
+            Some(next) if is_late && self.start_of(next) <= time => next,
+            _ => date,
+        }
+    }
+
+    /// The instant at which clocks in UTC show what those in this zone show at `time`.
+    fn clock_at(&self, time: Time) -> Time {
         // The database's range ends a day before ours, and no clock changes in between.
         let micros = time.unix_micros().min(Timestamp::MAX.as_microsecond());
         let offset = self.0.to_offset(Timestamp::from_microsecond(micros).unwrap_or_default());
         let local = time.unix_micros() + i64::from(offset.seconds()) * 1_000_000;
-        Time::from_unix_micros(local).unwrap_or(time).date()
+        Time::from_unix_micros(local).unwrap_or(time)
     }
 
     /// The instant at which clocks in this zone show `clock`. Of two such instants it is the
@@ -54,6 +72,15 @@ impl TimeZone {
     /// The first instant of `date` in this zone, kept within the years 0 to 9999.
     pub fn start_of(&self, date: Date) -> Time {
         self.time_at(date.to_civil().to_datetime(civil::Time::midnight())).unwrap_or(date.into())
+    }
+
+    /// The microsecond from 1970 that ends `date` in this zone. If the zone skipped that day, it
+    /// comes before the day's start.
+    pub(crate) fn last_micro_of(&self, date: Date) -> i64 {
+        match date.next() {
+            Some(next) => self.start_of(next).unix_micros() - 1,
+            None => Time::end_of(date).unix_micros(),
+        }
     }
 }
 

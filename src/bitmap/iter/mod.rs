@@ -108,6 +108,17 @@ impl<'a> Iter<'a> {
         self.end_at(position.saturating_add(1));
     }
 
+    /// The members that are left, at the cost of the compressed words.
+    pub(crate) fn to_bitmap(&self) -> Bitmap {
+        let mut rest = self.clone();
+        let Some(first) = rest.peek() else { return Bitmap::new() };
+        let last = rest.peek_back().unwrap_or(first);
+        let mut members = Bitmap::clone(&self.bitmap);
+        members.remove_range(last + 1..);
+        members.remove_range(..first);
+        members
+    }
+
     fn end_at(&mut self, position: u64) {
         self.unread.end_at(self.bitmap.view(), position.div_ceil(64));
         self.front.end_at(position);

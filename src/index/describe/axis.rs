@@ -11,9 +11,10 @@ use super::field::{Content, Field, Numbers};
 use crate::index::domain::Domain;
 use crate::index::eval::{Mask, Node, threads_for};
 use crate::index::layout::{Dictionary, IndexFile};
+use crate::index::{IndexError, QueryProblem};
 use crate::simd::Cpu;
 use crate::value::Step;
-use crate::{FileError, Kind, threads};
+use crate::{FileError, Kind, TimeZone, threads};
 
 /// Names a bin of one axis. Keys sort as the bins' values do.
 pub(super) type Key = i64;
@@ -21,6 +22,7 @@ pub(super) type Key = i64;
 pub(super) struct Axis<'a> {
     pub(super) file: &'a IndexFile,
     pub(super) name: &'a str,
+    has_offsets: bool,
     form: Form<'a>,
 }
 
@@ -42,17 +44,27 @@ impl<'a> Axis<'a> {
                 Form::Numbers(numbers, bins)
             }
         };
-        Self { file, name: field.name, form }
+        Self { file, name: field.name, has_offsets: field.has_offsets, form }
     }
 
     /// Groups the values by `step`, and tells whether it suits them.
-    pub(super) fn try_step(&mut self, step: Step) -> Result<bool, FileError> {
+    pub(super) fn try_step(
+        &mut self,
+        step: Step,
+        zone: Option<&TimeZone>,
+    ) -> Result<bool, IndexError> {
         match &mut self.form {
             Form::Numbers(numbers, bins) => {
-                Ok(Bins::new(numbers.domain, step).map(|stepped| *bins = stepped).is_some())
+                let Some(stepped) = Bins::new(numbers.domain, step, zone) else { return Ok(false) };
+                if self.has_offsets && zone.is_none() {
+                    return Err(QueryProblem::NoTimeZone { attribute: self.name.into() }.into());
+                }
+                *bins = stepped;
+                Ok(true)
             }
             Form::Values(days) | Form::Periods(days, ..) => {
-                let bins = Bins::new(Domain::Date, step).filter(|_| days.kind() == Kind::Date);
+                let bins =
+                    Bins::new(Domain::Date, step, None).filter(|_| days.kind() == Kind::Date);
                 let Some(bins) = bins else { return Ok(false) };
                 let keys = (0..days.len()).map(|place| Ok(bins.of(days.date(place)?.unix_days())));
                 let periods = spans(&keys.collect::<Result<Vec<_>, FileError>>()?);
@@ -103,7 +115,7 @@ impl<'a> Axis<'a> {
     ) -> Result<Vec<(Key, u32)>, FileError> {
         let mut counts = match &self.form {
             _ if members.len() == 0 => Vec::new(),
-            Form::Numbers(numbers, bins) => count_numbers(numbers, *bins, members),
+            Form::Numbers(numbers, bins) => count_numbers(numbers, bins, members),
             Form::Values(values) => self.count_values(values, members, top)?,
             Form::Periods(..) => {
                 let bins = self.bins()?.into_iter();
@@ -198,7 +210,7 @@ impl<'a> Axis<'a> {
     }
 }
 
-fn count_numbers(numbers: &Numbers<'_>, bins: Bins, members: &Mask) -> Vec<(Key, u32)> {
+fn count_numbers(numbers: &Numbers<'_>, bins: &Bins, members: &Mask) -> Vec<(Key, u32)> {
     let valued = members.narrow(&numbers.present);
     let most = threads_for(valued.bytes() * numbers.bits.len());
     let hands = threads::share(most, valued.pieces(), |pieces| {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::index::domain::{Domain, float_key, key_float};
 use crate::value::Step;
-use crate::{Date, Decimal, Time, Value};
+use crate::{Date, Decimal, Time, TimeZone, Value};
 
 /// What the members in one row of a facet have in common, for one attribute.
 ///
@@ -33,10 +33,12 @@ impl fmt::Display for Bin {
 }
 
 /// A step, fitted to a column. It maps the column's keys to bins, which sort as the keys do.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Bins {
     domain: Domain,
     width: Width,
+    /// Where the days of times begin, unless that is in UTC.
+    zone: Option<TimeZone>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,11 +62,11 @@ enum Width {
 
 impl Bins {
     pub(super) fn each_value(domain: Domain) -> Self {
-        Self { domain, width: Width::Key }
+        Self { domain, width: Width::Key, zone: None }
     }
 
     /// `None` if the step does not suit the column.
-    pub(super) fn new(domain: Domain, step: Step) -> Option<Self> {
+    pub(super) fn new(domain: Domain, step: Step, zone: Option<&TimeZone>) -> Option<Self> {
         let width = match (domain, step) {
             (_, Step::Size(size)) if size.units() <= 0 => return None,
             (Domain::Int | Domain::Decimal(_), Step::Size(size)) => {
@@ -80,12 +82,12 @@ impl Bins {
             (Domain::Date | Domain::Time, Step::Year) => Width::Year,
             _ => return None,
         };
-        Some(Self { domain, width })
+        Some(Self { domain, width, zone: zone.filter(|&zone| *zone != TimeZone::UTC).cloned() })
     }
 
     /// The bin of a key. A key that is no value, as only a damaged file has, gets no [`label`](Self::label).
     #[inline]
-    pub(super) fn of(self, key: i64) -> i64 {
+    pub(super) fn of(&self, key: i64) -> i64 {
         const MONDAY: i64 = 4;
         let first_day = |start: &dyn Fn(Date) -> i64| self.day(key).map_or(i64::MIN, start);
         match self.width {
@@ -111,7 +113,7 @@ impl Bins {
         }
     }
 
-    pub(super) fn label(self, bin: i64) -> Option<Bin> {
+    pub(super) fn label(&self, bin: i64) -> Option<Bin> {
         Some(match self.width {
             Width::Key => Bin::Value(self.domain.value(bin)?),
             Width::Units { size, factor, scale } => {
@@ -128,9 +130,12 @@ impl Bins {
         })
     }
 
-    fn day(self, key: i64) -> Option<Date> {
+    fn day(&self, key: i64) -> Option<Date> {
         match self.domain {
-            Domain::Time => Time::from_unix_micros(key).map(Time::date),
+            Domain::Time => {
+                let time = Time::from_unix_micros(key)?;
+                Some(self.zone.as_ref().map_or_else(|| time.date(), |zone| zone.day_of(time)))
+            }
             _ => Date::from_unix_days(key),
         }
     }

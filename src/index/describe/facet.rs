@@ -96,8 +96,9 @@ impl<'a> Selection<'a> {
     ///
     /// # Errors
     ///
-    /// If an attribute is unknown, a step suits none of them, a limit of [`Facet`] is passed, or
-    /// the file is damaged.
+    /// If an attribute is unknown, a step suits none of them or needs a
+    /// [time zone](crate::index::SelectOptions::time_zone), a limit of [`Facet`] is passed, or the
+    /// file is damaged.
     pub fn facet(&self, facet: &Facet) -> Result<Facets<'a>, IndexError> {
         let axes = self.axes(facet)?;
         let members = self.mask();
@@ -144,7 +145,7 @@ impl<'a> Selection<'a> {
             let is_for_numbers = has_number && matches!(step, Step::Size(_));
             let mut is_used = false;
             for (axis, _) in axes.iter_mut().filter(|(_, is_number)| *is_number == is_for_numbers) {
-                is_used |= axis.try_step(step)?;
+                is_used |= axis.try_step(step, self.time_zone.as_ref())?;
             }
             if !is_used {
                 return Err(QueryProblem::UnsuitableStep { step }.into());

@@ -1,5 +1,7 @@
 //! An attribute or a tag, found by name and ready to be read.
 
+use std::collections::BTreeSet;
+
 use crate::index::domain::Domain;
 use crate::index::eval::{Mask, Node, Scale, Set, SliceSets, first_row};
 use crate::index::layout::{Column, Dictionary, IndexFile, Storage};
@@ -8,17 +10,19 @@ use crate::index::{IndexError, QueryProblem, Shape};
 use crate::simd::Cpu;
 use crate::store::{Damage, Region};
 use crate::value::text::fold;
-use crate::{FileError, Kind, Value};
+use crate::{FileError, Kind, TimeZone, Value};
 
 pub(in crate::index) struct Field<'a> {
     /// As first spelled.
-    pub(super) name: &'a str,
+    pub(in crate::index) name: &'a str,
     pub(super) kind: Kind,
     pub(super) shape: Shape,
-    pub(super) content: Content<'a>,
+    /// Whether its days are in doubt without a zone.
+    pub(super) has_offsets: bool,
+    pub(in crate::index) content: Content<'a>,
 }
 
-pub(super) enum Content<'a> {
+pub(in crate::index) enum Content<'a> {
     Numbers(Numbers<'a>),
     Values(Dictionary<'a>),
 }
@@ -58,7 +62,8 @@ impl<'a> Field<'a> {
                 column.region,
             )),
         };
-        Ok(Self { name: column.name, kind: column.kind, shape: column.shape, content })
+        let Column { name, kind, shape, has_offsets, .. } = *column;
+        Ok(Self { name, kind, shape, has_offsets, content })
     }
 
     fn tag(file: &'a IndexFile, key: &str) -> Result<Option<Self>, FileError> {
@@ -74,7 +79,7 @@ impl<'a> Field<'a> {
             file.container().whole(),
         );
         let (name, content) = (group.spelling(place)?, Content::Numbers(numbers));
-        Ok(Some(Self { name, kind: Kind::Flag, shape: Shape::One, content }))
+        Ok(Some(Self { name, kind: Kind::Flag, shape: Shape::One, has_offsets: false, content }))
     }
 
     pub(in crate::index) fn into_numbers(self) -> Result<Numbers<'a>, IndexError> {
@@ -113,6 +118,31 @@ impl<'a> Numbers<'a> {
     /// The rows whose stored number is from `low` to `high`. A missing one passes for 0.
     pub(super) fn between(&self, low: u64, high: u64) -> Node<'a> {
         between(&self.bits, low, high)
+    }
+
+    /// The first and last stored number that equal a value from a query, if any can.
+    pub(in crate::index) fn stored(&self, text: &str, zone: &TimeZone) -> Option<(u64, u64)> {
+        let keys = self.domain.equal(text, zone)?;
+        self.scale.stored(keys.first, keys.last, self.bits.len())
+    }
+
+    /// Stored numbers that `profiles` have: at least one in each of `spans` that has any. It takes one
+    /// pass over the slices, however many spans there are.
+    pub(in crate::index) fn held(&self, spans: Vec<(u64, u64)>, profiles: &Mask) -> BTreeSet<u64> {
+        // No span starts or ends between two neighbouring edges, so one number there speaks for all.
+        let mut edges = Vec::new();
+        for (low, high) in spans {
+            edges.push(low);
+            edges.extend(high.checked_add(1));
+        }
+        edges.sort_unstable();
+        let mut witnesses = vec![None; edges.len() + 1];
+        for (tile, words) in profiles.narrow(&self.present).pieces() {
+            self.slices.tile(tile, Cpu::best()).tally(words, |stored, _| {
+                witnesses[edges.partition_point(|&edge| edge <= stored)] = Some(stored);
+            });
+        }
+        witnesses.into_iter().flatten().collect()
     }
 
     /// Calls `visit` with each of `rows`, which all have a value, and its stored number.

@@ -12,6 +12,6 @@ mod stats;
 
 pub use bins::Bin;
 pub use facet::{Facet, FacetRow, Facets};
-pub(super) use field::Field;
+pub(super) use field::{Content, Field};
 pub use profile::{Profile, ProfileEntry};
 pub use stats::Stats;

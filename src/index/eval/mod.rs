@@ -12,6 +12,7 @@ mod kernels;
 mod mask;
 mod node;
 mod operands;
+mod order;
 mod set;
 mod slices;
 mod tile;
@@ -23,6 +24,7 @@ pub(super) use kernels::ones;
 pub(super) use mask::Mask;
 pub(super) use node::Node;
 pub(super) use operands::{Junction, Operands};
+pub(super) use order::Precedence;
 pub(super) use set::Set;
 pub(super) use slices::{Scale, SliceSets};
 

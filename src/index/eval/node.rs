@@ -5,9 +5,12 @@ use std::sync::Arc;
 use super::block::Block;
 use super::conjunction::Conjunction;
 use super::counter::Counter;
+use super::order::{Precedence, Rank};
+use super::set::ewah_tile;
 use super::tile::Tile;
 use super::window::Window;
 use super::{Mask, Set, SliceSets, TILE_WORDS, first_row, tiles};
+use crate::Bitmap;
 use crate::simd::Cpu;
 
 /// An expression, or its complement among all conceivable rows. Keeping NOT as a mark rather than
@@ -27,7 +30,7 @@ pub(in crate::index) struct Node<'a> {
 #[derive(Clone)]
 enum Operation<'a> {
     Set(Set<'a>),
-    /// Those of long runs first, then the most selective. With no operands, every row.
+    /// In the order of their [`Rank`]. With no operands, every row.
     And(Vec<Node<'a>>),
     Xor(Vec<Node<'a>>),
     AtLeast(usize, Vec<Node<'a>>),
@@ -35,6 +38,8 @@ enum Operation<'a> {
     Among(SliceSets<'a>, Vec<u64>),
     /// An expression that has been evaluated.
     Known(Arc<Mask>),
+    /// Rows that the query itself gives.
+    Given(Arc<Bitmap>),
 }
 
 impl std::ops::Not for Node<'_> {
@@ -86,12 +91,7 @@ impl<'a> Node<'a> {
         if flat.len() == 1 {
             return flat.remove(0);
         }
-        flat.sort_by(|a, b| {
-            b.has_long_runs.cmp(&a.has_long_runs).then(a.share.total_cmp(&b.share))
-        });
-        // Fewer runs are longer, and more often settle a tile without being unpacked.
-        let long = flat.partition_point(|operand| operand.has_long_runs);
-        flat[..long].sort_by_cached_key(Self::bytes);
+        Rank::sort(&mut flat, Self::rank);
         let share = flat.iter().map(|operand| operand.share).product();
         let has_long_runs = flat.iter().all(|operand| operand.has_long_runs);
         Self { has_long_runs, ..Self::new(Operation::And(flat), share) }
@@ -126,6 +126,12 @@ impl<'a> Node<'a> {
         Self::new(Operation::Among(slices, wanted), share.min(1.0))
     }
 
+    /// The `members`, which are all among the first `rows` rows.
+    pub(in crate::index) fn given(members: Bitmap, rows: u32) -> Self {
+        let share = members.len() as f64 / f64::from(rows.max(1));
+        Self::new(Operation::Given(Arc::new(members)), share)
+    }
+
     pub(super) fn known(matches: Mask, rows: u32) -> Self {
         let share = f64::from(matches.len()) / f64::from(rows.max(1));
         Self::new(Operation::Known(Arc::new(matches)), share.min(1.0))
@@ -135,8 +141,34 @@ impl<'a> Node<'a> {
         self.footprint as usize
     }
 
-    pub(in crate::index) fn share(&self) -> f64 {
-        self.share
+    fn rank(&self) -> Rank {
+        Rank { bytes_of_long_runs: self.has_long_runs.then(|| self.bytes()), share: self.share }
+    }
+
+    /// When this would start to run as an operand of [`and`](Self::and).
+    pub(in crate::index) fn precedence(&self) -> Precedence {
+        let steps = match &self.operation {
+            Operation::And(steps) if !self.inverted => &steps[..],
+            _ => std::slice::from_ref(self),
+        };
+        // Everyone is no step at all, and nobody settles the AND before any other.
+        let first = match self.as_constant() {
+            Some(false) => Rank { bytes_of_long_runs: Some(0), share: 0.0 },
+            _ => Rank { bytes_of_long_runs: None, share: f64::INFINITY },
+        };
+        let mut precedence = Precedence { first, left_by_exclusions: None };
+        for step in steps {
+            if step.is_short_exclusion() {
+                *precedence.left_by_exclusions.get_or_insert(1.0) *= step.share;
+            } else {
+                precedence.first = precedence.first.earlier(step.rank());
+            }
+        }
+        precedence
+    }
+
+    fn is_short_exclusion(&self) -> bool {
+        self.inverted && matches!(self.operation, Operation::Set(Set::Rows(_)))
     }
 
     /// The most bytes that evaluating every tile reads.
@@ -148,6 +180,7 @@ impl<'a> Node<'a> {
             | Operation::AtLeast(_, operands) => operands.iter().map(Self::bytes).sum(),
             Operation::Among(slices, _) => slices.bits().iter().map(Set::bytes).sum(),
             Operation::Known(matches) => matches.bytes(),
+            Operation::Given(members) => members.size_in_bytes(),
         }
     }
 
@@ -222,6 +255,7 @@ impl Operation<'_> {
             }
             Self::Among(slices, wanted) => size_of_val(slices.bits()) + size_of_val(&wanted[..]),
             Self::Known(matches) => matches.bytes(),
+            Self::Given(members) => members.size_in_bytes(),
         }
     }
 
@@ -236,6 +270,7 @@ impl Operation<'_> {
             }
             Self::Among(slices, wanted) => wanted.binary_search(&slices.get(row)).is_ok(),
             Self::Known(matches) => matches.contains(row),
+            Self::Given(members) => members.contains(row.into()),
         }
     }
 
@@ -249,6 +284,7 @@ impl Operation<'_> {
             Self::AtLeast(needed, operands) => at_least(*needed, operands, tile, cpu),
             Self::Among(slices, wanted) => among(slices, wanted, tile, cpu),
             Self::Known(matches) => matches.tile(tile),
+            Self::Given(members) => ewah_tile(members.view(), tile),
         }
     }
 }
@@ -286,13 +322,11 @@ fn conjoin<'a>(
 /// Joins the short lists among the operands of an OR, so that a list of a million rare values costs
 /// its members rather than a million steps in every tile.
 fn merge_exclusions(operands: &mut Vec<Node<'_>>) {
-    let is_short =
-        |node: &Node| node.inverted && matches!(node.operation, Operation::Set(Set::Rows(_)));
-    if operands.iter().filter(|operand| is_short(operand)).count() < 2 {
+    if operands.iter().filter(|operand| operand.is_short_exclusion()).count() < 2 {
         return;
     }
     let (mut rows, mut share) = (Vec::new(), 1.0);
-    for operand in operands.extract_if(.., |operand| is_short(operand)) {
+    for operand in operands.extract_if(.., |operand| operand.is_short_exclusion()) {
         if let Operation::Set(set) = &operand.operation {
             set.for_each(|row| rows.push(row));
             share *= operand.share;

@@ -142,7 +142,7 @@ fn within<'a>(ends: &[u32], offsets: &'a [u16], tile: u32) -> &'a [u16] {
 }
 
 /// A tile that lies within one run is not copied.
-fn ewah_tile(view: View<'_>, tile: u32) -> Tile<'_> {
+pub(super) fn ewah_tile(view: View<'_>, tile: u32) -> Tile<'_> {
     const WHOLE: u64 = TILE_WORDS as u64;
     let mut runs = view.runs_from(u64::from(tile) * WHOLE);
     let first = match runs.next() {

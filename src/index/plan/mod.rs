@@ -1,5 +1,7 @@
 //! Turns a query into an expression over the index's sets.
 
+mod doubts;
+mod ids;
 mod names;
 mod numbers;
 mod values;
@@ -7,13 +9,14 @@ mod values;
 use std::ops::Not;
 
 use super::domain::Domain;
-use super::eval::{Junction, Node, Operands, Set};
+use super::eval::{Junction, Node, Operands};
 use super::layout::{Catalogue, Column, IndexFile, Storage, StoredSet};
 use super::{IndexError, QueryError, QueryProblem, SelectOptions};
-use crate::query::tree::{Expr, Test, Word};
+use crate::query::tree::{Expr, IdList, Test, Word};
 use crate::value::text::fold;
 use crate::{FileError, Id, Kind, Query};
-pub(super) use names::{Unmatched, unknown_name};
+pub(super) use doubts::Doubts;
+pub(super) use names::unknown_name;
 pub(super) use numbers::between;
 
 pub(super) struct Planner<'a, 'q> {
@@ -21,8 +24,30 @@ pub(super) struct Planner<'a, 'q> {
     catalogue: Catalogue<'a>,
     query: &'q Query,
     options: &'q SelectOptions,
-    /// The values met so far that no profile has.
-    pub(super) unmatched: Vec<Unmatched<'a>>,
+    /// How the part being planned bears on the whole query.
+    polarity: Polarity,
+    pub(super) doubts: Doubts<'a>,
+}
+
+/// What becomes of a query's audience when a part of it matches more profiles.
+#[derive(Clone, Copy, PartialEq)]
+enum Polarity {
+    Grows,
+    Shrinks,
+    /// Under an XOR.
+    Either,
+}
+
+impl Not for Polarity {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Grows => Self::Shrinks,
+            Self::Shrinks => Self::Grows,
+            Self::Either => Self::Either,
+        }
+    }
 }
 
 /// A test that is true of some values. Its opposite is true of the other values, not of missing ones.
@@ -43,31 +68,48 @@ impl<'a, 'q> Planner<'a, 'q> {
         query: &'q Query,
         options: &'q SelectOptions,
     ) -> Result<Self, FileError> {
-        Ok(Self { file, catalogue: file.catalogue()?, query, options, unmatched: Vec::new() })
+        let (catalogue, doubts) = (file.catalogue()?, Doubts::default());
+        Ok(Self { file, catalogue, query, options, polarity: Polarity::Grows, doubts })
     }
 
     /// The profiles that match `expr`.
     pub(super) fn profiles(&mut self, expr: &Expr) -> Result<Node<'a>, IndexError> {
         let node = self.rows(expr, Operands::ROOM)?;
+        Ok(self.only_profiles(node)?)
+    }
+
+    /// Leaves out the rows that hold no profile.
+    pub(super) fn only_profiles(&self, node: Node<'a>) -> Result<Node<'a>, FileError> {
         Ok(if node.is_bounded() { node } else { Node::and([node, self.load(self.file.live()?)?]) })
     }
 
     /// The rows that match, among them perhaps some that hold no profile. The plan takes about
     /// `room` bytes at most.
-    fn rows(&mut self, expr: &Expr, room: usize) -> Result<Node<'a>, IndexError> {
+    pub(super) fn rows(&mut self, expr: &Expr, room: usize) -> Result<Node<'a>, IndexError> {
         match expr {
             Expr::Everyone => Ok(Node::constant(true)),
             Expr::Tag(name) => self.tag(name),
             Expr::Attribute(condition) => self.attribute(&condition.0, &condition.1),
-            Expr::Ids(ids) => self.ids(ids.iter().cloned()),
-            Expr::Not(operand) => self.rows(operand, room).map(Node::not),
+            Expr::Ids(IdList::Listed(ids)) => self.ids(ids.iter().cloned()),
+            Expr::Ids(IdList::Set(ids)) => self.id_set(ids),
+            Expr::Not(operand) => {
+                self.with_polarity(!self.polarity, |this| this.rows(operand, room)).map(Node::not)
+            }
             Expr::And(operands) => self.join(Junction::And, operands, room),
             Expr::Or(operands) => self.join(Junction::Or, operands, room),
-            Expr::Xor(operands) => self.join(Junction::Xor, operands, room),
+            Expr::Xor(operands) => self
+                .with_polarity(Polarity::Either, |this| this.join(Junction::Xor, operands, room)),
             Expr::AtLeast(needed, operands) => {
                 self.join(Junction::AtLeast((operands.len() + 1).min(*needed)), operands, room)
             }
         }
+    }
+
+    fn with_polarity<T>(&mut self, polarity: Polarity, plan: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.polarity, polarity);
+        let planned = plan(self);
+        self.polarity = outer;
+        planned
     }
 
     fn join(
@@ -93,7 +135,7 @@ impl<'a, 'q> Planner<'a, 'q> {
         Ok(any.finish())
     }
 
-    // These three are kept out of `rows`, whose stack frame repeats for each level of nesting.
+    // The leaves are kept out of `rows`, whose stack frame repeats for each level of nesting.
     #[inline(never)]
     fn tag(&mut self, name: &Word) -> Result<Node<'a>, IndexError> {
         let text = name.text();
@@ -121,6 +163,14 @@ impl<'a, 'q> Planner<'a, 'q> {
         let key = fold(&text);
         let column = self.catalogue.find(&key)?;
         let (test, opposite) = split(test);
+        let polarity = if opposite { !self.polarity } else { self.polarity };
+        // Text that nobody has is noticed as it is looked up.
+        if let Some(Match::In(values)) = test
+            && polarity != Polarity::Grows
+            && column.map_or(!self.file.is_id(&key), |column| !column.kind.is_text())
+        {
+            self.doubts.exclude(&key, values);
+        }
         let (matches, present) = match (&column, &test) {
             (Some(column), _) => {
                 let matches = match (&test, &column.storage) {
@@ -144,20 +194,6 @@ impl<'a, 'q> Planner<'a, 'q> {
         })
     }
 
-    #[inline(never)]
-    fn ids(&mut self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, IndexError> {
-        let (map, mut rows) = (self.file.ids()?, Vec::new());
-        let has_dead_rows = self.file.profiles() < self.file.rows();
-        let live = has_dead_rows.then(|| self.file.live()?.load(self.file)).transpose()?;
-        for id in ids {
-            match map.row(&id)?.filter(|&row| live.as_ref().is_none_or(|live| live.contains(row))) {
-                Some(row) => rows.push(row),
-                None => self.unmatched.push(Unmatched::Id(id)),
-            }
-        }
-        Ok(Node::set(Set::of_rows(rows), self.file.rows()))
-    }
-
     /// A comparison of the id, or of a tag as if it were a flag.
     fn never_missing(
         &mut self,
@@ -176,7 +212,7 @@ impl<'a, 'q> Planner<'a, 'q> {
             }
             (Some(test), Some(tagged)) => {
                 let mut sides = [None, None];
-                self.for_each_span(&name.text(), Domain::Flag, test, |span| {
+                self.for_each_span(&name.text(), Domain::Flag, false, test, |span| {
                     if span.contains(&0) {
                         sides[0] = Some(!tagged.clone());
                     }

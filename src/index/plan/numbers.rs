@@ -3,26 +3,27 @@
 use std::ops::RangeInclusive;
 
 use super::{Bound, Match, Planner};
-use crate::FileError;
-use crate::index::domain::Domain;
+use crate::index::domain::{Domain, Equal};
 use crate::index::eval::Node;
 use crate::index::layout::{Column, Slices};
 use crate::index::{IndexError, QueryProblem};
 use crate::query::tree::Word;
+use crate::value::Moment;
+use crate::{FileError, TimeZone};
 
 /// Past this many values, reading each row's number back beats comparing the slices with each.
 const MAX_COMPARED: usize = 64;
 
 impl<'a> Planner<'a, '_> {
     pub(super) fn numbers(
-        &self,
+        &mut self,
         column: &Column<'a>,
         slices: &Slices<'a>,
         test: &Match,
     ) -> Result<Node<'a>, IndexError> {
         let depth = slices.bits().len();
         let mut spans = Vec::new();
-        self.for_each_span(column.name, slices.domain, test, |span| {
+        self.for_each_span(column.name, slices.domain, column.has_offsets, test, |span| {
             spans.extend(slices.scale.stored(*span.start(), *span.end(), depth));
         })?;
         spans.sort_unstable();
@@ -51,21 +52,14 @@ impl<'a> Planner<'a, '_> {
 
     /// Calls `visit` with the keys that pass a test.
     pub(super) fn for_each_span(
-        &self,
+        &mut self,
         attribute: &str,
         domain: Domain,
+        has_offsets: bool,
         test: &Match,
         mut visit: impl FnMut(RangeInclusive<i128>),
     ) -> Result<(), IndexError> {
-        let equal = |value: &Word| {
-            let (attribute, kind) = (|| attribute.to_owned(), domain.kind());
-            let wrong = || QueryProblem::WrongKind {
-                attribute: attribute(),
-                kind,
-                value: value.text().into(),
-            };
-            domain.equal(&value.text()).ok_or_else(|| self.error(value, wrong()))
-        };
+        let equal = |value| self.equal(attribute, domain, has_offsets, value);
         match *test {
             Match::In(values) => {
                 for value in values {
@@ -84,10 +78,40 @@ impl<'a> Planner<'a, '_> {
                     Some(Bound { value, .. }) => equal(value)?.first - 1,
                     None => i64::MAX.into(),
                 };
+                // Ends in the right order hold nothing too, if they lie between the same two keys.
+                if let (Some(low), Some(high)) = (low, high)
+                    && first > last
+                    && equal(low.value)? != equal(high.value)?
+                {
+                    self.doubts.reversed_range(attribute, low.value, high.value);
+                }
                 visit(first..=last);
             }
         }
         Ok(())
+    }
+
+    /// The keys that equal a value.
+    fn equal(
+        &self,
+        attribute: &str,
+        domain: Domain,
+        has_offsets: bool,
+        value: &Word,
+    ) -> Result<Equal, IndexError> {
+        let (text, zone) = (value.text(), self.options.zone_for(self.file));
+        let Some(keys) = domain.equal(&text, zone.unwrap_or(&TimeZone::UTC)) else {
+            let (attribute, kind) = (attribute.to_owned(), domain.kind());
+            let problem = QueryProblem::WrongKind { attribute, kind, value: text.into() };
+            return Err(self.error(value, problem));
+        };
+        if has_offsets
+            && zone.is_none()
+            && matches!(Moment::parse(text.trim()), Some(Moment::Day(_) | Moment::Clock(_)))
+        {
+            return Err(self.error(value, QueryProblem::NoTimeZone { attribute: attribute.into() }));
+        }
+        Ok(keys)
     }
 
     /// The rows whose stored number is in one of `spans`.

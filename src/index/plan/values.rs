@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Match, Planner, Unmatched};
+use super::{Match, Planner};
 use crate::index::domain::Domain;
 use crate::index::eval::Node;
 use crate::index::layout::{Column, Dictionary};
@@ -21,7 +21,7 @@ impl<'a> Planner<'a, '_> {
         match test {
             _ if column.kind == Kind::Date => {
                 let mut spans = Vec::new();
-                self.for_each_span(column.name, Domain::Date, test, |span| {
+                self.for_each_span(column.name, Domain::Date, false, test, |span| {
                     spans.push([*span.start(), span.end() + 1]);
                 })?;
                 for [start, end] in spans {
@@ -35,9 +35,7 @@ impl<'a> Planner<'a, '_> {
                         if column.kind == Kind::Exact { Cow::from(&*text) } else { fold(&text) };
                     match values.find(&key)? {
                         Some(place) => places.push(place),
-                        None => self
-                            .unmatched
-                            .push(Unmatched::Value { attribute: column.name, value: word.clone() }),
+                        None => self.doubts.unknown_value(column.name, word),
                     }
                 }
             }
@@ -59,7 +57,7 @@ impl<'a> Planner<'a, '_> {
 }
 
 /// How many of a list's dates come before `day`.
-fn days_before(dates: &Dictionary<'_>, day: i128) -> Result<u64, FileError> {
+pub(super) fn days_before(dates: &Dictionary<'_>, day: i128) -> Result<u64, FileError> {
     match i64::try_from(day).ok().and_then(Date::from_unix_days) {
         Some(date) => dates.lower_bound(&date.to_string()),
         None => Ok(if day < 0 { 0 } else { dates.len() }),

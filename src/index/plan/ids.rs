@@ -1,0 +1,79 @@
+//! Finds the rows of the ids that a query lists.
+
+use super::Planner;
+use crate::index::IndexError;
+use crate::index::eval::{Mask, Node, Set};
+use crate::{Bitmap, FileError, Id};
+
+impl<'a> Planner<'a, '_> {
+    #[inline(never)]
+    pub(super) fn ids(&mut self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, IndexError> {
+        let (map, live, mut rows) = (self.file.ids()?, self.live_unless_all()?, Vec::new());
+        for id in ids {
+            match map.row(&id)?.filter(|&row| live.as_ref().is_none_or(|live| live.contains(row))) {
+                Some(row) => rows.push(row),
+                None => self.doubts.unknown_id(id),
+            }
+        }
+        Ok(Node::set(Set::of_rows(rows), self.file.rows()))
+    }
+
+    /// A run of ids costs nothing to its length, which may be far more than there are profiles.
+    #[inline(never)]
+    pub(super) fn id_set(&mut self, ids: &Bitmap) -> Result<Node<'a>, IndexError> {
+        let (rows, known) = match self.file.ids()?.shift() {
+            Some(first) => self.shifted(ids, first)?,
+            None => self.looked_up(ids)?,
+        };
+        self.doubts.unknown_ids(ids - &known);
+        Ok(rows)
+    }
+
+    /// The rows of `ids`, and the ids that have one, where row 0 has the id `first` and so on.
+    fn shifted(&self, ids: &Bitmap, first: u64) -> Result<(Node<'a>, Bitmap), FileError> {
+        let all = self.file.rows();
+        let mut rows = ids >> first;
+        rows.remove_range(u64::from(all)..);
+        if rows.is_empty() {
+            return Ok((Node::constant(false), rows));
+        }
+        if let Some(live) = self.live_unless_all()? {
+            let deleted = Node::and([Node::given(rows.clone(), all), !Node::set(live, all)]);
+            rows -= Bitmap::from_iter(Mask::of(&deleted, all).rows_after(0).map(u64::from));
+        }
+        let known = &rows << first;
+        Ok((Node::given(rows, all), known))
+    }
+
+    /// As `shifted`, for any ids. It steps through `ids` or the rows, whichever are fewer.
+    fn looked_up(&self, ids: &Bitmap) -> Result<(Node<'a>, Bitmap), FileError> {
+        let (map, live) = (self.file.ids()?, self.live_unless_all()?);
+        let (mut rows, mut known) = (Vec::new(), Vec::new());
+        let mut keep = |row, id| {
+            if live.as_ref().is_none_or(|live| live.contains(row)) {
+                rows.push(row);
+                known.push(id);
+            }
+        };
+        if ids.len() <= self.file.rows().into() {
+            for id in ids {
+                if let Some(row) = map.row(&id.into())? {
+                    keep(row, id);
+                }
+            }
+        } else {
+            for row in 0..self.file.rows() {
+                if let Some(id) = map.id(row)?.as_u64().filter(|&id| ids.contains(id)) {
+                    keep(row, id);
+                }
+            }
+        }
+        Ok((Node::set(Set::of_rows(rows), self.file.rows()), Bitmap::from_iter(known)))
+    }
+
+    /// The rows that hold a profile, unless all do.
+    fn live_unless_all(&self) -> Result<Option<Set<'a>>, FileError> {
+        let has_deleted_rows = self.file.profiles() < self.file.rows();
+        has_deleted_rows.then(|| self.file.live()?.load(self.file)).transpose()
+    }
+}
