@@ -70,6 +70,8 @@ pub mod bulk;
 #[cfg(feature = "decompress")]
 mod decompress;
 pub mod filter;
+#[cfg(feature = "ingest")]
+mod id_list;
 pub mod index;
 #[cfg(feature = "ingest")]
 pub mod ingest;
@@ -79,6 +81,8 @@ mod memory;
 #[cfg(feature = "decompress")]
 mod other_format;
 pub mod query;
+#[cfg(feature = "ingest")]
+mod row_numbers;
 mod simd;
 #[cfg(feature = "decompress")]
 mod source;
@@ -87,13 +91,18 @@ mod threads;
 mod value;
 
 pub use bitmap::{BitSet, Bitmap};
+#[cfg(feature = "ingest")]
+pub use id_list::{FoundIds, IdList, IdListError, IdListProblem};
 pub use index::{IndexError, TagIndex};
 pub use lines::{LineBatch, LineError, Lines};
 pub use query::{Query, attr, tag};
 pub use simd::InstructionSet;
 #[cfg(feature = "decompress")]
 pub use source::Source;
-pub use store::{Damage, FileError, FileKind, FileProblem};
+pub use store::{
+    Content, Damage, FileError, FileKind, FileProblem, Followed, Target, TargetError,
+    abandon_saves, on_save_wait,
+};
 pub use threads::Threads;
 pub use value::{Date, Decimal, Id, IdMatching, Kind, ParseValueError, Time, TimeZone, Value};
 

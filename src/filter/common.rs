@@ -211,7 +211,8 @@ pub trait Filter: Core {
     ///
     /// # Errors
     ///
-    /// If `make` fails or the file cannot be written. The file then stays as it was.
+    /// If `make` fails or the file cannot be written. The file then stays as it was. Saving to
+    /// `path` from within `make` is an error.
     fn save_with<E: From<FileError>>(
         path: impl AsRef<Path>,
         make: impl FnOnce() -> Result<Self, E>,

@@ -2,19 +2,27 @@
 //!
 //! `docs/file-format.md` gives the layout.
 
+mod access;
 mod bytes;
 mod container;
+mod destination;
+mod draft;
 mod error;
+mod followed;
 mod packed;
 mod record;
 mod replace;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
+mod target;
 
 pub(crate) use bytes::{Bytes, make_room, open_regular};
 pub use container::FileKind;
 pub(crate) use container::{Container, ContainerWriter, Need, Region, SectionId};
+pub use draft::{abandon_saves, on_save_wait};
 pub use error::{Damage, FileError, FileProblem};
+pub use followed::Followed;
 pub(crate) use packed::{Packed, Strings, lower_bound};
 pub(crate) use record::{Record, RecordWriter};
 pub(crate) use replace::Replacement;
+pub use target::{Content, Target, TargetError};

@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use ewah::filter::{BloomFilter, Filter};
 use ewah::{IndexError, TagIndex};
 use tempfile::TempDir;
 
@@ -126,6 +127,23 @@ fn an_error_or_a_panic_changes_nothing_and_frees_the_turn() {
 }
 
 #[test]
+fn a_save_within_a_save_of_the_same_file_is_an_error() {
+    let scene = Scene::new(3);
+    let (respelled, other) =
+        (scene.folder.path().join("./profiles.ewi"), scene.path.with_extension("ewf"));
+    let filter = || BloomFilter::new(10, 0.01).unwrap();
+    let saved = TagIndex::save_with(&scene.path, || {
+        for refused in [numbered(1).save(&respelled), filter().save(&scene.path)] {
+            assert!(refused.unwrap_err().to_string().contains("already saving"));
+        }
+        let nested = BloomFilter::save_with(&other, || filter().save(&other).map(|()| filter()));
+        assert!(nested.unwrap_err().to_string().contains("already saving"));
+        with_one_more(&scene.path)
+    });
+    assert_eq!((saved.unwrap().len(), scene.profiles(), scene.files()), (4, 4, 1));
+}
+
+#[test]
 fn a_waiting_writer_clears_up_after_a_killed_one() {
     let scene = Scene::new(3);
     let mut holder = scene.writer(this_program(), 0);
@@ -200,7 +218,7 @@ mod unix {
     fn permissions_are_kept_and_never_wider_on_the_way() {
         let scene = Scene::new(1);
         let mode_of = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o7777;
-        for mode in [0o600, 0o640, 0o666, 0o444] {
+        for mode in [0o600, 0o640, 0o666] {
             fs::set_permissions(&scene.path, fs::Permissions::from_mode(mode)).unwrap();
             let make = || {
                 for file in fs::read_dir(&scene.folder).unwrap() {

@@ -91,7 +91,8 @@ impl<'a> Encoded<'a> {
         bytes
     }
 
-    /// Writes a file. One that exists is replaced whole or not at all.
+    /// Writes a file. One that exists is replaced whole or not at all, whatever it holds: check a
+    /// user's path as a [`Target`](crate::Target) first. A device or a pipe is written as a stream.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         Replacement::begin(path.as_ref())?.commit_with(|file| self.write_to(file))
     }

@@ -116,6 +116,22 @@ impl Bitmap {
     }
 }
 
+impl Format {
+    /// Whether all of `reader` is one set in this format.
+    pub(crate) fn accepts(self, mut reader: impl Read) -> bool {
+        read_whole(&mut reader, self).is_ok()
+    }
+
+    /// All of `reader` as ascending ranges, which need not fit a bitmap.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn read_ranges(
+        self,
+        mut reader: impl Read,
+    ) -> Result<Vec<std::ops::RangeInclusive<u64>>, FormatError> {
+        Ok(read_whole(&mut reader, self)?.0.ranges().collect())
+    }
+}
+
 /// A set as it was read, and its stated size in bits.
 type Decoded = (Set<'static>, Option<u64>);
 

@@ -1,0 +1,57 @@
+//! Tells when row numbers would pass for the ids that a column holds.
+
+use crate::ingest::Options;
+use crate::query::tree::Expr;
+use crate::{FileError, Query, TagIndex};
+
+impl TagIndex {
+    /// The first column that is named like an id, such as `id`, `user_id` or `CustomerID`, if the
+    /// rows were numbered without [`Options::row_numbers`]. Whoever then sees or gives an id
+    /// probably means that column, so the command stops.
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged.
+    pub fn overlooked_id_column(&self) -> Result<Option<String>, FileError> {
+        if !self.is_numbered() || Options::stored_in(self)?.is_some_and(|it| it.has_row_numbers()) {
+            return Ok(None);
+        }
+        let attributes = self.attributes()?;
+        let mut names = attributes.iter().map(|attribute| attribute.name());
+        Ok(names.find(|name| is_named_like_id(name)).map(str::to_owned))
+    }
+}
+
+impl Query {
+    /// Whether it chooses profiles by `@id`. It takes time linear in the query's length.
+    pub fn has_ids(&self) -> bool {
+        self.expr().is_ok_and(has_ids)
+    }
+}
+
+fn has_ids(expr: &Expr) -> bool {
+    match expr {
+        Expr::Ids(_) => true,
+        Expr::Not(operand) => has_ids(operand),
+        Expr::And(operands)
+        | Expr::Or(operands)
+        | Expr::Xor(operands)
+        | Expr::AtLeast(_, operands) => operands.iter().any(has_ids),
+        _ => false,
+    }
+}
+
+/// Whether the first or last word of `name` says so. `paid` and `valid` merely end alike.
+pub(crate) fn is_named_like_id(name: &str) -> bool {
+    const WORDS: [&str; 6] = ["id", "uid", "uuid", "guid", "userid", "customerid"];
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for c in name.chars() {
+        if previous.is_alphanumeric() && !previous.is_ascii_uppercase() && c.is_ascii_uppercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        previous = c;
+    }
+    let mut words = spaced.split_whitespace();
+    [words.next(), words.next_back()].into_iter().flatten().any(|word| WORDS.contains(&word))
+}
