@@ -28,7 +28,7 @@ fn an_index_and_its_data_answer_alike_from_a_file_or_a_pipe() {
     folder.run(&["ids", "people.ewi", query]).prints("30\n40\n");
     folder.run(&["ids", "people.csv", query, "--id", "id"]).prints("30\n40\n");
     folder.pipe(folder.read("people.ewi"), &["ids", "-", query]).prints("30\n40\n");
-    folder.pipe(PEOPLE, &["ids", "-", query]).prints("1\n4\n");
+    folder.pipe(PEOPLE, &["ids", "-", query, "--row-numbers"]).prints("1\n4\n");
 }
 
 #[test]

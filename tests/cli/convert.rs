@@ -6,9 +6,9 @@ use super::Folder;
 fn a_bitmap_goes_through_every_format() {
     let folder = Folder::new();
     for format in ["ewah", "javaewah", "cpp", "roaring", "roaring64", "list", "ranges"] {
-        let write = ["convert", "-", "--from", "list", "--to", format, "-o", "set"];
+        let write = ["convert", "-", "--from", "list", "--to", format, "-o", format];
         folder.pipe("9\n1\n8\n", &write).prints("");
-        folder.run(&["convert", "set", "--from", format, "--to", "ranges"]).prints("1,8-9\n");
+        folder.run(&["convert", format, "--from", format, "--to", "ranges"]).prints("1,8-9\n");
     }
 }
 
@@ -16,7 +16,7 @@ fn a_bitmap_goes_through_every_format() {
 fn a_refusal_leaves_the_output_as_it_was() {
     let folder = Folder::new();
     folder.write("out", "old");
-    let to = |format| ["convert", "-", "--from", "ranges", "--to", format, "-o", "out"];
+    let to = |format| ["convert", "-", "--from", "ranges", "--to", format, "-o", "out", "--force"];
     folder.pipe("4294967296", &to("roaring")).fails(1).says("roaring64");
     folder.pipe("0-99999999999", &to("list")).fails(1).says("4 GiB");
     folder.pipe("1\n2", &to("list")).fails(1).says("standard input").says("byte 2");

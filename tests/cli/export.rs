@@ -12,10 +12,10 @@ use crate::Folder;
 fn every_format_gets_the_ids_and_not_the_rows() {
     let folder = Folder::new();
     for format in Format::ALL {
-        folder.line(&format!("export people.ewi programmer --to {format} -o set")).prints("");
-        folder.line(&format!("convert set --from {format} --to ranges")).prints("20,30,40\n");
+        folder.line(&format!("export people.ewi programmer --to {format} -o {format}")).prints("");
+        folder.line(&format!("convert {format} --from {format} --to ranges")).prints("20,30,40\n");
     }
-    folder.line("export people.csv programmer --to ranges -o -").prints("1,3-4\n");
+    folder.line("export people.csv programmer --row-numbers --to ranges -o -").prints("1,3-4\n");
     folder.line("export people.ewi 'NOT *' --to ranges -o -").prints("\n");
 }
 
@@ -54,14 +54,14 @@ fn ids_of_every_layout_agree_with_a_sorted_set() {
 fn a_refusal_leaves_every_file_as_it_was() {
     let folder = Folder::new();
     let index = folder.read("people.ewi");
-    folder.write("out", "old");
+    folder.write("out", "1");
     folder.write("ids.csv", "id,n\n18446744073709551615,5\n007,6\n");
     let export = |rest| folder.line(&format!("export ids.csv --id id {rest}"));
     export("--to list -o out").fails(1).says("`007` is text");
     export("'n = 6' --to list -o out").fails(1).says("`007` is text");
-    export("'n = 5' --to roaring -o out").fails(1).says("roaring64");
+    export("'n = 5' --to roaring -o out --force").fails(1).says("roaring64");
     export("'n = 5' --to list -o absent/out").fails(1).says("absent");
     export("'n = 5' --to list -o -").prints("18446744073709551615\n");
     folder.line("export people.ewi --to list -o ./people.ewi").fails(2).says("overwrite");
-    assert_eq!((folder.read("out"), folder.read("people.ewi")), (b"old".to_vec(), index));
+    assert_eq!((folder.read("out"), folder.read("people.ewi")), (b"1".to_vec(), index));
 }

@@ -20,14 +20,14 @@ fn every_kind_is_built_asked_and_added_to() {
         folder.line("filter check f asked.txt --invert --json").prints("{\"key\":\"王五\"}\n");
         folder.line("info f").shows(kind);
         folder.line("verify f").shows("3 keys");
-        let added = folder.pipe("王五", &["filter", "add", "f", "-"]).prints("");
+        let added = folder.pipe("王五", &["filter", "add", "f", "-", "--overfill"]).prints("");
         assert_eq!(added.stderr.contains("past its capacity of 3 keys"), kind != "scalable");
         folder.line("filter check f asked.txt --invert").prints("");
     }
 }
 
 #[test]
-fn an_overfull_filter_warns_at_any_rate() {
+fn a_filter_is_not_filled_past_its_rate_unless_asked() {
     let folder = Folder::new();
     let numbers = |end: u32| String::from_iter((0..end).map(|key| format!("{key}\n")));
     folder.write("first.txt", numbers(3000));
@@ -35,7 +35,19 @@ fn an_overfull_filter_warns_at_any_rate() {
     for rate in [0.001, 0.5, 0.9] {
         let built = folder.line(&format!("filter build first.txt -o f --rate {rate}")).prints("");
         assert!(!built.stderr.contains("warning"));
-        folder.line("filter add f more.txt").prints("").says("past its capacity of 3,000 keys");
+        let before = folder.read("f");
+        for command in ["add f more.txt", "build more.txt -o f --capacity 3000"] {
+            folder
+                .line(&format!("filter {command}"))
+                .fails(1)
+                .says("3,000 keys")
+                .says("--overfill");
+        }
+        assert_eq!(folder.read("f"), before);
+        folder
+            .line("filter add f more.txt --overfill")
+            .prints("")
+            .says("past its capacity of 3,000 keys");
     }
 }
 
@@ -67,7 +79,10 @@ fn only_some_kinds_remove() {
             removed.fails(1).says("cannot remove keys");
             assert_eq!(folder.read("f"), before);
         } else {
-            removed.prints("").says("1 key not found");
+            removed.fails(1).says("line 2").says("--skip-absent");
+            assert_eq!(folder.read("f"), before);
+            let skipping = ["filter", "remove", "f", "-", "--skip-absent"];
+            folder.pipe("李四\n王五\n", &skipping).prints("").says("1 key not found");
             folder.line("filter check f asked.txt --invert").prints("王五\n李四\n");
         }
     }
@@ -112,7 +127,8 @@ fn only_a_filter_is_replaced() {
         assert_eq!(folder.read(other), before);
     }
     folder.write("empty", "");
-    folder.write("damaged.ewf", "rubbish");
+    folder.line("filter build taken.txt -o whole.ewf").prints("");
+    folder.write("damaged.ewf", &folder.read("whole.ewf")[..50]);
     for replaceable in ["empty", "empty", "damaged.ewf"] {
         folder.line(&format!("filter build taken.txt -o {replaceable}")).prints("");
     }

@@ -8,7 +8,11 @@ mod describe;
 mod edit;
 mod export;
 mod filter;
+mod id_lists;
 mod json;
+#[cfg(unix)]
+mod replacing;
+mod targets;
 mod tutorial;
 
 use std::fs;

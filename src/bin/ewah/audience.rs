@@ -1,10 +1,7 @@
 //! The arguments that choose profiles from an index.
 
-use std::collections::BTreeSet;
-
-use ewah::index::Selection;
-use ewah::ingest::MAX_RECORD_BYTES;
-use ewah::{Id, Query, TagIndex};
+use ewah::index::{Editor, SelectOptions, Selection};
+use ewah::{FoundIds, IdList, Query, TagIndex, TimeZone};
 
 use crate::failure::{Failure, Result};
 use crate::input::Input;
@@ -22,7 +19,7 @@ pub struct AudienceArguments {
     #[arg(long, value_name = "FILE", conflicts_with = "query")]
     query_file: Option<Input>,
     #[command(flatten)]
-    scope: Scope,
+    pub scope: Scope,
 }
 
 /// `[--where QUERY]`, for the commands that are about an attribute.
@@ -40,32 +37,60 @@ pub struct WhereArguments {
 
 /// `--where QUERY | --ids FILE`, for the commands that change profiles. Everyone is never implied.
 #[derive(clap::Args)]
-#[group(id = "chosen", required = true, multiple = false)]
+#[group(skip)]
+#[command(group = clap::ArgGroup::new("chosen").required(true))]
 pub struct Chosen {
     /// The profiles that match; a value or id that nobody has is an error
-    #[arg(long = "where", value_name = "QUERY")]
+    #[arg(long = "where", value_name = "QUERY", group = "chosen")]
     query: Option<String>,
     /// As --where, with the query in this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "chosen")]
     query_file: Option<Input>,
-    /// The profiles whose ids are in this file, one a line; a warning counts unknown ones
-    #[arg(long, value_name = "FILE")]
+    /// The profiles whose ids are in this list, data file or bitmap; a warning counts unknown ones
+    #[arg(long, value_name = "FILE", group = "chosen")]
     ids: Option<Input>,
+    /// The column of --ids that has the ids [default: the one named as the index's id]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["query", "query_file"])]
+    ids_column: Option<String>,
+    /// Row numbers are the ids, even if a column is named like an id
+    #[arg(long)]
+    row_numbers: bool,
+    /// Where the query's days begin, such as Europe/Oslo
+    #[arg(long, value_name = "ZONE")]
+    time_zone: Option<TimeZone>,
+}
+
+/// What a [`Chosen`] does with a list that has no id of the index.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IfNobody {
+    Proceed,
+    Refuse,
 }
 
 /// How to read the index, and which of its profiles queries choose from.
 #[derive(clap::Args)]
 pub struct Scope {
-    /// Keep only the profiles whose ids are in this file, one a line
+    /// Keep only the profiles whose ids are in this list, data file or bitmap
     #[arg(long, value_name = "FILE")]
     ids: Option<Input>,
+    /// The column of --ids that has the ids [default: the one named as the index's id]
+    #[arg(long, value_name = "NAME", requires = "ids")]
+    ids_column: Option<String>,
     #[command(flatten)]
-    options: InputOptions,
+    pub options: InputOptions,
+}
+
+/// The list that `--ids` names.
+pub struct Listed<'a> {
+    file: &'a Input,
+    ids: IdList,
 }
 
 /// An index, and the ids that `--ids` narrows it to.
 pub struct Profiles {
     pub index: TagIndex,
+    pub options: SelectOptions,
+    row_numbers: bool,
     within: Option<Query>,
 }
 
@@ -77,6 +102,18 @@ impl AudienceArguments {
     pub fn open(&self) -> Result<Profiles> {
         self.scope.open(&self.index)
     }
+
+    /// For a command that prints the members' ids.
+    pub fn open_for_ids(&self) -> Result<Profiles> {
+        let profiles = self.open()?;
+        check_ids_are_meant(&profiles.index, profiles.row_numbers)?;
+        Ok(profiles)
+    }
+
+    /// Every file that is read.
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        [&self.index].into_iter().chain(&self.query_file).chain(&self.scope.ids)
+    }
 }
 
 impl WhereArguments {
@@ -86,31 +123,90 @@ impl WhereArguments {
 }
 
 impl Chosen {
-    pub fn query(&self, index: &TagIndex) -> Result<Query> {
-        match &self.ids {
-            Some(file) => listed_in(file, index),
-            None => given_query(self.query.as_deref(), self.query_file.as_ref()),
+    pub fn query(&self, index: &TagIndex, if_nobody: IfNobody) -> Result<Query> {
+        let Some(file) = &self.ids else {
+            let query = given_query(self.query.as_deref(), self.query_file.as_ref())?;
+            if query.has_ids() {
+                check_ids_are_meant(index, self.row_numbers)?;
+            }
+            return Ok(query);
+        };
+        let listed = Listed::read(file, self.ids_column.as_deref())?;
+        let found = listed.find_in(index, self.row_numbers)?;
+        if found.known.is_empty() && if_nobody == IfNobody::Refuse {
+            return Err(Failure::at(file, Failure::NoKnownId { unknown: found.unknown }));
         }
+        Ok(ewah::query::ids(found.known))
+    }
+
+    pub fn options(&self) -> SelectOptions {
+        select_options(self.time_zone.as_ref())
+    }
+
+    /// An editor that answers queries as these arguments ask.
+    pub fn editor(&self, index: &TagIndex) -> Editor {
+        let mut editor = index.edit();
+        editor.select_options(self.options());
+        editor
     }
 }
 
 impl Scope {
-    /// Parse the query before this, so that a slip shows before a data file is indexed.
+    /// Parse the query before this, so that a typo shows before a data file is indexed.
     pub fn open(&self, index: &Input) -> Result<Profiles> {
         let index = index_file::open(index)?.index_or_build(&self.options)?;
-        let within = self.ids.as_ref().map(|file| listed_in(file, &index)).transpose()?;
-        Ok(Profiles { index, within })
+        self.narrow(index, self.listed()?.as_ref())
+    }
+
+    pub fn listed(&self) -> Result<Option<Listed<'_>>> {
+        self.ids.as_ref().map(|file| Listed::read(file, self.ids_column.as_deref())).transpose()
+    }
+
+    pub fn narrow(&self, index: TagIndex, listed: Option<&Listed>) -> Result<Profiles> {
+        let row_numbers = self.options.row_numbers;
+        let found = listed.map(|listed| listed.find_in(&index, row_numbers)).transpose()?;
+        let within = found.map(|found| ewah::query::ids(found.known));
+        let options = select_options(self.options.time_zone.as_ref());
+        Ok(Profiles { index, options, row_numbers, within })
+    }
+}
+
+impl<'a> Listed<'a> {
+    fn read(file: &'a Input, column: Option<&str>) -> Result<Self> {
+        let mut ids = IdList::read(file.source()?)?;
+        if let Some(column) = column {
+            ids = ids.column(column);
+        }
+        Ok(Self { file, ids })
+    }
+
+    /// Warns if `index` lacks some of the ids.
+    fn find_in(&self, index: &TagIndex, row_numbers: bool) -> Result<FoundIds> {
+        check_ids_are_meant(index, row_numbers)?;
+        let found = self.ids.find_in(index)?;
+        if let Some(example) = &found.first_unknown {
+            let listed =
+                output::counted(found.unknown.saturating_add(found.known.len() as u64), "id");
+            let (file, absent, example) = (self.file, found.unknown, example.to_string());
+            output::note(format_args!(
+                "warning: {file}: the index lacks {absent} of its {listed}, such as `{example:.80}`"
+            ));
+        }
+        Ok(found)
     }
 }
 
 impl Profiles {
     /// The members, after a warning for each value in `query` that no profile has.
     pub fn select(&self, query: &Query) -> Result<Selection<'_>> {
+        if query.has_ids() {
+            check_ids_are_meant(&self.index, self.row_numbers)?;
+        }
         // Alone first: joined to the ids, the query would no longer point into its text.
-        let selection = self.index.select(query)?;
+        let selection = self.index.select_with(query, &self.options)?;
         output::warn(selection.unknown_values().map(|unknown| Ok(unknown?)), 5)?;
         match self.within {
-            Some(_) => Ok(self.index.select(self.narrowed(query))?),
+            Some(_) => Ok(self.index.select_with(self.narrowed(query), &self.options)?),
             None => Ok(selection),
         }
     }
@@ -121,7 +217,25 @@ impl Profiles {
     }
 
     fn narrowed(&self, query: &Query) -> Query {
-        self.within.iter().cloned().fold(query.clone(), |query, ids| query & ids)
+        match &self.within {
+            Some(ids) => query.clone() & ids.clone(),
+            None => query.clone(),
+        }
+    }
+}
+
+/// Stops whatever prints or takes ids, where a row number would pass for the value of a column.
+pub fn check_ids_are_meant(index: &TagIndex, row_numbers: bool) -> Result {
+    if !row_numbers && let Some(column) = index.overlooked_id_column()? {
+        return Err(Failure::OverlookedIds { column });
+    }
+    Ok(())
+}
+
+fn select_options(time_zone: Option<&TimeZone>) -> SelectOptions {
+    match time_zone {
+        Some(zone) => SelectOptions::default().time_zone(zone.clone()),
+        None => SelectOptions::default(),
     }
 }
 
@@ -135,34 +249,4 @@ fn given_query(text: Option<&str>, file: Option<&Input>) -> Result<Query> {
 
 pub fn query_in(file: &Input) -> Result<Query> {
     Query::parse(&file.text(Query::MAX_TEXT_BYTES)?).map_err(|error| Failure::at(file, error))
-}
-
-/// The query for those ids in `file` that `index` has, after a warning if it lacks some.
-fn listed_in(file: &Input, index: &TagIndex) -> Result<Query> {
-    let mut lines = file.lines(MAX_RECORD_BYTES)?;
-    let everyone = index.select(Query::everyone())?;
-    let (mut known, mut unknown) = (Vec::new(), BTreeSet::new());
-    let mut sort = |line: &str| {
-        // The line may be as `ewah ids` printed it.
-        for id in [Some(Id::from(line)), output::unescape(line).map(Id::from)].into_iter().flatten()
-        {
-            if everyone.contains(&id)? {
-                known.push(id);
-                return Ok(());
-            }
-        }
-        unknown.extend((!line.trim().is_empty()).then(|| Id::from(line)));
-        Ok(())
-    };
-    while lines.read(&mut sort)?.is_some() {}
-    known.sort_unstable();
-    known.dedup();
-    if let Some(example) = unknown.first() {
-        let listed = output::counted((known.len() + unknown.len()) as u64, "id");
-        let (absent, example) = (unknown.len(), example.to_string());
-        output::note(format_args!(
-            "warning: {file}: the index lacks {absent} of its {listed}, such as `{example:.80}`"
-        ));
-    }
-    Ok(ewah::query::ids(known))
 }

@@ -9,7 +9,7 @@ use ewah::filter::{FilterError, FilterKind};
 use ewah::index::ExportError;
 use ewah::ingest::IngestError;
 use ewah::query::SyntaxError;
-use ewah::{FileError, FileKind, Id, IndexError, LineError};
+use ewah::{FileError, FileKind, FileProblem, Id, IdListError, IndexError, LineError, TargetError};
 
 use crate::output;
 
@@ -30,6 +30,8 @@ pub enum Failure {
     #[error(transparent)]
     Filter(#[from] FilterError),
     #[error(transparent)]
+    IdList(#[from] IdListError),
+    #[error(transparent)]
     Lines(LineError),
     #[error(transparent)]
     FilterCommand(#[from] FilterFailure),
@@ -49,6 +51,16 @@ pub enum Failure {
     TooLong { limit: usize },
     #[error("no profile has the id `{0}`; `ewah ids` lists those that exist")]
     UnknownId(Id),
+    #[error(
+        "the ids here are row numbers, not the values of column `{column}`; read the data with \
+         --id to make that column the id, or add --row-numbers if row numbers are meant"
+    )]
+    OverlookedIds { column: String },
+    #[error(
+        "{}, so the tag would have no member; to empty a tag, use --where 'NOT *'",
+        if *unknown == 0 { "the list is empty" } else { "the index has none of these ids" }
+    )]
+    NoKnownId { unknown: u64 },
     #[error("cannot start the threads: {0}; give --threads a smaller number")]
     Threads(io::Error),
     #[error("{cause}\nnote: the index also applies the options that it was built with: {stored}")]
@@ -66,6 +78,18 @@ pub enum FilterFailure {
     Uncounted(io::Error),
     #[error("a {0} filter cannot remove keys; build one with --kind counting or --kind cuckoo")]
     CannotRemove(FilterKind),
+    #[error(
+        "these keys take the filter past its capacity of {}, to a false-positive rate of {reached:.2e} \
+         where {asked:e} was asked; build it with a larger --capacity or with --kind scalable, or \
+         add --overfill to accept that rate",
+        output::counted(*capacity, "key")
+    )]
+    Overfull { capacity: u64, asked: f64, reached: f64 },
+    #[error(
+        "this key is not in the filter, and removing keys that were never added can lose others; \
+         list only keys that were added, or add --skip-absent to take that risk"
+    )]
+    Absent,
 }
 
 /// Arguments that do not go together, in ways that show only once files are opened.
@@ -79,14 +103,12 @@ pub enum Usage {
     OptionsForOther(String, FileKind),
     #[error("only a counting filter has counters; add --kind counting")]
     NoCounters,
-    #[error("the output would overwrite the input, {0}; give -o another path")]
-    OutputIsInput(String),
-    #[error("{0} exists and is not an index; give -o another path, or remove that file first")]
-    OutputIsData(String),
-    #[error("{0} exists and is not a filter; give -o another path, or remove that file first")]
-    OutputIsNoFilter(String),
-    #[error("this is written to a file, not to a stream; give a path in place of `-`")]
+    #[error(transparent)]
+    Target(TargetError),
+    #[error("this is written to a file; give a path in place of `-`, or /dev/stdout")]
     OutputIsStream,
+    #[error("`{0}` is a stream, which cannot be changed in place; give a path to the file")]
+    EditsStream(String),
     #[error("the {0} format is not text; give -o a path, or redirect the output")]
     BinaryToTerminal(Format),
     #[error("this output has a format of its own; leave out --json")]
@@ -106,10 +128,20 @@ impl From<LineError> for Failure {
     }
 }
 
+impl From<TargetError> for Failure {
+    fn from(error: TargetError) -> Self {
+        match error {
+            TargetError::File(error) => Self::File(error),
+            error => Usage::Target(error).into(),
+        }
+    }
+}
+
 impl From<ExportError> for Failure {
     fn from(error: ExportError) -> Self {
         match error {
             ExportError::Write(error) => Self::Write(error),
+            ExportError::File(error) => Self::File(error),
             error => Self::Export(error),
         }
     }
@@ -130,8 +162,17 @@ impl Failure {
         Self::At { place: place.to_string(), cause: Box::new(cause.into()) }
     }
 
+    fn is_closed_pipe(&self) -> bool {
+        let error = match self {
+            Self::Write(error) => error,
+            Self::File(file) if let FileProblem::Io(error) = file.problem() => error,
+            _ => return false,
+        };
+        error.kind() == io::ErrorKind::BrokenPipe
+    }
+
     pub fn report(self) -> ExitCode {
-        if matches!(&self, Self::Write(error) if error.kind() == io::ErrorKind::BrokenPipe) {
+        if self.is_closed_pipe() {
             return ExitCode::SUCCESS;
         }
         output::note(format_args!("error: {self}"));

@@ -5,13 +5,12 @@ use std::path::Path;
 
 use ewah::bitmap::Format;
 use ewah::filter::FilterFile;
-use ewah::ingest::Options;
 use ewah::{Bitmap, FileKind, FileProblem, Source, TagIndex};
 
 use crate::failure::{Failure, Result, Usage};
 use crate::input::Input;
 use crate::input_options::InputOptions;
-use crate::{destination, output, progress};
+use crate::{output, progress};
 
 /// The bytes that [`FileKind::of`] needs.
 const HEADER_BYTES: u64 = 32;
@@ -35,26 +34,8 @@ pub fn open(input: &Input) -> Result<Opened<'_>> {
     Ok(Opened { input, kind, is_data, reader: Cursor::new(start).chain(reader) })
 }
 
-/// Replaces the index at `path` with what `change` makes of it, while other writers wait.
-pub fn replace(
-    path: &Path,
-    change: impl FnOnce(&TagIndex) -> Result<TagIndex>,
-) -> Result<TagIndex> {
-    destination::check_is_file(path)?;
-    TagIndex::save_with(path, || change(&map(path)?))
-}
-
-/// Refuses to write an index over a data file, as `ewah build -o *.csv` would.
-pub fn check_replaceable(path: &Path) -> Result {
-    let input = Input::File(path.to_owned());
-    if path.is_file() && open(&input).is_ok_and(|opened| opened.is_data) {
-        return Err(Usage::OutputIsData(input.to_string()).into());
-    }
-    Ok(())
-}
-
 #[allow(unsafe_code)]
-fn map(path: &Path) -> Result<TagIndex> {
+pub fn map(path: &Path) -> Result<TagIndex> {
     // SAFETY: ewah replaces a file by renaming, which leaves a mapping as it was, and the manual
     // asks other writers to do the same.
     Ok(unsafe { TagIndex::map(path) }?)
@@ -63,16 +44,30 @@ fn map(path: &Path) -> Result<TagIndex> {
 impl Opened<'_> {
     /// The index that the input holds, or one built from it if it is data.
     pub fn index_or_build(self, options: &InputOptions) -> Result<TagIndex> {
-        let (input, options) = (self.input, options.to_options());
+        self.load_or_build(options, map)
+    }
+
+    /// The same, for a command that stays open. No overwrite of the file can disturb a copy.
+    pub fn copy_or_build(self, options: &InputOptions) -> Result<TagIndex> {
+        self.load_or_build(options, |path| Ok(TagIndex::open(path)?))
+    }
+
+    fn load_or_build(
+        self,
+        options: &InputOptions,
+        load: fn(&Path) -> Result<TagIndex>,
+    ) -> Result<TagIndex> {
+        let input = self.input;
         if self.is_data {
+            let options = options.to_options();
             let stream = || Source::reader(input.to_string(), self.reader);
             let source = input.regular_file().map_or_else(stream, Source::path);
             let (index, summary) = progress::reading(&options, |reader| reader.read([source]))?;
             output::warn(summary.warnings.iter().map(Ok), 5)?;
             return Ok(index);
         }
-        let index = self.index()?;
-        if options != Options::new() {
+        let index = self.map_or_read(load, |bytes| Ok(TagIndex::from_bytes(bytes)?))?;
+        if options.needs_data_file() {
             return Err(Usage::OptionsForIndex(input.to_string()).into());
         }
         Ok(index)

@@ -91,6 +91,15 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
+    /// Whether any is given besides `--row-numbers` and `--time-zone`, which a query takes too.
+    pub fn needs_data_file(&self) -> bool {
+        let mut for_queries = Options::new().row_numbers(self.row_numbers);
+        if let Some(zone) = &self.time_zone {
+            for_queries = for_queries.time_zone(zone.clone());
+        }
+        self.to_options() != for_queries
+    }
+
     pub fn to_options(&self) -> Options {
         let mut options = Options::new()
             .columns(self.columns.iter().flat_map(|list| names::split(list)))

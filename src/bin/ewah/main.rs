@@ -13,6 +13,8 @@ mod output;
 mod panics;
 mod progress;
 mod quantities;
+mod saving;
+mod signals;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;

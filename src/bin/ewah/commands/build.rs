@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use ewah::TagIndex;
+use ewah::Content;
 use ewah::ingest::Summary;
 
 use super::describe;
@@ -8,7 +8,8 @@ use crate::failure::Result;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, Cell, Heading, Output, counted};
-use crate::{destination, index_file, progress};
+use crate::progress;
+use crate::saving::{Force, Saving};
 
 /// Index data files
 #[derive(clap::Args)]
@@ -26,36 +27,41 @@ pub struct Build {
     #[arg(long)]
     cluster: bool,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
+    saving: Saving,
+    #[command(flatten)]
     options: InputOptions,
 }
 
 impl Build {
     pub fn run(self) -> Result {
-        destination::check_is_new_file(&self.output, &self.files)?;
-        index_file::check_replaceable(&self.output)?;
+        self.force.check(&self.output, Content::Index, &self.files)?;
         let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
         let (index, summary) =
             progress::reading(&self.options.to_options(), |reader| reader.read(sources))?;
         let index = if self.cluster { index.cluster()? } else { index };
-        index.save(&self.output)?;
+        let index = self.saving.index(&self.output, || Ok(index))?;
         // The index is in place, so failing to describe it is no failure of the build.
-        let _ = self.summarize(&index, &summary);
+        let _ = list_columns(&summary);
+        self.saving.report(
+            &self.output,
+            format_args!(
+                "{} from {}, {}",
+                counted(summary.profiles, "profile"),
+                counted(summary.rows, "row"),
+                output::size(index.as_bytes().len() as u64),
+            ),
+        );
         output::warn(summary.warnings.iter().map(Ok), 100)
     }
+}
 
-    fn summarize(&self, index: &TagIndex, summary: &Summary) -> Result {
-        let mut stderr = Output::stderr();
-        let row = |column: &ewah::ingest::ColumnSummary| {
-            Ok([describe(column.kind, column.shape), column.name.clone()].map(Cell::text))
-        };
-        let headings = [Heading::Left("kind"), Heading::Left("column")];
-        stderr.table(&headings, summary.columns.iter().map(row))?;
-        stderr.text(format_args!(
-            "{}: {} from {}, {}",
-            self.output.display(),
-            counted(summary.profiles, "profile"),
-            counted(summary.rows, "row"),
-            output::size(index.as_bytes().len() as u64),
-        ))
-    }
+fn list_columns(summary: &Summary) -> Result {
+    let mut stderr = Output::stderr();
+    let row = |column: &ewah::ingest::ColumnSummary| {
+        Ok([describe(column.kind, column.shape), column.name.clone()].map(Cell::text))
+    };
+    let headings = [Heading::Left("kind"), Heading::Left("column")];
+    stderr.table(&headings, summary.columns.iter().map(row))
 }

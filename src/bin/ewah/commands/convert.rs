@@ -3,10 +3,11 @@ use std::path::PathBuf;
 
 use ewah::bitmap::{Encoded, Format};
 
-use crate::destination::{file_or_stdout, formats};
+use crate::destination::{Destination, formats};
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::output::Output;
+use crate::saving::Force;
 
 /// Convert one bitmap to another format
 #[derive(clap::Args)]
@@ -31,17 +32,20 @@ pub struct Convert {
     /// The size that ewah, javaewah and cpp state [default: the input's, or the largest member + 1]
     #[arg(long, value_name = "N")]
     size_in_bits: Option<u64>,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Convert {
     pub fn run(self, output: &mut Output) -> Result {
-        let path = file_or_stdout(self.output.as_deref(), self.to, output)?;
+        let destination =
+            Destination::of(self.output.as_deref(), self.to, &self.force, [&self.file], output)?;
         let reader = BufReader::new(self.file.open()?);
         let encoded = Encoded::convert(reader, self.from, self.to, self.size_in_bits)
             .map_err(|error| Failure::at(&self.file, error))?;
-        match path {
-            Some(path) => Ok(encoded.save(path)?),
-            None => encoded.write_to(output.verbatim()?).map_err(Failure::Write),
+        match destination {
+            Destination::File(path) => Ok(encoded.save(path)?),
+            Destination::Stdout => encoded.write_to(output.verbatim()?).map_err(Failure::Write),
         }
     }
 }

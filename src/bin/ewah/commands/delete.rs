@@ -1,34 +1,37 @@
 use std::path::PathBuf;
 
-use crate::audience::Chosen;
+use crate::audience::{Chosen, IfNobody};
 use crate::failure::Result;
-use crate::index_file;
-use crate::output::{self, counted};
+use crate::output::counted;
+use crate::saving::Saving;
 
 /// Remove profiles, ids included
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   ewah delete profiles.ewi --ids erasure-requests.txt
-  ewah delete profiles.ewi --where 'age < 18'")]
+  ewah delete profiles.ewi --where 'age < 18' --dry-run")]
 pub struct Delete {
     /// The index to change
     index: PathBuf,
     #[command(flatten)]
     chosen: Chosen,
+    #[command(flatten)]
+    saving: Saving,
 }
 
 impl Delete {
     pub fn run(self) -> Result {
         let mut before = 0;
-        let new = index_file::replace(&self.index, |old| {
+        let new = self.saving.edit(&self.index, |old| {
             before = old.len();
-            let mut edit = old.edit();
-            edit.delete_matching(self.chosen.query(old)?)?;
+            let mut edit = self.chosen.editor(old);
+            // An erasure may be repeated, and a day may bring no request.
+            edit.delete_matching(self.chosen.query(old, IfNobody::Proceed)?)?;
             Ok(edit.apply()?)
         })?;
         let [deleted, left] = [before - new.len(), new.len()].map(|n| counted(n, "profile"));
-        output::note(format_args!("{}: deleted {deleted}, leaving {left}", self.index.display()));
+        self.saving.report(&self.index, format_args!("deleted {deleted}, leaving {left}"));
         Ok(())
     }
 }

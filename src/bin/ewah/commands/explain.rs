@@ -18,7 +18,7 @@ impl Explain {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.audience.query()?;
         let profiles = self.audience.open()?;
-        let plan = profiles.index.explain(profiles.checked(&query)?)?;
+        let plan = profiles.index.explain_with(profiles.checked(&query)?, &profiles.options)?;
         if output.is_json() { list_steps(&plan, 0, output) } else { output.text(plan) }
     }
 }

@@ -3,9 +3,10 @@ use std::path::PathBuf;
 use ewah::bitmap::Format;
 
 use crate::audience::AudienceArguments;
-use crate::destination::{check_is_none_of, file_or_stdout, formats};
+use crate::destination::{Destination, formats};
 use crate::failure::Result;
 use crate::output::Output;
+use crate::saving::Force;
 
 /// Write the numeric ids of the profiles that match a query, as a bitmap or as text
 #[derive(clap::Args)]
@@ -22,19 +23,22 @@ pub struct Export {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     audience: AudienceArguments,
 }
 
 impl Export {
     pub fn run(self, output: &mut Output) -> Result {
-        let path = file_or_stdout(Some(&self.output), self.to, output)?;
-        path.map_or(Ok(()), |path| check_is_none_of(path, [&self.audience.index]))?;
+        let inputs = self.audience.inputs();
+        let destination =
+            Destination::of(Some(&self.output), self.to, &self.force, inputs, output)?;
         let query = self.audience.query()?;
-        let profiles = self.audience.open()?;
+        let profiles = self.audience.open_for_ids()?;
         let members = profiles.select(&query)?;
-        match path {
-            Some(path) => Ok(members.export(path, self.to)?),
-            None => Ok(members.export_to(output.verbatim()?, self.to)?),
+        match destination {
+            Destination::File(path) => Ok(members.export(path, self.to)?),
+            Destination::Stdout => Ok(members.export_to(output.verbatim()?, self.to)?),
         }
     }
 }

@@ -39,7 +39,7 @@ pub struct Ids {
 impl Ids {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.audience.query()?;
-        let profiles = self.audience.open()?;
+        let profiles = self.audience.open_for_ids()?;
         profiles.select(&query)?.list(&self.listing())?.try_for_each(|id| output.id(&id?))
     }
 

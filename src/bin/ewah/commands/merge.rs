@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
-use ewah::TagIndex;
 use ewah::index::MergeOptions;
 use ewah::ingest::Options;
+use ewah::{Content, TagIndex};
 
 use crate::failure::{Result, Usage};
+use crate::index_file;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, counted};
-use crate::{destination, index_file};
+use crate::saving::{Force, Saving};
 
 /// Join indexes that were built apart
 ///
@@ -26,20 +27,27 @@ pub struct Merge {
     #[arg(short, long, value_name = "INDEX")]
     output: PathBuf,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
+    saving: Saving,
+    #[command(flatten)]
     options: InputOptions,
 }
 
 impl Merge {
     pub fn run(self) -> Result {
-        destination::check_is_file(&self.output)?;
-        let merged = TagIndex::save_with(&self.output, || self.merge())?;
-        output::note(format_args!(
-            "{}: {} from {}, {}",
-            self.output.display(),
-            counted(merged.len(), "profile"),
-            counted(self.parts.len() as u64, "part"),
-            output::size(merged.as_bytes().len() as u64),
-        ));
+        // A part that is an index may be replaced, and one that is data is no index.
+        self.force.check(&self.output, Content::Index, [])?;
+        let merged = self.saving.index(&self.output, || self.merge())?;
+        self.saving.report(
+            &self.output,
+            format_args!(
+                "{} from {}, {}",
+                counted(merged.len(), "profile"),
+                counted(self.parts.len() as u64, "part"),
+                output::size(merged.as_bytes().len() as u64),
+            ),
+        );
         Ok(())
     }
 
@@ -49,7 +57,6 @@ impl Merge {
             let opened = index_file::open(input)?;
             has_data |= opened.is_data;
             parts.push(if opened.is_data {
-                destination::check_is_none_of(&self.output, [input])?;
                 opened.index_or_build(&self.options)?
             } else {
                 opened.index()?
@@ -58,7 +65,6 @@ impl Merge {
         if !has_data && self.options.to_options().last_wins(false) != Options::new() {
             return Err(Usage::OptionsForIndex(self.parts[0].to_string()).into());
         }
-        index_file::check_replaceable(&self.output)?;
         let stored = MergeOptions::stored_in(&parts)?;
         let options = if self.options.last_wins { stored.last_wins(true) } else { stored };
         let merged = TagIndex::merge_with(&parts, &options)?;

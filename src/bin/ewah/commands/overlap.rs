@@ -29,8 +29,8 @@ impl Overlap {
     pub fn run(self, output: &mut Output) -> Result {
         let [first, second] = self.queries()?;
         let profiles = self.scope.open(&self.index)?;
-        let overlap =
-            profiles.index.overlap(profiles.checked(&first)?, profiles.checked(&second)?)?;
+        let (first, second) = (profiles.checked(&first)?, profiles.checked(&second)?);
+        let overlap = profiles.index.overlap_with(first, second, &profiles.options)?;
         output.facts([
             ("both", overlap.both.into()),
             ("only_first", overlap.only_first.into()),

@@ -1,5 +1,6 @@
 use ewah::index::Profile;
 
+use crate::audience::check_ids_are_meant;
 use crate::failure::{Failure, Result};
 use crate::index_file;
 use crate::input::Input;
@@ -26,6 +27,7 @@ pub struct Show {
 impl Show {
     pub fn run(self, output: &mut Output) -> Result {
         let index = index_file::open(&self.index)?.index_or_build(&self.options)?;
+        check_ids_are_meant(&index, self.options.row_numbers)?;
         let found = index.profiles(&self.ids)?.into_iter().zip(&self.ids);
         let known = found.map(|(profile, id)| profile.ok_or_else(|| Failure::UnknownId(id.into())));
         let profiles = known.collect::<Result<Vec<_>>>()?;

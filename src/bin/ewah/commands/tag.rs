@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use crate::audience::Chosen;
+use crate::audience::{Chosen, IfNobody};
 use crate::failure::Result;
-use crate::index_file;
-use crate::output::{self, counted};
+use crate::output::counted;
+use crate::saving::Saving;
 
 /// Save an audience or a list of ids as a tag
 #[derive(clap::Args)]
@@ -21,23 +21,26 @@ pub struct Tag {
     /// Remove the tag, name and all
     #[arg(long, group = "chosen")]
     drop: bool,
+    #[command(flatten)]
+    saving: Saving,
 }
 
 impl Tag {
     pub fn run(self) -> Result {
         let mut outcome = "is dropped".to_owned();
-        index_file::replace(&self.index, |old| {
-            let mut edit = old.edit();
+        self.saving.edit(&self.index, |old| {
+            let mut edit = self.chosen.editor(old);
             if self.drop {
                 edit.drop_tag(&self.name);
             } else {
-                let query = self.chosen.query(old)?;
+                let query = self.chosen.query(old, IfNobody::Refuse)?;
                 edit.tag_matching(&self.name, &query)?;
-                outcome = format!("has {}", counted(old.select(&query)?.count(), "member"));
+                let members = old.select_with(&query, &self.chosen.options())?.count();
+                outcome = format!("has {}", counted(members, "member"));
             }
             Ok(edit.apply()?)
         })?;
-        output::note(format_args!("{}: `{}` {outcome}", self.index.display(), self.name));
+        self.saving.report(&self.index, format_args!("`{}` {outcome}", self.name));
         Ok(())
     }
 }

@@ -8,7 +8,8 @@ use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, counted};
-use crate::{index_file, progress};
+use crate::progress;
+use crate::saving::Saving;
 
 /// Add or change profiles from data files
 ///
@@ -29,49 +30,57 @@ pub struct Update {
     #[arg(long)]
     append: bool,
     #[command(flatten)]
+    saving: Saving,
+    #[command(flatten)]
     options: InputOptions,
 }
 
 impl Update {
     pub fn run(self) -> Result {
         let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
-        let (mut report, mut warnings) = (Vec::new(), Vec::new());
-        index_file::replace(&self.index, |old| {
+        let (mut columns, mut outcome, mut warnings) = (Vec::new(), String::new(), Vec::new());
+        self.saving.edit(&self.index, |old| {
             let (new, summary) = progress::reading(&self.options.to_options(), |reader| {
                 if self.append { reader.append(old, sources) } else { reader.update(old, sources) }
             })
             .map_err(|failure| with_stored_options(failure, old))?;
-            report = self.summarize(old, &new, &summary)?;
+            columns = changed_columns(old, &summary)?;
+            outcome = changed_profiles(old, &new, &summary);
             warnings = summary.warnings;
             Ok(new)
         })?;
-        report.iter().for_each(output::note);
+        for line in columns {
+            output::note(line);
+        }
+        self.saving.report(&self.index, outcome);
         output::warn(warnings.iter().map(Ok), 100)
     }
+}
 
-    /// A new column gets a line, since it may be a slip for an old one.
-    fn summarize(&self, old: &TagIndex, new: &TagIndex, summary: &Summary) -> Result<Vec<String>> {
-        let mut lines = Vec::new();
-        for column in &summary.columns {
-            let (name, kind) = (&column.name, describe(column.kind, column.shape));
-            match old.attribute(name)?.map(|held| describe(held.kind(), held.shape())) {
-                None => lines.push(format!("new column `{name}`: {kind}")),
-                Some(held) if held != kind => {
-                    lines.push(format!("column `{name}`: {held} became {kind}"))
-                }
-                Some(_) => {}
+/// A new column gets a line, since it may be a typo for an old one.
+fn changed_columns(old: &TagIndex, summary: &Summary) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for column in &summary.columns {
+        let (name, kind) = (&column.name, describe(column.kind, column.shape));
+        match old.attribute(name)?.map(|held| describe(held.kind(), held.shape())) {
+            None => lines.push(format!("new column `{name}`: {kind}")),
+            Some(held) if held != kind => {
+                lines.push(format!("column `{name}`: {held} became {kind}"))
             }
+            Some(_) => {}
         }
-        let added = new.len() - old.len();
-        lines.push(format!(
-            "{}: updated {} and added {} from {}",
-            self.index.display(),
-            counted(summary.profiles - added, "profile"),
-            counted(added, "profile"),
-            counted(summary.rows, "row"),
-        ));
-        Ok(lines)
     }
+    Ok(lines)
+}
+
+fn changed_profiles(old: &TagIndex, new: &TagIndex, summary: &Summary) -> String {
+    let added = new.len() - old.len();
+    format!(
+        "updated {} and added {} from {}",
+        counted(summary.profiles - added, "profile"),
+        counted(added, "profile"),
+        counted(summary.rows, "row"),
+    )
 }
 
 /// They may be why a file was refused, and nothing on the command line shows them.

@@ -175,18 +175,6 @@ fn field(cell: &Cell) -> String {
     escape(&cell.to_string(), |c| matches!(c, '\t' | '\n' | '\r' | '\\'))
 }
 
-/// The text that was piped as `field`, if that has escapes and all are ours.
-pub fn unescape(field: &str) -> Option<String> {
-    let (mut chars, mut text) = (field.contains('\\').then(|| field.chars())?, String::new());
-    while let Some(c) = chars.next() {
-        text.push(match c {
-            '\\' => ['\t', '\n', '\r', '\\'][r"tnr\".find(chars.next()?)?],
-            c => c,
-        });
-    }
-    Some(text)
-}
-
 fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {

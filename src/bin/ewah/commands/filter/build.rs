@@ -1,14 +1,15 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ewah::FileKind;
+use ewah::Content;
 use ewah::filter::{AnyFilter, CounterWidth, CountingBloomFilter, Filter, FilterKind};
 
-use super::keys::Keys;
+use super::keys::{Keys, Overfill};
 use crate::failure::{Result, Usage};
 use crate::input::Input;
 use crate::output::{self, counted};
-use crate::{destination, index_file, quantities};
+use crate::quantities;
+use crate::saving::{Force, Saving};
 
 /// Build a filter from one key a line
 #[derive(clap::Args)]
@@ -37,6 +38,12 @@ pub struct Build {
     /// Give a counting filter counters of 8 bits, not 4
     #[arg(long)]
     wide_counters: bool,
+    #[command(flatten)]
+    overfill: Overfill,
+    #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
+    saving: Saving,
 }
 
 fn kinds() -> impl TypedValueParser<Value = FilterKind> {
@@ -45,23 +52,9 @@ fn kinds() -> impl TypedValueParser<Value = FilterKind> {
         .map(move |name| kinds().find(|kind| kind.name() == name).expect("clap checked the name"))
 }
 
-/// Refuses to write over a data file or an index. A damaged filter is known by its name.
-fn check_replaceable(path: &Path) -> Result {
-    let input = Input::File(path.to_owned());
-    let is_other = |opened: index_file::Opened<'_>| match opened.kind {
-        Some(kind) => kind != FileKind::Filter,
-        None => opened.is_data && path.extension().is_none_or(|extension| extension != "ewf"),
-    };
-    if path.is_file() && index_file::open(&input).is_ok_and(is_other) {
-        return Err(Usage::OutputIsNoFilter(input.to_string()).into());
-    }
-    Ok(())
-}
-
 impl Build {
     pub fn run(self) -> Result {
-        destination::check_is_new_file(&self.output, [&self.keys])?;
-        check_replaceable(&self.output)?;
+        self.force.check(&self.output, Content::Filter, [&self.keys])?;
         if self.wide_counters && self.kind != FilterKind::Counting {
             return Err(Usage::NoCounters.into());
         }
@@ -76,14 +69,16 @@ impl Build {
         } else {
             AnyFilter::with_seed(kind, capacity, rate, seed)?
         };
-        keys.add_to(&mut filter)?;
-        filter.save(&self.output)?;
-        output::note(format_args!(
-            "{}: a {kind} filter for {}, {}",
-            self.output.display(),
-            counted(filter.capacity(), "key"),
-            output::size(filter.size_in_bytes() as u64),
-        ));
+        keys.add_to(&mut filter, &self.overfill)?;
+        let filter = self.saving.filter(&self.output, || Ok(filter))?;
+        self.saving.report(
+            &self.output,
+            format_args!(
+                "a {kind} filter for {}, {}",
+                counted(filter.capacity(), "key"),
+                output::size(filter.size_in_bytes() as u64),
+            ),
+        );
         Ok(())
     }
 }

@@ -1,3 +1,6 @@
+use ewah::filter::FilterFile;
+use ewah::{Followed, LineBatch};
+
 use super::keys::Keys;
 use crate::failure::Result;
 use crate::input::Input;
@@ -20,17 +23,39 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, output: &mut Output) -> Result {
-        let filter = super::open(&self.filter)?;
+        let opened = super::open(&self.filter)?;
         let mut keys = Keys::open(&self.keys)?;
-        while let Some(batch) = keys.next_batch()? {
-            for (key, is_found) in batch.iter().zip(filter.contains_each(batch.iter())) {
-                if is_found? != self.invert {
-                    output.bytes("key", key)?;
-                }
+        // Only keys from a pipe or a terminal can hold the command open.
+        let path = self.filter.regular_file().filter(|_| self.keys.regular_file().is_none());
+        let Some(path) = path else {
+            while let Some(batch) = keys.next_batch()? {
+                self.answer(&opened, batch, output)?;
             }
-            // The writer may be waiting for these answers before it asks again.
-            output.flush()?;
+            return Ok(());
+        };
+        // A single question is not worth a copy of the filter, so the first batch gets a fresh
+        // mapping. Later ones get a copy, which no overwrite of the file can disturb.
+        drop(opened);
+        if let Some(batch) = keys.next_batch()? {
+            self.answer(&super::open(&self.filter)?, batch, output)?;
+        }
+        let mut followed = Followed::new(path);
+        while let Some(batch) = keys.next_batch()? {
+            self.answer(followed.current(|| FilterFile::open(path))?, batch, output)?;
         }
         Ok(())
+    }
+
+    fn answer(&self, filter: &FilterFile, batch: LineBatch, output: &mut Output) -> Result {
+        // All lookups come first, since printing may wait for the reader.
+        let found =
+            filter.contains_each(batch.iter()).collect::<std::result::Result<Vec<_>, _>>()?;
+        for (key, is_found) in batch.iter().zip(found) {
+            if is_found != self.invert {
+                output.bytes("key", key)?;
+            }
+        }
+        // The writer may be waiting for these answers before it asks again.
+        output.flush()
     }
 }

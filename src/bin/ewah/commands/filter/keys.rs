@@ -9,6 +9,13 @@ use crate::failure::{Failure, FilterFailure, Result};
 use crate::input::Input;
 use crate::output::{self, counted};
 
+#[derive(clap::Args)]
+pub struct Overfill {
+    /// Take keys past the capacity, even if the false-positive rate is then higher than was asked
+    #[arg(long)]
+    overfill: bool,
+}
+
 pub struct Keys<'a> {
     input: &'a Input,
     lines: Lines<Box<dyn Read + Send>>,
@@ -55,25 +62,27 @@ impl<'a> Keys<'a> {
         Ok(count)
     }
 
-    /// Adds them all, and warns if that takes the filter past its capacity.
-    pub fn add_to(mut self, filter: &mut AnyFilter) -> Result {
-        let input = self.input;
+    /// Adds them all, and gives their number. It fails if the filter then no longer keeps its rate.
+    pub fn add_to(mut self, filter: &mut AnyFilter, overfill: &Overfill) -> Result<u64> {
+        let (input, before, mut added) = (self.input, filter.len(), 0);
         while let Some(batch) = self.next_batch()? {
-            filter.insert_all(batch.iter()).map_err(|refused| {
+            filter.insert_all(batch.iter().inspect(|_| added += 1)).map_err(|refused| {
                 let line = batch.first_line() + refused.accepted;
                 Failure::at(format!("{input}, line {line}"), refused.cause)
             })?;
         }
-        // A Bloom filter cannot count a key that it already claims, so its count alone may be late.
-        let current_rate = filter.current_rate();
-        if filter.len() > filter.capacity() || current_rate > filter.rate() {
+        // A Bloom filter cannot count a key that it already claims, so its own count may be late.
+        let (capacity, asked, reached) = (filter.capacity(), filter.rate(), filter.current_rate());
+        if before + added > capacity && reached > asked && !overfill.overfill {
+            return Err(Failure::at(input, FilterFailure::Overfull { capacity, asked, reached }));
+        }
+        if filter.len() > capacity || reached > asked {
             output::note(format_args!(
                 "warning: the filter is past its capacity of {}, at a false-positive rate of \
-                 {current_rate:.2e} where {:e} was asked; build it again with a larger --capacity",
-                counted(filter.capacity(), "key"),
-                filter.rate(),
+                 {reached:.2e} where {asked:e} was asked; build it again with a larger --capacity",
+                counted(capacity, "key"),
             ));
         }
-        Ok(())
+        Ok(added)
     }
 }

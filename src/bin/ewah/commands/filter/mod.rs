@@ -29,14 +29,14 @@ enum Action {
     Check(check::Check),
     /// Add keys to a filter
     #[command(after_help = "Example:\n  ewah filter add nicknames.ewf new.txt")]
-    Add(change::Change),
+    Add(change::Add),
     /// Remove keys from a counting or cuckoo filter
     #[command(after_help = "\
 Remove only keys that were added: removing any other can lose one that was.
 
 Example:
   ewah filter remove nicknames.ewf closed.txt")]
-    Remove(change::Change),
+    Remove(change::Remove),
 }
 
 impl Filter {
@@ -44,8 +44,8 @@ impl Filter {
         match self.action {
             Action::Build(command) => command.run(),
             Action::Check(command) => command.run(output),
-            Action::Add(command) => command.add(),
-            Action::Remove(command) => command.remove(),
+            Action::Add(command) => command.run(),
+            Action::Remove(command) => command.run(),
         }
     }
 }
