@@ -1,17 +1,21 @@
 //! Builds an index from profiles given one at a time.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
-use super::batch::{Batch, Cells, Column, IdList, Interner, Numbers, Profiles, Values};
+use super::batch::{Batch, Draft, IdList, Interner, Profiles, Typing};
 use super::{IndexError, Shape, TagIndex};
 use crate::value::text::fold;
-use crate::{Id, Kind, Value};
+use crate::{Id, IdMatching, Kind, Value};
+
+/// The name of the column that has the tags which belong to no other.
+const LOOSE_TAGS: &str = "";
 
 /// Collects profiles for a [`TagIndex`]. Made by [`TagIndex::builder`].
 ///
 /// Ids come in any order, and what is said of one id in several calls adds up. An attribute's
-/// kind follows its values, widening from flag to int, decimal and float, or from date to time.
-/// Each distinct value is held once, and each use of it takes 1 to 8 bytes.
+/// kind follows its values, widening from flag to int, decimal and float, or from date to time,
+/// unless it is [declared](Self::declare). Each distinct value is held once, and each use of it
+/// takes 1 to 8 bytes. A call that fails changes nothing.
 ///
 /// ```
 /// use ewah::TagIndex;
@@ -34,6 +38,21 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// A builder whose index matches ids by this rule, where [`TagIndex::builder`] has the usual one.
+    ///
+    /// ```
+    /// use ewah::{IdMatching, index::Builder};
+    ///
+    /// let mut builder = Builder::with_id_matching(IdMatching::Exact);
+    /// builder.profile("Ann@example.com")?;
+    /// builder.profile("ann@example.com")?;
+    /// assert_eq!(builder.build()?.len(), 2);
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    pub fn with_id_matching(matching: IdMatching) -> Self {
+        Self { profiles: Profiles::new(matching), ..Self::default() }
+    }
+
     /// Adds a profile with these tags, and returns it for more to be said.
     ///
     /// # Errors
@@ -44,6 +63,13 @@ impl Builder {
         id: impl Into<Id>,
         tags: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<ProfileBuilder<'_>, IndexError> {
+        let tags = Vec::from_iter(tags);
+        for tag in &tags {
+            named(tag.as_ref())?;
+        }
+        if !tags.is_empty() {
+            self.check_room(LOOSE_TAGS)?;
+        }
         let mut profile = self.profile(id)?;
         for tag in tags {
             profile.tag(tag)?;
@@ -57,11 +83,15 @@ impl Builder {
     ///
     /// If the id is blank, or the index is full.
     pub fn profile(&mut self, id: impl Into<Id>) -> Result<ProfileBuilder<'_>, IndexError> {
-        Ok(ProfileBuilder { record: self.profiles.push(&id.into())?, builder: self })
+        Ok(ProfileBuilder { record: self.add_record(&id.into())?, builder: self })
     }
 
-    /// Creates an attribute ahead of its values: to have it even if no profile does, to start it
-    /// at a wider kind, or to make it [`Kind::Exact`].
+    /// Creates an attribute ahead of its values: to have it even if no profile does, to fix its
+    /// kind, or to make it [`Kind::Exact`].
+    ///
+    /// The kind then holds in later edits too. A number of another kind is taken if it is the same
+    /// number, as 1 is a true flag and 2.0 an int, and is otherwise an error. A declared float takes
+    /// every number, rounded if need be.
     ///
     /// # Errors
     ///
@@ -75,7 +105,7 @@ impl Builder {
         if self.names.find(&fold(name)).is_some() {
             return Err(IndexError::NameTaken { name: name.to_owned() });
         }
-        self.column(named(name)?, kind, shape)?.declared = true;
+        self.start(named(name)?, kind, shape, Typing::Declared)?;
         Ok(self)
     }
 
@@ -89,7 +119,7 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// If a profile has two values for a one-valued attribute, or a tag has an attribute's name.
+    /// If a profile has two values for a one-valued attribute, or a tag has a flag's name.
     pub fn build(self) -> Result<TagIndex, IndexError> {
         TagIndex::from_batch(self.into_batch())
     }
@@ -98,7 +128,11 @@ impl Builder {
         &self.profiles.ids
     }
 
-    /// The profile of the call to [`profile`](Self::profile) that has this number, counted from 0.
+    /// Adds a profile, and returns a number for [`record`](Self::record).
+    pub(super) fn add_record(&mut self, id: &Id) -> Result<u32, IndexError> {
+        self.profiles.push(id)
+    }
+
     pub(super) fn record(&mut self, record: u32) -> ProfileBuilder<'_> {
         ProfileBuilder { builder: self, record }
     }
@@ -108,28 +142,39 @@ impl Builder {
         Batch { profiles: self.profiles, columns, last_wins: self.last_wins, ..Batch::default() }
     }
 
-    /// The column of this name, which starts at `kind` if it is new.
-    fn column(&mut self, name: &str, kind: Kind, shape: Shape) -> Result<&mut Draft, IndexError> {
+    /// Adds an attribute that has no values yet, and whose name is not in use.
+    pub(super) fn start(
+        &mut self,
+        name: &str,
+        kind: Kind,
+        shape: Shape,
+        typing: Typing,
+    ) -> Result<(), IndexError> {
+        self.insert(name, Draft::new(name, kind, shape, typing)?)
+    }
+
+    fn insert(&mut self, name: &str, column: Draft) -> Result<(), IndexError> {
         let key = fold(name);
-        let place = match self.names.find(&key) {
-            Some(place) => place,
-            None if self.columns.len() == TagIndex::MAX_ATTRIBUTES => {
-                return Err(IndexError::TooManyAttributes);
-            }
-            None => {
-                self.columns.push(Draft::new(name, kind, shape)?);
-                self.names.intern(&key)
-            }
-        };
-        let column = &mut self.columns[place as usize];
-        if (column.shape == Shape::One) != (shape == Shape::One) {
-            return Err(IndexError::MixedShapes {
-                attribute: column.name.clone(),
-                held: column.shape,
-                given: shape,
-            });
+        self.check_room(&key)?;
+        self.names.intern(&key);
+        self.columns.push(column);
+        Ok(())
+    }
+
+    /// Checks that the column with this folded name exists or can be added.
+    fn check_room(&self, key: &str) -> Result<(), IndexError> {
+        if self.columns.len() == TagIndex::MAX_ATTRIBUTES && self.names.find(key).is_none() {
+            return Err(IndexError::TooManyAttributes);
         }
-        Ok(column)
+        Ok(())
+    }
+
+    fn loose_tags(&mut self) -> Result<&mut Draft, IndexError> {
+        let column = self.names.find(LOOSE_TAGS).map_or(self.columns.len(), |code| code as usize);
+        if column == self.columns.len() {
+            self.start(LOOSE_TAGS, Kind::Category, Shape::Tags, Typing::Widening)?;
+        }
+        Ok(&mut self.columns[column])
     }
 }
 
@@ -156,8 +201,7 @@ impl ProfileBuilder<'_> {
     /// If the name is blank.
     pub fn tag(&mut self, name: impl AsRef<str>) -> Result<&mut Self, IndexError> {
         let name = named(name.as_ref())?;
-        let tags = self.builder.column("", Kind::Category, Shape::Tags)?;
-        tags.cells.push(self.record, tags.texts.intern(name));
+        self.builder.loose_tags()?.tag(self.record, name);
         Ok(self)
     }
 
@@ -166,7 +210,8 @@ impl ProfileBuilder<'_> {
     ///
     /// # Errors
     ///
-    /// If the name is blank or is a list's, or the value's kind does not go with the earlier ones.
+    /// If the name is blank or is a list's, the value's kind does not go with the earlier or the
+    /// declared one, or the attribute would need floats that round one of its values.
     pub fn set(
         &mut self,
         attribute: &str,
@@ -197,108 +242,18 @@ impl ProfileBuilder<'_> {
         let missing = Value::Text(String::new());
         let value =
             if matches!(value, Value::Float(f) if !f.is_finite()) { &missing } else { value };
-        let column = self.builder.column(named(attribute)?, value.kind(), shape)?;
-        let code = column.code(value)?;
-        column.cells.push(self.record, code);
+        let (builder, name) = (&mut *self.builder, named(attribute)?);
+        if let Some(column) = builder.names.find(&fold(name)) {
+            builder.columns[column as usize].give(self.record, value, shape, &builder.profiles)?;
+        } else {
+            let mut column = Draft::new(name, value.kind(), shape, Typing::Inferred)?;
+            column.give(self.record, value, shape, &builder.profiles)?;
+            builder.insert(name, column)?;
+        }
         Ok(self)
     }
 }
 
 pub(super) fn named(name: &str) -> Result<&str, IndexError> {
     Some(name.trim()).filter(|name| !name.is_empty()).ok_or(IndexError::BlankName)
-}
-
-/// A column so far. Values of every kind get their codes by how they print.
-struct Draft {
-    name: String,
-    shape: Shape,
-    exact: bool,
-    declared: bool,
-    texts: Interner,
-    numbers: Option<Numbers>,
-    cells: Cells,
-    printed: String,
-}
-
-impl Draft {
-    fn new(name: &str, kind: Kind, shape: Shape) -> Result<Self, IndexError> {
-        let draft = Self {
-            name: name.to_owned(),
-            shape,
-            exact: kind == Kind::Exact,
-            declared: false,
-            texts: Interner::default(),
-            numbers: Numbers::new(kind),
-            cells: Cells::default(),
-            printed: String::new(),
-        };
-        draft.check_item(kind).map(|()| draft)
-    }
-
-    fn check_item(&self, kind: Kind) -> Result<(), IndexError> {
-        match (self.shape, kind) {
-            (Shape::One, _) | (_, Kind::Category) | (Shape::List, Kind::Exact | Kind::Date) => {
-                Ok(())
-            }
-            _ => Err(IndexError::ListKind { attribute: self.name.clone(), kind }),
-        }
-    }
-
-    /// Missing values say nothing of the kind, so the first other value sets it.
-    fn settle_kind(&mut self, kind: Kind) {
-        let texts = self.texts.texts();
-        if !self.declared
-            && self.numbers.is_none()
-            && let Some(mut numbers) = Numbers::new(kind)
-            && texts.iter().all(|text| text.trim().is_empty())
-        {
-            texts.iter().for_each(|_| numbers.push_missing());
-            self.numbers = Some(numbers);
-        }
-    }
-
-    fn code(&mut self, value: &Value) -> Result<u32, IndexError> {
-        self.check_item(value.kind())?;
-        self.settle_kind(value.kind());
-        let mixed = |held| IndexError::MixedKinds {
-            attribute: self.name.clone(),
-            held,
-            given: value.kind(),
-        };
-        let Some(numbers) = &mut self.numbers else {
-            let Value::Text(text) = value else {
-                return Err(mixed(if self.exact { Kind::Exact } else { Kind::Category }));
-            };
-            return Ok(self.texts.intern(text));
-        };
-        self.printed.clear();
-        write!(self.printed, "{}{value}", value.kind() as u8)
-            .expect("writing to a string cannot fail");
-        if let Some(code) = self.texts.find(&self.printed) {
-            return Ok(code);
-        }
-        match value {
-            Value::Text(text) if text.trim().is_empty() => numbers.push_missing(),
-            _ if numbers.push(value) => {}
-            _ => return Err(mixed(numbers.kind())),
-        }
-        Ok(self.texts.intern(&self.printed))
-    }
-
-    fn finish(self) -> Column {
-        let texts = || Values::Texts {
-            texts: self.texts.into_texts(),
-            missing: Vec::new(),
-            exact: self.exact,
-        };
-        let values = self.numbers.map_or_else(texts, Values::Numbers);
-        Column {
-            name: self.name,
-            shape: self.shape,
-            has_offsets: false,
-            is_declared: false,
-            values,
-            cells: self.cells,
-        }
-    }
 }

@@ -3,12 +3,14 @@
 //! A *record* is one unit of input, such as a CSV row; records are numbered from 0. A *row* is a
 //! profile's position in the index. They differ once two records share an id.
 
+mod draft;
 mod ints;
 mod numbers;
 mod profiles;
 mod table;
 mod texts;
 
+pub(super) use draft::{Draft, Typing};
 pub(crate) use ints::Ints;
 pub(crate) use numbers::Numbers;
 pub(crate) use profiles::{IdList, Profiles};

@@ -9,6 +9,15 @@ pub(crate) struct Numbers {
     pub(crate) keys: Vec<Option<i64>>,
 }
 
+/// Why a value was not taken.
+pub(super) enum Refusal {
+    OtherKind,
+    /// The column needs floats, which would round the value.
+    Rounded,
+    /// The value needs floats, which would round the one that has this code.
+    RoundsEarlier(u32, Value),
+}
+
 impl Numbers {
     /// Values of `kind` or a wider one. `None` if `kind` is text.
     pub(crate) fn new(kind: Kind) -> Option<Self> {
@@ -40,6 +49,26 @@ impl Numbers {
             || matches!(exact, Domain::Decimal(_)) && self.push_in(Domain::Float, value)
     }
 
+    /// As [`push`](Self::push), but it refuses to round any value.
+    pub(super) fn push_unrounded(&mut self, value: &Value) -> Result<(), Refusal> {
+        match Domain::of(value).and_then(|domain| self.domain.widen(domain)) {
+            Some(exact) if exact != Domain::Float && self.push_in(exact, value) => return Ok(()),
+            Some(Domain::Decimal(_) | Domain::Float) => {}
+            _ => return Err(Refusal::OtherKind),
+        }
+        if is_rounded_as_float(value) {
+            return Err(Refusal::Rounded);
+        }
+        if self.domain != Domain::Float {
+            for code in 0..self.keys.len() as u32 {
+                if let Some(earlier) = self.value(code).filter(is_rounded_as_float) {
+                    return Err(Refusal::RoundsEarlier(code, earlier));
+                }
+            }
+        }
+        if self.push_in(Domain::Float, value) { Ok(()) } else { Err(Refusal::OtherKind) }
+    }
+
     /// Gives the next code to `value` without a change of kind: 1 is a true flag, and 2.0 an int.
     /// Returns false, and changes nothing, if the kind does not hold it. Only floats round.
     #[must_use]
@@ -68,6 +97,17 @@ impl Numbers {
         let keys = self.keys.iter().map(convert).collect::<Option<_>>();
         keys.map(|keys| *self = Self { domain, keys }).is_some()
     }
+}
+
+/// Whether the nearest float prints as another number.
+fn is_rounded_as_float(value: &Value) -> bool {
+    let exact: Decimal = match *value {
+        Value::Int(int) => int.into(),
+        Value::Decimal(decimal) => decimal,
+        _ => return false,
+    };
+    let reprinted = exact.to_f64().to_string().parse::<Decimal>().ok();
+    reprinted.and_then(|float| float.units_at(exact.scale())) != Some(exact.units())
 }
 
 /// The same value in `kind` or a narrower one, if there is such a value.

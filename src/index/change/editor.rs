@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use super::script::{Change, Script};
+use super::script::{Change, Name, Names, Script, Step};
 use crate::index::{IndexError, QueryProblem, SelectOptions, Shape, TagIndex, memory};
 use crate::query::IntoQuery;
-use crate::{Id, Kind, Value};
+use crate::query::tree::Expr;
+use crate::{Id, Kind, Query, Value};
 
 /// A batch of changes to a [`TagIndex`]. Made by [`TagIndex::edit`].
 ///
@@ -49,15 +50,20 @@ impl TagIndex {
 }
 
 impl Editor {
-    /// The profile with this id, which is added at the end if there is none.
+    /// The profile with this id, which is added at the end if there is none. If it is only
+    /// [untagged](ProfileEditor::untag) or [cleared](ProfileEditor::clear), nobody is added.
     pub fn profile(&mut self, id: impl Into<Id>) -> ProfileEditor<'_> {
-        ProfileEditor { profile: self.script.profile(id.into()), script: &mut self.script }
+        let Script { names, steps } = &mut self.script;
+        let Step::Profile(_, changes) = steps.push_mut(Step::Profile(id.into(), Vec::new())) else {
+            unreachable!("that step was just added")
+        };
+        ProfileEditor { names, changes }
     }
 
     /// Removes a profile, if there is one. Its id, and any text value that it alone had, are not in
     /// the new index's bytes. The names of its tags stay.
     pub fn delete(&mut self, id: impl Into<Id>) -> &mut Self {
-        self.script.delete(id.into());
+        self.script.steps.push(Step::Delete(id.into()));
         self
     }
 
@@ -71,14 +77,18 @@ impl Editor {
     ///
     /// # Errors
     ///
-    /// As for [`TagIndex::select`], and if the query has a value or an id that no profile has: a
-    /// slip in `NOT city = Olso` would remove everyone. [`delete`](Self::delete) takes any id.
+    /// As for [`tag_matching`](Self::tag_matching), and if the query matches every profile but is
+    /// not `*`. [`delete`](Self::delete) takes any id, even the last one.
     pub fn delete_matching<'q>(
         &mut self,
         query: impl IntoQuery<'q>,
     ) -> Result<&mut Self, IndexError> {
-        let rows = self.rows(query)?;
-        self.script.delete_rows(&self.index, rows)?;
+        let query = query.into_query()?;
+        let (rows, profiles) = (self.rows(&query)?, self.index.len());
+        if profiles > 0 && rows.len() as u64 == profiles && *query.expr()? != Expr::Everyone {
+            return Err(IndexError::DeletesEveryone { profiles });
+        }
+        self.script.steps.push(Step::DeleteRows(rows));
         Ok(self)
     }
 
@@ -86,34 +96,31 @@ impl Editor {
     ///
     /// # Errors
     ///
-    /// As for [`delete_matching`](Self::delete_matching).
+    /// As for [`TagIndex::select`], and if the query looks like a typo: it has a value or an id that
+    /// no profile has, as in `NOT city = Olso`, or a range whose ends are reversed.
     pub fn tag_matching<'q>(
         &mut self,
         name: &str,
         query: impl IntoQuery<'q>,
     ) -> Result<&mut Self, IndexError> {
-        let rows = self.rows(query)?;
-        self.script.reset_tag(name, Some(rows));
-        Ok(self)
+        let rows = self.rows(&*query.into_query()?)?;
+        Ok(self.push_step(name, |name| Step::TagRows(name, rows)))
     }
 
     /// Removes a tag, name and all. A flag counts as one.
     pub fn drop_tag(&mut self, name: &str) -> &mut Self {
-        self.script.reset_tag(name, None);
-        self
+        self.push_step(name, Step::DropTag)
     }
 
     /// Adds an attribute ahead of its values, as [`Builder::declare`](crate::index::Builder::declare)
     /// does. An attribute that is merely given a value is added too.
     pub fn declare(&mut self, name: &str, kind: Kind, shape: Shape) -> &mut Self {
-        self.script.declare(name, kind, shape);
-        self
+        self.push_step(name, |name| Step::Declare(name, kind, shape))
     }
 
     /// Removes an attribute with all its values, or a column of tags with all its tags.
     pub fn drop_attribute(&mut self, name: &str) -> &mut Self {
-        self.script.drop_attribute(name);
-        self
+        self.push_step(name, Step::DropAttribute)
     }
 
     /// Makes the new index.
@@ -125,12 +132,17 @@ impl Editor {
     /// # Errors
     ///
     /// If an id or a name is blank, a name to drop is unknown, a name is taken twice, a value does
-    /// not fit its attribute even after widening, the file is damaged, or memory is short.
+    /// not fit its attribute or would be rounded, the file is damaged, or memory is short.
     pub fn apply(self) -> Result<TagIndex, IndexError> {
         self.script.run(&self.index)
     }
 
-    fn rows<'q>(&self, query: impl IntoQuery<'q>) -> Result<Vec<u32>, IndexError> {
+    fn push_step(&mut self, name: &str, step: impl FnOnce(Name) -> Step) -> &mut Self {
+        self.script.steps.push(step(self.script.names.intern(name)));
+        self
+    }
+
+    fn rows(&self, query: &Query) -> Result<Vec<u32>, IndexError> {
         memory::require(&[&self.index.file], 0)?;
         let selection = self.index.select_with(query, &self.select_options)?;
         match selection.unknown_values().next() {
@@ -148,8 +160,8 @@ impl fmt::Debug for Editor {
 
 /// One profile of an [`Editor`]. What is not mentioned stays as it is.
 pub struct ProfileEditor<'a> {
-    script: &'a mut Script,
-    profile: usize,
+    names: &'a mut Names,
+    changes: &'a mut Vec<(Name, Change)>,
 }
 
 impl ProfileEditor<'_> {
@@ -163,7 +175,8 @@ impl ProfileEditor<'_> {
         self.change(name.as_ref(), Change::Untag)
     }
 
-    /// Replaces the value of a one-valued attribute, widening its kind if need be.
+    /// Replaces the value of a one-valued attribute, widening its kind if need be and if it was not
+    /// declared. Setting a tag to true or false gives it or takes it away.
     pub fn set(&mut self, attribute: &str, value: impl Into<Value>) -> &mut Self {
         self.change(attribute, Change::Set(value.into()))
     }
@@ -173,13 +186,14 @@ impl ProfileEditor<'_> {
         self.change(attribute, Change::Push(item.into()))
     }
 
-    /// Removes an attribute's value, or all its items, if the profile has any.
+    /// Removes an attribute's value, or all its items, if the profile has any. If no attribute has
+    /// the name, it takes away the tag that does.
     pub fn clear(&mut self, attribute: &str) -> &mut Self {
         self.change(attribute, Change::Clear)
     }
 
     fn change(&mut self, name: &str, change: Change) -> &mut Self {
-        self.script.change(self.profile, name, change);
+        self.changes.push((self.names.intern(name), change));
         self
     }
 }

@@ -4,6 +4,7 @@ mod apply;
 mod cluster;
 mod editor;
 mod merge;
+mod replay;
 mod script;
 #[cfg(feature = "ingest")]
 mod update;

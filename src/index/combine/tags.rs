@@ -59,7 +59,7 @@ impl TagChange {
         }
     }
 
-    pub(super) fn takes_away(&self) -> bool {
+    pub(in crate::index) fn takes_away(&self) -> bool {
         self.drops || self.members.is_some() || !self.removed.is_empty()
     }
 
