@@ -96,7 +96,7 @@ def rows(encoding, data):
 def read_sections(file):
     require(len(file) >= 32 and file[:8] == b"\x89EWAH\r\n\x1a", "not a file of ewah's")
     version, kind, count, covered = struct.unpack_from("<IHHQ", file, 8)
-    require((version, kind) == (1, 1), "not an index in format version 1")
+    require(kind == 1 and version in (1, 2), "not an index in format version 1 or 2")
     require(len(file) == covered + 4 * -(-covered // BLOCK), "the file has the wrong length")
     checksums = [zlib.crc32(file[:covered][at : at + BLOCK]) for at in range(0, covered, BLOCK)]
     require(checksums == integers(file[covered:], 4), "the file is damaged")

@@ -2,15 +2,18 @@
 
 use ewah::bitmap::Format;
 use ewah::index::{Editor, QueryProblem, Shape};
-use ewah::{Bitmap, Decimal, Id, IndexError, Kind, TagIndex, Value};
+use ewah::{Bitmap, Id, IndexError, Kind, TagIndex, Value};
 
 use crate::{edited, index_of, members, numbered};
+
+type Change = fn(&mut Editor);
 
 fn people() -> TagIndex {
     index_of(|builder| {
         builder.declare("interests", Kind::Category, Shape::Tags)?;
         builder.add(1, ["trial"])?.set("city", "Oslo")?.set("big", i64::MAX)?;
         builder.profile(2)?.set("age", 45)?.push("interests", "jazz")?.push("places", "Rome")?;
+        builder.profile(2)?.set("active", true)?;
         Ok(())
     })
 }
@@ -69,7 +72,7 @@ fn deleting_most_profiles_frees_their_rows() {
 
 #[test]
 fn blank_names_and_ids_are_refused() {
-    let changes: [fn(&mut Editor); 9] = [
+    let changes: [Change; 9] = [
         |edit| _ = edit.profile(1).tag(" "),
         |edit| _ = edit.profile(1).untag(" "),
         |edit| _ = edit.profile(1).set(" ", 1),
@@ -87,31 +90,41 @@ fn blank_names_and_ids_are_refused() {
 }
 
 #[test]
-fn a_name_means_one_thing() {
-    let changes: [fn(&mut Editor); 5] = [
-        |edit| _ = edit.profile(1).tag("AGE"),
-        |edit| _ = edit.profile(1).set("trial", 1),
-        |edit| _ = edit.profile(1).push("interests", "city"),
+fn a_flag_shares_its_name_with_no_tag() {
+    let changes: [Change; 4] = [
+        |edit| _ = edit.declare("trial", Kind::Flag, Shape::One),
+        |edit| _ = edit.profile(1).push("interests", "Active"),
         |edit| _ = edit.declare("age", Kind::Int, Shape::One),
-        |edit| _ = edit.tag_matching("city", "trial").unwrap(),
+        |edit| _ = edit.tag_matching("active", "trial").unwrap(),
     ];
     for change in changes {
         assert!(matches!(refusal(change), IndexError::NameTaken { .. }));
     }
-    let freed = edited(&people(), |edit| _ = edit.drop_attribute("age").profile(1).tag("age"));
-    assert_eq!(members(&freed.unwrap(), "age"), [1.into()]);
+    let tagged = index_of(|builder| builder.add(3, ["active"]).map(drop));
+    assert!(matches!(TagIndex::merge([&people(), &tagged]), Err(IndexError::NameTaken { .. })));
+}
+
+#[test]
+fn any_other_attribute_may_have_the_name_of_a_tag() {
+    let tagged = index_of(|builder| builder.add(1, ["age"]).map(drop));
+    for index in [
+        edited(&people(), |edit| _ = edit.profile(1).tag("age")).unwrap(),
+        edited(&tagged, |edit| _ = edit.profile(2).set("age", 45)).unwrap(),
+        TagIndex::merge([&people(), &tagged]).unwrap(),
+        index_of(|builder| builder.add(1, ["age"])?.set("age", 45).map(drop)),
+    ] {
+        assert!(index.tags().unwrap().contains(&"age"));
+        assert_eq!(index.select("age = 45").unwrap().count(), 1);
+    }
 }
 
 #[test]
 fn values_that_would_lose_something_are_refused() {
-    let half = Value::from(Decimal::new(5, 1).unwrap());
-    let misfits =
-        [("age", "old".into()), ("city", 7.into()), ("big", half), ("big", Value::from(0.5))];
-    for (name, value) in misfits {
+    for (name, value) in [("age", Value::from("old")), ("city", 7.into())] {
         let error = refusal(|edit| _ = edit.profile(3).set(name, value));
         assert!(matches!(error, IndexError::MixedKinds { attribute, .. } if attribute == name));
     }
-    let changes: [fn(&mut Editor); 2] = [
+    let changes: [Change; 2] = [
         |edit| _ = edit.profile(1).set("places", "Oslo"),
         |edit| _ = edit.profile(1).push("city", "Rome"),
     ];
@@ -161,4 +174,64 @@ fn a_flag_is_dropped_as_a_tag_however_new_it_is() {
         edit.profile(2).set("new", false);
     };
     assert_eq!(kind(set_again, "new"), Some((Kind::Flag, 1)));
+}
+
+#[test]
+fn a_tag_is_set_and_cleared_as_a_profile_shows_it() {
+    let entries = people().profile(1).unwrap().unwrap().entries;
+    let copied = edited(&people(), |edit| {
+        for entry in entries {
+            edit.profile(3).set(&entry.name, entry.values[0].clone());
+        }
+    });
+    assert_eq!(members(&copied.unwrap(), "trial"), [1.into(), 3.into()]);
+
+    let table: [(Change, &str, &[u64]); 6] = [
+        (|edit| _ = edit.profile(1).clear("Trial"), "trial", &[]),
+        (|edit| _ = edit.profile(1).set("trial", false), "trial", &[]),
+        (|edit| _ = edit.profile(2).clear("jazz"), "jazz", &[]),
+        (|edit| _ = edit.profile(1).set("jazz", true), "jazz", &[1, 2]),
+        (|edit| _ = edit.profile(1).tag("new").clear("new").set("new", true), "new", &[1]),
+        (|edit| _ = edit.profile(1).push("interests", "jazz").clear("jazz"), "jazz", &[2]),
+    ];
+    for (change, tag, expected) in table {
+        let index = edited(&people(), change).unwrap();
+        assert_eq!(members(&index, tag), Vec::from_iter(expected.iter().map(|&id| id.into())));
+        assert!(index.attribute(tag).unwrap().is_none());
+    }
+}
+
+#[test]
+fn a_removal_adds_nobody() {
+    let removals: [Change; 4] = [
+        |edit| _ = edit.profile(1).untag("trial"),
+        |edit| _ = edit.profile(1).untag("active"),
+        |edit| _ = edit.profile(1).clear("city"),
+        |edit| _ = edit.profile(1).clear("interests").untag("unknown"),
+    ];
+    let erasures: [Change; 2] =
+        [|edit| _ = edit.delete(1), |edit| _ = edit.delete_matching("trial").unwrap()];
+    for (remove, erase) in removals.into_iter().flat_map(|remove| erasures.map(|it| (remove, it))) {
+        let erased = edited(&people(), erase).unwrap();
+        let at_once = edited(&people(), |edit| {
+            erase(edit);
+            remove(edit);
+        });
+        for index in [edited(&erased, remove), at_once] {
+            assert!(index.unwrap().as_bytes() == erased.as_bytes());
+        }
+    }
+    let added = edited(&people(), |edit| _ = edit.profile(3).untag("trial").tag("paying"));
+    assert_eq!(members(&added.unwrap(), "paying"), [3.into()]);
+}
+
+#[test]
+fn only_a_star_or_ids_delete_everyone() {
+    for query in ["number > 0", "NOT number < 0", "number = 1 OR *"] {
+        let error = numbered(3).edit().delete_matching(query).unwrap_err();
+        assert!(matches!(error, IndexError::DeletesEveryone { profiles: 3, .. }), "{error}");
+    }
+    let all = edited(&numbered(3), |edit| _ = edit.delete_matching("*").unwrap()).unwrap();
+    assert!(all.is_empty() && all.edit().delete_matching("number > 0").is_ok());
+    assert!(edited(&numbered(1), |edit| _ = edit.delete(1)).unwrap().is_empty());
 }

@@ -1,6 +1,8 @@
 //! Indexes that change: edits and merges against a plain map, writers of one file, and its readers.
 
 mod editor;
+mod ids;
+mod kinds;
 mod merges;
 mod model;
 mod random;

@@ -1,6 +1,5 @@
 //! What a merge refuses, and that it gives what one build would.
 
-use ewah::index::Shape;
 use ewah::{Date, IndexError, Kind, TagIndex, Value};
 
 use crate::{edited, index_of, members};
@@ -45,15 +44,15 @@ fn kinds_that_do_not_widen_name_the_column_and_the_way_out() {
         assert!(message.starts_with("`c`") && message.contains("--type"), "{message}");
     }
     let lossy = refusal(&[part(1, 0.5), part(2, i64::MAX)]);
-    assert!(matches!(lossy, IndexError::MixedKinds { attribute, .. } if attribute == "c"));
+    assert!(matches!(lossy, IndexError::Misfit(misfit) if misfit.value == i64::MAX.into()));
     let list = index_of(|builder| builder.profile(2)?.push("c", "a").map(drop));
     assert!(matches!(refusal(&[part(1, "a"), list]), IndexError::MixedShapes { .. }));
 }
 
 #[test]
 fn a_column_without_values_goes_with_any() {
-    for (kind, shape) in [(Kind::Category, Shape::One), (Kind::Date, Shape::List)] {
-        let empty = index_of(|builder| builder.declare("c", kind, shape)?.profile(2).map(drop));
+    let days = index_of(|b| b.profile(2)?.push("c", Date::new(2026, 3, 1).unwrap()).map(drop));
+    for empty in [part(2, ""), edited(&days, |edit| _ = edit.profile(2).clear("c")).unwrap()] {
         for parts in [[&empty, &part(1, 7)], [&part(1, 7), &empty]] {
             assert_eq!(members(&TagIndex::merge(parts).unwrap(), "c > 6"), [1.into()]);
         }

@@ -187,7 +187,9 @@ impl Batch<'_> {
             45..55 => {
                 let id = self.source.id(5);
                 self.editor.profile(&id).clear(attribute.name);
-                self.model.profile(&id).clear(attribute.name);
+                if let Some(profile) = self.model.profiles.get_mut(&id) {
+                    profile.clear(attribute.name);
+                }
             }
             _ => self.give(attribute),
         }
@@ -215,7 +217,9 @@ impl Batch<'_> {
         let flag = crate::random::attribute(FLAG);
         self.declare(flag);
         let (id, is_set) = (self.source.id(20), self.source.rng.bool());
-        self.model.profile(&id).give(flag, &is_set.into());
+        if is_set || self.model.profiles.contains_key(&id) {
+            self.model.profile(&id).give(flag, &is_set.into());
+        }
         let mut profile = self.editor.profile(id);
         if is_set {
             profile.tag(FLAG)
@@ -231,7 +235,9 @@ impl Batch<'_> {
             self.model.profile(&id).cells.insert((LOOSE, Meaning::folded(name)));
         } else {
             self.editor.profile(&id).untag(spelling);
-            self.model.profile(&id).untag(name);
+            if let Some(profile) = self.model.profiles.get_mut(&id) {
+                profile.untag(name);
+            }
             self.narrowed_tags.insert(name);
         }
     }
@@ -253,6 +259,11 @@ impl Batch<'_> {
 
     fn delete_matching(&mut self) {
         let (query, members) = pick(&mut self.source.rng, &self.audiences);
+        let is_everyone = !members.is_empty() && members.len() == self.old.profiles.len();
+        if is_everyone && query != Query::everyone() {
+            let refused = self.editor.delete_matching(query);
+            return assert!(matches!(refused, Err(IndexError::DeletesEveryone { .. })));
+        }
         self.editor.delete_matching(query).unwrap();
         members.into_iter().for_each(|id| self.forget(id));
     }

@@ -169,8 +169,21 @@ fn forged(index: &TagIndex, edit: impl FnOnce(&mut [u8])) -> Result<TagIndex, ew
 
 #[test]
 fn a_newer_version_is_refused() {
-    let error = forged(&small(IdForm::Text).index(), |bytes| bytes[8] = 2).unwrap_err();
-    assert!(matches!(error.problem(), FileProblem::NewerVersion { found: 2, supported: 1, .. }));
+    let error = forged(&small(IdForm::Text).index(), |bytes| bytes[8] = 3).unwrap_err();
+    assert!(matches!(error.problem(), FileProblem::NewerVersion { found: 3, supported: 2, .. }));
+}
+
+#[test]
+fn a_time_zone_that_the_system_lacks_is_named() {
+    let index = crate::index_of(|builder| builder.profile(1).map(drop));
+    let error = forged(&index, |bytes| {
+        let word = |at: usize| u64::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize;
+        // The last two fields of the first section locate the zone's name in its body.
+        let (start, fields) = (word(40), word(40) + word(48) - 24);
+        bytes[start..][..4].copy_from_slice(b"Mars");
+        bytes[fields..][..16].copy_from_slice(&[0, 4].map(u64::to_le_bytes).concat());
+    });
+    assert!(error.unwrap_err().to_string().contains("time zone `Mars`"));
 }
 
 #[test]

@@ -120,3 +120,17 @@ fn the_input_options_read_as_they_were_written() {
     let stored = Options::stored_in(&open(ASCENDING)).unwrap().unwrap();
     assert_eq!(stored, Options::new().id("number").columns(["flag"]));
 }
+
+#[test]
+fn an_edit_keeps_the_rules_of_version_1() {
+    let mut edit = open(ALL).edit();
+    edit.profile("Ann@example.com").set("flag", 2);
+    edit.profile("ann@example.com");
+    for index in [open(ALL), TagIndex::from_bytes(edit.apply().unwrap().as_bytes()).unwrap()] {
+        index.verify().unwrap();
+        assert_eq!((index.id_matching(), index.time_zone()), (ewah::IdMatching::Exact, None));
+        assert!(index.attributes().unwrap().iter().all(|attribute| !attribute.is_declared()));
+        assert!([(1, 398), (2, 400)].contains(&(index.format_version(), index.len())));
+        assert_eq!(index.select("city = STRASSE").unwrap().count(), 100);
+    }
+}

@@ -149,3 +149,29 @@ fn the_documented_layout_gives_back_every_id() {
         assert_eq!(found, ids);
     }
 }
+
+#[test]
+fn the_documented_layout_gives_back_the_rules() {
+    let index = crate::index_of(|builder| {
+        builder.declare("vip", ewah::Kind::Flag, ewah::index::Shape::One)?;
+        (0..50).try_for_each(|n| builder.profile(format!("U{n}@Example.com")).map(drop))
+    });
+    let mut profiles = section(index.as_bytes(), 1);
+    let _ = ([(); 4].map(|()| profiles.number()), profiles.part(), profiles.sets());
+    assert_eq!((profiles.number(), profiles.part()), (1, &b""[..]));
+
+    let mut ids = section(index.as_bytes(), 2);
+    let (_form, texts, order, ends) = (ids.number(), ids.strings(), ids.packed(), ids.packed());
+    for (bucket, span) in spans(&ends).enumerate() {
+        let keys = order[span].iter().map(|&row| texts[row as usize].to_lowercase());
+        assert!(keys.clone().is_sorted());
+        assert!(
+            keys.map(|key| crc32fast::hash(key.as_bytes()))
+                .all(|h| h as usize % ends.len() == bucket)
+        );
+    }
+
+    let mut column = Record::new(section(index.as_bytes(), 3).part());
+    let _ = (column.number(), column.number(), column.sets());
+    assert_eq!([(); 5].map(|()| column.number()), [0, 0, 1, 0, 1]);
+}

@@ -6,6 +6,8 @@ mod editor;
 mod merge;
 mod replay;
 mod script;
+#[cfg(all(test, feature = "ingest"))]
+mod tests;
 #[cfg(feature = "ingest")]
 mod update;
 
