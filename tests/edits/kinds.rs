@@ -30,7 +30,7 @@ fn each_way(declared: Option<Kind>, values: [&Value; 2]) -> [Result<TagIndex, In
 
 fn assert_misfit(outcome: Result<TagIndex, IndexError>, id: u64, value: &Value) {
     let Err(IndexError::Misfit(misfit)) = outcome else { panic!("{value}: {outcome:?}") };
-    assert_eq!((&misfit.id, &misfit.value), (&id.into(), value));
+    assert_eq!((&misfit.id, misfit.value.to_string()), (&id.into(), value.to_string()));
     assert!(misfit.to_string().starts_with(&format!("profile `{id}` has the value `{value}`")));
 }
 

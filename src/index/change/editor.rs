@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::script::{Change, Name, Names, Script, Step};
-use crate::index::{IndexError, QueryProblem, SelectOptions, Shape, TagIndex, memory};
+use crate::index::{IndexError, SelectOptions, Shape, TagIndex, memory};
 use crate::query::IntoQuery;
 use crate::query::tree::Expr;
 use crate::{Id, Kind, Query, Value};
@@ -145,10 +145,8 @@ impl Editor {
     fn rows(&self, query: &Query) -> Result<Vec<u32>, IndexError> {
         memory::require(&[&self.index.file], 0)?;
         let selection = self.index.select_with(query, &self.select_options)?;
-        match selection.unknown_values().next() {
-            Some(unknown) => Err(QueryProblem::UnknownValue(unknown?).into()),
-            None => Ok(selection.mask().rows_after(0).collect()),
-        }
+        selection.check_for_edit()?;
+        Ok(selection.mask().rows_after(0).collect())
     }
 }
 
