@@ -17,6 +17,13 @@ impl<'a, const N: usize> Marks<'a, N> {
     pub(crate) fn new(bytes: &'a [u8], wanted: [u8; N]) -> Self {
         Self { bytes, wanted, start: 0, pending: marks_at_start(bytes, wanted) }
     }
+
+    /// Goes on from `position`, which is at most the length of the bytes.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn seek(&mut self, position: usize) {
+        self.start = position;
+        self.pending = marks_at_start(&self.bytes[position..], self.wanted);
+    }
 }
 
 impl<const N: usize> Iterator for Marks<'_, N> {

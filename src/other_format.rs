@@ -21,7 +21,7 @@ impl OtherFormat {
     /// Also knows the formats that may pass for lines of text, but hold no table.
     #[cfg(feature = "ingest")]
     pub(crate) fn of(start: &[u8]) -> Option<Self> {
-        const GIVE: &str = "give CSV, JSON or Parquet";
+        const GIVE: &str = "give CSV, JSON, Parquet or an .xlsx workbook";
         let starts = |magic: &[u8]| start.starts_with(magic);
         let is_page = starts(b"<!DOCTYPE ") || starts(b"<!doctype ") || starts(b"<html");
         Self::binary(start).or_else(|| {
@@ -55,7 +55,11 @@ impl OtherFormat {
                 SAVE,
             ),
             (is_zip, "a zip archive", UNPACK),
-            (starts(b"\xd0\xcf\x11\xe0\xa1\xb1"), "an Excel workbook or another Office file", SAVE),
+            (
+                starts(b"\xd0\xcf\x11\xe0\xa1\xb1"),
+                "an Excel workbook in the old format or with a password, or another Office file",
+                "save it without a password, as .xlsx or CSV",
+            ),
             (at(257, b"ustar\0") || at(257, b"ustar  \0"), "a tar archive", UNPACK),
             (starts(b"7z\xbc\xaf\x27\x1c"), "a 7z archive", UNPACK),
             (starts(b"Rar!\x1a\x07"), "a RAR archive", UNPACK),

@@ -52,7 +52,6 @@ mod task;
 mod totals;
 mod typed;
 mod update;
-mod utf8_watch;
 mod workbook;
 
 pub use date_format::DateFormat;

@@ -1,15 +1,16 @@
 //! Option values that say how a file is written. Each is checked when it is parsed.
 
-use std::str::FromStr;
-
 use std::fmt;
+use std::str::FromStr;
 
 /// Text that is not the value of an option, such as a [`Delimiter`] or an [`Encoding`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NotationError {
     /// Not a [`Delimiter`].
-    #[error("expected `tab`, or one ASCII character that is not a quote or a line end")]
+    #[error(
+        "expected `tab`, `whitespace`, or one ASCII character that is not a quote or a line end"
+    )]
     Delimiter,
     /// Not an [`Encoding`].
     #[error("expected an encoding such as utf-8, utf-16le, windows-1252, gbk or shift_jis")]
@@ -25,20 +26,44 @@ pub enum NotationError {
     LastRow,
 }
 
-/// The character between cells. It parses from itself, and a tab also from `tab` or `\t`.
+/// What stands between cells. A character parses from itself, a tab also from `tab` or `\t`, Hive's
+/// control character from `\x01`, and [`WHITESPACE`](Self::WHITESPACE) from `whitespace`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Delimiter(pub(super) u8);
+pub struct Delimiter([u8; 2]);
 
 impl Delimiter {
     /// `,`
-    pub const COMMA: Self = Self(b',');
+    pub const COMMA: Self = Self::of(b',');
     /// `;`
-    pub const SEMICOLON: Self = Self(b';');
+    pub const SEMICOLON: Self = Self::of(b';');
     /// A tab.
-    pub const TAB: Self = Self(b'\t');
+    pub const TAB: Self = Self::of(b'\t');
+    /// Any run of spaces and tabs. Those at the ends of a line are ignored.
+    pub const WHITESPACE: Self = Self(*b" \t");
+    pub(super) const BAR: Self = Self::of(b'|');
+    pub(super) const CONTROL_A: Self = Self::of(1);
+
+    const fn of(byte: u8) -> Self {
+        Self([byte; 2])
+    }
+
+    /// The bytes that end a cell, which differ only for whitespace.
+    #[inline]
+    pub(super) fn bytes(self) -> [u8; 2] {
+        self.0
+    }
+
+    /// Whether databases use it in their text dumps, in which a quote is text.
+    pub(super) fn is_used_by_dumps(self) -> bool {
+        self == Self::TAB || self == Self::CONTROL_A
+    }
 
     pub(super) fn label(self) -> String {
-        char::from(self.0).into()
+        match self {
+            Self::WHITESPACE => "whitespace".to_owned(),
+            Self::CONTROL_A => "\\x01".to_owned(),
+            Self([byte, _]) => char::from(byte).into(),
+        }
     }
 }
 
@@ -48,7 +73,9 @@ impl FromStr for Delimiter {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.as_bytes() {
             b"tab" | b"\\t" => Ok(Self::TAB),
-            &[byte] if !b"\0\"\r\n".contains(&byte) => Ok(Self(byte)),
+            b"whitespace" => Ok(Self::WHITESPACE),
+            b"\\x01" | b"\\001" => Ok(Self::CONTROL_A),
+            &[byte] if !b"\0\"\r\n".contains(&byte) => Ok(Self::of(byte)),
             _ => Err(NotationError::Delimiter),
         }
     }
@@ -76,7 +103,8 @@ pub enum Quoting {
     Csv,
     /// It cannot. Quotes are text.
     None,
-    /// After a backslash, as PostgreSQL's COPY and MySQL write.
+    /// After a backslash, as PostgreSQL's COPY and MySQL write. Double quotes may enclose a cell
+    /// too, unless the delimiter is a tab or `\x01`.
     Backslash,
 }
 

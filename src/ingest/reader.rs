@@ -10,13 +10,10 @@ use super::error::Fault;
 use super::held::Held;
 use super::json;
 use super::records::Records;
-use super::rows::Rows;
 use super::source::{Content, Text};
 use super::update::{Mode, Update};
-use super::utf8_watch::{Evidence, Utf8Watch};
-use super::{
-    Delimiter, Encoding, IngestError, Location, Options, Problem, Summary, Warning, header,
-};
+use super::{Delimiter, Encoding, IngestError, Location, Options, Problem, Summary, Warning};
+use super::{header, workbook};
 use crate::{Source, TagIndex};
 
 /// Reads data files into a new index, or as changes to one.
@@ -194,8 +191,7 @@ impl<'a> Reader<'a> {
     ) -> Result<(), Fault> {
         let name = source.name.clone();
         let consumed = AtomicU64::new(self.progress.bytes);
-        let watch = Utf8Watch::default();
-        match source.open(self.options, &consumed, &watch)? {
+        match source.open(self.options, &consumed)? {
             Content::Csv(text, encoding) => {
                 self.read_csv(name.clone(), text, encoding, &consumed, is_last, collector)
             }
@@ -203,23 +199,21 @@ impl<'a> Reader<'a> {
                 let read = |records: &mut Records| json::read(text, encoding, records);
                 self.read_records(&name, read, &consumed, is_last, collector)
             }
+            Content::Workbook(bytes) => {
+                let (options, mut warnings) = (self.options, Vec::new());
+                let read = |records: &mut Records| {
+                    workbook::read(bytes, &name, options, records, &mut warnings)
+                };
+                self.read_records(&name, read, &consumed, is_last, collector)?;
+                collector.warnings.append(&mut warnings);
+                Ok(())
+            }
             #[cfg(feature = "parquet")]
             Content::Parquet(file) => {
                 let read = |records: &mut Records| super::parquet::read(file, records);
                 self.read_records(&name, read, &consumed, is_last, collector)
             }
-        }?;
-        let Some(used) = self.options.encoding else { return Ok(()) };
-        let (location, encoding) = (Location { source: name, line: None }, used.0.name());
-        match watch.evidence_against(used) {
-            // A stored encoding was only ever said of earlier files.
-            Some(Evidence::Strong) if collector.given.encoding.is_none() => {
-                return Err(Problem::LooksLikeUtf8 { encoding }.into());
-            }
-            Some(_) => collector.warnings.push(Warning::AlsoUtf8 { location, encoding }),
-            None => {}
         }
-        Ok(())
     }
 
     fn read_records(
@@ -254,15 +248,20 @@ impl<'a> Reader<'a> {
         collector: &mut Collector,
     ) -> Result<(), Fault> {
         let (dialect, text) = Dialect::sniff(text, self.options)?;
-        collector.warnings.extend(dialect.warning(&name));
-        let mut csv = CsvReader::new(text, dialect.delimiter, encoding);
-        let mut rows = Rows::default();
-        if !csv.read(&mut rows)? {
-            return Err(Problem::Empty.into());
-        }
-        let names = self.take_names(&name, &mut rows, &mut collector.warnings);
+        collector.warnings.extend(dialect.head.warning(&name));
+        let delimiter = dialect.syntax.delimiter;
+        let (mut csv, headers) = CsvReader::open(text, dialect, encoding, self.options)?;
+        let rows = csv.read()?;
+        let names = match headers {
+            Some(headers) => {
+                let headers: Vec<_> = headers.iter().map(String::as_str).enumerate().collect();
+                header::names(&headers, &mut collector.warnings)
+            }
+            None if rows.lines.is_empty() => return Err(Problem::Empty.into()),
+            None => (0..rows.width).map(header::numbered).collect(),
+        };
         let layout = collector.begin(&name, &names)?;
-        if dialect.delimiter == Delimiter::SEMICOLON {
+        if delimiter == Delimiter::SEMICOLON {
             collector.mark_semicolons(&layout);
         }
         if is_last {
@@ -282,29 +281,6 @@ impl<'a> Reader<'a> {
             collector.warnings.push(Warning::EmptyRows { count, first });
         }
         Ok(())
-    }
-
-    /// Names the columns, and removes the header from `rows` if there is one.
-    fn take_names(
-        &self,
-        source: &str,
-        rows: &mut Rows,
-        warnings: &mut Vec<Warning>,
-    ) -> Vec<String> {
-        if self.options.lacks_header() {
-            return (0..rows.width).map(header::numbered).collect();
-        }
-        let cells: Vec<_> = rows.first_row().collect();
-        if let Some(cell) = header::sign_of_data(&cells)
-            && self.options.has_header.is_none()
-            && !cells.iter().any(|cell| self.options.names_column(cell))
-        {
-            let location = Location { source: source.to_owned(), line: Some(rows.lines[0]) };
-            warnings.push(Warning::HeaderLooksLikeData { cell: cell.to_owned(), location });
-        }
-        let names = header::names(&cells, warnings);
-        rows.remove_first_row();
-        names
     }
 }
 

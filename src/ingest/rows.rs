@@ -38,6 +38,32 @@ impl Span {
     }
 }
 
+/// A row that is looked at by itself, because it may be a title or a header.
+#[derive(Clone)]
+pub(super) struct Row {
+    pub(super) line: u64,
+    /// Trimmed.
+    pub(super) cells: Vec<String>,
+    pub(super) follows_blank: bool,
+}
+
+impl Row {
+    pub(super) fn new<'a>(line: u64, cells: impl Iterator<Item = &'a str>) -> Self {
+        let cells = cells.map(|cell| trim_cell(cell).to_owned()).collect();
+        Self { line, cells, follows_blank: false }
+    }
+
+    /// How many cells are not blank.
+    pub(super) fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+}
+
+/// Removes outer spaces, and the byte-order mark that joining files leaves in a first cell.
+pub(super) fn trim_cell(cell: &str) -> &str {
+    cell.trim_start_matches('\u{feff}').trim()
+}
+
 /// Rows of equal width, few enough to stay in cache while each column reads its cells.
 #[derive(Default)]
 pub(super) struct Rows {
@@ -56,15 +82,6 @@ impl Rows {
         self.text.clear();
         self.cells.clear();
         self.lines.clear();
-    }
-
-    pub(super) fn first_row(&self) -> impl Iterator<Item = &str> {
-        self.cells[..self.width].iter().map(|span| span.of(&self.text))
-    }
-
-    pub(super) fn remove_first_row(&mut self) {
-        self.cells.drain(..self.width);
-        self.lines.remove(0);
     }
 
     #[inline]

@@ -7,6 +7,14 @@ pub(super) fn is_parquet(start: &[u8]) -> bool {
     matches!(start, [b'P', b'A', b'R', b'1', next @ ..0x20, ..] if !next.is_ascii_whitespace())
 }
 
+/// Whether a zip archive starts with the members of an Office file. Writers order them freely.
+pub(super) fn is_workbook(start: &[u8]) -> bool {
+    const MEMBERS: [&[u8]; 4] = [b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/"];
+    const NAME_OFFSET: usize = 30;
+    let name = start.get(NAME_OFFSET..).unwrap_or_default();
+    start.starts_with(b"PK\x03\x04") && MEMBERS.iter().any(|member| name.starts_with(member))
+}
+
 /// Whether text is meant as JSON, unlike the CSV lines `[id],[name]` and `{5f0c-77},Ada`.
 pub(super) fn is_json(start: &[u8]) -> bool {
     // JSON has no comments or code fences, but under one it is still best explained as JSON.

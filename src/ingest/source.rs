@@ -6,12 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::signature::{is_json, is_parquet};
-use super::utf8_watch::Utf8Watch;
+use super::signature::{is_json, is_parquet, is_workbook};
 use super::{Encoding, Options, OtherFormat, Problem};
 use crate::decompress::{decompress, peek, peeked};
 use crate::other_format::START_BYTES;
-use crate::source::{Counted, Origin, Source};
+use crate::source::{Counted, Origin, Source, Stream};
 
 /// Bytes that should be UTF-8, not yet validated.
 pub(super) type Text<'a> = Box<dyn Read + Send + 'a>;
@@ -21,18 +20,17 @@ pub(super) type Text<'a> = Box<dyn Read + Send + 'a>;
 pub(super) enum Content<'a> {
     Csv(Text<'a>, Option<Encoding>),
     Json(Text<'a>, Option<Encoding>),
+    Workbook(Stream<'a>),
     #[cfg(feature = "parquet")]
     Parquet(File),
 }
 
 impl<'a> Source<'a> {
-    /// Opens the source and finds its format. Reading adds the bytes it takes to `consumed`,
-    /// and shows them to `watch` if the options have them decoded.
+    /// Opens the source and finds its format. Reading adds the bytes it takes to `consumed`.
     pub(super) fn open(
         self,
         options: &Options,
         consumed: &'a AtomicU64,
-        watch: &'a Utf8Watch,
     ) -> Result<Content<'a>, Problem> {
         let inner = match self.origin {
             Origin::Path(path) => {
@@ -54,14 +52,15 @@ impl<'a> Source<'a> {
                 io::copy(&mut bytes, &mut copy).map(|_| copy)
             });
         }
+        if is_workbook(peeked(&bytes)) {
+            return Ok(Content::Workbook(Box::new(bytes)));
+        }
         if let Some(format) = OtherFormat::of(peeked(&bytes)) {
             return Err(Problem::NotData(format));
         }
         let marked = encoding_rs::Encoding::for_bom(peeked(&bytes)).map(|(it, _)| Encoding(it));
         // UTF-8 is validated instead of converted.
         let encoding = marked.or(options.encoding).filter(|it| it.0 != encoding_rs::UTF_8);
-        let is_watched = marked.is_none() && encoding.is_some();
-        let bytes: Text = if is_watched { Box::new(watch.over(bytes)) } else { Box::new(bytes) };
         let text = DecodeReaderBytesBuilder::new()
             .encoding(encoding.map(|encoding| encoding.0))
             .bom_override(true)

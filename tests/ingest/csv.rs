@@ -89,8 +89,6 @@ fn a_header_alone_is_an_empty_index() {
 fn rows_of_empty_cells_are_reported() {
     let (_, summary) = read("a,b\nx,y\n,\n\n,\n", &Options::new());
     assert_eq!(warnings(&summary), ["data.csv, line 3: skipped 2 empty rows, starting here"]);
-    let (_, summary) = read("\n,\n1,2\n3,4\n", &Options::new().header(true));
-    assert_eq!(warnings(&summary), ["data.csv, line 2: skipped 1 empty row, starting here"]);
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn other_files_are_named() {
     read(CSV, &Options::new()).0.save(&path).unwrap();
     for (bytes, noun) in [
         (std::fs::read(path).unwrap(), "an index"),
-        (b"PK\x03\x04\x14\0[Content_Types].xml".to_vec(), "an Excel workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".to_vec(), "an Excel workbook in the old format"),
         (b"PK\x03\x04\x14\0people.csv".to_vec(), "a zip archive"),
         (gzip(b"SQLite format 3\0"), "an SQLite database"),
         (gzip(&gzip(CSV)), "a file compressed twice"),

@@ -6,7 +6,7 @@
 
 use std::io::{self, Read};
 
-use super::scan::{Position, scan};
+use super::scan::Position;
 use super::{BLOCK_BYTES, CsvReader, decodable_start};
 use crate::ingest::error::Fault;
 use crate::ingest::rows::Rows;
@@ -40,12 +40,12 @@ impl<R: Read + Send> CsvReader<R> {
                 (&*bytes, rows)
             })
         });
-        let (delimiter, encoding, width) = (self.delimiter, self.encoding, self.width);
+        let (scanner, encoding, width) = (&self.scanner, self.encoding, self.width);
         let guesses = threads::map(BLOCKS_AT_ONCE, filled, |(bytes, rows)| {
             rows.width = width;
             let (text, false) = decodable_start(bytes, encoding, false) else { return None };
             let mut position = Position { line: 0, empty_rows: None };
-            let used = scan(text, false, delimiter, &mut position, rows).ok()?;
+            let used = scanner.scan(text, false, &mut position, rows).ok()?;
             Some(Guess { used, position })
         });
         let has_more = has_more?;
