@@ -168,6 +168,7 @@ fn dumps_name_their_quoting() {
         assert_eq!(read(&copy, &bare.clone().quoting(quoting)).1.rows, rows);
     }
     assert_eq!(read("a\tb\n1\t\"two\nlines\"\n", &Options::new()).1.rows, 1);
+    assert_eq!(read("a\tb\tc\n1\t\"two\nlines\"\t3\n", &Options::new()).1.rows, 1);
     assert_stops("a\tb\n1\t\\N\n2\tx\\ty\n", &Options::new(), 3, "--quoting backslash");
 
     let mysql = case("backslash.csv");

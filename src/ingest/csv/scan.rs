@@ -95,7 +95,8 @@ impl Scanner {
             return Ok(false);
         }
         if splitter.cursor.line > start.line + 1 {
-            self.check_quoted_lines(record, start)?;
+            let width = if splitter.rows.width == 0 { found } else { splitter.rows.width };
+            self.check_quoted_lines(record, width, start)?;
         }
         if found != splitter.rows.width {
             self.fit(record, found, splitter.rows).map_err(|it| it.on_line(start.line))?;
@@ -104,15 +105,13 @@ impl Scanner {
     }
 
     /// In a dump a quote is text, and two of them would make one cell of all the rows between.
-    fn check_quoted_lines(&self, record: &str, start: Cursor) -> Result<(), Fault> {
+    fn check_quoted_lines(&self, record: &str, width: usize, start: Cursor) -> Result<(), Fault> {
         if self.syntax.quoting.is_some() || !self.syntax.delimiter.is_used_by_dumps() {
             return Ok(());
         }
         let [delimiter, _] = self.syntax.delimiter.bytes();
-        let lines = record.split(['\r', '\n']).filter(|line| !line.is_empty());
-        let mut counts = lines.map(|line| line.matches(char::from(delimiter)).count());
-        let first = counts.next().unwrap_or(0);
-        if first > 0 && counts.all(|count| count == first) {
+        let mut lines = record.split(['\r', '\n']).filter(|line| !line.is_empty());
+        if width > 1 && lines.all(|line| line.split(char::from(delimiter)).count() == width) {
             return Err(TableProblem::QuotedRows.on_line(start.line));
         }
         Ok(())
