@@ -97,3 +97,20 @@ fn a_watcher_follows_the_file_reports_errors_and_ends_with_the_handle() {
         assert_eq!(end, Some(mpsc::RecvTimeoutError::Disconnected));
     });
 }
+
+#[test]
+fn a_watcher_outlives_a_panic_in_its_report() {
+    with_each_handle(|shared, path| {
+        let (report, errors) = mpsc::channel();
+        let fail = move |error| {
+            _ = report.send(error);
+            panic!("the report fails");
+        };
+        shared.watch(Duration::from_millis(1), fail).unwrap();
+        // A missing file is reported at every look.
+        fs::remove_file(path).unwrap();
+        for _ in 0..3 {
+            errors.recv_timeout(PATIENCE).unwrap();
+        }
+    });
+}

@@ -1,9 +1,9 @@
 //! What the index refuses, and how it says so.
 
-use ewah::index::{QueryError, QueryProblem, SelectOptions, Shape};
+use ewah::index::{Facet, QueryError, QueryProblem, SelectOptions, Shape};
 use ewah::{Date, Id, IndexError, Kind, TagIndex, Value, attr, tag};
 
-use crate::index_of;
+use crate::{facet_lines, index_of};
 
 fn people() -> TagIndex {
     index_of(|builder| {
@@ -111,11 +111,26 @@ fn two_values_conflict_unless_they_mean_the_same() -> Result<(), IndexError> {
 }
 
 #[test]
-fn a_name_means_one_thing() -> Result<(), IndexError> {
+fn a_shared_name_is_the_tag_alone_and_otherwise_the_attribute() -> Result<(), IndexError> {
     let mut builder = TagIndex::builder();
-    builder.add(1, ["Hair"])?.set(" hair", "long")?;
+    builder.add(1, ["Hair", "age"])?;
+    builder.profile(2)?.set(" hair", "long")?.set("age", 31)?;
     let declared = builder.declare("HAIR", Kind::Exact, Shape::One);
     assert!(matches!(declared, Err(IndexError::NameTaken { .. })));
+    let index = builder.build()?;
+    for (query, id) in [("hair AND age", 1), ("hair = long AND age > 0", 2), ("hair IS NULL", 1)] {
+        assert!(index.select(query)?.ids().map(Result::unwrap).eq([Id::from(id)]), "{query}");
+    }
+    let everyone = index.select("*")?;
+    assert_eq!(facet_lines(&everyone, Facet::by(["hair"])), ["long: 1"]);
+    assert_eq!(everyone.stats("age")?.max, Some(Value::Int(31)));
+    Ok(())
+}
+
+#[test]
+fn a_tag_cannot_share_its_name_with_a_flag() -> Result<(), IndexError> {
+    let mut builder = TagIndex::builder();
+    builder.add(1, ["Paid"])?.set(" paid", true)?;
     assert!(matches!(builder.build(), Err(IndexError::NameTaken { .. })));
     Ok(())
 }

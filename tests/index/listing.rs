@@ -146,3 +146,15 @@ fn a_seed_always_gives_the_same_sample() {
     let sample = list(&column(0..1000).select("*").unwrap(), &Listing::new().sample(5, 42));
     assert_eq!(sample, [39, 160, 279, 344, 739].map(Id::from));
 }
+
+#[test]
+fn a_deleted_profile_is_no_cursor() {
+    let mut editor = column([10, 20, 30, 40, 50]).edit();
+    editor.delete(4);
+    let index = editor.apply().unwrap();
+    let everyone = index.select("*").unwrap();
+    for listing in [Listing::new(), Listing::new().by("c"), Listing::new().sample(3, 1)] {
+        let page = everyone.list(&listing.after(4));
+        assert!(is_refused(page, |problem| matches!(problem, QueryProblem::UnknownId { .. })));
+    }
+}

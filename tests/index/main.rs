@@ -4,6 +4,7 @@
 
 mod check;
 mod errors;
+mod explain;
 mod extremes;
 mod facets;
 mod faults;
@@ -21,6 +22,8 @@ mod stats;
 mod survey;
 mod table;
 mod threads;
+mod typos;
+mod zones;
 
 use ewah::index::{Builder, Facet, IndexError, QueryProblem, Selection};
 use ewah::{TagIndex, Value};

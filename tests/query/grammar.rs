@@ -96,3 +96,13 @@ fn equality_sees_names_values_and_operators() {
         }
     }
 }
+
+#[test]
+fn ids_are_noticed_at_any_depth() {
+    for text in ["@id = 7", "a OR b AND @id != 7", "a XOR AT LEAST 1 OF (b, NOT @id IN ())"] {
+        assert!(parse(text).mentions_ids(), "{text}");
+    }
+    for text in ["*", "id = 7", "a = '@id' AND NOT \"@id\""] {
+        assert!(!parse(text).mentions_ids(), "{text}");
+    }
+}
