@@ -61,7 +61,7 @@ fn a_damaged_or_newer_index_is_refused_whatever_its_name() {
         (whole[..5].to_vec(), "truncated"),
         (Vec::new(), "the file is empty"),
         (with_byte_raised(whole.len() / 2), "damaged"),
-        (with_byte_raised(8), "format version 2 is newer"),
+        (with_byte_raised(8), "is newer than this release"),
     ] {
         folder.write("bad.csv", bytes);
         for command in ["count", "ids", "info", "verify"] {

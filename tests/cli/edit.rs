@@ -62,7 +62,7 @@ fn a_refused_change_leaves_the_file_and_nothing_beside_it() {
         ("delete people.ewi", 2, "--where"),
         ("delete people.ewi --where programmer --ids bad.csv", 2, "--ids"),
         ("tag people.ewi new --where 'hair = lnog'", 1, "did you mean `long`?"),
-        ("tag people.ewi hair --where programmer", 1, "`hair`"),
+        ("tag people.ewi programmer --where programmer", 1, "`programmer`"),
         ("tag people.ewi hair --drop", 1, "not a tag"),
         ("tag people.ewi new --drop", 1, "no tag or attribute is named `new`"),
         ("tag people.ewi ' ' --where programmer", 1, "blank"),
