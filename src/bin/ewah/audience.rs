@@ -154,8 +154,10 @@ impl Chosen {
 impl Scope {
     /// Parse the query before this, so that a typo shows before a data file is indexed.
     pub fn open(&self, index: &Input) -> Result<Profiles> {
+        // The list first: it may be slow to come, and the index may change meanwhile.
+        let listed = self.listed()?;
         let index = index_file::open(index)?.index_or_build(&self.options)?;
-        self.narrow(index, self.listed()?.as_ref())
+        self.narrow(index, listed.as_ref())
     }
 
     pub fn listed(&self) -> Result<Option<Listed<'_>>> {
