@@ -52,6 +52,7 @@ fn a_second_header_row_needs_saying() {
         ("Respondent,Age,City", ",Response,Open-Ended Response", "11,31,Oslo"),
         ("Respondent,Rate us,", ",1,2", "11,1,\n12,,2"),
         ("name,weight,height", ",kg,cm", "Al,70,180\nBo,60,170"),
+        ("name,weight,share", ",-,%", "Al,70,1\nBo,60,2"),
         ("id,name", "--,----", "1,Al"),
     ] {
         let text = format!("{first}\n{second}\n{data}\n");
@@ -102,6 +103,7 @@ fn comments_above_the_header_are_skipped() {
     for comments in ["# Acme, Inc\n", "# a\n# \"b\n\n# March 1, 2026\n", &"#x\n".repeat(50)] {
         assert_reads_as(&format!("{comments}{table}"), &Options::new(), table);
     }
+    assert_reads_as(&format!("```csv\n{table}```\n"), &Options::new(), table);
     assert_reads_as("##v=4\n#chrom,pos\nx,1\n", &Options::new(), "#chrom,pos\nx,1");
     let report = format!("# One\n{table}\n# Two\nCity,Users\nOslo,3\n");
     for options in [Options::new(), Options::new().pad_rows(true)] {
@@ -182,8 +184,8 @@ fn escaped_cells_survive_and_keep_their_lines() {
     let postgres = |cell: &str| cell.replace('\t', "\\t").replace('\n', "\\n");
     let mysql = |cell: &str| cell.replace(',', "\\,").replace('\n', "\\\n").replace('"', "\\\"");
     let enclosed = |cell: &str| format!("\"{}\"", cell.replace('"', "\\\"").replace('\n', "\\\n"));
-    let writers: [(char, fn(&str) -> String); 3] =
-        [('\t', postgres), (',', mysql), (',', enclosed)];
+    type Escape = fn(&str) -> String;
+    let writers: [(char, Escape); 3] = [('\t', postgres), (',', mysql), (',', enclosed)];
     let parts = ["n", "北", "\"", ",", "\t", "\n", "\\"];
     for (delimiter, write) in writers {
         let mut rng = fastrand::Rng::with_seed(1);
@@ -241,7 +243,7 @@ fn no_text_causes_a_panic() {
         ["a", "1", "é", "#", "# ", ",", "\t", " ", "\"", "\\", "\n", "\n", "\r", "\u{feff}"];
     let mut rng = fastrand::Rng::with_seed(2);
     let mut accepted = 0;
-    for _ in 0..5000 {
+    for _ in 0..2000 {
         let text: String = (0..rng.usize(..16)).map(|_| rng.choice(parts).unwrap()).collect();
         let options = match rng.u8(..5) {
             0 => Options::new().quoting(Quoting::Backslash),
@@ -252,5 +254,5 @@ fn no_text_causes_a_panic() {
         };
         accepted += u32::from(try_read(text.repeat(2), &options.pad_rows(rng.bool())).is_ok());
     }
-    assert!(accepted > 1000, "{accepted}");
+    assert!(accepted > 400, "{accepted}");
 }

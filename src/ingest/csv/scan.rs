@@ -99,6 +99,10 @@ impl Scanner {
             self.check_quoted_lines(record, width, start)?;
         }
         if found != splitter.rows.width {
+            // Text that is copied from a chat ends in a code fence. Its first one was a title.
+            if record == "```" {
+                return Ok(false);
+            }
             self.fit(record, found, splitter.rows).map_err(|it| it.on_line(start.line))?;
         }
         Ok(true)

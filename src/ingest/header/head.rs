@@ -96,7 +96,15 @@ fn may_continue(header: &Row, second: &Row, data: &[Row]) -> bool {
 
     let is_rule = second.cells.iter().all(|cell| cell.len() > 1 && cell.bytes().all(|b| b == b'-'));
 
-    // Labels or units stand above numbers, or spell the names again.
+    // Units stand above numbers, and nowhere else.
+    let is_unit = |(column, cell): (usize, &String)| {
+        (is_label(cell) || !cell.contains(char::is_alphanumeric))
+            && count_if_all(data, column, is_data) > 1
+    };
+    let has_units = second.cells[0].is_empty()
+        && second.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).all(is_unit);
+
+    // Labels stand above numbers too, or spell the names again.
     let mut labels = HashSet::new();
     for (column, cell) in second.cells.iter().enumerate() {
         if is_label(cell) && count_if_all(data, column, is_data) > 1 {
@@ -107,5 +115,5 @@ fn may_continue(header: &Row, second: &Row, data: &[Row]) -> bool {
     let repeats = columns().filter(|(name, it)| it.len() > 1 && letters(name) == letters(it));
     let has_labels = has_only_names(second) && labels.len() + repeats.count() > 1;
 
-    has_answers || is_rule || has_labels
+    has_answers || is_rule || has_units || has_labels
 }

@@ -12,6 +12,9 @@ use crate::value::text::fold;
 
 type Archive = Cursor<Vec<u8>>;
 
+/// A row and a column, counted from 0.
+type Position = (u32, u32);
+
 pub(super) struct Workbook(Xlsx<Archive>);
 
 impl Workbook {
@@ -78,8 +81,8 @@ impl SheetRow {
 
 pub(super) struct Sheet<'a> {
     cells: XlsxCellReader<'a, Archive>,
-    /// The first cell that is in no row yet, after its row and column.
-    next: Option<((u32, u32), Value)>,
+    /// The first cell that is in no row yet.
+    next: Option<(Position, Value)>,
 }
 
 impl Sheet<'_> {
@@ -105,7 +108,7 @@ impl Sheet<'_> {
         Ok(Some(row))
     }
 
-    fn read_cell(&mut self) -> Result<Option<((u32, u32), Value)>, Fault> {
+    fn read_cell(&mut self) -> Result<Option<(Position, Value)>, Fault> {
         while let Some(cell) = guarded(|| self.cells.next_cell_with_formula_metadata())? {
             if let Some(value) = Value::of(cell.value, cell.formula.is_some()) {
                 return Ok(Some((cell.pos, value)));
