@@ -40,6 +40,7 @@ impl Numbers {
 
     /// Gives the next code to `value`. Decimals that outgrow 64 bits turn the column to floats.
     /// Returns false, and changes nothing, if no kind holds both it and the earlier values.
+    #[cfg(feature = "ingest")]
     #[must_use]
     pub(crate) fn push(&mut self, value: &Value) -> bool {
         let Some(exact) = Domain::of(value).and_then(|domain| self.domain.widen(domain)) else {
@@ -49,7 +50,7 @@ impl Numbers {
             || matches!(exact, Domain::Decimal(_)) && self.push_in(Domain::Float, value)
     }
 
-    /// As [`push`](Self::push), but it refuses to round any value.
+    /// Gives the next code to `value`, widening as far as floats if those round no value.
     pub(super) fn push_unrounded(&mut self, value: &Value) -> Result<(), Refusal> {
         match Domain::of(value).and_then(|domain| self.domain.widen(domain)) {
             Some(exact) if exact != Domain::Float && self.push_in(exact, value) => return Ok(()),
