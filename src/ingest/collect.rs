@@ -1,20 +1,20 @@
-//! Gathers rows from every source, whatever its format, into one index.
+//! Gathers rows from every source, whatever its format, into columns.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::column::RawColumn;
-use super::doubts::Doubts;
+use super::column_options::ColumnOptions;
 use super::error::Fault;
 use super::held::Held;
 use super::location::LineMap;
+use super::names::Names;
 use super::roles::{Role, Roles, unknown_column};
 use super::rows::Rows;
-use super::task::Task;
-use super::{ColumnSummary, IngestError, MAX_COLUMNS, Options, Problem, Summary, Warning};
-use crate::index::Shape;
-use crate::index::batch::{Batch, Profiles, threads_for_cells};
+use super::task::{IdColumn, Task};
+use super::{IngestError, LastRow, Location, MAX_COLUMNS, Options, Problem, Warning, totals};
+use crate::index::batch::{Profiles, threads_for_cells};
 use crate::value::text::fold;
-use crate::{Bitmap, IndexError, TagIndex, threads};
+use crate::{IndexError, TagIndex, threads};
 
 /// Tasks for each thread, so that the threads finish at about the same time.
 const TASKS_EACH: usize = 3;
@@ -24,23 +24,37 @@ pub(super) struct Collector<'a> {
     /// Those of `options` that were not stored in an index, whose columns must all be met.
     pub(super) given: &'a Options,
     pub(super) held: &'a Held,
-    roles: Roles,
+    pub(super) roles: Roles,
+    pub(super) names: Names,
     /// Every column met so far, as first spelled.
-    names: Vec<String>,
-    /// For each of those, by folded name, its place in `columns` if it is indexed.
+    pub(super) met: Vec<String>,
+    /// For each of those, by folded name, its position in `columns` if it is indexed.
     slots: HashMap<String, Option<usize>>,
-    columns: Vec<RawColumn>,
-    id_name: Option<String>,
-    profiles: Profiles,
-    lines: LineMap,
+    pub(super) columns: Vec<RawColumn>,
+    /// The columns that the options leave out.
+    pub(super) skipped: Vec<String>,
+    pub(super) id_name: Option<String>,
+    pub(super) profiles: Profiles,
+    pub(super) lines: LineMap,
+    source: CurrentSource,
     pub(super) warnings: Vec<Warning>,
 }
 
-/// Where the cells of one source's rows go.
 #[derive(Default)]
+struct CurrentSource {
+    name: String,
+    first_record: u32,
+    /// A row that waits to be added, because it is left out if it proves to be the last.
+    waiting: Option<(Layout, Rows)>,
+    /// The first line and the number of the rows that were left out for want of an id.
+    without_id: Option<(u64, u64)>,
+}
+
+/// Where the cells of one source's rows go.
+#[derive(Clone, Default)]
 pub(super) struct Layout {
-    id: Option<usize>,
-    /// A place in the row, and the column that takes it.
+    pub(super) id: Option<IdColumn>,
+    /// A position in the row, and the column that takes it.
     columns: Vec<(usize, usize)>,
 }
 
@@ -69,48 +83,91 @@ impl<'a> Collector<'a> {
             given,
             held,
             roles: Roles::new(options)?,
-            names: Vec::new(),
+            names: Names::new(options, held),
+            met: Vec::new(),
             slots: HashMap::default(),
             columns: Vec::new(),
+            skipped: Vec::new(),
             id_name: None,
-            profiles: Profiles::new(crate::IdMatching::Exact),
+            profiles: Profiles::new(
+                held.index.as_ref().map_or(options.id_matching(), TagIndex::id_matching),
+            ),
             lines: LineMap::default(),
+            source: CurrentSource::default(),
             warnings: Vec::new(),
         })
     }
 
+    /// The rows so far, which is also the next one's record number.
     pub(super) fn rows(&self) -> u64 {
-        self.profiles.records().into()
+        u64::from(self.profiles.records()) + u64::from(self.source.waiting.is_some())
     }
 
-    /// Starts a source whose columns have these distinct names.
-    pub(super) fn begin(&mut self, source: &str, names: &[String]) -> Result<Layout, Problem> {
-        self.lines.begin_source(source);
-        self.layout(names)
+    /// Starts a source whose rows all have these headers.
+    pub(super) fn begin(&mut self, source: &str, headers: &[String]) -> Result<Layout, Problem> {
+        self.begin_source(source);
+        let layout = self.layout(headers)?;
+        self.require_id(&layout, headers).map(|()| layout)
     }
 
-    /// Where the cells of rows with these distinct names go. A source may have several layouts.
-    pub(super) fn layout(&mut self, names: &[String]) -> Result<Layout, Problem> {
-        let mut layout = Layout::default();
-        for (place, name) in names.iter().enumerate() {
-            let role = self.roles.of(name);
-            if role == Role::Id {
-                layout.id = Some(place);
-                self.id_name.get_or_insert_with(|| name.clone());
-            }
-            let slot = self.slots.entry(fold(name).into()).or_insert_with(|| {
-                self.names.push(name.clone());
-                let Role::Indexed(shape, kind) = role else { return None };
-                self.columns.push(RawColumn::new(name.clone(), shape, kind));
-                Some(self.columns.len() - 1)
-            });
-            layout.columns.extend(slot.map(|slot| (place, slot)));
-        }
+    pub(super) fn begin_source(&mut self, name: &str) {
+        self.lines.begin_source(name);
+        let first_record = self.profiles.records();
+        self.source =
+            CurrentSource { name: name.to_owned(), first_record, ..CurrentSource::default() };
+    }
+
+    pub(super) fn require_id(&self, layout: &Layout, headers: &[String]) -> Result<(), Problem> {
         match &self.options.id {
-            _ if self.names.len() > MAX_COLUMNS => Err(Problem::TooManyColumns),
-            Some(id) if layout.id.is_none() => Err(unknown_column(id, names)),
-            _ => Ok(layout),
+            Some(id) if layout.id.is_none() => Err(unknown_column(id, headers)),
+            _ => Ok(()),
         }
+    }
+
+    /// Where the cells of rows with these headers go. A source may have several layouts.
+    pub(super) fn layout(&mut self, headers: &[String]) -> Result<Layout, Problem> {
+        let names = self.names.resolve(headers, &mut self.warnings)?;
+        let (mut layout, id) = (Layout::default(), self.roles.id_among(&names));
+        for (position, (name, header)) in names.iter().zip(headers).enumerate() {
+            let key = fold(name).into_owned();
+            if Some(position) == id {
+                let (name, options) = (name.clone(), self.options_of(name));
+                self.id_name.get_or_insert_with(|| name.clone());
+                self.slots.entry(key).or_default();
+                layout.id = Some(IdColumn { position, name, options, is_typed: false });
+                continue;
+            }
+            if !self.slots.contains_key(&key) {
+                let slot = self.add_column(name, header);
+                self.slots.insert(key.clone(), slot);
+            }
+            layout.columns.extend(self.slots[&key].map(|slot| (position, slot)));
+        }
+        if self.slots.len() > MAX_COLUMNS { Err(Problem::TooManyColumns) } else { Ok(layout) }
+    }
+
+    /// Returns its position in `columns`, if it is indexed.
+    fn add_column(&mut self, name: &str, header: &str) -> Option<usize> {
+        self.met.push(name.to_owned());
+        match self.roles.of(name) {
+            Role::Indexed(shape, kind) if !self.roles.excludes(header) => {
+                let options = self.options_of(name);
+                self.columns.push(RawColumn::new(name.to_owned(), shape, kind, options));
+                Some(self.columns.len() - 1)
+            }
+            _ => {
+                self.skipped.push(name.to_owned());
+                None
+            }
+        }
+    }
+
+    fn options_of(&self, name: &str) -> ColumnOptions {
+        let mut options = self.options.of_column(name);
+        let stored_zone = self.held.index.as_ref().and_then(TagIndex::time_zone);
+        options.time_zone = options.time_zone.or(stored_zone.cloned());
+        options.header = options.header.or(self.names.header_of(name).map(str::to_owned));
+        options
     }
 
     /// Notes that the columns of `layout` come from a source with semicolons between its cells.
@@ -118,22 +175,70 @@ impl<'a> Collector<'a> {
         layout.columns.iter().for_each(|&(_, slot)| self.columns[slot].has_semicolons = true);
     }
 
-    /// Notes the records whose cells in a column were numbers or dates in their source, not text.
-    pub(super) fn mark_typed(&mut self, name: &str, records: &Bitmap) {
-        if let Some(&Some(slot)) = self.slots.get(&*fold(name)) {
-            self.columns[slot].typed |= records;
-        }
+    /// The column that takes the cells at `position` in `layout`.
+    pub(super) fn column(&mut self, layout: &Layout, position: usize) -> Option<&mut RawColumn> {
+        let found = layout.columns.binary_search_by_key(&position, |&(position, _)| position);
+        Some(&mut self.columns[layout.columns[found.ok()?].1])
     }
 
     /// Checks that every column that the given options name has been met.
     pub(super) fn check_names(&self) -> Result<(), Problem> {
         let unknown = self.given.names().find(|name| !self.slots.contains_key(&*fold(name)));
-        unknown.map_or(Ok(()), |name| Err(unknown_column(name, &self.names)))
+        let known = || Vec::from_iter(self.id_name.iter().chain(&self.met).cloned());
+        unknown.map_or(Ok(()), |name| Err(unknown_column(name, &known())))
     }
 
-    /// Adds consecutive blocks of rows. One task takes their ids, and others a few columns each.
-    /// Of several faults it returns that of the first block, and within it of the first column.
+    /// Adds consecutive blocks of rows, but for a last one that may have to be left out.
     pub(super) fn add_blocks(&mut self, layout: &Layout, blocks: &[Rows]) -> Result<(), Fault> {
+        let Some(last) = blocks.iter().rposition(|rows| !rows.lines.is_empty()) else {
+            return Ok(());
+        };
+        self.add_waiting()?;
+        let rows = &blocks[last];
+        let last_row = rows.lines.len() - 1;
+        let may_go = match self.options.last_row {
+            None => totals::is_labelled(cells_of(rows, last_row)),
+            Some(choice) => choice == LastRow::Skip,
+        };
+        if !may_go {
+            return self.add_with_ids(layout, blocks);
+        }
+        self.add_with_ids(layout, &blocks[..last])?;
+        self.add_with_ids(layout, &[some_rows(rows, |row| row < last_row)])?;
+        self.source.waiting = Some((layout.clone(), some_rows(rows, |row| row == last_row)));
+        Ok(())
+    }
+
+    fn add_waiting(&mut self) -> Result<(), Fault> {
+        match self.source.waiting.take() {
+            Some((layout, row)) => self.add_with_ids(&layout, &[row]),
+            None => Ok(()),
+        }
+    }
+
+    /// Leaves out the rows without an id, if the options allow that.
+    fn add_with_ids(&mut self, layout: &Layout, blocks: &[Rows]) -> Result<(), Fault> {
+        let Some(id) = layout.id.as_ref().filter(|_| self.options.skip_missing_ids) else {
+            return self.add_all(layout, blocks);
+        };
+        let mut kept = Vec::new();
+        for rows in blocks.iter().filter(|rows| !rows.lines.is_empty()) {
+            let are_missing = Vec::from_iter(rows.column(id.position).map(|it| id.is_missing(it)));
+            for (&line, _) in rows.lines.iter().zip(&are_missing).filter(|(_, is)| **is) {
+                self.count_without_id(line);
+            }
+            kept.push(some_rows(rows, |row| !are_missing[row]));
+        }
+        self.add_all(layout, &kept)
+    }
+
+    pub(super) fn count_without_id(&mut self, line: u64) {
+        self.source.without_id.get_or_insert((line, 0)).1 += 1;
+    }
+
+    /// One task takes the ids, and others a few columns each.
+    /// Of several faults it returns that of the first block, and within it of the first column.
+    fn add_all(&mut self, layout: &Layout, blocks: &[Rows]) -> Result<(), Fault> {
         let (first, added) = (self.profiles.records(), blocks.iter().map(|rows| rows.lines.len()));
         let added: usize = added.sum();
         if self.rows() + added as u64 > TagIndex::MAX_PROFILES {
@@ -146,12 +251,11 @@ impl<'a> Collector<'a> {
         let together = columns.len().div_ceil(tasks).max(1);
         let ids = Task::Ids(&mut self.profiles, &mut self.lines);
         let tasks = [ids].into_iter().chain(columns.chunks_mut(together).map(Task::Columns));
-        let id = layout.id.zip(self.id_name.as_deref());
         let faults = threads::map(most, tasks, |mut task| {
             let mut first = first;
             blocks.iter().enumerate().filter(|(_, rows)| !rows.lines.is_empty()).find_map(
                 |(block, rows)| {
-                    let fault = task.add(rows, first, id, self.options).err();
+                    let fault = task.add(rows, first, layout.id.as_ref()).err();
                     first += rows.lines.len() as u32;
                     Some((block, fault?))
                 },
@@ -161,78 +265,55 @@ impl<'a> Collector<'a> {
         earliest.map_or(Ok(()), |(_, fault)| Err(fault))
     }
 
-    /// Refuses a tag with an attribute's name here, where its row is still known.
-    fn check_tags(&self) -> Result<(), IngestError> {
-        let (tags, others): (Vec<_>, Vec<_>) =
-            self.columns.iter().partition(|column| column.shape == Shape::Tags);
-        let held = self.held.closed_to_tags().map(Into::into);
-        let taken: HashSet<_> = others.iter().map(|it| fold(&it.name)).chain(held).collect();
-        let is_taken =
-            |tag: &str| !self.options.is_missing(tag.trim()) && taken.contains(&*fold(tag));
-        tags.iter().try_for_each(|column| {
-            let Some((record, tag)) = column.find(is_taken) else { return Ok(()) };
-            let (column, tag) = (column.name.clone(), tag.to_owned());
-            Err(Problem::TagIsAttribute { column, tag }.at(self.lines.locate(record)))
-        })
-    }
-
-    /// Ends the source that was last begun.
+    /// Ends the source that was last begun, and settles what its last row is.
     pub(super) fn end_source(&mut self) -> Result<(), IngestError> {
+        let source = self.source.name.clone();
+        let at = |line| Location { source: source.clone(), line: Some(line) };
+        if let Some((layout, row)) = &self.source.waiting {
+            let (cells, location) = (Vec::from_iter(cells_of(row, 0)), at(row.lines[0]));
+            let is_sum = |position, total: &str| {
+                let &(_, slot) = layout.columns.iter().find(|(other, _)| *other == position)?;
+                Some(self.columns[slot].sums_to(total, self.source.first_record))
+            };
+            let label = cells.iter().map(|cell| cell.trim()).find(|cell| !cell.is_empty());
+            let label = label.unwrap_or_default().to_owned();
+            match self.options.last_row.or_else(|| totals::judge(&cells, is_sum)) {
+                None => return Err(Problem::DoubtfulTotal { label }.at(location)),
+                Some(LastRow::Keep) => self.add_waiting().map_err(|it| it.in_source(&source))?,
+                Some(LastRow::Skip) => {
+                    self.drop_waiting();
+                    self.warnings.push(Warning::SkippedLastRow { label, location });
+                }
+            }
+        }
+        if let Some((line, count)) = self.source.without_id.take() {
+            self.warnings.push(Warning::SkippedWithoutId { count, first: at(line) });
+        }
         Ok(())
     }
 
-    /// Makes a new index of all the rows.
-    pub(super) fn build(self) -> Result<(TagIndex, Summary), IngestError> {
-        let options = self.options;
-        self.finish(|mut batch, columns| {
-            batch.input_options = Some(options.clone().remembering(columns).to_record());
-            TagIndex::from_batch(batch)
-        })
-    }
-
-    /// Reads the values, each column in the kind that is held for it, and has `make` index them.
-    pub(super) fn finish(
-        mut self,
-        make: impl FnOnce(Batch, &[ColumnSummary]) -> Result<TagIndex, IndexError>,
-    ) -> Result<(TagIndex, Summary), IngestError> {
-        self.check_tags()?;
-        let Self { profiles, id_name, columns, lines, .. } = &self;
-        let doubts = Doubts { profiles, id_name: id_name.as_deref(), columns, lines }.warnings();
-        self.warnings.extend(doubts);
-        let mut summary = Summary {
-            rows: self.rows(),
-            profiles: self.profiles.ids.len().into(),
-            columns: Vec::new(),
-            warnings: self.warnings,
-        };
-        let most = threads_for_cells(self.columns.iter().map(RawColumn::len));
-        let finished = threads::map(most, self.columns.into_iter(), |column| {
-            let mut own = Summary::default();
-            (column.finish(self.options, self.held, &self.lines, &mut own), own)
-        });
-        let gather = |(column, own): (_, Summary)| {
-            summary.columns.extend(own.columns);
-            summary.warnings.extend(own.warnings);
-            column
-        };
-        let batch = Batch {
-            profiles: self.profiles,
-            columns: finished.into_iter().map(gather).collect::<Result<_, _>>()?,
-            id_name: self.id_name,
-            last_wins: self.options.last_wins,
-            time_zone: self.options.time_zone.clone(),
-            input_options: None,
-        };
-        let index = make(batch, &summary.columns).map_err(|error| locate(error, &self.lines))?;
-        summary.gather_case_merges();
-        Ok((index, summary))
+    /// Its record number goes to the next source's first row, which must not inherit its marks.
+    fn drop_waiting(&mut self) {
+        self.source.waiting = None;
+        let record = self.profiles.records();
+        for column in &mut self.columns {
+            column.typed.remove(record.into());
+            column.first_array.take_if(|first| *first == record);
+        }
     }
 }
 
-/// Turns the record numbers in `error` into files and lines.
-fn locate(error: IndexError, lines: &LineMap) -> IngestError {
-    let IndexError::Conflict(conflict) = error else { return Problem::from(error).into() };
-    let [earlier, later] = conflict.records.map(|record| lines.locate(record));
-    let (column, id, values) = (conflict.attribute, conflict.id, Box::new(conflict.values));
-    Problem::Conflict { column, id, values, earlier }.at(later)
+fn cells_of(rows: &Rows, row: usize) -> impl Iterator<Item = &str> {
+    rows.cells[row * rows.width..][..rows.width].iter().map(|span| span.of(&rows.text))
+}
+
+fn some_rows(rows: &Rows, keep: impl Fn(usize) -> bool) -> Rows {
+    let mut kept = Rows::default();
+    kept.text.clone_from(&rows.text);
+    kept.width = rows.width;
+    for row in (0..rows.lines.len()).filter(|&row| keep(row)) {
+        kept.cells.extend_from_slice(&rows.cells[row * rows.width..][..rows.width]);
+        kept.lines.push(rows.lines[row]);
+    }
+    kept
 }

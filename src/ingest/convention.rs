@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::Ambiguity;
 use super::dates::{self, DateStyle, Order};
 use super::infer::Distinct;
-use super::scalar::{Family, is_placeholder};
+use super::scalar::{Family, is_address, is_placeholder};
 
 /// One of the two ways to read a column of numbers, or of dates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +79,7 @@ impl Distinct<'_> {
         if self.is_typed(code) { Convention::Standard } else { usual }
     }
 
-    fn is_typed(&self, code: u32) -> bool {
+    pub(super) fn is_typed(&self, code: u32) -> bool {
         self.are_typed.get(code as usize) == Some(&true)
     }
 
@@ -102,6 +102,9 @@ impl Distinct<'_> {
             match [usual, other].map(|convention| family.read(text, convention, self.options)) {
                 [None, None] => return Ok(None),
                 [Some(_), None] => return Ok(Some(usual)),
+                [None, Some(_)] if !self.is_declared && is_address(text) => {
+                    differing = differing.or(Some(code));
+                }
                 [None, Some(_)] => return Ok(Some(other)),
                 [one, another] if one == another => {}
                 _ => {
@@ -152,7 +155,7 @@ impl Distinct<'_> {
     }
 
     /// The texts that are not missing among numbers or dates, with their codes.
-    fn present(&self) -> impl Iterator<Item = (&str, u32)> {
+    pub(super) fn present(&self) -> impl Iterator<Item = (&str, u32)> {
         let texts = self.trimmed().zip(0..);
         texts.filter(|(text, _)| !self.options.is_missing(text) && !is_placeholder(text))
     }

@@ -6,10 +6,10 @@ use jiff::fmt::strtime::{self, BrokenDownTime};
 use jiff::tz::Offset;
 
 use super::NotationError;
-use super::dates::{self, DateStyle, Order};
-use crate::{Date, Time, Value};
+use super::dates::{DateStyle, Order, Stamp};
 
-/// A strftime pattern for dates or times, such as `%d/%m/%Y` or `%m/%d/%Y %H:%M`.
+/// A strftime pattern for dates or times, such as `%d/%m/%Y` or `%m/%d/%Y %H:%M`, or `%s`
+/// for Unix seconds.
 ///
 /// It also gives the order of day, month and year in other spellings, such as `1.2.2026 09:30`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,19 +20,21 @@ pub struct DateFormat {
 
 impl DateFormat {
     /// A date, or a time if the pattern has an hour.
-    pub(super) fn read(&self, text: &str) -> Option<Value> {
+    pub(super) fn read(&self, text: &str) -> Option<Stamp> {
         let parts = BrokenDownTime::parse(&self.pattern, text).ok()?;
+        if let Some(instant) = parts.timestamp() {
+            return Some(Stamp::Time(Offset::UTC.to_datetime(instant), Some(Offset::UTC)));
+        }
         // `%Y` also takes the `26` of `01/02/26`, which is not meant as the year 26.
         if parts.year().is_some_and(|year| year < 1000 && !text.contains(&format!("{year:04}"))) {
             return None;
         }
         if parts.hour().is_none() {
-            return Date::from_civil(parts.to_date().ok()?).map(Value::Date);
+            return parts.to_date().ok().map(Stamp::Date);
         }
-        // Without an offset, a zone's name would need the time zone database.
-        let offset = parts.offset().or(parts.iana_time_zone().is_none().then_some(Offset::UTC))?;
-        let clock = parts.to_date().ok()?.to_datetime(dates::truncated(parts.to_time().ok()?));
-        Time::from_civil(clock, offset).map(Value::Time)
+        let clock = parts.to_datetime().ok()?;
+        let is_understood = parts.offset().is_some() || parts.iana_time_zone().is_none();
+        is_understood.then(|| Stamp::Time(clock, parts.offset()))
     }
 }
 

@@ -1,10 +1,11 @@
 //! Reads the usual spellings of dates and times, beyond ISO 8601.
 
 use jiff::civil;
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
 use super::numerals::narrowed;
-use crate::{Date, Time, Value};
+use crate::{Date, Time, TimeZone, Value};
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -39,14 +40,57 @@ pub(super) struct DateStyle {
     pub(super) has_short_years: bool,
 }
 
+/// A date or a time as it was written, before any zone is applied.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stamp {
+    Date(civil::Date),
+    Time(civil::DateTime, Option<Offset>),
+}
+
+impl Stamp {
+    /// Its value, where `zone` is that of a time without an offset.
+    pub(super) fn value(self, zone: &TimeZone) -> Option<Value> {
+        match self {
+            Self::Date(date) => Date::from_civil(date).map(Value::Date),
+            Self::Time(clock, offset) => {
+                let clock = clock.date().to_datetime(truncated(clock.time()));
+                let time =
+                    offset.map_or_else(|| zone.time_at(clock), |it| Time::from_civil(clock, it));
+                time.map(Value::Time)
+            }
+        }
+    }
+
+    /// Whether it has an offset other than UTC's.
+    pub(super) fn has_offset(self) -> bool {
+        matches!(self, Self::Time(_, Some(offset)) if offset != Offset::UTC)
+    }
+
+    pub(super) fn year(self) -> i16 {
+        match self {
+            Self::Date(date) => date.year(),
+            Self::Time(clock, _) => clock.year(),
+        }
+    }
+}
+
+/// Reads ISO 8601 in the form with hyphens, since `20260301` is also a number.
+pub(super) fn read_iso(text: &str) -> Option<Stamp> {
+    let pieces = (text.as_bytes().get(4) == Some(&b'-')).then(|| Pieces::parse(text).ok())??;
+    let Some(time) = pieces.time() else { return Some(Stamp::Date(pieces.date())) };
+    let offset = pieces.to_numeric_offset();
+    let is_understood = offset.is_some() || pieces.time_zone_annotation().is_none();
+    is_understood.then(|| Stamp::Time(pieces.date().to_datetime(time), offset))
+}
+
 /// A date, or a time if a time of day follows it.
-pub(super) fn read(text: &str, style: DateStyle) -> Option<Value> {
+pub(super) fn read(text: &str, style: DateStyle) -> Option<Stamp> {
     let text = &*narrowed(text);
     if !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
     }
     let Some(mark) = text.find([':', '时', '時', '点']) else {
-        return Date::from_civil(day(text, style)?).map(Value::Date);
+        return day(text, style).map(Stamp::Date);
     };
     let before = text[..mark].trim_end_matches(|digit: char| digit.is_ascii_digit());
     let (date, is_afternoon) = strip_either(before.trim_end(), "上午", "下午");
@@ -57,11 +101,11 @@ pub(super) fn read(text: &str, style: DateStyle) -> Option<Value> {
     }
     let date = day(date.trim_end_matches([' ', ',']), style)?;
     let (clock, offset) = clock(&text[before.len()..], is_afternoon)?;
-    Time::from_civil(date.to_datetime(clock), offset).map(Value::Time)
+    Some(Stamp::Time(date.to_datetime(clock), offset))
 }
 
 /// Drops what is finer than a microsecond.
-pub(super) fn truncated(clock: civil::Time) -> civil::Time {
+fn truncated(clock: civil::Time) -> civil::Time {
     clock.with().nanosecond(0).build().unwrap_or(clock)
 }
 
@@ -99,6 +143,8 @@ fn day(text: &str, style: DateStyle) -> Option<civil::Date> {
     let year = match (year.len(), number(year, 4)?) {
         // Other numbers make `4711-1-2` a code. The last year stands for "never".
         (4, year @ (1600..2400 | 9999)) => year,
+        // Go and BigQuery print the earliest time as `0001-01-01 00:00:00 UTC`.
+        (4, year) if text.len() == 10 && text.split('-').map(str::len).eq([4, 2, 2]) => year,
         (2, year) if style.has_short_years => year + if year < 69 { 2000 } else { 1900 },
         _ => return None,
     };
@@ -125,7 +171,7 @@ fn number(digits: &str, most: usize) -> Option<i16> {
     (digits.len() <= most && !digits.starts_with('+')).then(|| digits.parse().ok())?
 }
 
-fn clock(text: &str, is_afternoon: Option<bool>) -> Option<(civil::Time, Offset)> {
+fn clock(text: &str, is_afternoon: Option<bool>) -> Option<(civil::Time, Option<Offset>)> {
     let is_in_clock = |mark: char| mark.is_ascii_digit() || ":.,时時点分秒".contains(mark);
     let (digits, rest) = text.split_at(text.find(|mark| !is_in_clock(mark)).unwrap_or(text.len()));
     let (whole, fraction) = digits.split_once(['.', ',']).unwrap_or((digits, ""));
@@ -150,7 +196,8 @@ fn clock(text: &str, is_afternoon: Option<bool>) -> Option<(civil::Time, Offset)
         Some(_) => return None,
     };
     let clock = civil::Time::new(hour, minute, second, nanos).ok()?;
-    Some((truncated(clock), offset(zone.trim_start())?))
+    let zone = zone.trim_start();
+    Some((clock, if zone.is_empty() { None } else { Some(offset(zone)?) }))
 }
 
 /// Names such as `CST` are left out, since they mean different zones in different countries.
@@ -161,6 +208,11 @@ fn offset(zone: &str) -> Option<Offset> {
         Some(("-", digits)) => (-1, digits),
         _ => return zone.is_empty().then_some(Offset::UTC),
     };
+    // Go and JavaScript name the zone after its offset, as in `+0100 CET`.
+    let (digits, name) = digits.split_once(' ').unwrap_or((digits, ""));
+    if name.starts_with(|first: char| first.is_ascii_digit()) {
+        return None;
+    }
     let unpunctuated = || digits.split_at_checked(2).filter(|_| digits.len() == 4);
     let (hours, minutes) = digits.split_once(':').or_else(unpunctuated).unwrap_or((digits, "0"));
     let part = |digits, limit| number(digits, 2).map(i32::from).filter(|n| (0..limit).contains(n));

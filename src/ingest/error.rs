@@ -116,11 +116,8 @@ pub enum Problem {
         /// The string as written.
         value: String,
     },
-    /// A record has two fields whose names match.
-    #[error(
-        "the key {} comes twice in one record, letter case aside; rename one, or --exclude both",
-        Quoted(column)
-    )]
+    /// A record has two fields of one name.
+    #[error("the key {} comes twice in one record; rename one, or --exclude both", Quoted(column))]
     #[non_exhaustive]
     RepeatedKey {
         /// The later of the names.
@@ -181,14 +178,26 @@ pub enum Problem {
         /// The first few columns, which show how the header was read.
         first: Vec<String>,
     },
-    /// A tag has the name of an attribute.
+    /// Headers differ only in letter case, and no exact spelling shows which column each is.
     #[error(
-        "the tag {} in column {} has the name of an attribute; rename one of them, or read the column with --list",
+        "{} and {} differ only in letter case, and earlier input does not show which column each \
+        is; spell them as that input does, or start with a file or record that has both",
+        Quoted(&headers[0]),
+        Quoted(&headers[1])
+    )]
+    #[non_exhaustive]
+    TwinHeaders {
+        /// The two spellings.
+        headers: [String; 2],
+    },
+    /// A tag has the name of a flag.
+    #[error(
+        "the tag {} in column {} has the name of a flag; rename one of them, or read the column with --list",
         Quoted(tag),
         Quoted(column)
     )]
     #[non_exhaustive]
-    TagIsAttribute {
+    TagIsFlag {
         /// The name of the column of tags.
         column: String,
         /// The tag.
@@ -226,7 +235,7 @@ pub enum Problem {
     },
     /// A row has no id.
     #[error(
-        "the id in column {} is missing; give every row one, or leave out --id to number the rows",
+        "the id in column {} is missing; give every row one, or leave such rows out with --skip-missing-ids",
         Quoted(column)
     )]
     #[non_exhaustive]
@@ -285,9 +294,9 @@ pub enum Problem {
         /// What is left open.
         ambiguity: Ambiguity,
     },
-    /// A list is in brackets, but is not a JSON array of plain values.
+    /// A list is in brackets, but is not an array of plain values.
     #[error(
-        "{} in column {} is not a flat JSON array; correct it, or split it as text with --list-separator",
+        "{} in column {} is not a flat array; correct it, or split it as text with --list-separator",
         Quoted(value),
         Quoted(column)
     )]
@@ -298,6 +307,135 @@ pub enum Problem {
         /// The cell.
         value: String,
     },
+    /// A comma in a list may be a separator, or part of an item.
+    #[error(
+        "the comma in {} in column {} may be part of an item, since the column also lists items in \
+        another way; give the one separator with --list-separator, or '' for none",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    DoubtfulComma {
+        /// The column's name.
+        column: String,
+        /// The cell.
+        value: String,
+    },
+    /// Rows of one id pair the items of several lists, which the index would forget.
+    #[error(
+        "id {} has differing rows that fill the lists {} and {}, and the index would not keep which \
+        items shared a row; if that does not matter, add --unpaired",
+        Quoted(&id.to_string()),
+        Quoted(&columns[0]),
+        Quoted(&columns[1])
+    )]
+    #[non_exhaustive]
+    PairedLists {
+        /// The lists, of which there are at least two.
+        columns: Vec<String>,
+        /// The profile.
+        id: Id,
+    },
+    /// The items of a list are times, which a list cannot hold.
+    #[error(
+        "{} in column {} is a time, and a list holds no times; index their days with \
+        --type NAME=date, or keep them as text with --type NAME=category",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    ListOfTimes {
+        /// The column's name.
+        column: String,
+        /// The cell.
+        value: String,
+    },
+    /// Times with offsets are to become days, and no zone says where days begin.
+    #[error(
+        "{} in column {} has an offset, so its day depends on where days begin; \
+        name that zone with --time-zone, such as America/New_York or UTC",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    NoTimeZone {
+        /// The column's name.
+        column: String,
+        /// The cell.
+        value: String,
+    },
+    /// No exact kind holds all the numbers of a column, and a float would round this one.
+    #[error(
+        "{} in column {} would be rounded, since no exact kind holds it beside the other numbers; \
+        accept that with --type NAME=float, or keep them as text with --type NAME=category",
+        Quoted(value),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    Rounded {
+        /// The column's name.
+        column: String,
+        /// The cell.
+        value: String,
+    },
+    /// An id went through a float that could not hold all its digits.
+    #[error(
+        "the id {} in column {} was rounded by a spreadsheet or data frame; export the ids again \
+        as text, or add --type NAME=exact if they are meant so",
+        Quoted(id),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    RoundedId {
+        /// The column's name.
+        column: String,
+        /// The id as written.
+        id: String,
+    },
+    /// The last row is labelled as a total, but does not hold the sums.
+    #[error(
+        "the last row is labelled {}, but does not hold the sums of its columns; \
+        say whether it is a profile with --last-row keep or --last-row skip",
+        Quoted(label)
+    )]
+    #[non_exhaustive]
+    DoubtfulTotal {
+        /// Its first cell that is filled.
+        label: String,
+    },
+    /// An update would remove items from a list of dates, which is usually a history.
+    #[error(
+        "this would remove {} from the list {}, starting with id {}; \
+        add to the list with --append, or rewrite it with --replace",
+        Count(*count, "date"),
+        Quoted(column),
+        Quoted(&id.to_string())
+    )]
+    #[non_exhaustive]
+    LosesDates {
+        /// The column's name.
+        column: String,
+        /// The items that would go.
+        count: u64,
+        /// A profile that would lose some.
+        id: Id,
+    },
+    /// An update has columns besides the id, and the options leave out every one.
+    #[error(
+        "the options leave out every column of this update, starting with {}; \
+        name those to store with --columns",
+        Quoted(&skipped[0])
+    )]
+    #[non_exhaustive]
+    NothingToStore {
+        /// The columns, of which there is at least one.
+        skipped: Vec<String>,
+    },
+    /// The options of an update ask for exact ids, and the index does not match its ids so.
+    #[error(
+        "an index keeps its rule for matching ids; for exact ids, build it again with that --type"
+    )]
+    IdMatchingIsFixed,
     /// Two rows give one profile different values for a one-valued attribute.
     #[error("id {} has {} in column {}, but {} at {earlier}; keep both with --list or --tags, or the later with --last-wins",
         Quoted(&id.to_string()), Quoted(&values[1].to_string()), Quoted(column), Quoted(&values[0].to_string()))]

@@ -25,11 +25,20 @@ impl fmt::Display for Options {
             ("--tags", self.tags.clone()),
             ("--list-separator", Vec::from_iter(self.list_separator.clone())),
             ("--null", self.nulls.clone()),
+            (
+                "--null",
+                self.column_nulls.iter().map(|(name, text)| format!("{name}={text}")).collect(),
+            ),
             ("--columns", self.columns.iter().map(among_commas).collect()),
             ("--exclude", self.excluded.iter().map(among_commas).collect()),
             ("--delimiter", Vec::from_iter(self.delimiter.map(delimiter))),
             ("--encoding", Vec::from_iter(self.encoding.map(|it| it.0.name().to_owned()))),
             ("--date-format", self.date_format.iter().map(|it| it.pattern.clone()).collect()),
+            ("--time-zone", self.time_zone.iter().map(ToString::to_string).collect()),
+            ("--quoting", self.quoting.iter().map(ToString::to_string).collect()),
+            ("--sheet", Vec::from_iter(self.sheet.clone())),
+            ("--header-rows", self.header_rows.iter().map(ToString::to_string).collect()),
+            ("--last-row", self.last_row.iter().map(ToString::to_string).collect()),
         ];
         let switches = [
             ("--last-wins", self.last_wins),
@@ -38,6 +47,10 @@ impl fmt::Display for Options {
             ("--header", self.has_header == Some(true)),
             ("--no-header", self.lacks_header()),
             ("--no-title", self.no_title),
+            ("--pad-rows", self.pad_rows),
+            ("--row-numbers", self.row_numbers),
+            ("--skip-missing-ids", self.skip_missing_ids),
+            ("--unpaired", self.unpaired),
         ];
         let mut words = Vec::new();
         for (flag, values) in valued {

@@ -2,36 +2,47 @@
 
 use std::collections::BTreeMap;
 
-use crate::Kind;
-use crate::index::{Attribute, Shape};
+use crate::index::Attribute;
 use crate::value::text::fold;
+use crate::{FileError, Kind, TagIndex};
 
-/// By folded name.
 #[derive(Default)]
-pub(super) struct Held(BTreeMap<String, Attribute>);
+pub(super) struct Held {
+    pub(super) index: Option<TagIndex>,
+    /// By folded name.
+    attributes: BTreeMap<String, Attribute>,
+}
 
 impl Held {
-    pub(super) fn new(attributes: Vec<Attribute>) -> Self {
-        Self(attributes.into_iter().map(|it| (fold(it.name()).into_owned(), it)).collect())
+    pub(super) fn new(index: &TagIndex) -> Result<Self, FileError> {
+        let keyed = index.attributes()?.into_iter().map(|it| (fold(it.name()).into_owned(), it));
+        Ok(Self { index: Some(index.clone()), attributes: keyed.collect() })
+    }
+
+    /// Those that have a name, unlike the tags that belong to no column.
+    pub(super) fn attributes(&self) -> impl Iterator<Item = &Attribute> {
+        self.attributes.values().filter(|attribute| !attribute.name().is_empty())
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.attributes().map(Attribute::name)
     }
 
     /// The kind of the attribute of this name, if it has values.
     pub(super) fn kind(&self, name: &str) -> Option<Kind> {
-        self.0.get(&*fold(name)).filter(|attribute| attribute.profiles() > 0).map(Attribute::kind)
-    }
-
-    /// The folded names that no tag can have.
-    pub(super) fn closed_to_tags(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|(_, it)| it.shape() != Shape::Tags).map(|(key, _)| key.as_str())
+        self.attributes
+            .get(&*fold(name))
+            .filter(|attribute| attribute.profiles() > 0)
+            .map(Attribute::kind)
     }
 
     /// The attributes that an object of this name was flattened to, as `home` to `home.city`.
     pub(super) fn within(&self, name: &str) -> Vec<&str> {
-        if self.0.is_empty() || self.kind(name).is_some() {
+        if self.attributes.is_empty() || self.kind(name).is_some() {
             return Vec::new();
         }
         // A slash is the character after the point.
-        let within = self.0.range(format!("{}.", fold(name))..format!("{}/", fold(name)));
+        let within = self.attributes.range(format!("{}.", fold(name))..format!("{}/", fold(name)));
         within.map(|(_, attribute)| attribute.name()).collect()
     }
 }

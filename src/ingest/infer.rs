@@ -1,27 +1,21 @@
 //! Turns a column's distinct texts into values of one kind.
 
-use std::cell::LazyCell;
-use std::hash::Hash;
-
-use foldhash::{HashMap, HashMapExt};
-
-use super::Options;
+use super::column_options::{ColumnOptions, spells_null};
 use super::convention::{Convention, Unsettled};
-use super::dates::is_too_fine;
-use super::scalar::{Family, is_placeholder, read_as};
+use super::epochs::Epoch;
+use super::scalar::{self, Family, is_placeholder, letter_flag, read_as};
 use crate::index::Shape;
-use crate::index::batch::{Cells, Numbers, Texts, Values};
+use crate::index::batch::{Numbers, Texts, Values};
 use crate::value::parse_flag;
-use crate::value::text::fold;
-use crate::{Kind, Time, Value};
+use crate::{Decimal, Kind, TimeZone, Value};
 
 /// A column's distinct texts, and the rules for reading them.
 pub(super) struct Distinct<'a> {
     pub(super) texts: &'a Texts,
-    /// By code: whether it was a number or a date in its source. Empty if none was.
+    /// By code: whether its source gave it a type. Empty if none was.
     pub(super) are_typed: &'a [bool],
     pub(super) shape: Shape,
-    pub(super) options: &'a Options,
+    pub(super) options: &'a ColumnOptions,
     /// Whether the options give the column's kind.
     pub(super) is_declared: bool,
     /// Whether a source had semicolons between its cells.
@@ -40,6 +34,8 @@ pub(super) enum Refusal {
     WrongKind(Kind, u32),
     /// The text with this code does not fit the kind that the index has.
     Unfit(Kind, u32),
+    /// The number with this code would lose digits as a float, which the others need.
+    Rounded(u32),
 }
 
 impl From<Unsettled> for Refusal {
@@ -48,25 +44,19 @@ impl From<Unsettled> for Refusal {
     }
 }
 
-/// The cells that are not of the kind that a column's others are.
-pub(super) struct Strays {
-    pub(super) kind: Kind,
-    pub(super) count: u64,
-    /// The code of the first.
-    pub(super) first: u32,
-    /// Whether they are all of that kind by the other convention.
-    pub(super) are_mixed: bool,
-}
-
 impl Distinct<'_> {
     /// The texts as flags, numbers or dates, if they all are one of those.
     pub(super) fn infer(&self) -> Result<Option<Reading>, Refusal> {
         for &family in self.families() {
+            if family == Family::Flags && self.has_lone_letter() {
+                continue;
+            }
             let shown = self.settle(family)?;
             let convention = shown.unwrap_or(self.conventions(family)[0]);
             if let Ok(numbers) = self.infer_all(family.narrowest(), convention)
                 && numbers.keys.iter().any(Option::is_some)
             {
+                self.check_digits(&numbers, convention)?;
                 return Ok(Some((numbers, shown)));
             }
         }
@@ -83,8 +73,12 @@ impl Distinct<'_> {
         for kind in [held].into_iter().chain((held == Kind::Flag).then_some(Kind::Int)) {
             let family = Family::of(kind);
             let shown = self.settle(family)?;
-            match self.infer_all(kind, shown.unwrap_or(self.conventions(family)[0])) {
-                Ok(numbers) => return Ok((numbers, shown)),
+            let convention = shown.unwrap_or(self.conventions(family)[0]);
+            match self.infer_all(kind, convention) {
+                Ok(numbers) => {
+                    self.check_digits(&numbers, convention)?;
+                    return Ok((numbers, shown));
+                }
                 // A `yes` is no integer, but then it is not what keeps the texts from being flags.
                 Err(code) if kind != held && parse_flag(self.texts.get(code).trim()).is_some() => {}
                 Err(code) => culprit = code,
@@ -95,75 +89,37 @@ impl Distinct<'_> {
 
     /// The texts as values of a kind that is not text.
     pub(super) fn declare(&self, kind: Kind) -> Result<Reading, Refusal> {
-        let shown = self.settle(Family::of(kind))?;
-        let convention = shown.unwrap_or(self.conventions(Family::of(kind))[0]);
+        let family = Family::of(kind);
+        let shown = self.settle(family)?;
+        let convention = shown.unwrap_or(self.conventions(family)[0]);
         let mut numbers = Numbers::new(kind).expect("the kind is not text");
+        // The first number among dates shows how all of them count.
+        let mut epoch = None;
+        let mut counted = |text: &str| {
+            let number = text.parse().ok().filter(|_| family == Family::Calendar)?;
+            epoch = epoch.or_else(|| Epoch::of(number));
+            epoch?.read(number)?.value(self.options.zone())
+        };
         for (text, code) in self.trimmed().zip(0..) {
-            if self.is_absent(text, true) {
+            if self.is_absent(text, code, true) {
                 numbers.push_missing();
                 continue;
             }
             let value = read_as(kind, text, self.convention_of(code, convention), self.options);
-            let value = value.map(|value| match value {
+            let value = value.or_else(|| counted(text)).map(|value| match (value, kind) {
                 // A list holds no times, so asking for dates is asking for their days.
-                Value::Time(time) if self.shape == Shape::List => time.date().into(),
-                value if kind == Kind::Date => midnight_as_date(value),
-                value => value,
+                (Value::Time(time), _) if self.shape == Shape::List => {
+                    self.options.zone().date_of(time).into()
+                }
+                (value, Kind::Date) => midnight_as_date(value, self.options.zone()),
+                (Value::Date(date), _) => self.options.zone().start_of(date).into(),
+                (value, _) => value,
             });
             if !value.is_some_and(|value| numbers.push(&value)) || numbers.kind() != kind {
                 return Err(Refusal::WrongKind(kind, code));
             }
         }
         Ok((numbers, shown))
-    }
-
-    /// The cells that keep a category from being of another kind, if they are at most one in 20
-    /// or only follow the other convention.
-    pub(super) fn strays(&self, cells: &Cells) -> Option<Strays> {
-        let counts = LazyCell::new(|| {
-            let mut counts = vec![0_u64; self.texts.len()];
-            cells.for_each(|_, code| counts[code as usize] += 1);
-            counts
-        });
-        self.families().iter().find_map(|&family| {
-            let conventions = self.conventions(family).iter();
-            let found =
-                conventions.filter_map(|&it| self.strays_by(family, it, &counts, cells.len()));
-            found.min_by_key(|strays| strays.count)
-        })
-    }
-
-    fn strays_by(
-        &self,
-        family: Family,
-        convention: Convention,
-        counts: &LazyCell<Vec<u64>, impl FnOnce() -> Vec<u64>>,
-        all_cells: usize,
-    ) -> Option<Strays> {
-        let has_placeholders = self.has_placeholders(family);
-        let (mut kind, mut fitting, mut strays) = (family.narrowest(), Vec::new(), Vec::new());
-        let mut are_mixed = true;
-        for (text, code) in self.trimmed().zip(0_u32..) {
-            if self.is_absent(text, has_placeholders) {
-                continue;
-            }
-            let convention = self.convention_of(code, convention);
-            let value = self.infer_one(family, convention, text);
-            if value.is_some() { &mut fitting } else { &mut strays }.push(code);
-            match value.or_else(|| self.infer_one(family, convention.other(), text)) {
-                Some(value) => kind = kind.widen(value.kind())?,
-                None => are_mixed = false,
-            }
-            // Free text is given up early.
-            if !are_mixed && strays.len() > (all_cells / 20).max(1) {
-                return None;
-            }
-        }
-        let first = *strays.first().filter(|_| are_mixed || !fitting.is_empty())?;
-        let [fitting, count] = [fitting, strays]
-            .map(|codes| codes.iter().map(|&code| counts[code as usize]).sum::<u64>());
-        let are_few = fitting > count && count <= ((fitting + count) / 20).max(1);
-        (are_few || are_mixed).then_some(Strays { kind, count, first, are_mixed })
     }
 
     pub(super) fn is_list_of_times(&self) -> bool {
@@ -174,27 +130,59 @@ impl Distinct<'_> {
                 .is_ok_and(|it| it.is_some_and(is_of_times))
     }
 
-    /// The code of the first time that is finer than a microsecond.
-    pub(super) fn first_truncated(&self) -> Option<u32> {
-        self.trimmed().zip(0..).find(|(text, _)| is_too_fine(text)).map(|(_, code)| code)
+    /// The code of the first time that is written with an offset other than UTC's.
+    pub(super) fn first_with_offset(&self, shown: Option<Convention>) -> Option<u32> {
+        let convention = shown.unwrap_or(self.conventions(Family::Calendar)[0]);
+        let has_offset = |text: &str| {
+            let may_have = text.split_once(':').is_none_or(|(_, clock)| clock.contains(['+', '-']));
+            may_have
+                && scalar::stamp(text, convention, self.options).is_some_and(|it| it.has_offset())
+        };
+        self.trimmed().zip(0..).find(|(text, _)| has_offset(text)).map(|(_, code)| code)
     }
 
-    /// The first two spellings that became the same one of `numbers`.
-    pub(super) fn merged_numbers(&self, numbers: &Numbers) -> Option<[String; 2]> {
-        // Sorting bare keys rules out a merge in far less memory than a table of spellings.
-        let mut keys: Vec<i64> = numbers.keys.iter().flatten().copied().collect();
-        keys.sort_unstable();
-        keys.windows(2).find(|pair| pair[0] == pair[1])?;
-        first_merge(
-            self.trimmed().zip(&numbers.keys).filter_map(|(text, key)| Some((text, (*key)?))),
-        )
+    /// The codes of the texts that are missing in a column of text.
+    pub(super) fn missing_texts(&self, exact: bool) -> Vec<u32> {
+        let mut missing = Vec::new();
+        for (text, code) in self.texts.iter().zip(0..) {
+            let text = if exact { text } else { text.trim() };
+            if self.options.names_null(text) || spells_null(text) && !self.is_typed(code) {
+                missing.push(code);
+            }
+        }
+        missing
     }
 
-    /// The first two spellings that are the same category.
-    pub(super) fn merged_categories(&self) -> Option<[String; 2]> {
-        let present = || self.trimmed().filter(|text| !self.options.is_missing(text));
-        present().find(|&text| fold(text) != text)?;
-        first_merge(present().map(|text| (text, fold(text))))
+    /// Whether the texts are flags only if a `t` without an `f`, or an `f` beside `yes`, is one.
+    /// Those are more likely initials.
+    fn has_lone_letter(&self) -> bool {
+        let mut letters = [false; 2];
+        let mut are_booleans = true;
+        for (text, _) in self.present().take_while(|(text, _)| scalar::flag(text).is_some()) {
+            match letter_flag(text) {
+                Some(flag) => letters[usize::from(flag)] = true,
+                None => are_booleans &= is_boolean(text),
+            }
+        }
+        letters != [false; 2] && (letters != [true; 2] || !are_booleans)
+    }
+
+    /// Refuses to round a number that an exact kind could have held.
+    fn check_digits(&self, numbers: &Numbers, convention: Convention) -> Result<(), Refusal> {
+        if numbers.kind() != Kind::Float {
+            return Ok(());
+        }
+        for (text, code) in self.present().filter(|(text, _)| text.len() > f64::DIGITS as usize) {
+            let convention = self.convention_of(code, convention);
+            if !text.contains(['e', 'E'])
+                && let Some(Value::Decimal(exact)) =
+                    read_as(Kind::Decimal, text, convention, self.options)
+                && is_rounded_as_float(exact)
+            {
+                return Err(Refusal::Rounded(code));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn trimmed(&self) -> impl Iterator<Item = &str> {
@@ -202,7 +190,7 @@ impl Distinct<'_> {
     }
 
     /// In the order they are tried.
-    fn families(&self) -> &'static [Family] {
+    pub(super) fn families(&self) -> &'static [Family] {
         match self.shape {
             Shape::Tags => &[],
             Shape::List => &[Family::Calendar],
@@ -224,31 +212,42 @@ impl Distinct<'_> {
         if self.shape == Shape::One {
             return Some(value);
         }
-        Some(midnight_as_date(value)).filter(|value| value.kind() == Kind::Date)
+        Some(midnight_as_date(value, self.options.zone()))
+            .filter(|value| value.kind() == Kind::Date)
     }
 
-    /// Beside `yes` and `no`, `N/A` is an answer. Beside `1` and `0` it is a missing number.
-    fn has_placeholders(&self, family: Family) -> bool {
-        family != Family::Flags
-            || self.trimmed().all(|text| matches!(text, "0" | "1") || self.is_absent(text, true))
+    /// Beside `yes` and `no`, `N/A` is an answer. Beside a program's booleans it is missing.
+    pub(super) fn has_placeholders(&self, family: Family) -> bool {
+        family != Family::Flags || self.present().all(|(text, _)| is_boolean(text))
     }
 
-    fn is_absent(&self, text: &str, has_placeholders: bool) -> bool {
-        self.options.is_missing(text) || has_placeholders && is_placeholder(text)
+    /// Whether trimmed `text` is missing among flags, numbers or dates.
+    pub(super) fn is_absent(&self, text: &str, code: u32, has_placeholders: bool) -> bool {
+        let is_spelled_missing = spells_null(text) || has_placeholders && is_placeholder(text);
+        // Where a format has a null of its own, no word stands for it.
+        let is_word = || self.is_typed(code) && !text.is_empty();
+        is_spelled_missing && !is_word() || self.options.names_null_number(text)
     }
 
     /// The texts as `kind` or a wider one of its family, or else the code of the first that is not.
     fn infer_all(&self, kind: Kind, convention: Convention) -> Result<Numbers, u32> {
-        let family = Family::of(kind);
+        let (family, zone) = (Family::of(kind), self.options.zone());
         let has_placeholders = self.has_placeholders(family);
         let mut numbers = Numbers::new(kind).expect("the kind is not text");
         for (text, code) in self.trimmed().zip(0..) {
-            if self.is_absent(text, has_placeholders) {
+            if self.is_absent(text, code, has_placeholders) {
                 numbers.push_missing();
                 continue;
             }
-            let value = self.infer_one(family, self.convention_of(code, convention), text);
-            if !value.is_some_and(|value| numbers.push(&value)) {
+            let value = match self.infer_one(family, self.convention_of(code, convention), text) {
+                // Among times, a date is the midnight that starts it in the zone.
+                Some(Value::Time(_)) if kind == Kind::Date => {
+                    return self.infer_all(Kind::Time, convention);
+                }
+                Some(Value::Date(date)) if kind == Kind::Time => zone.start_of(date).into(),
+                value => value.ok_or(code)?,
+            };
+            if !numbers.push(&value) {
                 return Err(code);
             }
         }
@@ -257,24 +256,38 @@ impl Distinct<'_> {
 }
 
 /// The texts as categories, or as `exact` values, which keep their outer spaces.
-pub(super) fn text_values(mut texts: Texts, exact: bool, options: &Options) -> Values {
+pub(super) fn text_values(mut texts: Texts, missing: Vec<u32>, exact: bool) -> Values {
     if !exact && texts.iter().any(|text| text.trim().len() < text.len()) {
         texts = texts.iter().map(str::trim).collect();
     }
-    let missing = texts.iter().zip(0..).filter(|(text, _)| options.is_missing(text));
-    Values::Texts { missing: missing.map(|(_, code)| code).collect(), texts, exact }
+    Values::Texts { texts, missing, exact }
+}
+
+/// Whether `text` is how programs, rather than people, write a flag.
+fn is_boolean(text: &str) -> bool {
+    ["0", "1", "true", "false", "t", "f"].iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 /// Programs without a type for dates write them as times.
-fn midnight_as_date(value: Value) -> Value {
+fn midnight_as_date(value: Value, zone: &TimeZone) -> Value {
     match value {
-        Value::Time(time) if Time::from(time.date()) == time => time.date().into(),
+        Value::Time(time) if zone.start_of(zone.date_of(time)) == time => zone.date_of(time).into(),
         value => value,
     }
 }
 
-fn first_merge<'a, K: Hash + Eq>(keyed: impl Iterator<Item = (&'a str, K)>) -> Option<[String; 2]> {
-    let mut spellings = HashMap::new();
-    let mut pairs = keyed.map(|(text, key)| [*spellings.entry(key).or_insert(text), text]);
-    pairs.find(|[first, text]| first != text).map(|pair| pair.map(str::to_owned))
+/// Whether the nearest float is another number. The endless fraction of a division is meant to be
+/// rounded, and is told from an amount by having more digits than 64 bits hold.
+fn is_rounded_as_float(exact: Decimal) -> bool {
+    let float = exact.to_f64();
+    let prints_as = |text: String| {
+        text.parse::<Decimal>().ok().and_then(|it| it.units_at(exact.scale()))
+            == Some(exact.units())
+    };
+    let fits_alone = (0..=exact.scale())
+        .find_map(|scale| exact.units_at(scale))
+        .is_some_and(|units| i64::try_from(units).is_ok());
+    (fits_alone || float.abs() >= 1e15)
+        && !prints_as(float.to_string())
+        && !prints_as(format!("{float:.*}", exact.scale().into()))
 }

@@ -17,35 +17,44 @@
 //! the input ends, the kind is inferred from those texts and each is parsed once. `docs/input.md`
 //! gives the rules.
 
+mod assemble;
 mod codes;
 mod collect;
 mod column;
+mod column_options;
 mod convention;
 mod csv;
 mod date_format;
 mod dates;
 mod dialect;
-mod doubts;
+mod epochs;
 mod error;
+mod finish;
 mod flags;
+mod float_ids;
 mod header;
 mod held;
 mod infer;
 mod items;
 mod json;
 mod location;
+mod merge;
+mod names;
 mod notation;
 mod numerals;
 mod options;
+mod pairs;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod reader;
 mod records;
+mod remarks;
 mod roles;
 mod rows;
 mod scalar;
 mod signature;
 mod source;
+mod stored;
 mod summary;
 mod table_problem;
 mod task;

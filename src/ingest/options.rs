@@ -1,16 +1,13 @@
-//! How to read the input, and the record of that which an index keeps.
+//! How to read the input.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::str::FromStr;
 
+use super::column_options::ColumnOptions;
 use super::convention::Convention;
-use super::{ColumnSummary, DateFormat, Delimiter, Encoding, LastRow, Quoting};
-use crate::store::{Record, RecordWriter};
+use super::{DateFormat, Delimiter, Encoding, LastRow, Quoting};
 use crate::value::text::fold;
-use crate::{Damage, FileError, Kind, TagIndex, TimeZone};
-
-const DECIMAL_MARKS: [Option<bool>; 3] = [None, Some(false), Some(true)];
+use crate::{IdMatching, Kind, TimeZone};
 
 /// How to read the input. Each method is the command's flag of the same name.
 ///
@@ -53,6 +50,10 @@ pub struct Options {
     pub(super) unpaired: bool,
     /// What each column, by folded name, showed in an earlier build.
     pub(super) settled: BTreeMap<String, Convention>,
+    /// What else holds for single columns, by folded name, from earlier input.
+    pub(super) own: BTreeMap<String, ColumnOptions>,
+    /// The id columns of the later parts of a merge, which serve where a source lacks `id`.
+    pub(super) other_ids: Vec<String>,
 }
 
 impl Options {
@@ -67,7 +68,8 @@ impl Options {
         self
     }
 
-    /// Sets a column's kind instead of inferring it (`--type`).
+    /// Sets a column's kind instead of inferring it (`--type`). [`Kind::Exact`] on the id column
+    /// has ids match as they are spelled.
     pub fn kind(mut self, column: impl Into<String>, kind: Kind) -> Self {
         self.kinds.push((column.into(), kind));
         self
@@ -191,7 +193,8 @@ impl Options {
         self
     }
 
-    /// Says whether a last row that is labelled as a total is data.
+    /// Says whether each source's last row is a profile. Without this, it is left out if it is
+    /// labelled as a total and holds the sums of its columns.
     pub fn last_row(mut self, last_row: LastRow) -> Self {
         self.last_row = Some(last_row);
         self
@@ -233,32 +236,11 @@ impl Options {
         self
     }
 
-    /// The options that `index` was read with, unless it was not built from data files.
-    ///
-    /// They include the decimal mark and the order of day and month that each column showed, and
-    /// apply them to input that is ambiguous by itself.
-    ///
-    /// # Errors
-    ///
-    /// If that part of the index is damaged.
-    pub fn stored_in(index: &TagIndex) -> Result<Option<Self>, FileError> {
-        index.input_options()?.map(|mut record| Self::from_record(&mut record)).transpose()
-    }
-
-    /// Adds the conventions that `columns` showed. One that contradicts the last leaves it open.
-    pub(super) fn remembering(mut self, columns: &[ColumnSummary]) -> Self {
-        for (key, shown) in columns.iter().filter_map(|it| Some((fold(&it.name), it.convention?))) {
-            if self.settled.insert(key.to_string(), shown) == Some(shown.other()) {
-                self.settled.remove(&*key);
-            }
-        }
-        self
-    }
-
     /// The columns that the options name.
     pub(super) fn names(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.lists, &self.tags, &self.columns, &self.excluded].into_iter().flatten();
-        self.id.iter().chain(lists).chain(self.kinds.iter().map(|(column, _)| column))
+        let typed = self.kinds.iter().map(|(column, _)| column);
+        self.id.iter().chain(lists).chain(typed).chain(self.column_nulls.iter().map(|it| &it.0))
     }
 
     pub(super) fn names_column(&self, name: &str) -> bool {
@@ -269,71 +251,36 @@ impl Options {
         self.has_header == Some(false)
     }
 
-    pub(super) fn is_missing(&self, text: &str) -> bool {
-        matches!(text, "" | "\\N" | "NULL") || self.nulls.iter().any(|null| null.trim() == text)
+    /// The kind that the options give this column.
+    pub(super) fn kind_of(&self, name: &str) -> Option<Kind> {
+        self.kinds.iter().rfind(|(other, _)| fold(other) == fold(name)).map(|&(_, kind)| kind)
     }
 
-    pub(super) fn to_record(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        RecordWriter::append(&mut bytes, |record| {
-            write_texts(record, self.id.iter());
-            write_texts(record, self.kinds.iter().map(|(column, _)| column));
-            write_texts(record, self.kinds.iter().map(|(_, kind)| kind.to_string()));
-            for texts in [&self.lists, &self.tags, &self.nulls, &self.columns, &self.excluded] {
-                write_texts(record, texts.iter());
-            }
-            write_texts(record, self.list_separator.iter());
-            write_texts(record, self.delimiter.iter().map(|delimiter| delimiter.label()));
-            write_texts(record, self.encoding.iter().map(|encoding| encoding.0.name()));
-            write_texts(record, self.date_format.iter().map(|format| &format.pattern));
-            for flag in [self.last_wins, self.lacks_header(), self.no_title] {
-                record.flag(flag);
-            }
-            record.choice(&DECIMAL_MARKS, self.decimal_comma);
-            write_texts(record, self.settled.keys());
-            write_texts(record, self.settled.values().map(|convention| convention.name()));
-        });
-        bytes
+    pub(super) fn id_matching(&self) -> IdMatching {
+        match self.id.as_ref().and_then(|id| self.kind_of(id)) {
+            Some(Kind::Exact) => IdMatching::Exact,
+            _ => IdMatching::Usual,
+        }
     }
 
-    fn from_record(record: &mut Record) -> Result<Self, FileError> {
-        Ok(Self {
-            id: read_texts(record)?.pop(),
-            kinds: read_texts(record)?.into_iter().zip(read_texts(record)?).collect(),
-            lists: read_texts(record)?,
-            tags: read_texts(record)?,
-            nulls: read_texts(record)?,
-            columns: read_texts(record)?,
-            excluded: read_texts(record)?,
-            list_separator: read_texts(record)?.pop(),
-            delimiter: read_texts(record)?.pop(),
-            encoding: read_texts(record)?.pop(),
-            date_format: read_texts(record)?.pop(),
-            last_wins: record.flag()?,
-            has_header: record.flag()?.then_some(false),
-            no_title: record.flag()?,
-            decimal_comma: record.choice(&DECIMAL_MARKS)?,
-            settled: read_texts(record)?.into_iter().zip(read_texts(record)?).collect(),
-            ..Self::default()
-        })
+    /// How to read this column. What is said of all columns comes before what it has of its own.
+    pub(super) fn of_column(&self, name: &str) -> ColumnOptions {
+        let key = fold(name);
+        let mut own = self.own.get(&*key).cloned().unwrap_or_default();
+        let named = self.column_nulls.iter().filter(|(column, _)| fold(column) == key);
+        own.nulls.extend(self.nulls.iter().chain(named.map(|(_, text)| text)).cloned());
+        ColumnOptions {
+            list_separator: self.list_separator.clone().or(own.list_separator),
+            date_format: self.date_format.clone().or(own.date_format),
+            decimal_comma: self.decimal_comma.or(own.decimal_comma),
+            time_zone: self.time_zone.clone().or(own.time_zone),
+            last_wins: self.last_wins || own.last_wins,
+            ..own
+        }
     }
 }
 
 /// Sets or unsets one of two opposite flags. Unsetting one leaves the other.
 fn choose(choice: &mut Option<bool>, side: bool, is_set: bool) {
     *choice = if is_set { Some(side) } else { choice.filter(|&current| current != side) };
-}
-
-fn write_texts(record: &mut RecordWriter, texts: impl ExactSizeIterator<Item = impl AsRef<str>>) {
-    record.number(texts.len() as u64);
-    texts.for_each(|text| record.bytes(text.as_ref().as_bytes()));
-}
-
-fn read_texts<T: FromStr>(record: &mut Record) -> Result<Vec<T>, FileError> {
-    let count: u64 = record.number()?;
-    let read = |_| {
-        let part = record.part()?;
-        part.text()?.parse().map_err(|_| part.damaged(Damage::Range))
-    };
-    (0..count).map(read).collect()
 }

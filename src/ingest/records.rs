@@ -1,18 +1,17 @@
 //! Turns records that name their own fields, as JSON's and Parquet's do, into blocks of rows.
 
 use std::collections::HashSet;
-use std::{mem, slice};
+use std::slice;
 
 use foldhash::HashMap;
 
 use super::collect::{Collector, Layout};
+use super::column_options::spells_null;
 use super::error::Fault;
-use super::roles::{Role, Roles};
 use super::rows::{Rows, Span};
-use super::{Location, MAX_COLUMNS, MAX_RECORD_BYTES, Options, Problem, Warning};
-use crate::Bitmap;
+use super::scalar::is_placeholder;
+use super::{MAX_COLUMNS, MAX_RECORD_BYTES, Problem};
 use crate::index::Shape;
-use crate::value::text::fold;
 
 const BLOCK_BYTES: usize = 128 << 10;
 const BLOCK_ROWS: usize = 4096;
@@ -26,16 +25,16 @@ pub(super) struct Key(u32);
 
 struct Field {
     name: String,
-    role: Role,
-    has_held_array: bool,
-    /// The records that gave it a [`Cell::Typed`] which another notation could misread.
-    typed: Bitmap,
+    is_wanted: bool,
 }
 
 /// A field's value.
 #[derive(Clone, Copy)]
 pub(super) enum Cell<'a> {
+    /// Read as a cell of CSV is.
     Text(&'a str),
+    /// Text in a format that has a null of its own, so that no word means a missing value.
+    String(&'a str),
     /// A number with a decimal point or a date in ISO 8601, whatever the options say of text.
     Typed(&'a str),
     /// A JSON array.
@@ -44,6 +43,16 @@ pub(super) enum Cell<'a> {
 
 impl Cell<'_> {
     pub(super) const MISSING: Self = Self::Text("");
+
+    /// Whether the rules for CSV could misread it.
+    fn needs_mark(self) -> bool {
+        match self {
+            Self::Text(_) => false,
+            Self::String(text) => spells_null(text.trim()) || is_placeholder(text.trim()),
+            Self::Typed(text) => text.contains(['.', '-', 'e', 'E']),
+            Self::Array(text) => text.contains("\"NULL\"") || text.contains("\\N"),
+        }
+    }
 }
 
 /// Takes one source's records, a field at a time.
@@ -51,22 +60,28 @@ impl Cell<'_> {
 /// Neighbours with the same fields share a block. A field that a record lacks gets no cell, so it
 /// costs nothing, and stays distinct from one that is null.
 pub(super) struct Records<'a, 'o> {
-    source: &'a str,
-    options: &'o Options,
-    roles: Roles,
     collector: &'a mut Collector<'o>,
     report_rows: &'a mut dyn FnMut(u64),
     fields: Vec<Field>,
     keys: HashMap<String, Key>,
     layouts: HashMap<Vec<Key>, Layout>,
     remembered_fields: usize,
-    has_begun: bool,
+    /// The keys of the latest record, and their layout.
+    current: Option<(Vec<Key>, Layout)>,
+    /// The first record's line and headers, for as long as no record has had an id.
+    first_without_id: Option<(u64, Vec<String>)>,
+    has_had_id: bool,
     block: Rows,
-    block_keys: Vec<Key>,
     /// The record in progress, whose text is already in the block.
-    record: Vec<(Key, Span)>,
+    record: Vec<Pushed>,
     record_bytes: usize,
-    line: u64,
+}
+
+struct Pushed {
+    key: Key,
+    span: Span,
+    needs_mark: bool,
+    is_array: bool,
 }
 
 impl<'a, 'o> Records<'a, 'o> {
@@ -75,29 +90,26 @@ impl<'a, 'o> Records<'a, 'o> {
         collector: &'a mut Collector<'o>,
         report_rows: &'a mut dyn FnMut(u64),
     ) -> Result<Self, Problem> {
-        let options = collector.options;
+        collector.begin_source(source);
         Ok(Self {
-            source,
-            options,
-            roles: Roles::new(options)?,
             collector,
             report_rows,
             fields: Vec::new(),
             keys: HashMap::default(),
             layouts: HashMap::default(),
             remembered_fields: 0,
-            has_begun: false,
+            current: None,
+            first_without_id: None,
+            has_had_id: false,
             block: Rows::default(),
-            block_keys: Vec::new(),
             record: Vec::new(),
             record_bytes: 0,
-            line: 0,
         })
     }
 
     /// Whether the options exclude this name, and so all that is nested in it.
     pub(super) fn excludes(&self, name: &str) -> bool {
-        self.options.excluded.iter().any(|excluded| fold(excluded) == fold(name))
+        self.collector.roles.excludes(name)
     }
 
     /// The attributes that the index under an update has from an object of this name.
@@ -114,24 +126,14 @@ impl<'a, 'o> Records<'a, 'o> {
         }
         let key = Key(self.fields.len() as u32);
         self.keys.insert(name.to_owned(), key);
-        let mut name = name.trim().to_owned();
-        if name.is_empty() {
-            name = super::header::numbered(self.fields.len());
-            let renamed = Warning::Renamed { header: String::new(), name: name.clone() };
-            self.collector.warnings.push(renamed);
-        }
-        self.fields.push(Field {
-            role: self.roles.of(&name),
-            name,
-            has_held_array: false,
-            typed: Bitmap::new(),
-        });
+        let is_wanted = self.collector.roles.may_use(name);
+        self.fields.push(Field { name: name.to_owned(), is_wanted });
         Ok(key)
     }
 
     /// Whether the values under `key` are used. If not, they need not be decoded.
     pub(super) fn wants(&self, key: Key) -> bool {
-        self.fields[key.0 as usize].role != Role::Skipped
+        self.fields[key.0 as usize].is_wanted
     }
 
     /// Adds the record on `line`, whose fields `fill` pushes.
@@ -140,110 +142,162 @@ impl<'a, 'o> Records<'a, 'o> {
         line: u64,
         fill: impl FnOnce(&mut Self) -> Result<(), Problem>,
     ) -> Result<(), Fault> {
-        (self.line, self.record_bytes) = (line, 0);
+        self.record_bytes = 0;
         self.record.clear();
         fill(self).map_err(|problem| problem.on_line(line))?;
-        let keys = self.record.iter().map(|&(key, _)| key);
-        if !keys.eq(self.block_keys.iter().copied()) {
-            self.hand_over()?;
-            self.block_keys.clear();
-            self.block_keys.extend(self.record.iter().map(|&(key, _)| key));
+        let keys = || self.record.iter().map(|pushed| pushed.key);
+        if !self.current.as_ref().is_some_and(|(current, _)| keys().eq(current.iter().copied())) {
+            let keys = keys().collect();
+            self.pass_on()?;
+            self.switch_to(keys).map_err(|problem| problem.on_line(line))?;
         }
-        self.block.cells.extend(self.record.iter().map(|&(_, span)| span));
-        self.block.lines.push(line);
+        if !self.has_id(line)? {
+            self.collector.count_without_id(line);
+        } else if let Some((_, layout)) = &self.current {
+            let record = self.collector.rows() + self.block.lines.len() as u64;
+            let marked =
+                self.record.iter().enumerate().filter(|(_, it)| it.needs_mark || it.is_array);
+            for (position, pushed) in marked {
+                let Some(column) = self.collector.column(layout, position) else { continue };
+                if pushed.needs_mark {
+                    column.typed.insert(record);
+                }
+                if pushed.is_array && column.shape == Shape::One && column.declared.is_none() {
+                    column.first_array.get_or_insert(record as u32);
+                }
+            }
+            self.block.cells.extend(self.record.iter().map(|pushed| pushed.span));
+            self.block.lines.push(line);
+        }
         if self.block.text.len() >= BLOCK_BYTES || self.block.lines.len() >= BLOCK_ROWS {
             self.flush()?;
         }
         Ok(())
     }
 
+    /// False if the record in progress is to be left out for want of an id.
+    fn has_id(&mut self, line: u64) -> Result<bool, Fault> {
+        let options = self.collector.options;
+        let (Some(name), Some((keys, layout))) = (&options.id, &self.current) else {
+            return Ok(true);
+        };
+        match &layout.id {
+            Some(id) => {
+                (self.has_had_id, self.first_without_id) = (true, None);
+                let cell = &self.record[id.position];
+                let text = cell.span.of(&self.block.text);
+                let is_missing =
+                    id.is_missing(text) || spells_null(text.trim()) && !cell.needs_mark;
+                if !is_missing {
+                    return Ok(true);
+                }
+            }
+            None if self.has_had_id => {}
+            None => {
+                let headers = || (line, self.headers(keys));
+                self.first_without_id = Some(self.first_without_id.clone().unwrap_or_else(headers));
+                if !options.skip_missing_ids {
+                    self.check_id_was_met()?;
+                }
+            }
+        }
+        if options.skip_missing_ids {
+            return Ok(false);
+        }
+        // An earlier record may have a fault of its own.
+        self.pass_on()?;
+        Err(Problem::MissingId { column: name.clone() }.on_line(line))
+    }
+
+    fn check_id_was_met(&self) -> Result<(), Fault> {
+        let Some((line, headers)) = &self.first_without_id else { return Ok(()) };
+        self.collector.require_id(&Layout::default(), headers).map_err(|it| it.on_line(*line))
+    }
+
     pub(super) fn push(&mut self, key: Key, cell: Cell) -> Result<(), Problem> {
-        let field = &mut self.fields[key.0 as usize];
-        let (Cell::Text(value) | Cell::Typed(value) | Cell::Array(value)) = cell;
+        let (Cell::Text(value) | Cell::String(value) | Cell::Typed(value) | Cell::Array(value)) =
+            cell;
         // Names count, since nesting can repeat a long one in many fields.
-        self.record_bytes += field.name.len() + value.len();
+        self.record_bytes += self.fields[key.0 as usize].name.len() + value.len();
         if self.record_bytes > MAX_RECORD_BYTES {
             return Err(Problem::RecordTooLong);
-        }
-        match (cell, field.role) {
-            (Cell::Typed(_), Role::Indexed(Shape::One, _)) if value.contains(['.', '-']) => {
-                field.typed.insert(self.collector.rows() + self.block.lines.len() as u64);
-            }
-            (Cell::Array(_), Role::Indexed(Shape::One, None)) if !field.has_held_array => {
-                field.has_held_array = true;
-                let first = Location { source: self.source.to_owned(), line: Some(self.line) };
-                let column = field.name.clone();
-                self.collector.warnings.push(Warning::ArraysAsText { column, first });
-            }
-            _ => {}
         }
         let text = &mut self.block.text;
         let start = text.len();
         text.push_str(value);
-        self.record.push((key, Span::new(start, text.len())));
+        let (span, is_array) = (Span::new(start, text.len()), matches!(cell, Cell::Array(_)));
+        self.record.push(Pushed { key, span, needs_mark: cell.needs_mark(), is_array });
         Ok(())
     }
 
-    /// Makes columns of `keys` even if no record follows.
-    #[cfg(feature = "parquet")]
+    /// Makes columns of `keys`, which every record will have, even if none follows.
     pub(super) fn declare(&mut self, keys: Vec<Key>) -> Result<(), Problem> {
-        self.block_keys = keys;
-        self.learn_layout()
+        let headers = self.headers(&keys);
+        self.switch_to(keys)?;
+        let (_, layout) = self.current.as_ref().expect("it was just set");
+        self.collector.require_id(layout, &headers)
     }
 
     /// Ends the source.
     pub(super) fn finish(mut self) -> Result<(), Fault> {
         self.flush()?;
-        self.fields.iter().for_each(|field| self.collector.mark_typed(&field.name, &field.typed));
-        Ok(())
+        self.check_id_was_met()
     }
 
-    /// Hands over the records that are waiting.
+    /// Passes on the records that are waiting.
     fn flush(&mut self) -> Result<(), Fault> {
-        self.hand_over()?;
+        self.pass_on()?;
         self.block.text.clear();
         (self.report_rows)(self.collector.rows());
         Ok(())
     }
 
     /// Leaves the block's text, in which a record may be in progress.
-    fn hand_over(&mut self) -> Result<(), Fault> {
-        let Some(&line) = self.block.lines.first() else { return Ok(()) };
-        if !self.layouts.contains_key(&self.block_keys) {
-            self.learn_layout().map_err(|problem| problem.on_line(line))?;
-        }
-        self.block.width = self.block_keys.len();
-        self.collector.add_blocks(&self.layouts[&self.block_keys], slice::from_ref(&self.block))?;
+    fn pass_on(&mut self) -> Result<(), Fault> {
+        let Some((keys, layout)) = &self.current else { return Ok(()) };
+        self.block.width = keys.len();
+        self.collector.add_blocks(layout, slice::from_ref(&self.block))?;
         self.block.cells.clear();
         self.block.lines.clear();
         Ok(())
     }
 
-    fn learn_layout(&mut self) -> Result<(), Problem> {
-        let fields = self.block_keys.iter().map(|key| &self.fields[key.0 as usize]);
+    /// Makes `keys` those of the records that follow.
+    fn switch_to(&mut self, keys: Vec<Key>) -> Result<(), Problem> {
+        self.layouts.extend(self.current.take());
+        let layout = match self.layouts.remove(&keys) {
+            Some(layout) => layout,
+            None => self.learn_layout(&keys)?,
+        };
+        self.current = Some((keys, layout));
+        Ok(())
+    }
+
+    fn learn_layout(&mut self, keys: &[Key]) -> Result<Layout, Problem> {
         let mut seen = HashSet::new();
-        for field in fields.clone().filter(|field| field.role != Role::Skipped) {
-            if !seen.insert(fold(&field.name)) {
+        for field in keys.iter().map(|key| &self.fields[key.0 as usize]) {
+            if field.is_wanted && !seen.insert(field.name.trim()) {
                 return Err(Problem::RepeatedKey { column: field.name.clone() });
             }
         }
-        if self.has_begun
-            && !fields.clone().any(|field| field.role == Role::Id)
-            && let Some(id) = &self.options.id
-        {
-            return Err(Problem::MissingId { column: id.clone() });
-        }
-        let names: Vec<String> = fields.map(|field| field.name.clone()).collect();
-        let layout = match mem::replace(&mut self.has_begun, true) {
-            false => self.collector.begin(self.source, &names)?,
-            true => self.collector.layout(&names)?,
-        };
         if self.remembered_fields > MOST_REMEMBERED_FIELDS {
             self.layouts.clear();
             self.remembered_fields = 0;
         }
-        self.remembered_fields += names.len();
-        self.layouts.insert(self.block_keys.clone(), layout);
-        Ok(())
+        self.remembered_fields += keys.len();
+        let mut layout = self.collector.layout(&self.headers(keys))?;
+        if let Some(id) = &mut layout.id {
+            id.is_typed = true;
+        }
+        Ok(layout)
+    }
+
+    /// A blank key is numbered by when it was first met, which is the same in every record.
+    fn headers(&self, keys: &[Key]) -> Vec<String> {
+        let header = |key: &Key| match self.fields[key.0 as usize].name.trim() {
+            "" => super::header::numbered(key.0 as usize),
+            name => name.to_owned(),
+        };
+        keys.iter().map(header).collect()
     }
 }

@@ -18,6 +18,7 @@ pub(super) enum Role {
 #[derive(Clone, Copy, Default)]
 struct Mentions {
     is_id: bool,
+    is_other_id: bool,
     is_list: bool,
     is_tags: bool,
     is_chosen: bool,
@@ -36,6 +37,7 @@ impl Roles {
         let takes_all = options.columns.is_empty();
         let mut roles = Self { mentions: HashMap::new(), takes_all };
         options.id.iter().for_each(|name| roles.mention(name).is_id = true);
+        options.other_ids.iter().for_each(|name| roles.mention(name).is_other_id = true);
         options.lists.iter().for_each(|name| roles.mention(name).is_list = true);
         options.tags.iter().for_each(|name| roles.mention(name).is_tags = true);
         options.columns.iter().for_each(|name| roles.mention(name).is_chosen = true);
@@ -54,6 +56,29 @@ impl Roles {
             Mentions { is_tags: true, kind, .. } => Role::Indexed(Shape::Tags, kind),
             Mentions { kind, .. } => Role::Indexed(Shape::One, kind),
         }
+    }
+
+    /// Whether a column with this header is left out, whatever name it gets.
+    pub(super) fn excludes(&self, header: &str) -> bool {
+        let mentions = self.mentions_of(header);
+        mentions.is_excluded && !mentions.is_id
+    }
+
+    /// Whether the cells under this header may be needed, before it is known which name it gets.
+    pub(super) fn may_use(&self, header: &str) -> bool {
+        let renamed = format!("{}_", fold(header));
+        let is_renamed =
+            |(key, it): (&String, &Mentions)| it.is_chosen && key.starts_with(&renamed);
+        self.of(header) != Role::Skipped
+            || self.mentions_of(header).is_other_id
+            || !self.excludes(header) && self.mentions.iter().any(is_renamed)
+    }
+
+    /// The position of the id among `names`.
+    pub(super) fn id_among(&self, names: &[String]) -> Option<usize> {
+        let position =
+            |is: fn(Mentions) -> bool| names.iter().position(|it| is(self.mentions_of(it)));
+        position(|it| it.is_id).or_else(|| position(|it| it.is_other_id))
     }
 
     fn mention(&mut self, name: &str) -> &mut Mentions {

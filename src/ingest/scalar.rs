@@ -1,10 +1,11 @@
 //! Reads one cell's text as a flag, a number, a date or a time.
 
+use super::column_options::{ColumnOptions, is_zero_date};
 use super::convention::Convention;
-use super::dates::{self, DateStyle, Order};
-use super::{Options, numerals};
+use super::dates::{self, DateStyle, Order, Stamp};
+use super::numerals;
 use crate::value::parse_flag;
-use crate::{Date, Decimal, Kind, Time, Value};
+use crate::{Decimal, Kind, Value};
 
 /// Kinds that can share a column, by widening to the widest among them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,13 +37,14 @@ impl Family {
         self,
         text: &str,
         convention: Convention,
-        options: &Options,
+        options: &ColumnOptions,
     ) -> Option<Value> {
         if self != Self::Numbers {
             return self.read(text, convention, options);
         }
         let text = numerals::plain(text, convention == Convention::DecimalComma)?;
-        if is_code(&text) { None } else { number(&text) }
+        let is_text = is_code(&text) || convention != Convention::Standard && is_lettered(&text);
+        if is_text { None } else { number(&text) }
     }
 
     /// As [`Self::infer`], but codes are numbers.
@@ -50,14 +52,14 @@ impl Family {
         self,
         text: &str,
         convention: Convention,
-        options: &Options,
+        options: &ColumnOptions,
     ) -> Option<Value> {
         match self {
-            Self::Flags => parse_flag(text).map(Value::Flag),
+            Self::Flags => flag(text).map(Value::Flag),
             Self::Numbers => {
                 number(&numerals::plain(text, convention == Convention::DecimalComma)?)
             }
-            Self::Calendar => calendar(text, convention, options),
+            Self::Calendar => stamp(text, convention, options)?.value(options.zone()),
         }
     }
 }
@@ -67,15 +69,15 @@ pub(super) fn read_as(
     kind: Kind,
     text: &str,
     convention: Convention,
-    options: &Options,
+    options: &ColumnOptions,
 ) -> Option<Value> {
     let plain = || numerals::plain(text, convention == Convention::DecimalComma);
     match kind {
-        Kind::Flag => parse_flag(text).map(Value::Flag),
+        Kind::Flag => flag(text).map(Value::Flag),
         Kind::Int => decimal(&plain()?)?.units_at(0)?.try_into().ok().map(Value::Int),
         Kind::Decimal => decimal(&plain()?).map(Value::Decimal),
         Kind::Float => float(&plain()?).map(Value::Float),
-        Kind::Date | Kind::Time => calendar(text, convention, options),
+        Kind::Date | Kind::Time => Family::Calendar.read(text, convention, options),
         Kind::Category | Kind::Exact => Some(text.into()),
     }
 }
@@ -83,9 +85,23 @@ pub(super) fn read_as(
 /// Whether `text` means a missing value among numbers or dates.
 pub(super) fn is_placeholder(text: &str) -> bool {
     ["NA", "N/A", "NaN", "NULL", "?", "-"].iter().any(|word| word.eq_ignore_ascii_case(text))
+        || is_zero_date(text)
 }
 
-fn calendar(text: &str, convention: Convention, options: &Options) -> Option<Value> {
+/// Reads PostgreSQL's `t` and `f` as well as the usual spellings.
+pub(super) fn flag(text: &str) -> Option<bool> {
+    parse_flag(text).or(letter_flag(text))
+}
+
+pub(super) fn letter_flag(text: &str) -> Option<bool> {
+    match text {
+        "t" | "T" => Some(true),
+        "f" | "F" => Some(false),
+        _ => None,
+    }
+}
+
+pub(super) fn stamp(text: &str, convention: Convention, options: &ColumnOptions) -> Option<Stamp> {
     let format = options.date_format.as_ref().filter(|_| convention != Convention::Standard);
     let style = || {
         let order = if convention == Convention::MonthFirst { Order::Mdy } else { Order::Dmy };
@@ -94,8 +110,7 @@ fn calendar(text: &str, convention: Convention, options: &Options) -> Option<Val
             .unwrap_or(DateStyle { order, has_short_years: false })
     };
     (format.and_then(|format| format.read(text)))
-        .or_else(|| text.parse::<Date>().ok().map(Value::Date))
-        .or_else(|| text.parse::<Time>().ok().map(Value::Time))
+        .or_else(|| dates::read_iso(text))
         .or_else(|| dates::read(text, style()))
 }
 
@@ -105,6 +120,16 @@ fn is_code(text: &str) -> bool {
     let is_whole = unsigned.iter().all(u8::is_ascii_digit);
     matches!(unsigned, [b'0', b'0'..=b'9', ..])
         || is_whole && (text.starts_with('+') || text.parse::<i64>().is_err())
+}
+
+/// Whether `text` is like `1E5`. Programs write a number's exponent with a point or a sign.
+fn is_lettered(text: &str) -> bool {
+    text.contains(['e', 'E']) && !text.contains(['.', '+', '-'])
+}
+
+/// Whether `text` is like `192.168.100.200`, which is also a number grouped by points.
+pub(super) fn is_address(text: &str) -> bool {
+    text.split('.').count() == 4 && text.split('.').all(|part| part.parse::<u8>().is_ok())
 }
 
 fn number(text: &str) -> Option<Value> {

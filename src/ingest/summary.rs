@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Location;
+use super::column_options::ColumnOptions;
 use super::convention::Convention;
 use super::error::Count;
 use crate::Kind;
@@ -19,6 +20,8 @@ pub struct Summary {
     pub profiles: u64,
     /// The columns that were indexed, in input order and without the id.
     pub columns: Vec<ColumnSummary>,
+    /// The columns that the options left out.
+    pub skipped_columns: Vec<String>,
     /// What may not have been read as its author meant.
     pub warnings: Vec<Warning>,
 }
@@ -46,7 +49,28 @@ pub struct ColumnSummary {
     pub kind: Kind,
     /// Whether it holds one value, a list or tags.
     pub shape: Shape,
+    /// In an update: the old values that became missing.
+    pub cleared: u64,
+    /// In an update: the old values that became other values.
+    pub replaced: u64,
+    /// In an update: the list items or tags that profiles lost.
+    pub items_removed: u64,
     pub(super) convention: Option<Convention>,
+    /// Those that it was read with.
+    pub(super) options: ColumnOptions,
+}
+
+impl ColumnSummary {
+    pub(super) fn new(
+        name: &str,
+        kind: Kind,
+        shape: Shape,
+        convention: Option<Convention>,
+        options: ColumnOptions,
+    ) -> Self {
+        let name = name.to_owned();
+        Self { name, kind, shape, cleared: 0, replaced: 0, items_removed: 0, convention, options }
+    }
 }
 
 /// Something in the input that was indexed, but perhaps not as its author meant.
@@ -79,7 +103,7 @@ pub enum Warning {
         /// The line that was read as the header.
         header_line: u64,
     },
-    /// A column holds arrays but is not a list or tags, so each array is one text.
+    /// A column holds arrays that cannot be lists, so each array is one text.
     #[non_exhaustive]
     ArraysAsText {
         /// The column's name.
@@ -87,13 +111,21 @@ pub enum Warning {
         /// Where the first array is.
         first: Location,
     },
-    /// The last row became a profile, though its id suggests that it sums up the others.
+    /// The last row was left out, because it holds the totals or the options say so.
     #[non_exhaustive]
-    TotalRow {
-        /// Its id.
-        id: String,
+    SkippedLastRow {
+        /// Its first cell that is filled.
+        label: String,
         /// Where it is.
         location: Location,
+    },
+    /// Rows without an id were left out, as the options say.
+    #[non_exhaustive]
+    SkippedWithoutId {
+        /// How many, in one source.
+        count: u64,
+        /// The first of them.
+        first: Location,
     },
     /// Different spellings became one value.
     #[non_exhaustive]
@@ -113,20 +145,6 @@ pub enum Warning {
         /// Where the header is.
         location: Location,
     },
-    /// A row that repeats the header became a profile.
-    #[non_exhaustive]
-    RepeatedHeader {
-        /// The first such row.
-        first: Location,
-    },
-    /// An id is written as a float, such as `7.0` or `1.23457E+17`. It is kept as that text.
-    #[non_exhaustive]
-    RespelledId {
-        /// The first such id.
-        id: String,
-        /// Where that is.
-        first: Location,
-    },
     /// A source was read in another encoding, although it is valid UTF-8.
     #[non_exhaustive]
     AlsoUtf8 {
@@ -134,12 +152,6 @@ pub enum Warning {
         location: Location,
         /// The name of the encoding that it was read in.
         encoding: &'static str,
-    },
-    /// A list's items are times, which a list can only hold as text.
-    #[non_exhaustive]
-    TimesAsText {
-        /// The column's name.
-        column: String,
     },
     /// Times were cut to whole microseconds.
     #[non_exhaustive]
@@ -201,15 +213,18 @@ impl fmt::Display for Warning {
             ),
             Self::ArraysAsText { column, first } => write!(
                 f,
-                "{first}: column {} holds arrays, and each became one text; \
-                 --list or --tags indexes their items",
+                "{first}: column {} holds arrays, and each is kept as its JSON text; \
+                 only a new column of flat arrays becomes a list",
                 Quoted(column)
             ),
-            Self::TotalRow { id, location } => write!(
+            Self::SkippedLastRow { label, location } => write!(
                 f,
-                "{location}: the last row became a profile with id {}; if it holds totals, remove it",
-                Quoted(id)
+                "{location}: left out the last row, {}; if it is a profile, add --last-row keep",
+                Quoted(label)
             ),
+            Self::SkippedWithoutId { count, first } => {
+                write!(f, "{first}: left out {} without an id, starting here", Count(*count, "row"))
+            }
             Self::MergedSpellings { column, spellings: [first, second], other_columns } => {
                 let [first, second, column] = [first, second, column].map(|text| Quoted(text));
                 write!(f, "{first} and {second} in column {column} became one value")?;
@@ -224,27 +239,10 @@ impl fmt::Display for Warning {
                  add --no-header if it is a profile, or else --header",
                 Quoted(cell)
             ),
-            Self::RepeatedHeader { first } => write!(
-                f,
-                "{first}: this row repeats the header, and became a profile; \
-                 remove it, or give joined files one by one"
-            ),
-            Self::RespelledId { id, first } => write!(
-                f,
-                "{first}: the id {} is kept as that text, and matches no whole number; \
-                 if a spreadsheet or data frame wrote it so, export the ids again as text",
-                Quoted(id)
-            ),
             Self::AlsoUtf8 { location, encoding } => write!(
                 f,
                 "{location}: read as {encoding}, although it is valid UTF-8 too; \
                  if its text is garbled, read it with --encoding utf-8"
-            ),
-            Self::TimesAsText { column } => write!(
-                f,
-                "the list {} holds times, and each became a text; \
-                 --type NAME=date indexes their days in UTC, for ranges and facets",
-                Quoted(column)
             ),
             Self::TruncatedTimes { column, value, first } => write!(
                 f,

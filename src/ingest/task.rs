@@ -1,10 +1,11 @@
 //! One thread's share of the work on a block of rows.
 
+use super::Problem;
 use super::column::RawColumn;
+use super::column_options::ColumnOptions;
 use super::error::Fault;
 use super::location::LineMap;
 use super::rows::Rows;
-use super::{Options, Problem};
 use crate::index::batch::{Profiles, WARM_KEYS};
 
 pub(super) enum Task<'a, 'c> {
@@ -14,42 +15,57 @@ pub(super) enum Task<'a, 'c> {
 }
 
 impl Task<'_, '_> {
-    /// The first of `rows` is record number `first`. `id` is the id column's place and name.
+    /// The first of `rows` is record number `first`.
     pub(super) fn add(
         &mut self,
         rows: &Rows,
         first: u32,
-        id: Option<(usize, &str)>,
-        options: &Options,
+        id: Option<&IdColumn>,
     ) -> Result<(), Fault> {
         match self {
             Self::Ids(profiles, lines) => {
                 rows.lines.iter().zip(first..).for_each(|(&line, record)| lines.push(record, line));
                 let next = u64::from(first) + 1;
                 match id {
-                    Some(id) => add_ids(profiles, rows, id, options),
+                    Some(id) => add_ids(profiles, rows, id),
                     None => Ok(profiles.push_range(next..next + rows.lines.len() as u64)?),
                 }
             }
             Self::Columns(columns) => (columns.iter_mut())
-                .try_for_each(|(place, column)| column.extend(rows, *place, first, options)),
+                .try_for_each(|(place, column)| column.extend(rows, *place, first)),
         }
     }
 }
 
-fn add_ids(
-    profiles: &mut Profiles,
-    rows: &Rows,
-    (place, name): (usize, &str),
-    options: &Options,
-) -> Result<(), Fault> {
+/// Where one layout has its ids.
+#[derive(Clone)]
+pub(super) struct IdColumn {
+    pub(super) position: usize,
+    pub(super) name: String,
+    pub(super) options: ColumnOptions,
+    /// Whether the source has a null of its own, so that `NULL` is an id like any other.
+    pub(super) is_typed: bool,
+}
+
+impl IdColumn {
+    #[inline]
+    pub(super) fn is_missing(&self, id: &str) -> bool {
+        match id.trim() {
+            id if self.is_typed => id.is_empty() || self.options.names_null(id),
+            id => self.options.is_missing(id),
+        }
+    }
+}
+
+fn add_ids(profiles: &mut Profiles, rows: &Rows, column: &IdColumn) -> Result<(), Fault> {
+    let place = column.position;
     let mut ahead = rows.column(place);
     for (row, (id, &line)) in rows.column(place).zip(&rows.lines).enumerate() {
         if row % WARM_KEYS == 0 {
             profiles.warm(ahead.by_ref().take(WARM_KEYS));
         }
-        if options.is_missing(id.trim()) {
-            return Err(Problem::MissingId { column: name.to_owned() }.on_line(line));
+        if column.is_missing(id) {
+            return Err(Problem::MissingId { column: column.name.clone() }.on_line(line));
         }
         profiles.push_text(id).map_err(|error| Problem::from(error).on_line(line))?;
     }

@@ -1,12 +1,13 @@
-//! Keeps the numbers and dates of JSON and Parquet apart from text that looks the same.
+//! Keeps the values of JSON and Parquet apart from CSV text that looks the same.
 //!
-//! Beside `2,5`, the text `1.234` is over a thousand. The JSON number `1.234` never is.
+//! Beside `2,5`, the text `1.234` is over a thousand, and the text `NULL` is missing. The JSON
+//! number `1.234` and the JSON string `"NULL"` are what they say.
 
 use crate::Bitmap;
 use crate::index::batch::{Cells, Ints, Texts};
 
 /// Gives the cells of the `typed` records codes of their own, and tells for each code whether it is
-/// one of those. The column has at most one cell a record.
+/// one of those.
 pub(super) fn separate(typed: &Bitmap, texts: &mut Texts, cells: &mut Cells) -> Vec<bool> {
     let mut are_typed = Vec::new();
     if typed.is_empty() {
@@ -16,7 +17,8 @@ pub(super) fn separate(typed: &Bitmap, texts: &mut Texts, cells: &mut Cells) -> 
     let mut recoded = vec![[None; 2]; texts.len()];
     let mut typed = typed.iter().peekable();
     cells.for_each(|record, code| {
-        let is_typed = typed.next_if_eq(&u64::from(record)).is_some();
+        while typed.next_if(|&earlier| earlier < u64::from(record)).is_some() {}
+        let is_typed = typed.peek() == Some(&u64::from(record));
         new_codes.push(*recoded[code as usize][usize::from(is_typed)].get_or_insert_with(|| {
             new_texts.push(texts.get(code));
             are_typed.push(is_typed);

@@ -1,14 +1,12 @@
 //! Reads data files as changes to an index, in the light of how it was built.
 
-use std::collections::BTreeMap;
-
 use super::collect::Collector;
 use super::held::Held;
-use super::{ColumnSummary, IngestError, Options, Problem, Summary};
-use crate::index::batch::IdList;
-use crate::index::{Attribute, Lists, MergeOptions, Shape};
+use super::{IngestError, Options, Problem, Summary};
+use crate::index::batch::{Batch, IdList};
+use crate::index::{Lists, Overwritten, Profile, Shape};
 use crate::value::text::fold;
-use crate::{FileError, IndexError, Kind, TagIndex};
+use crate::{Id, IdMatching, IndexError, Kind, Query, TagIndex, attr};
 
 /// What an update does to the lists and tags that a profile has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,13 +33,16 @@ impl<'a> Update<'a> {
             Some(stored) => stored,
             None => Options::new().id(given.id.as_ref().ok_or(Problem::NoIdColumn)?),
         };
-        let attributes = index.attributes().map_err(IndexError::from)?;
-        let held = Held::new(attributes.clone());
+        let held = Held::new(index).map_err(IndexError::from)?;
         if let Some(column) = given.id.clone().filter(|id| held.kind(id).is_some()) {
             return Err(Problem::IdIsAttribute { column });
         }
-        let lasting = stored.fitted_to(&attributes, &held).with_roles_of(given);
-        Ok(Self { index, held, options: lasting.clone().overridden_by(given), lasting })
+        let lasting = stored.fitted_to(&held).with_roles_of(given);
+        let options = lasting.clone().overridden_by(given);
+        if options.id_matching() == IdMatching::Exact && index.id_matching() != IdMatching::Exact {
+            return Err(Problem::IdMatchingIsFixed);
+        }
+        Ok(Self { index, held, options, lasting })
     }
 
     pub(super) fn finish(
@@ -49,29 +50,100 @@ impl<'a> Update<'a> {
         collector: Collector,
         mode: Mode,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        let lists = if mode == Mode::Append { Lists::Append } else { Lists::Replace };
-        let (index, mut summary) = collector.finish(|mut batch, columns| {
-            if batch.id_name.is_none() && batch.profiles.records() > 0 {
-                let (highest, len) = (self.index.highest_id()?, batch.profiles.ids.len());
-                highest.checked_add(len.into()).ok_or(IndexError::TooManyProfiles)?;
-                batch.profiles.ids = IdList::Consecutive { first: highest + 1, len };
-            }
-            batch.input_options = Some(self.lasting.clone().remembering(columns).to_record());
-            self.index.updated(batch, lists)
-        })?;
-        for ColumnSummary { name, kind, .. } in &mut summary.columns {
-            let attribute = index.attribute(name).map_err(|error| Problem::Index(error.into()))?;
-            *kind = attribute.map_or(*kind, |attribute| attribute.kind());
+        collector.finish(|batch, summary| self.apply(batch, summary, mode))
+    }
+
+    fn apply(
+        &self,
+        mut batch: Batch,
+        summary: &mut Summary,
+        mode: Mode,
+    ) -> Result<TagIndex, Problem> {
+        if summary.columns.is_empty() && !summary.skipped_columns.is_empty() {
+            return Err(Problem::NothingToStore { skipped: summary.skipped_columns.clone() });
         }
-        Ok((index, summary))
+        if batch.id_name.is_none() && batch.profiles.records() > 0 {
+            let highest = self.index.highest_id().map_err(IndexError::from)?;
+            let len = batch.profiles.ids.len();
+            highest.checked_add(len.into()).ok_or(IndexError::TooManyProfiles)?;
+            batch.profiles.ids = IdList::Consecutive { first: highest + 1, len };
+        }
+        let mut lasting = self.lasting.clone().remembering(&summary.columns);
+        // A zone that came later would move the days of the times that are there.
+        let has_times = self.held.names().any(|name| self.held.kind(name) == Some(Kind::Time));
+        if self.index.time_zone().is_none() && !has_times {
+            lasting.time_zone.clone_from(&self.options.time_zone);
+            batch.time_zone.clone_from(&self.options.time_zone);
+        }
+        batch.input_options = Some(lasting.to_record());
+        let paired = if mode == Mode::Append { self.paired_lists(&batch)? } else { None };
+
+        let lists = if mode == Mode::Append { Lists::Append } else { Lists::Replace };
+        let (new, overwritten) = self.index.updated_counting(batch, lists)?;
+        if let Some((columns, ids)) = paired {
+            self.check_pairs(&new, columns, &ids)?;
+        }
+        for (column, lost) in summary.columns.iter_mut().zip(overwritten) {
+            let Overwritten { cleared, replaced, items_removed, first_id, .. } = lost;
+            (column.cleared, column.replaced) = (cleared, replaced);
+            column.items_removed = items_removed;
+            if let Some(attribute) = new.attribute(&column.name).map_err(IndexError::from)? {
+                column.kind = attribute.kind();
+            }
+            if let Some(id) = first_id
+                && (mode, column.shape, column.kind) == (Mode::Update, Shape::List, Kind::Date)
+            {
+                let column = column.name.clone();
+                return Err(Problem::LosesDates { column, count: items_removed, id });
+            }
+        }
+        Ok(new)
+    }
+
+    /// If `batch` is a log, with a list of dates beside another list: those two, and the profiles
+    /// that have items in both already.
+    fn paired_lists(&self, batch: &Batch) -> Result<Option<([String; 2], Vec<Id>)>, IndexError> {
+        let lists = batch.columns.iter().filter(|column| column.shape != Shape::One);
+        let held = lists.filter_map(|list| Some((&list.name, self.held.kind(&list.name)?)));
+        let dates = held.clone().find(|&(_, kind)| kind == Kind::Date);
+        let other = held.clone().find(|&list| Some(list) != dates);
+        let (Some((dates, _)), Some((other, _)), false) = (dates, other, self.options.unpaired)
+        else {
+            return Ok(None);
+        };
+        let both = Query::all([dates, other].map(|name| attr(name).is_not_null()));
+        let (filled, mut ids) = (self.index.select(both)?, Vec::new());
+        for id in (0..batch.profiles.ids.len()).map(|row| batch.profiles.ids.get(row)) {
+            if filled.contains(&id)? {
+                ids.push(id);
+            }
+        }
+        Ok(Some(([other.clone(), dates.clone()], ids)))
+    }
+
+    /// Refuses rows that differ from those of earlier loads, as one load would have.
+    fn check_pairs(&self, new: &TagIndex, columns: [String; 2], ids: &[Id]) -> Result<(), Problem> {
+        let items = |profile: Option<Profile>| {
+            let mut entries = profile.map(|profile| profile.entries).unwrap_or_default();
+            entries.retain(|entry| columns.iter().any(|name| fold(name) == fold(&entry.name)));
+            entries
+        };
+        let [before, after] = [self.index, new].map(|index| index.profiles(ids));
+        let [before, after] = [before.map_err(IndexError::from)?, after.map_err(IndexError::from)?];
+        for ((id, before), after) in ids.iter().zip(before).zip(after) {
+            if items(before) != items(after) {
+                return Err(Problem::PairedLists { columns: columns.into(), id: id.clone() });
+            }
+        }
+        Ok(())
     }
 }
 
 impl Options {
     /// Catches up with what merges and edits have made of the index since it was built.
-    fn fitted_to(mut self, attributes: &[Attribute], held: &Held) -> Self {
+    fn fitted_to(mut self, held: &Held) -> Self {
         self.kinds.retain(|(name, kind)| held.kind(name).is_none_or(|held| held == *kind));
-        for attribute in attributes.iter().filter(|attribute| !attribute.name().is_empty()) {
+        for attribute in held.attributes() {
             self.admit(attribute.name());
             self.set_shape(attribute.name(), attribute.shape());
             if attribute.kind() == Kind::Exact {
@@ -93,6 +165,7 @@ impl Options {
         }
         self.lists.extend_from_slice(&given.lists);
         self.tags.extend_from_slice(&given.tags);
+        self.unpaired |= given.unpaired;
         self
     }
 
@@ -110,10 +183,18 @@ impl Options {
             last_wins: given.last_wins || self.last_wins,
             excluded: [self.excluded, given.excluded].concat(),
             delimiter: given.delimiter.or(self.delimiter),
-            encoding: given.encoding.or(self.encoding),
+            encoding: given.encoding,
+            quoting: given.quoting.or(self.quoting),
+            sheet: given.sheet,
+            header_rows: given.header_rows,
+            last_row: given.last_row,
+            pad_rows: given.pad_rows || self.pad_rows,
+            skip_missing_ids: given.skip_missing_ids || self.skip_missing_ids,
+            column_nulls: [self.column_nulls, given.column_nulls].concat(),
+            time_zone: given.time_zone.or(self.time_zone),
             date_format: given.date_format.or(self.date_format),
             decimal_comma: given.decimal_comma.or(self.decimal_comma),
-            has_header: given.has_header.or(self.has_header),
+            has_header: given.has_header.or(given.header_rows.map(|_| true)).or(self.has_header),
             no_title: given.no_title || self.no_title,
             ..self
         }
@@ -144,28 +225,4 @@ impl Options {
 fn remove(names: &mut Vec<String>, name: &str) {
     let key = fold(name);
     names.retain(|other| fold(other) != key);
-}
-
-impl MergeOptions {
-    /// The options that `parts` were built with: the last value wins if it did in all of them.
-    /// The result remembers a column's decimal mark or order of day and month unless they disagree.
-    ///
-    /// # Errors
-    ///
-    /// If a part's file is damaged.
-    pub fn stored_in<'a>(parts: impl IntoIterator<Item = &'a TagIndex>) -> Result<Self, FileError> {
-        let stored: Vec<_> = parts.into_iter().map(Options::stored_in).collect::<Result<_, _>>()?;
-        let last_wins = stored.iter().all(|part| part.as_ref().is_some_and(|it| it.last_wins));
-        let shown = || stored.iter().flatten().flat_map(|part| part.settled.clone());
-        let mut settled: BTreeMap<_, _> = shown().collect();
-        for (key, convention) in shown() {
-            if settled.get(&key) == Some(&convention.other()) {
-                settled.remove(&key);
-            }
-        }
-        let mut options = Self::default().last_wins(last_wins);
-        let first = stored.into_iter().flatten().next();
-        options.input_options = first.map(|first| Options { settled, ..first }.to_record());
-        Ok(options)
-    }
 }

@@ -3,8 +3,11 @@
 mod csv;
 mod doubts;
 mod equivalence;
+mod headers;
+mod ids;
 mod json;
 mod kinds;
+mod lists;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -13,7 +16,11 @@ mod sources;
 mod spellings;
 mod tables;
 mod threads;
+mod times;
+mod totals;
 mod update;
+mod update_guards;
+mod values;
 mod workbooks;
 
 use ewah::ingest::{IngestError, Options, Reader, Summary};
@@ -33,6 +40,45 @@ fn read(csv: impl AsRef<[u8]>, options: &Options) -> (TagIndex, Summary) {
 fn assert_refused(csv: impl AsRef<[u8]>, options: &Options, expected: &str) {
     let message = try_read(csv, options).map(|(_, summary)| summary).unwrap_err().to_string();
     assert!(message.starts_with(expected), "{message}");
+}
+
+/// A sample of what some program writes.
+fn case(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// Checks that reading fails on this line, with a message that names this way out.
+#[track_caller]
+fn assert_stops(csv: impl AsRef<[u8]>, options: &Options, line: u64, way_out: &str) {
+    let error = try_read(csv, options).map(|(_, summary)| summary).unwrap_err();
+    assert_eq!(error.location().and_then(|location| location.line), Some(line), "{error}");
+    assert!(error.to_string().contains(way_out), "{error}");
+}
+
+fn try_update(
+    index: &TagIndex,
+    csv: impl AsRef<[u8]>,
+    options: &Options,
+) -> Result<(TagIndex, Summary), IngestError> {
+    Reader::new(options).update(index, [Source::reader("new.csv", csv.as_ref())])
+}
+
+fn try_append(
+    index: &TagIndex,
+    csv: impl AsRef<[u8]>,
+    options: &Options,
+) -> Result<(TagIndex, Summary), IngestError> {
+    Reader::new(options).append(index, [Source::reader("new.csv", csv.as_ref())])
+}
+
+/// The values of one profile's attribute, sorted and separated by slashes.
+#[track_caller]
+fn values(index: &TagIndex, id: impl Into<ewah::Id>, name: &str) -> String {
+    let entries = index.profile(id).unwrap().unwrap().entries;
+    let values = entries.into_iter().filter(|entry| entry.name == name).flat_map(|it| it.values);
+    let mut values = Vec::from_iter(values.map(|value| value.to_string()));
+    values.sort();
+    values.join("/")
 }
 
 /// The ids that match, separated by spaces.

@@ -57,7 +57,7 @@ impl<'a> Object<'a> {
                 _ if !records.wants(key) => records.push(key, Cell::MISSING),
                 b"null" => records.push(key, Cell::MISSING),
                 b"true" | b"false" => records.push(key, Cell::Text(value)),
-                [b'"', ..] => records.push(key, Cell::Text(&unquote(value, path)?)),
+                [b'"', ..] => records.push(key, Cell::String(&unquote(value, path)?)),
                 [b'[', ..] => records.push(key, Cell::Array(value)),
                 _ => records.push(key, Cell::Typed(value)),
             }?;

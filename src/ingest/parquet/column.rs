@@ -78,8 +78,10 @@ impl<'a> Column<'a> {
 
     pub(super) fn next_cell(&mut self) -> Result<Cell<'_>, Problem> {
         if self.descriptor.max_rep_level() == 0 {
-            self.next_value()?;
-            let cell = if self.spelling.is_typed() { Cell::Typed } else { Cell::Text };
+            if !self.next_value()? {
+                return Ok(Cell::MISSING);
+            }
+            let cell = if self.spelling.is_typed() { Cell::Typed } else { Cell::String };
             return Ok(cell(&self.value));
         }
         self.array.clear();

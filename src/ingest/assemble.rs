@@ -1,0 +1,117 @@
+//! Checks the collected rows as a whole, and has them indexed.
+
+use foldhash::HashSet;
+
+use super::collect::Collector;
+use super::column::RawColumn;
+use super::finish::Earlier;
+use super::location::LineMap;
+use super::{IngestError, Problem, Summary, float_ids, pairs};
+use crate::index::Shape;
+use crate::index::batch::{Batch, threads_for_cells};
+use crate::value::text::fold;
+use crate::{IdMatching, IndexError, Kind, TagIndex, threads};
+
+impl Collector<'_> {
+    /// Makes a new index of all the rows.
+    pub(super) fn build(self) -> Result<(TagIndex, Summary), IngestError> {
+        let options = self.options;
+        self.finish(|mut batch, summary| {
+            batch.time_zone.clone_from(&options.time_zone);
+            batch.input_options = Some(options.clone().remembering(&summary.columns).to_record());
+            Ok(TagIndex::from_batch(batch)?)
+        })
+    }
+
+    /// Reads the values, each column in the kind that is held for it, and has `make` index them.
+    pub(super) fn finish(
+        mut self,
+        make: impl FnOnce(Batch, &mut Summary) -> Result<TagIndex, Problem>,
+    ) -> Result<(TagIndex, Summary), IngestError> {
+        self.check_rows()?;
+        let mut summary = Summary {
+            rows: self.rows(),
+            profiles: self.profiles.ids.len().into(),
+            columns: Vec::new(),
+            skipped_columns: self.skipped,
+            warnings: self.warnings,
+        };
+        let last_wins = self.columns.iter().all(|it| it.options.last_wins);
+        let flag_like_tags = flag_like_tags(&self.columns, self.held.names(), &self.lines);
+        let most = threads_for_cells(self.columns.iter().map(RawColumn::len));
+        let finished = threads::map(most, self.columns.into_iter(), |column| {
+            let convention = self.options.settled.get(&*fold(&column.name)).copied();
+            let earlier = Earlier { kind: self.held.kind(&column.name), convention };
+            let mut own = Summary::default();
+            (column.finish(earlier, &self.lines, &mut own), own)
+        });
+        let mut columns = Vec::new();
+        for (column, own) in finished {
+            let mut column = column?;
+            column.is_declared = self.given.kind_of(&column.name).is_some();
+            columns.push(column);
+            summary.columns.extend(own.columns);
+            summary.warnings.extend(own.warnings);
+        }
+        for (key, error) in flag_like_tags {
+            let given = summary.columns.iter().find(|column| fold(&column.name) == key);
+            if given.map(|column| column.kind).or(self.held.kind(&key)) == Some(Kind::Flag) {
+                return Err(error);
+            }
+        }
+        let (profiles, id_name) = (self.profiles, self.id_name);
+        let batch = Batch { profiles, columns, id_name, last_wins, ..Batch::default() };
+        let index = make(batch, &mut summary).map_err(|problem| locate(problem, &self.lines))?;
+        summary.gather_case_merges();
+        Ok((index, summary))
+    }
+
+    /// The checks that need all rows, but no column's kind.
+    fn check_rows(&mut self) -> Result<(), IngestError> {
+        if let Some(column) = &self.id_name
+            && self.profiles.matching != IdMatching::Exact
+        {
+            float_ids::restore(&mut self.profiles, self.held.index.as_ref(), column, &self.lines)?;
+        }
+        for column in &mut self.columns {
+            column.check_commas(&self.profiles, &self.lines)?;
+            if column.first_array.is_some() && self.held.kind(&column.name).is_none() {
+                column.unpack_arrays();
+            }
+        }
+        if !self.options.unpaired {
+            pairs::check(&self.profiles, &self.columns, &self.lines)?;
+        }
+        Ok(())
+    }
+}
+
+/// The tags that have the name of an attribute, each with the error for when that is a flag. A
+/// flag's name alone is a condition already.
+fn flag_like_tags<'a>(
+    columns: &'a [RawColumn],
+    held: impl Iterator<Item = &'a str>,
+    lines: &LineMap,
+) -> Vec<(String, IngestError)> {
+    let others = columns.iter().filter(|it| it.shape == Shape::One).map(|it| it.name.as_str());
+    let names: HashSet<_> = others.chain(held).map(fold).collect();
+    let mut clashes = Vec::new();
+    for column in columns.iter().filter(|column| column.shape == Shape::Tags) {
+        let mut unmet = names.clone();
+        while let Some((record, tag)) = column.find(|tag| unmet.contains(&*fold(tag))) {
+            let key = fold(tag).into_owned();
+            unmet.remove(key.as_str());
+            let problem = Problem::TagIsFlag { column: column.name.clone(), tag: tag.to_owned() };
+            clashes.push((key, problem.at(lines.locate(record))));
+        }
+    }
+    clashes
+}
+
+/// Turns the record numbers in `problem` into files and lines.
+fn locate(problem: Problem, lines: &LineMap) -> IngestError {
+    let Problem::Index(IndexError::Conflict(conflict)) = problem else { return problem.into() };
+    let [earlier, later] = conflict.records.map(|record| lines.locate(record));
+    let (column, id, values) = (conflict.attribute, conflict.id, Box::new(conflict.values));
+    Problem::Conflict { column, id, values, earlier }.at(later)
+}
