@@ -1,8 +1,7 @@
 //! Tells when row numbers would pass for the ids that a column holds.
 
 use crate::ingest::Options;
-use crate::query::tree::Expr;
-use crate::{FileError, Query, TagIndex};
+use crate::{FileError, TagIndex};
 
 impl TagIndex {
     /// The first column that is named like an id, such as `id`, `user_id` or `CustomerID`, if the
@@ -13,31 +12,12 @@ impl TagIndex {
     ///
     /// If the file is damaged.
     pub fn overlooked_id_column(&self) -> Result<Option<String>, FileError> {
-        if !self.is_numbered() || Options::stored_in(self)?.is_some_and(|it| it.has_row_numbers()) {
+        if !self.is_numbered() || Options::stored_in(self)?.is_some_and(|it| it.row_numbers) {
             return Ok(None);
         }
         let attributes = self.attributes()?;
         let mut names = attributes.iter().map(|attribute| attribute.name());
         Ok(names.find(|name| is_named_like_id(name)).map(str::to_owned))
-    }
-}
-
-impl Query {
-    /// Whether it chooses profiles by `@id`. It takes time linear in the query's length.
-    pub fn has_ids(&self) -> bool {
-        self.expr().is_ok_and(has_ids)
-    }
-}
-
-fn has_ids(expr: &Expr) -> bool {
-    match expr {
-        Expr::Ids(_) => true,
-        Expr::Not(operand) => has_ids(operand),
-        Expr::And(operands)
-        | Expr::Or(operands)
-        | Expr::Xor(operands)
-        | Expr::AtLeast(_, operands) => operands.iter().any(has_ids),
-        _ => false,
     }
 }
 

@@ -138,18 +138,19 @@ impl TagIndex {
 
     /// Writes the index to `path`, which holds either what it did before or the whole index,
     /// whatever fails. A symbolic link to a file stays, and that file is replaced.
-    /// It waits for any other writer of the file, and keeps its permissions.
+    /// It waits for any other writer of the file, and keeps its permissions, ACL and extended
+    /// attributes. A device or a pipe is written as a stream.
     ///
     /// # Errors
     ///
-    /// If the file cannot be written, or `path` is a folder, a device or a pipe.
+    /// If the file cannot be written, lacks write permission, or is a folder.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         Replacement::begin(path.as_ref())?.commit(self.as_bytes())
     }
 
     /// Saves the index that `make` returns, and keeps other writers of `path` waiting from before
     /// it is called. So if it reads the file, no change that another writer makes is lost. Readers
-    /// never wait. `make` must not save to `path` itself, which would wait for ever.
+    /// never wait. If `make` saves to `path` itself, that is an error.
     ///
     /// ```
     /// use ewah::TagIndex;

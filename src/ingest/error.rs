@@ -64,16 +64,6 @@ pub enum Problem {
         /// The encoding's name.
         encoding: &'static str,
     },
-    /// An update's source is valid UTF-8, and the encoding stored in the index would garble that.
-    #[error(
-        "this looks like UTF-8, but the index was built from {encoding}; \
-        say which it is with --encoding utf-8 or --encoding {encoding}"
-    )]
-    #[non_exhaustive]
-    LooksLikeUtf8 {
-        /// The stored encoding's name.
-        encoding: &'static str,
-    },
     /// The source is a known kind of file, but not one that can be read as data.
     #[error("this is {0}")]
     NotData(OtherFormat),

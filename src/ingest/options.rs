@@ -45,7 +45,7 @@ pub struct Options {
     /// Each with its column.
     pub(super) column_nulls: Vec<(String, String)>,
     pub(super) time_zone: Option<TimeZone>,
-    pub(super) row_numbers: bool,
+    pub(crate) row_numbers: bool,
     pub(super) skip_missing_ids: bool,
     pub(super) unpaired: bool,
     /// What each column, by folded name, showed in an earlier build.
@@ -216,11 +216,6 @@ impl Options {
     pub fn row_numbers(mut self, row_numbers: bool) -> Self {
         self.row_numbers = row_numbers;
         self
-    }
-
-    /// Whether [`row_numbers`](Self::row_numbers) is set.
-    pub fn has_row_numbers(&self) -> bool {
-        self.row_numbers
     }
 
     /// Whether rows without an id are left out and counted, instead of being an error.

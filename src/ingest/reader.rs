@@ -253,10 +253,7 @@ impl<'a> Reader<'a> {
         let (mut csv, headers) = CsvReader::open(text, dialect, encoding, self.options)?;
         let rows = csv.read()?;
         let names = match headers {
-            Some(headers) => {
-                let headers: Vec<_> = headers.iter().map(String::as_str).enumerate().collect();
-                header::names(&headers, &mut collector.warnings)
-            }
+            Some(headers) => headers,
             None if rows.lines.is_empty() => return Err(Problem::Empty.into()),
             None => (0..rows.width).map(header::numbered).collect(),
         };

@@ -121,11 +121,17 @@ impl<'a, 'o> Records<'a, 'o> {
         if let Some(&key) = self.keys.get(name) {
             return Ok(key);
         }
+        let key = self.new_key(name)?;
+        self.keys.insert(name.to_owned(), key);
+        Ok(key)
+    }
+
+    /// A key of its own for a column whose header may repeat another's.
+    pub(super) fn new_key(&mut self, name: &str) -> Result<Key, Problem> {
         if self.fields.len() == MAX_COLUMNS {
             return Err(Problem::TooManyColumns);
         }
         let key = Key(self.fields.len() as u32);
-        self.keys.insert(name.to_owned(), key);
         let is_wanted = self.collector.roles.may_use(name);
         self.fields.push(Field { name: name.to_owned(), is_wanted });
         Ok(key)
@@ -275,8 +281,9 @@ impl<'a, 'o> Records<'a, 'o> {
 
     fn learn_layout(&mut self, keys: &[Key]) -> Result<Layout, Problem> {
         let mut seen = HashSet::new();
-        for field in keys.iter().map(|key| &self.fields[key.0 as usize]) {
-            if field.is_wanted && !seen.insert(field.name.trim()) {
+        for &key in keys {
+            let field = &self.fields[key.0 as usize];
+            if field.is_wanted && !seen.insert(key) {
                 return Err(Problem::RepeatedKey { column: field.name.clone() });
             }
         }

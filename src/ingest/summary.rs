@@ -137,22 +137,6 @@ pub enum Warning {
         /// If they differ only in letter case, the number of later columns with such a pair.
         other_columns: u64,
     },
-    /// The header has numbers or dates, so it may be the first profile.
-    #[non_exhaustive]
-    HeaderLooksLikeData {
-        /// The first such cell.
-        cell: String,
-        /// Where the header is.
-        location: Location,
-    },
-    /// A source was read in another encoding, although it is valid UTF-8.
-    #[non_exhaustive]
-    AlsoUtf8 {
-        /// The source.
-        location: Location,
-        /// The name of the encoding that it was read in.
-        encoding: &'static str,
-    },
     /// Times were cut to whole microseconds.
     #[non_exhaustive]
     TruncatedTimes {
@@ -233,17 +217,6 @@ impl fmt::Display for Warning {
                 }
                 f.write_str("; --type NAME=exact keeps spellings apart")
             }
-            Self::HeaderLooksLikeData { cell, location } => write!(
-                f,
-                "{location}: this row was read as the header, although {} looks like data; \
-                 add --no-header if it is a profile, or else --header",
-                Quoted(cell)
-            ),
-            Self::AlsoUtf8 { location, encoding } => write!(
-                f,
-                "{location}: read as {encoding}, although it is valid UTF-8 too; \
-                 if its text is garbled, read it with --encoding utf-8"
-            ),
             Self::TruncatedTimes { column, value, first } => write!(
                 f,
                 "{first}: times in column {} were cut to whole microseconds, starting with {}; \

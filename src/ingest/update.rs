@@ -71,7 +71,7 @@ impl<'a> Update<'a> {
         let mut lasting = self.lasting.clone().remembering(&summary.columns);
         // A zone that came later would move the days of the times that are there.
         let has_times = self.held.names().any(|name| self.held.kind(name) == Some(Kind::Time));
-        if self.index.time_zone().is_none() && !has_times {
+        if self.index.time_zone().is_none() && self.index.format_version() > 1 && !has_times {
             lasting.time_zone.clone_from(&self.options.time_zone);
             batch.time_zone.clone_from(&self.options.time_zone);
         }
@@ -79,7 +79,7 @@ impl<'a> Update<'a> {
         let paired = if mode == Mode::Append { self.paired_lists(&batch)? } else { None };
 
         let lists = if mode == Mode::Append { Lists::Append } else { Lists::Replace };
-        let (new, overwritten) = self.index.updated_counting(batch, lists)?;
+        let (new, overwritten) = self.index.updated(batch, lists)?;
         if let Some((columns, ids)) = paired {
             self.check_pairs(&new, columns, &ids)?;
         }
@@ -146,8 +146,8 @@ impl Options {
         for attribute in held.attributes() {
             self.admit(attribute.name());
             self.set_shape(attribute.name(), attribute.shape());
-            if attribute.kind() == Kind::Exact {
-                self.set_kind(attribute.name(), Kind::Exact);
+            if attribute.kind() == Kind::Exact || attribute.is_declared() {
+                self.set_kind(attribute.name(), attribute.kind());
             }
         }
         self

@@ -13,6 +13,18 @@ impl Folder {
 }
 
 #[test]
+fn an_update_says_what_it_overwrites_and_skips() {
+    let folder = Folder::new();
+    folder.write("log.csv", "id,day,plan,note\n1,2026-03-01,a,x\n1,2026-03-02,a,y\n");
+    folder.line("build log.csv --id id --list day --exclude note -o log.ewi").prints("");
+    folder.write("new.csv", "id,day,plan,note\n1,2026-03-03,,z\n");
+    folder.line("update log.ewi new.csv").fails(1).says("--append").says("--replace");
+    let outcome = folder.line("update log.ewi new.csv --replace").prints("");
+    outcome.says("cleared 1, removed 2 list items").says("skipped column `note`");
+    folder.line("facet log.ewi day").prints("2026-03-03\t1\n");
+}
+
+#[test]
 fn an_update_replaces_clears_and_keeps() {
     let folder = Folder::new();
     let changes = "id,programmer,age,city\n30,no,,Oslo\n50,yes,20.5,\n";

@@ -31,7 +31,7 @@ fn utf16_without_a_mark_names_its_flag() {
 fn an_unknown_column_shows_how_the_header_was_read() {
     let unknown = "data.csv: no column is named `id`; the";
     assert_refused("id x\n1 a", &by_id(), &format!("{unknown} only column is `id x`"));
-    assert_refused("7,ann\n8,bob", &by_id(), &format!("{unknown} columns start with `7`, `ann`"));
+    assert_refused("a,ann\nb,bob", &by_id(), &format!("{unknown} columns start with `a`, `ann`"));
 }
 
 #[test]

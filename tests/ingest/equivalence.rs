@@ -112,11 +112,13 @@ impl Table {
 
     /// A build refuses the name of a column that it lacks.
     fn options(&self) -> Options {
-        self.columns.iter().fold(Options::new().id("id"), |options, &column| match column {
-            "exact" => options.kind(column, Kind::Exact),
-            "tags" => options.tags(column),
-            "list" | "days" => options.list(column),
-            _ => options,
+        self.columns.iter().fold(Options::new().id("id").unpaired(true), |options, &column| {
+            match column {
+                "exact" => options.kind(column, Kind::Exact),
+                "tags" => options.tags(column),
+                "list" | "days" => options.list(column),
+                _ => options,
+            }
         })
     }
 }
@@ -161,8 +163,11 @@ fn updates_agree_with_a_build_of_the_changed_table() {
             let text = if is_json { changes.json() } else { changes.csv() };
             let (options, source) = (Options::new(), [Source::reader("changes", text.as_bytes())]);
             let reader = Reader::new(&options);
-            let changed =
-                if appends { reader.append(&index, source) } else { reader.update(&index, source) };
+            let changed = if appends {
+                reader.append(&index, source)
+            } else {
+                reader.replace(&index, source)
+            };
             index = changed.unwrap_or_else(|error| panic!("seed {seed}: {error}")).0;
             table.apply(&changes, appends);
             assert_same(&index, &read(table.csv(), &table.options()).0, seed);

@@ -79,10 +79,10 @@ fn numbers_keep_their_text() {
 }
 
 #[test]
-fn arrays_feed_tags_and_are_otherwise_text_with_a_warning() {
+fn arrays_feed_tags_and_nested_ones_are_text_with_a_warning() {
     let text = "{\"t\": null}\n{\"t\": [\"a,b\", 1.10, null]}\n{\"t\": []}";
     assert_eq!(ids(&read(text, &Options::new().tags("t")).0, r#""a,b" AND "1.10""#), "2");
-    let (index, summary) = read(text, &Options::new());
+    let (index, summary) = read(text.replace("1.10", "[1]"), &Options::new());
     assert_eq!(ids(&index, "t = '[]'"), "3");
     let [warning] = &warnings(&summary)[..] else { panic!("{summary:?}") };
     assert!(warning.starts_with("data.csv, line 2: column `t` holds arrays"), "{warning}");
@@ -94,7 +94,7 @@ fn errors_name_the_line() {
     for (record, expected) in [
         (&br#"{"id": 2, "n": "x"}"#[..], "`x` in column `n` is not of kind int"),
         (br#"{"id": 2, "n": 1, "n": 2}"#, "the key `n` comes twice"),
-        (br#"{"id": 2, "a.b": 1, "A": {"b": 2}}"#, "the key `A.b` comes twice"),
+        (br#"{"id": 2, "a.b": 1, "a": {"b": 2}}"#, "the key `a.b` comes twice"),
         (br#"{"n": 2}"#, "the id in column `id` is missing"),
         (br#"{"id": null}"#, "the id in column `id` is missing"),
         (br#"{"id": 1, "n": 6}"#, "id `1` has `6` in column `n`, but `5` at data.csv, line 1"),

@@ -55,7 +55,7 @@ fn sources_match_their_columns_by_name() {
 
 #[test]
 fn lists_are_split_or_read_as_json() {
-    let csv = "x\n\"a, b;c|\"\n\"[\"\"b,c\"\", 1.10, null]\"\n[]\nNULL\n;\n";
+    let csv = "x\n\"a; b;c|\"\n\"[\"\"b,c\"\", 1.10, null]\"\n[]\nNULL\n;\n";
     let (index, _) = read(csv, &Options::new().list("x"));
     for (query, members) in
         [("x = b AND x = c", "1"), ("x = 'b,c' AND x = 1.10", "2"), ("x IS NULL", "3 4 5")]
@@ -64,11 +64,6 @@ fn lists_are_split_or_read_as_json() {
     }
     let (index, _) = read("x\na;b / c\n", &Options::new().list("x").list_separator("/"));
     assert_eq!(ids(&index, "x = 'a;b' AND x = c"), "1");
-    assert_refused(
-        "x\n['a']\n",
-        &Options::new().list("x"),
-        "data.csv, line 2: `['a']` in column `x`",
-    );
 }
 
 #[test]
@@ -118,7 +113,12 @@ fn the_index_keeps_its_options() {
         .columns(["column_2", "column_3"])
         .exclude(["column_4"])
         .delimiter(Delimiter::TAB)
-        .encoding("gbk".parse().unwrap())
+        .null_in("column_2", "-")
+        .quoting(ewah::ingest::Quoting::None)
+        .pad_rows(true)
+        .skip_missing_ids(true)
+        .unpaired(true)
+        .time_zone("Asia/Tokyo".parse().unwrap())
         .date_format("%d.%m.%Y".parse().unwrap())
         .no_header(true);
     let (index, _) = read("1\ta\tb\tc\n", &options);

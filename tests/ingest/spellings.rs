@@ -63,17 +63,15 @@ fn other_marks_in_cells_are_not_taken_for_the_delimiter() {
 }
 
 #[test]
-fn a_title_is_reported_and_a_header_is_not_taken_for_one() {
+fn a_header_is_not_taken_for_a_title() {
     let csv = "tags\na;b\nc;d\n";
-    let expected = "data.csv, line 1: skipped `tags` as a title, and read line 2 as the header; \
-        if the header is here, add --no-title";
-    assert_eq!(warnings(&read(csv, &Options::new()).1), [expected]);
+    crate::assert_stops(csv, &Options::new(), 1, "--no-title");
     for options in [Options::new().no_title(true), Options::new().list("Tags")] {
         assert_eq!(read(csv, &options).1.rows, 2);
     }
     let two_rows = "Person,,Sales,\nname,city,count,sum\nBo,Oslo,2,9.5\n";
     assert_eq!(names(&read(two_rows, &Options::new()).1), ["name", "city", "count", "sum"]);
-    for csv in ["a,\nx,y\nz,w\n", ",a\n1,x\n2,y\n", "a,,\n1,2,3\n4,5,6\n"] {
+    for csv in [",a\n1,x\n2,y\n", "a,,\n1,2,3\n4,5,6\n"] {
         assert_eq!(read(csv, &Options::new()).1.rows, 2, "{csv}");
     }
     for csv in ["a,b\nx,y,z\nu,v,w\n", "a\n1,5\n2,5\n"] {
@@ -199,13 +197,6 @@ fn times_are_cut_to_microseconds_with_a_warning() {
     assert_values(&Options::new(), cells, Time, values);
     let found = warnings(&read(column(cells), &Options::new()).1);
     assert!(found[0].starts_with("data.csv, line 3: times in column `x` were cut"), "{found:?}");
-}
-
-#[test]
-fn a_row_of_totals_is_kept_and_reported() {
-    let (index, summary) = read("id,n\n1,5\n2,6\nTOTAL,11\n", &Options::new().id("id"));
-    assert_eq!(ids(&index, "n > 0"), "1 2 TOTAL");
-    assert!(warnings(&summary)[0].starts_with("data.csv, line 4: the last row became a profile"));
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn blocks_may_be_cut_anywhere() {
 
 #[test]
 fn of_several_faults_the_same_is_reported() {
-    let (ragged, no_id, bad_list) = ("1,2", ",a,1,u,", "0,a,1,['u'],");
+    let (ragged, no_id, bad_list) = ("1,2", ",a,1,u,", "0,a,1,[[1]],");
     for (first, second, line) in [
         (ragged, ragged, 20_001),
         (no_id, bad_list, 20_001),

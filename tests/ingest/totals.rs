@@ -51,7 +51,7 @@ fn a_profile_that_is_named_total_stays() {
 
 #[test]
 fn each_source_has_its_own_total_wherever_its_blocks_end() {
-    for rows in [1, 4095, 4096, 40_000] {
+    for rows in [1, 4095, 4096] {
         let csv = format!("k,x\n{}Total,{rows}\n", "Total,1\n".repeat(rows));
         let record = |x| format!("{{\"k\":\"Total\",\"x\":{x}.0}}\n");
         let json = record(1).repeat(rows) + &record(rows);

@@ -84,7 +84,8 @@ fn other_bad_rows_are_named() {
     assert_refused(&index, "id,x\n2,5\n,6", "new.csv, line 3: the id in column `id` is missing");
     assert_refused(&index, "id,x\n2,5\n2,6", "new.csv, line 3: id `2` has `6` in column `x`");
     assert_refused(&index, "x\n5", "new.csv: no column is named `id`");
-    assert_refused(&index, "id,x\n2,1e300", "`x` holds int values");
+    let error = try_update(&index, "id,x\n2,1.5e300", &Options::new()).unwrap_err();
+    assert!(error.to_string().contains("would be rounded"), "{error}");
 }
 
 #[test]
@@ -185,15 +186,9 @@ fn the_cell_that_is_no_flag_is_blamed_wherever_it_stands() {
 }
 
 #[test]
-fn a_tag_with_the_name_of_an_old_attribute_is_named_with_its_row() {
-    let (index, _) = read("id,t,hair,empty\n1,a,long,", &by_id().tags("t"));
-    for tag in ["hair", "empty"] {
-        assert_refused(
-            &index,
-            &format!("id,t\n1,t\n2,{tag}"),
-            &format!("new.csv, line 3: the tag `{tag}`"),
-        );
-    }
+fn a_tag_with_the_name_of_an_old_flag_is_named_with_its_row() {
+    let (index, _) = read("id,t,vip\n1,a,yes", &by_id().tags("t"));
+    assert_refused(&index, "id,t\n1,t\n2,vip", "new.csv, line 3: the tag `vip`");
 }
 
 #[test]
@@ -202,25 +197,6 @@ fn an_attribute_is_not_taken_for_the_id() {
         let (index, _) = read("id,user,x\n1,2,a\n2,3,b", &options);
         let error = try_update(&index, "user,x\n2,c", &Options::new().id("User")).unwrap_err();
         assert!(error.to_string().starts_with("`User` is an attribute"), "{error}");
-    }
-}
-
-#[test]
-fn a_stored_encoding_does_not_garble_utf8() {
-    for (label, own, text) in
-        [("latin1", &b"Jos\xe9"[..], "José"), ("gbk", b"\xb1\xb1\xbe\xa9", "北京")]
-    {
-        let (index, _) = read("id,x\n1,a", &by_id().encoding(label.parse().unwrap()));
-        let (csv, json) = (format!("id,x\n2,{text}"), format!(r#"{{"id": 2, "x": "{text}"}}"#));
-        for utf8 in [csv, json] {
-            assert_refused(&index, &utf8, "new.csv: this looks like UTF-8");
-            let given = Options::new().encoding("utf-8".parse().unwrap());
-            assert_eq!(shown(&try_update(&index, &utf8, &given).unwrap()), text);
-        }
-        let bytes = [b"id,x\n2,", own].concat();
-        let source = Source::reader("new.csv", &bytes[..]);
-        let (index, summary) = Reader::new(&Options::new()).update(&index, [source]).unwrap();
-        assert_eq!((&*shown(&index), summary.warnings.len()), (text, 0));
     }
 }
 
@@ -262,17 +238,6 @@ fn a_merge_remembers_only_what_its_parts_agree_on() {
             assert_refused(&merged(&mixed), &new, &format!("new.csv, line 2: `{open}`"));
         }
     }
-}
-
-#[test]
-fn a_stored_utf16_does_not_swallow_ascii() {
-    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
-    let (index, summary) =
-        read(wide("x\na"), &Options::new().encoding("utf-16le".parse().unwrap()));
-    assert!(summary.warnings.is_empty());
-    assert_refused(&index, "x\nb\n", "new.csv: this looks like UTF-8");
-    let source = Source::reader("new.csv", std::io::Cursor::new(wide("x\nb")));
-    assert_eq!(shown(&Reader::new(&Options::new()).update(&index, [source]).unwrap().0), "b");
 }
 
 #[test]

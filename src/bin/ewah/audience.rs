@@ -126,7 +126,7 @@ impl Chosen {
     pub fn query(&self, index: &TagIndex, if_nobody: IfNobody) -> Result<Query> {
         let Some(file) = &self.ids else {
             let query = given_query(self.query.as_deref(), self.query_file.as_ref())?;
-            if query.has_ids() {
+            if query.mentions_ids() {
                 check_ids_are_meant(index, self.row_numbers)?;
             }
             return Ok(query);
@@ -201,7 +201,7 @@ impl<'a> Listed<'a> {
 impl Profiles {
     /// The members, after a warning for each value in `query` that no profile has.
     pub fn select(&self, query: &Query) -> Result<Selection<'_>> {
-        if query.has_ids() {
+        if query.mentions_ids() {
             check_ids_are_meant(&self.index, self.row_numbers)?;
         }
         // Alone first: joined to the ids, the query would no longer point into its text.

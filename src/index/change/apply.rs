@@ -86,7 +86,9 @@ impl TagIndex {
             let row = |record| placement.rows[batch.profiles.rows.get(record as usize) as usize];
             rows.extend(column.cells.records.iter().map(row).filter(|&row| row < self.file.rows()));
         }
-        let zone = self.time_zone().cloned().or(batch.time_zone.take());
+        // Version 1 counts every day in UTC, and the edited file must go on doing so.
+        let implied = (self.format_version() == 1).then_some(TimeZone::UTC);
+        let zone = self.time_zone().cloned().or(implied).or(batch.time_zone.take());
         let (writer, rows) =
             self.start_edit(&placement, zone.clone(), batch.input_options.take())?;
         let changes = Self::from_batch(batch)?;

@@ -20,7 +20,7 @@ fn index(batch: Batch) -> TagIndex {
 }
 
 fn update(index: &TagIndex, batch: Batch) -> Result<TagIndex, IndexError> {
-    Ok(index.updated_counting(batch, Lists::Replace)?.0)
+    Ok(index.updated(batch, Lists::Replace)?.0)
 }
 
 fn value(index: &TagIndex, id: u64) -> Value {
@@ -81,7 +81,7 @@ fn what_is_overwritten_is_counted_as_a_plain_comparison_would() {
             }
         }
         let index = index(batch_of(&old, shape, before));
-        let counts = |lists| index.updated_counting(batch_of(&new, shape, after), lists).unwrap().1;
+        let counts = |lists| index.updated(batch_of(&new, shape, after), lists).unwrap().1;
         assert_eq!(counts(Lists::Replace), [expected]);
         assert_eq!(counts(Lists::Append)[0].items_removed, 0);
     }

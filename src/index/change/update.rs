@@ -10,17 +10,12 @@ use crate::value::text::fold;
 use crate::{FileError, Kind, threads};
 
 impl TagIndex {
-    /// As [`updated_counting`](Self::updated_counting), without the counts.
-    pub(crate) fn updated(&self, batch: Batch, lists: Lists) -> Result<Self, IndexError> {
-        Ok(self.updated_counting(batch, lists)?.0)
-    }
-
     /// Adds or changes the profiles of `batch`, and tells what each of its columns overwrote.
     ///
     /// Each cell of a one-valued attribute replaces the old value, even with a missing one. The
     /// batch's input options, if it has any, replace the index's. Its zone is stored if the index
     /// has none.
-    pub(crate) fn updated_counting(
+    pub(crate) fn updated(
         &self,
         mut batch: Batch,
         lists: Lists,

@@ -64,7 +64,10 @@ impl TagIndex {
     ) -> Result<Vec<Option<Profile>>, FileError> {
         let file = &*self.file;
         let (map, live) = (file.ids()?, file.live()?.load(file)?);
-        let locate = |id: Id| Ok((map.row(&id)?.filter(|&row| live.contains(row)), id));
+        let locate = |id: Id| match map.row(&id)?.filter(|&row| live.contains(row)) {
+            Some(row) => Ok((Some(row), map.id(row)?)),
+            None => Ok((None, id)),
+        };
         let located = ids.into_iter().map(|id| locate(id.into()));
         let located = located.collect::<Result<Vec<_>, FileError>>()?;
         let rows = Set::of_rows(located.iter().filter_map(|&(row, _)| row).collect());

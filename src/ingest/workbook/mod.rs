@@ -37,16 +37,15 @@ pub(super) fn read(
     let first = sample.first().ok_or(Problem::Empty)?;
 
     let columns = used_columns(&sample);
-    let names = if head.header_rows == 0 {
-        columns.iter().map(|&column| header::numbered(column)).collect()
-    } else {
-        let headers: Vec<_> = columns.iter().map(|&column| (column, first.text(column))).collect();
-        header::names(&headers, warnings)
-    };
-    let mut table = Table { options, columns: BTreeMap::new(), allowed_cells: EMPTY_CELLS };
-    for (column, name) in columns.into_iter().zip(names) {
-        table.columns.insert(column, (records.key(&name)?, name));
+    let mut table = Table { columns: BTreeMap::new(), allowed_cells: EMPTY_CELLS };
+    for column in columns {
+        let name = match first.text(column).trim() {
+            header if head.header_rows > 0 && !header.is_empty() => header.to_owned(),
+            _ => header::numbered(column),
+        };
+        table.columns.insert(column, (records.new_key(&name)?, name));
     }
+    records.declare(table.columns.values().map(|&(key, _)| key).collect())?;
 
     let mut sample = sample.into_iter();
     let header = if head.header_rows == 0 { None } else { sample.next() };
@@ -90,19 +89,18 @@ fn as_text(sample: &[SheetRow]) -> Vec<Row> {
     rows
 }
 
-struct Table<'a> {
-    options: &'a Options,
+struct Table {
     /// The key and the name of each column that has had a cell.
     columns: BTreeMap<usize, (Key, String)>,
     allowed_cells: u64,
 }
 
-impl Table<'_> {
+impl Table {
     fn push(&mut self, row: &SheetRow, records: &mut Records) -> Result<(), Problem> {
         for &(column, _) in &row.cells {
             if let Entry::Vacant(entry) = self.columns.entry(column) {
                 let name = header::numbered(column);
-                entry.insert((records.key(&name)?, name));
+                entry.insert((records.new_key(&name)?, name));
             }
         }
         let allowed = self.allowed_cells + EMPTY_CELLS_PER_VALUE * row.cells.len() as u64;
@@ -111,8 +109,6 @@ impl Table<'_> {
         for (&column, (key, name)) in &self.columns {
             let cell = match row.get(column).filter(|_| records.wants(*key)) {
                 None => Cell::MISSING,
-                // As in CSV, and unlike in JSON, a sheet has only text to say that with.
-                Some(value) if self.options.is_missing(value.text().trim()) => Cell::MISSING,
                 Some(Value::Text(text)) => Cell::Text(text),
                 Some(Value::Typed(text)) => Cell::Typed(text),
                 Some(Value::Error(error)) => {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use ewah::TagIndex;
-use ewah::ingest::{Options, Summary};
+use ewah::ingest::{ColumnSummary, Options, Summary};
 
 use super::describe;
 use crate::failure::{Failure, Result};
@@ -29,6 +29,9 @@ pub struct Update {
     /// Add to lists and tags, instead of replacing them
     #[arg(long)]
     append: bool,
+    /// Let a list of dates lose the items that the files lack
+    #[arg(long, conflicts_with = "append")]
+    replace: bool,
     #[command(flatten)]
     saving: Saving,
     #[command(flatten)]
@@ -41,7 +44,11 @@ impl Update {
         let (mut columns, mut outcome, mut warnings) = (Vec::new(), String::new(), Vec::new());
         self.saving.edit(&self.index, |old| {
             let (new, summary) = progress::reading(&self.options.to_options(), |reader| {
-                if self.append { reader.append(old, sources) } else { reader.update(old, sources) }
+                match (self.append, self.replace) {
+                    (true, _) => reader.append(old, sources),
+                    (_, true) => reader.replace(old, sources),
+                    _ => reader.update(old, sources),
+                }
             })
             .map_err(|failure| with_stored_options(failure, old))?;
             columns = changed_columns(old, &summary)?;
@@ -69,6 +76,12 @@ fn changed_columns(old: &TagIndex, summary: &Summary) -> Result<Vec<String>> {
             }
             Some(_) => {}
         }
+        if column.cleared + column.replaced + column.items_removed > 0 {
+            lines.push(format!("column `{name}`: {}", losses(std::slice::from_ref(column))));
+        }
+    }
+    for name in &summary.skipped_columns {
+        lines.push(format!("skipped column `{name}`, which the options leave out"));
     }
     Ok(lines)
 }
@@ -76,11 +89,22 @@ fn changed_columns(old: &TagIndex, summary: &Summary) -> Result<Vec<String>> {
 fn changed_profiles(old: &TagIndex, new: &TagIndex, summary: &Summary) -> String {
     let added = new.len() - old.len();
     format!(
-        "updated {} and added {} from {}",
+        "updated {} and added {} from {}; {}",
         counted(summary.profiles - added, "profile"),
         counted(added, "profile"),
         counted(summary.rows, "row"),
+        losses(&summary.columns),
     )
+}
+
+fn losses(columns: &[ColumnSummary]) -> String {
+    let sum = |count: fn(&ColumnSummary) -> u64| columns.iter().map(count).sum::<u64>();
+    let (replaced, cleared) = (sum(|column| column.replaced), sum(|column| column.cleared));
+    let values = format!("replaced {}, cleared {cleared}", counted(replaced, "value"));
+    match sum(|column| column.items_removed) {
+        0 => values,
+        items => format!("{values}, removed {}", counted(items, "list item")),
+    }
 }
 
 /// They may be why a file was refused, and nothing on the command line shows them.
