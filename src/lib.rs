@@ -67,43 +67,30 @@ compile_error!("ewah reads its little-endian files in place, so it needs a littl
 pub mod bitmap;
 #[cfg(feature = "bulk")]
 pub mod bulk;
-#[cfg(feature = "decompress")]
-mod decompress;
 pub mod filter;
-#[cfg(feature = "ingest")]
-mod id_list;
 pub mod index;
 #[cfg(feature = "ingest")]
 pub mod ingest;
-mod lines;
-mod marks;
-mod memory;
-#[cfg(feature = "decompress")]
-mod other_format;
+mod io;
 pub mod query;
-#[cfg(feature = "ingest")]
-mod row_numbers;
-mod simd;
-#[cfg(feature = "decompress")]
-mod source;
 mod store;
-mod threads;
+mod sys;
 mod value;
 
 pub use bitmap::{BitSet, Bitmap};
-#[cfg(feature = "ingest")]
-pub use id_list::{FoundIds, IdList, IdListError, IdListProblem};
 pub use index::{IndexError, TagIndex};
-pub use lines::{LineBatch, LineError, Lines};
-pub use query::{Query, attr, tag};
-pub use simd::InstructionSet;
+#[cfg(feature = "ingest")]
+pub use ingest::id_list::{FoundIds, IdList, IdListError, IdListProblem};
+pub use io::lines::{LineBatch, LineError, Lines};
 #[cfg(feature = "decompress")]
-pub use source::Source;
+pub use io::source::Source;
+pub use query::{Query, attr, tag};
 pub use store::{
     Content, Damage, FileError, FileKind, FileProblem, Followed, Target, TargetError,
     abandon_saves, on_save_wait,
 };
-pub use threads::Threads;
+pub use sys::simd::InstructionSet;
+pub use sys::threads::Threads;
 pub use value::{Date, Decimal, Id, IdMatching, Kind, ParseValueError, Time, TimeZone, Value};
 
 /// Compiles and runs the Rust examples of the README and the manual.

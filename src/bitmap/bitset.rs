@@ -9,7 +9,7 @@ use super::iter::Bits;
 use super::kernels::count_ones;
 use super::span::Span;
 use super::{Bitmap, Run, Writer};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// A plain set of the positions in `0..universe`, one bit each: all 2^32 integers take 512 MiB.
 ///

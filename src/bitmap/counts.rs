@@ -7,7 +7,7 @@ use super::Bitmap;
 use super::runs::Run;
 use super::span::Span;
 use super::view::View;
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// The most runs and literal words between two checkpoints, which then add about 6% to a bitmap.
 const SPACING: usize = 32;

@@ -13,7 +13,7 @@ use super::reader::Reader;
 use super::sink::{Count, Sink};
 use super::span::Span;
 use super::view::Slot;
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// A set operation that has not been carried out yet. [`Bitmap::lazy`] starts one, and `&`, `|`,
 /// `^`, `-` and [`complement`](Self::complement) extend it.

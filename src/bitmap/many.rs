@@ -4,7 +4,7 @@ use super::Bitmap;
 use super::operator::{Or, Xor};
 use super::sweep::sweep;
 use super::tally::{Counters, Folded};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 impl Bitmap {
     /// The positions in any of the sets.

@@ -5,7 +5,7 @@ use super::cursor::{Cursor, END};
 use super::kernels::{BLOCK, CleanWords, Pairs};
 use super::operator::{Keeps, WordOperator};
 use super::sink::Sink;
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// Feeds `sink` until it is full or the operands end. Calling it again carries on from there.
 #[inline(always)]

@@ -5,7 +5,7 @@ use super::Bitmap;
 use super::cursor::Cursor;
 use super::kernels::{BLOCK, LANES, Pairs};
 use super::operator::{And, WordOperator};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// Takes the stretches of a result in ascending order, none of them empty.
 pub trait Sink: Sized {

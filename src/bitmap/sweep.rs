@@ -12,7 +12,7 @@ use super::cursor::{Cursor, END};
 use super::reader::Reader;
 use super::tally::Tally;
 use super::window::{Encoder, WINDOW};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// Combines `sets` in the tally that `new_tally` makes for a number of words.
 pub(super) fn sweep<T: Tally>(

@@ -3,7 +3,7 @@
 use super::kernels::{BLOCK, fold_into};
 use super::operator::WordOperator;
 use super::window::{Block, zeroed_blocks};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// Decides on each position by the number of operands that have it. Offsets count words.
 pub(super) trait Tally {

@@ -9,7 +9,7 @@ use super::append::SHORT_RUN;
 use super::directory::Malformed;
 use super::marker::Marker;
 use super::{Bitmap, Directory, Run, View, Writer};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 pub(super) fn for_seeds(count: u64, test: impl Fn(&mut Rng)) {
     for seed in 0..count {

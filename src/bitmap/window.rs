@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Bitmap;
 use super::append::SHORT_RUN;
 use super::kernels::{BLOCK, CleanWords};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 const BLOCKS: usize = 32;
 

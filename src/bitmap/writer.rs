@@ -2,7 +2,7 @@
 
 use super::Bitmap;
 use super::kernels::{BLOCK, CleanWords};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// Compresses words as they come. Pushing any but zeros past [`Bitmap::LIMIT`] panics.
 #[derive(Debug, Default)]

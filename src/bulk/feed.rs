@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::progress::{Meter, Stage};
 use super::{BulkError, lock};
-use crate::source::Counted;
-use crate::{LineBatch, Lines, Source, threads};
+use crate::io::source::Counted;
+use crate::sys::threads;
+use crate::{LineBatch, Lines, Source};
 
 /// Each thread needs most of a mebibyte outside the budget, and one reader cannot keep more busy.
 pub(super) const MOST_THREADS: usize = 16;

@@ -14,7 +14,7 @@ use super::spill::Disk;
 use super::top::Ranking;
 use super::{ApproximateIntersection, BulkError, Frequent, Progress, Summary, ints, lock, text};
 use crate::Source;
-use crate::memory::{self, PageSize};
+use crate::sys::pages::{self, PageSize};
 
 /// Answers one question about sources of any size, within a budget of memory.
 ///
@@ -58,7 +58,7 @@ impl Work<'_> {
 
     /// The job's memory, and `extra` bytes after it.
     pub(super) fn allocate(&self, extra: usize, size: PageSize) -> Result<MmapMut, BulkError> {
-        let pages = memory::zeroed(self.memory.saturating_add(extra), size);
+        let pages = pages::zeroed(self.memory.saturating_add(extra), size);
         pages.ok_or(BulkError::BudgetTooLarge { memory: self.memory as u64 })
     }
 }

@@ -8,7 +8,7 @@ use std::num::NonZeroU64;
 use super::hash::{KeyHash, SPREAD, below};
 use super::table::{Layout, Memory};
 use super::windows::Edges;
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 pub(super) const SLOTS: u64 = 4;
 

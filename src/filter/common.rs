@@ -8,8 +8,8 @@ use super::file::Contents;
 use super::hash::{BATCH, KeyHash, next_batch};
 use super::{FilterError, FilterFile, FilterKind, Refused};
 use crate::FileError;
-use crate::simd::Cpu;
 use crate::store::Replacement;
+use crate::sys::simd::Cpu;
 
 /// What a filter is made with, and keeps for life.
 #[derive(Clone, Copy)]
@@ -262,7 +262,7 @@ macro_rules! one_table {
             }
 
             #[inline(always)]
-            fn cpu(&self) -> $crate::simd::Cpu {
+            fn cpu(&self) -> $crate::sys::simd::Cpu {
                 $crate::filter::table::Layout::cpu(self.table.layout)
             }
 

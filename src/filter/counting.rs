@@ -5,7 +5,7 @@ use super::hash::{DEFAULT_SEED, KeyHash};
 use super::probes::{BLOCK_BITS, Probes};
 use super::table::{Layout, Memory, Table};
 use super::{Filter, FilterError};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// The size of a [`CountingBloomFilter`]'s counters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

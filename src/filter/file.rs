@@ -12,8 +12,8 @@ use super::hash::{BATCH, KeyHash, next_batch};
 use super::layouts::AnyLayout;
 use super::table::{Cells, Layout, Table};
 use super::{Filter, FilterError, FilterKind};
-use crate::simd::{self, Cpu};
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Region, Replacement, SectionId};
+use crate::sys::simd::{self, Cpu};
 use crate::{FileError, FileKind};
 
 const DESCRIPTION: SectionId = SectionId { role: 1, encoding: 1 };

@@ -7,8 +7,8 @@ use super::probes::Probes;
 use super::table::{Layout, Memory};
 use super::{BloomFilter, CounterWidth, FilterKind};
 use crate::FileError;
-use crate::simd::Cpu;
 use crate::store::{Damage, Record, RecordWriter};
+use crate::sys::simd::Cpu;
 
 macro_rules! any_layout {
     ($($Layout:ident),*) => {

@@ -9,7 +9,7 @@ use std::convert::Infallible;
 
 use super::hash::{KeyHash, below, mix};
 use super::table::{Layout, Memory};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 pub(super) const WORDS: usize = 8;
 pub(super) const BLOCK_BITS: usize = WORDS * 64;

@@ -8,9 +8,9 @@ use memmap2::MmapMut;
 use super::FilterError;
 use super::hash::KeyHash;
 use crate::FileError;
-use crate::memory::{self, PageSize};
-use crate::simd::{self, Cpu};
 use crate::store::Region;
+use crate::sys::pages::{self, PageSize};
+use crate::sys::simd::{self, Cpu};
 
 /// Bytes that a lookup reads. In a file, reading checks their checksum and so can fail.
 pub trait Memory {
@@ -87,7 +87,7 @@ pub(super) struct Cells(MmapMut);
 impl Cells {
     fn zeroed(bytes: u128) -> Result<Self, FilterError> {
         let pages =
-            usize::try_from(bytes).ok().and_then(|bytes| memory::zeroed(bytes, PageSize::Huge));
+            usize::try_from(bytes).ok().and_then(|bytes| pages::zeroed(bytes, PageSize::Huge));
         pages.map(Self).ok_or(FilterError::TooLarge { bytes })
     }
 

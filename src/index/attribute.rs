@@ -1,37 +1,10 @@
 //! What an index says about its attributes and tags.
 
-use std::fmt;
-
-use super::TagIndex;
-use super::layout::{Column, Storage};
+use crate::index::TagIndex;
+use crate::index::layout::{Column, Storage};
+use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{FileError, Kind};
-
-/// How many values a profile can have for an attribute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Shape {
-    /// At most one.
-    One,
-    /// Any number of categories or dates.
-    List,
-    /// Any number of categories, each of which is also a tag.
-    Tags,
-}
-
-impl Shape {
-    pub(super) const ALL: [Self; 3] = [Self::One, Self::List, Self::Tags];
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::One => "one value",
-            Self::List => "a list",
-            Self::Tags => "tags",
-        })
-    }
-}
 
 /// A description of one attribute of a [`TagIndex`].
 #[derive(Clone, Debug, PartialEq, Eq)]

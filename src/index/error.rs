@@ -3,9 +3,11 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::layout::IndexFile;
-use super::{QueryError, Shape, TagIndex};
+use super::QueryError;
+use super::limits::{MAX_ATTRIBUTES, MAX_PROFILES};
 use crate::query::SyntaxError;
+use crate::store::Container;
+use crate::value::Shape;
 use crate::value::text::Quoted;
 use crate::{FileError, Id, IdMatching, Kind, TimeZone, Value};
 
@@ -31,14 +33,11 @@ pub enum IndexError {
     /// A tag's or an attribute's name is empty.
     #[error("a tag or attribute needs a name that is not blank")]
     BlankName,
-    /// There would be more than [`TagIndex::MAX_PROFILES`] profiles, or records in one batch.
-    #[error("an index holds at most {} profiles; split them over several", TagIndex::MAX_PROFILES)]
+    /// There would be more than [`TagIndex::MAX_PROFILES`](crate::TagIndex::MAX_PROFILES) profiles, or records in one batch.
+    #[error("an index holds at most {} profiles; split them over several", MAX_PROFILES)]
     TooManyProfiles,
-    /// There would be more than [`TagIndex::MAX_ATTRIBUTES`] attributes.
-    #[error(
-        "an index holds at most {} attributes; make the yes-or-no ones tags",
-        TagIndex::MAX_ATTRIBUTES
-    )]
+    /// There would be more than [`TagIndex::MAX_ATTRIBUTES`](crate::TagIndex::MAX_ATTRIBUTES) attributes.
+    #[error("an index holds at most {} attributes; make the yes-or-no ones tags", MAX_ATTRIBUTES)]
     TooManyAttributes,
     /// The system would not grant the memory that a job over all profiles may need.
     #[error(
@@ -187,8 +186,8 @@ impl IndexError {
         Self::Misfit(Box::new(Misfit { attribute: attribute.to_owned(), kind, id, value }))
     }
 
-    pub(super) fn in_part(self, part: usize, file: &IndexFile) -> Self {
-        let path = file.container().path().map(Path::to_owned);
+    pub(super) fn in_part(self, part: usize, container: &Container) -> Self {
+        let path = container.path().map(Path::to_owned);
         Self::InPart { part, path, cause: Box::new(self) }
     }
 }

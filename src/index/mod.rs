@@ -3,51 +3,36 @@
 //! Start at [`TagIndex`].
 
 mod attribute;
-pub(crate) mod batch;
-mod build;
-mod builder;
-mod change;
-mod combine;
 mod describe;
-mod domain;
 mod error;
 mod eval;
-mod explain;
-mod export;
 mod layout;
-mod listing;
-mod memory;
-mod overlap;
+mod limits;
 mod plan;
 mod query_error;
-mod selection;
 #[cfg(feature = "serde")]
 mod serde;
+mod sets;
 mod shared;
 mod verify;
+pub(crate) mod write;
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use crate::value::Step;
-pub use attribute::{Attribute, Shape};
-pub use builder::{Builder, ProfileBuilder};
-#[cfg(feature = "ingest")]
-pub(crate) use change::Lists;
-pub use change::{Editor, MergeOptions, ProfileEditor};
-#[cfg(feature = "ingest")]
-pub(crate) use combine::Overwritten;
-pub use describe::{Bin, Facet, FacetRow, Facets, Profile, ProfileEntry, Stats};
+pub use crate::value::{Shape, Step};
+pub use attribute::Attribute;
+pub use describe::{
+    Bin, Explanation, ExportError, Facet, FacetRow, Facets, Ids, Listing, Overlap, Profile,
+    ProfileEntry, Selection, Stats,
+};
 pub use error::{Conflict, IndexError, Misfit};
-pub use explain::Explanation;
-pub use export::ExportError;
 use layout::IndexFile;
-pub use listing::{Ids, Listing};
-pub use overlap::Overlap;
+pub use plan::SelectOptions;
 pub use query_error::{QueryError, QueryProblem, UnknownValue};
-pub use selection::{SelectOptions, Selection};
 pub use shared::SharedIndex;
+pub use write::{Builder, Editor, MergeOptions, ProfileBuilder, ProfileEditor};
 
 use crate::query::IntoQuery;
 use crate::store::{Bytes, Replacement};
@@ -79,10 +64,10 @@ pub struct TagIndex {
 
 impl TagIndex {
     /// The most profiles that an index holds: 2^32 - 1.
-    pub const MAX_PROFILES: u64 = u32::MAX as u64;
+    pub const MAX_PROFILES: u64 = limits::MAX_PROFILES;
 
     /// The most attributes that an index holds. Tags have no limit.
-    pub const MAX_ATTRIBUTES: usize = 65_535;
+    pub const MAX_ATTRIBUTES: usize = limits::MAX_ATTRIBUTES;
 
     /// Starts an index to add profiles to.
     pub fn builder() -> Builder {

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use super::{Facet, IndexError, Shape, Step};
+use super::IndexError;
+use super::limits::MAX_FACET_ATTRIBUTES;
 use crate::query::Place;
 use crate::value::text::{DidYouMean, Quoted};
+use crate::value::{Shape, Step};
 use crate::{Id, Kind};
 
 /// A name or value that does not suit the index, and where the query's text has it.
@@ -130,14 +132,14 @@ pub enum QueryProblem {
         /// The step.
         step: Step,
     },
-    /// A facet has no attribute, or more than [`Facet::MAX_ATTRIBUTES`].
-    #[error("a facet takes 1 to {} attributes, not {attributes}", Facet::MAX_ATTRIBUTES)]
+    /// A facet has no attribute, or more than [`Facet::MAX_ATTRIBUTES`](super::Facet::MAX_ATTRIBUTES).
+    #[error("a facet takes 1 to {} attributes, not {attributes}", MAX_FACET_ATTRIBUTES)]
     #[non_exhaustive]
     FacetWidth {
         /// How many it has.
         attributes: usize,
     },
-    /// A cross-tab of lists is past [`Facet::MAX_EXTRA_COMBINATIONS`].
+    /// A cross-tab of lists is past [`Facet::MAX_EXTRA_COMBINATIONS`](super::Facet::MAX_EXTRA_COMBINATIONS).
     #[error("the lists have too many combinations to count; narrow the audience, or cross fewer")]
     TooManyCombinations,
     /// The query of an edit has a value that no profile has.

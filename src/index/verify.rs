@@ -1,12 +1,14 @@
 //! Checks a whole index: every checksum, and every rule that ties its parts together.
 
-use super::eval::{Node, Set, first_row, tiles};
-use super::layout::{Column, Dictionary, IndexFile, Slices, Storage};
-use super::selection::count;
-use super::{Shape, TagIndex};
 use crate::FileError;
-use crate::simd::Cpu;
+use crate::index::TagIndex;
+use crate::index::describe::selection::count;
+use crate::index::eval::Node;
+use crate::index::layout::{Column, Dictionary, IndexFile, Slices, Storage};
+use crate::index::sets::{Set, first_row, tiles};
 use crate::store::Damage;
+use crate::sys::simd::Cpu;
+use crate::value::Shape;
 
 impl TagIndex {
     /// Checks every byte against its checksum, and that the parts agree with each other.

@@ -7,10 +7,11 @@ use super::column::RawColumn;
 use super::finish::Earlier;
 use super::location::LineMap;
 use super::{IngestError, Problem, Summary, float_ids, pairs};
-use crate::index::Shape;
-use crate::index::batch::{Batch, threads_for_cells};
+use crate::index::write::stage::{Staged, threads_for_cells};
+use crate::sys::threads;
+use crate::value::Shape;
 use crate::value::text::fold;
-use crate::{IdMatching, IndexError, Kind, TagIndex, threads};
+use crate::{IdMatching, IndexError, Kind, TagIndex};
 
 impl Collector<'_> {
     /// Makes a new index of all the rows.
@@ -19,14 +20,14 @@ impl Collector<'_> {
         self.finish(|mut batch, summary| {
             batch.time_zone.clone_from(&options.time_zone);
             batch.input_options = Some(options.clone().remembering(&summary.columns).to_record());
-            Ok(TagIndex::from_batch(batch)?)
+            Ok(TagIndex::from_staged(batch)?)
         })
     }
 
     /// Reads the values, each column in the kind that is held for it, and has `make` index them.
     pub(super) fn finish(
         mut self,
-        make: impl FnOnce(Batch, &mut Summary) -> Result<TagIndex, Problem>,
+        make: impl FnOnce(Staged, &mut Summary) -> Result<TagIndex, Problem>,
     ) -> Result<(TagIndex, Summary), IngestError> {
         self.check_rows()?;
         let mut summary = Summary {
@@ -60,7 +61,7 @@ impl Collector<'_> {
             }
         }
         let (profiles, id_name) = (self.profiles, self.id_name);
-        let batch = Batch { profiles, columns, id_name, last_wins, ..Batch::default() };
+        let batch = Staged { profiles, columns, id_name, last_wins, ..Staged::default() };
         let index = make(batch, &mut summary).map_err(|problem| locate(problem, &self.lines))?;
         summary.gather_case_merges();
         Ok((index, summary))

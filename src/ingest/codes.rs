@@ -1,7 +1,9 @@
 //! Gives a column's cells their codes, which is the inner loop of reading.
 
 use super::rows::{Rows, Span};
-use crate::index::batch::{Interner, Ints, Texts, WARM_KEYS};
+use crate::index::write::stage::Ints;
+use crate::value::code_table::WARM_KEYS;
+use crate::value::texts::{Interner, Texts};
 
 /// Enough for most columns' values, and few enough to stay in cache.
 const MOST_SLOTS: usize = 4096;

@@ -12,9 +12,10 @@ use super::roles::{Role, Roles, unknown_column};
 use super::rows::Rows;
 use super::task::{IdColumn, Task};
 use super::{IngestError, LastRow, Location, MAX_COLUMNS, Options, Problem, Warning, totals};
-use crate::index::batch::{Profiles, threads_for_cells};
+use crate::index::write::stage::{Profiles, threads_for_cells};
+use crate::sys::threads;
 use crate::value::text::fold;
-use crate::{IndexError, TagIndex, threads};
+use crate::{IndexError, TagIndex};
 
 /// Tasks for each thread, so that the threads finish at about the same time.
 const TASKS_EACH: usize = 3;

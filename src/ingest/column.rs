@@ -7,8 +7,9 @@ use super::items::{BadList, Separators, for_each_item, json_items};
 use super::location::LineMap;
 use super::rows::Rows;
 use super::{IngestError, Problem, totals};
-use crate::index::Shape;
-use crate::index::batch::{Cells, Profiles, Texts};
+use crate::index::write::stage::{Cells, Profiles};
+use crate::value::Shape;
+use crate::value::texts::Texts;
 use crate::{Bitmap, Kind};
 
 /// Columns share nothing while they are read or finished, so each can have a thread.

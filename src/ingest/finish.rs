@@ -7,8 +7,8 @@ use super::location::LineMap;
 use super::remarks::Strays;
 use super::{ColumnSummary, IngestError, Location, Problem, Summary, Warning, typed};
 use crate::Kind;
-use crate::index::Shape;
-use crate::index::batch::{Cells, Column, Numbers, Values};
+use crate::index::write::stage::{Cells, Column, Numbers, Values};
+use crate::value::Shape;
 
 /// What the index under an update says of a column.
 #[derive(Clone, Copy, Default)]

@@ -2,7 +2,7 @@
 
 use super::location::LineMap;
 use super::{IngestError, Problem};
-use crate::index::batch::{IdList, Profiles};
+use crate::index::write::stage::{IdList, Profiles};
 use crate::{Id, IndexError, Query, TagIndex};
 
 /// Reads `17850.0` as `17850`, if every id with a point is of that form and `index` has none of

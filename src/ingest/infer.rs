@@ -4,9 +4,9 @@ use super::column_options::{ColumnOptions, spells_null};
 use super::convention::{Convention, Unsettled};
 use super::epochs::Epoch;
 use super::scalar::{self, Family, is_placeholder, letter_flag, read_as};
-use crate::index::Shape;
-use crate::index::batch::{Numbers, Texts, Values};
-use crate::value::parse_flag;
+use crate::index::write::stage::{Numbers, Values};
+use crate::value::texts::Texts;
+use crate::value::{Shape, parse_flag};
 use crate::{Decimal, Kind, TimeZone, Value};
 
 /// A column's distinct texts, and the rules for reading them.

@@ -34,6 +34,7 @@ mod flags;
 mod float_ids;
 mod header;
 mod held;
+pub(crate) mod id_list;
 mod infer;
 mod items;
 mod json;
@@ -50,6 +51,7 @@ mod reader;
 mod records;
 mod remarks;
 mod roles;
+mod row_numbers;
 mod rows;
 mod scalar;
 mod signature;
@@ -73,7 +75,7 @@ pub use summary::{ColumnSummary, Summary, Warning};
 pub use table_problem::TableProblem;
 pub use totals::LastRow;
 
-pub use crate::other_format::OtherFormat;
+pub use crate::io::other_format::OtherFormat;
 
 /// The most bytes in one record of input: 16 MiB.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;

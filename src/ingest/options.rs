@@ -45,7 +45,7 @@ pub struct Options {
     /// Each with its column.
     pub(super) column_nulls: Vec<(String, String)>,
     pub(super) time_zone: Option<TimeZone>,
-    pub(crate) row_numbers: bool,
+    pub(super) row_numbers: bool,
     pub(super) skip_missing_ids: bool,
     pub(super) unpaired: bool,
     /// What each column, by folded name, showed in an earlier build.

@@ -9,8 +9,8 @@ use foldhash::fast::FixedState;
 use super::column::RawColumn;
 use super::location::LineMap;
 use super::{IngestError, Problem};
-use crate::index::Shape;
-use crate::index::batch::Profiles;
+use crate::index::write::stage::Profiles;
+use crate::value::Shape;
 use crate::value::text::fold;
 
 /// Refuses two rows of one id that each fill several lists, and differ in one of them.

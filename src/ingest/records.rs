@@ -11,7 +11,7 @@ use super::error::Fault;
 use super::rows::{Rows, Span};
 use super::scalar::is_placeholder;
 use super::{MAX_COLUMNS, MAX_RECORD_BYTES, Problem};
-use crate::index::Shape;
+use crate::value::Shape;
 
 const BLOCK_BYTES: usize = 128 << 10;
 const BLOCK_ROWS: usize = 4096;

@@ -10,7 +10,7 @@ use super::dates::is_too_fine;
 use super::infer::Distinct;
 use super::scalar::{Family, is_address, letter_flag};
 use crate::Kind;
-use crate::index::batch::{Cells, Numbers};
+use crate::index::write::stage::{Cells, Numbers};
 use crate::value::text::fold;
 
 /// The cells that are not of the kind that a column's others are.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Options, Problem};
 use crate::Kind;
-use crate::index::Shape;
+use crate::value::Shape;
 use crate::value::text::{fold, nearest};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

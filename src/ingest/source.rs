@@ -8,9 +8,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::signature::{is_json, is_parquet, is_workbook};
 use super::{Encoding, Options, OtherFormat, Problem};
-use crate::decompress::{decompress, peek, peeked};
-use crate::other_format::START_BYTES;
-use crate::source::{Counted, Origin, Source, Stream};
+use crate::io::decompress::{decompress, peek, peeked};
+use crate::io::other_format::START_BYTES;
+use crate::io::source::{Counted, Origin, Source, Stream};
 
 /// Bytes that should be UTF-8, not yet validated.
 pub(super) type Text<'a> = Box<dyn Read + Send + 'a>;

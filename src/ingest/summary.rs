@@ -7,7 +7,7 @@ use super::column_options::ColumnOptions;
 use super::convention::Convention;
 use super::error::Count;
 use crate::Kind;
-use crate::index::Shape;
+use crate::value::Shape;
 use crate::value::text::{Quoted, fold};
 
 /// What a [`Reader`](super::Reader) found in its input.

@@ -6,7 +6,8 @@ use super::column_options::ColumnOptions;
 use super::error::Fault;
 use super::location::LineMap;
 use super::rows::Rows;
-use crate::index::batch::{Profiles, WARM_KEYS};
+use crate::index::write::stage::Profiles;
+use crate::value::code_table::WARM_KEYS;
 
 pub(super) enum Task<'a, 'c> {
     Ids(&'a mut Profiles, &'a mut LineMap),

@@ -4,7 +4,8 @@
 //! number `1.234` and the JSON string `"NULL"` are what they say.
 
 use crate::Bitmap;
-use crate::index::batch::{Cells, Ints, Texts};
+use crate::index::write::stage::{Cells, Ints};
+use crate::value::texts::Texts;
 
 /// Gives the cells of the `typed` records codes of their own, and tells for each code whether it is
 /// one of those.

@@ -3,8 +3,11 @@
 use super::collect::Collector;
 use super::held::Held;
 use super::{IngestError, Options, Problem, Summary};
-use crate::index::batch::{Batch, IdList};
-use crate::index::{Lists, Overwritten, Profile, Shape};
+use crate::index::Profile;
+use crate::index::write::combine::Overwritten;
+use crate::index::write::edit::Lists;
+use crate::index::write::stage::{IdList, Staged};
+use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{Id, IdMatching, IndexError, Kind, Query, TagIndex, attr};
 
@@ -55,7 +58,7 @@ impl<'a> Update<'a> {
 
     fn apply(
         &self,
-        mut batch: Batch,
+        mut batch: Staged,
         summary: &mut Summary,
         mode: Mode,
     ) -> Result<TagIndex, Problem> {
@@ -102,7 +105,7 @@ impl<'a> Update<'a> {
 
     /// If `batch` is a log, with a list of dates beside another list: those two, and the profiles
     /// that have items in both already.
-    fn paired_lists(&self, batch: &Batch) -> Result<Option<([String; 2], Vec<Id>)>, IndexError> {
+    fn paired_lists(&self, batch: &Staged) -> Result<Option<([String; 2], Vec<Id>)>, IndexError> {
         let lists = batch.columns.iter().filter(|column| column.shape != Shape::One);
         let held = lists.filter_map(|list| Some((&list.name, self.held.kind(&list.name)?)));
         let dates = held.clone().find(|&(_, kind)| kind == Kind::Date);

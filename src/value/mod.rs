@@ -1,10 +1,14 @@
 //! What a profile is made of: an id, and values of a few kinds.
 
 mod calendar;
+pub(crate) mod code_table;
 mod decimal;
+pub(crate) mod domain;
 mod id;
+mod shape;
 mod step;
 pub(crate) mod text;
+pub(crate) mod texts;
 mod zone;
 
 use std::fmt;
@@ -14,6 +18,7 @@ pub(crate) use calendar::Moment;
 pub use calendar::{Date, Time};
 pub use decimal::Decimal;
 pub use id::{Id, IdMatching};
+pub use shape::Shape;
 pub use step::Step;
 pub use zone::TimeZone;
 

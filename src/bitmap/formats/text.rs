@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::set::absorb;
 use super::{Fault, FormatProblem, Location, Set};
-use crate::lines::{BYTE_ORDER_MARK, Lines, MAX_LINE_BYTES, excerpt, parse};
+use crate::io::lines::{BYTE_ORDER_MARK, Lines, MAX_LINE_BYTES, excerpt, parse};
 
 /// A line of ranges can be of any length, so its items are bounded instead.
 const MAX_ITEM_BYTES: usize = 4 << 10;

@@ -3,7 +3,7 @@
 use super::bits::Bits;
 use crate::bitmap::cursor::{Cursor, END};
 use crate::bitmap::kernels::Decoder;
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 #[derive(Clone, Debug)]
 pub(in crate::bitmap) struct Members<C> {

@@ -20,7 +20,7 @@ use super::kernels::Decoder;
 use super::reader::Reader;
 use super::span::Span;
 use super::{Bitmap, Run};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// `nth` steps over fewer members than this, and finds any other by rank.
 const NEAR: usize = 32;

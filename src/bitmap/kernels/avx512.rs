@@ -6,7 +6,7 @@ use std::arch::x86_64::*;
 
 use super::{BLOCK, CleanWords, LANES, Pairs};
 use crate::bitmap::operator::{Keeps, WordOperator};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// Proof that the CPU has every instruction used in this file.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 #[cfg(target_arch = "x86_64")]
 use super::avx512;
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// Lists the set bits of some words without a branch per bit, which sparse words would mispredict.
 #[derive(Default)]

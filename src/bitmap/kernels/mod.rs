@@ -14,7 +14,7 @@ mod sparse;
 use std::array;
 
 use super::operator::WordOperator;
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 pub(super) use decode::Decoder;
 
 /// The most words that a mask of one bit per word describes.

@@ -24,8 +24,8 @@ use super::job::Work;
 use super::question::{Question, Side};
 use super::{BulkError, Stage, Summary, feed, unlocked};
 use crate::Source;
-use crate::lines::{excerpt, parse};
-use crate::memory::PageSize;
+use crate::io::lines::{excerpt, parse};
+use crate::sys::pages::PageSize;
 
 /// The most that answering takes outside the budget: enough for a narrow range's two-bit counters.
 const WORK_BYTES: usize = 4 << 20;

@@ -24,8 +24,9 @@ use super::job::Work;
 use super::progress::Stage;
 use super::question::{Question, Side};
 use super::{BulkError, Summary, lock, unlocked};
-use crate::memory::PageSize;
-use crate::{Source, threads};
+use crate::Source;
+use crate::sys::pages::PageSize;
+use crate::sys::threads;
 
 /// The most partitions of one split. With this many, input of several hundred times the budget is
 /// written to disk only once.

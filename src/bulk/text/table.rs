@@ -9,7 +9,7 @@ use foldhash::quality::RandomState;
 
 use super::record::Header;
 use crate::bulk::question::Question;
-use crate::simd::prefetch;
+use crate::sys::simd::prefetch;
 
 const TALLY_BYTES: usize = size_of::<u64>();
 const ENTRY_HEADER_BYTES: usize = TALLY_BYTES + size_of::<u32>();

@@ -7,14 +7,15 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::bins::{Bin, Bins};
-use super::field::{Content, Field, Numbers};
-use crate::index::domain::Domain;
 use crate::index::eval::{Mask, Node, threads_for};
 use crate::index::layout::{Dictionary, IndexFile};
+use crate::index::plan::{Content, Field, Numbers};
 use crate::index::{IndexError, QueryProblem};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
+use crate::sys::threads;
 use crate::value::Step;
-use crate::{FileError, Kind, TimeZone, threads};
+use crate::value::domain::Domain;
+use crate::{FileError, Kind, TimeZone};
 
 /// Names a bin of one axis. Keys sort as the bins' values do.
 pub(super) type Key = i64;
@@ -183,7 +184,7 @@ impl<'a> Axis<'a> {
         let is_everyone = members.len() == self.file.profiles();
         let batch = (values.len() / 256).clamp(1, 4096);
         let batches = (0..values.len()).step_by(batch as usize);
-        let hands = threads::share(threads_for(values.bytes()), batches, |starts| {
+        let shares = threads::share(threads_for(values.bytes()), batches, |starts| {
             let (mut counts, mut best) = (Vec::new(), BinaryHeap::new());
             for place in starts.flat_map(|start| start..values.len().min(start + batch)) {
                 let set = values.members(place)?;
@@ -206,14 +207,14 @@ impl<'a> Axis<'a> {
             }
             Ok(counts)
         });
-        hands.into_iter().collect::<Result<Vec<_>, _>>().map(|hands| hands.concat())
+        shares.into_iter().collect::<Result<Vec<_>, _>>().map(|shares| shares.concat())
     }
 }
 
 fn count_numbers(numbers: &Numbers<'_>, bins: &Bins, members: &Mask) -> Vec<(Key, u32)> {
     let valued = members.narrow(&numbers.present);
     let most = threads_for(valued.bytes() * numbers.bits.len());
-    let hands = threads::share(most, valued.pieces(), |pieces| {
+    let shares = threads::share(most, valued.pieces(), |pieces| {
         let mut counts = HashMap::<Key, u32>::default();
         for (tile, rows) in pieces {
             numbers.slices.tile(tile, Cpu::best()).tally(rows, |stored, count| {
@@ -222,7 +223,7 @@ fn count_numbers(numbers: &Numbers<'_>, bins: &Bins, members: &Mask) -> Vec<(Key
         }
         counts
     });
-    hands.into_iter().flatten().collect()
+    shares.into_iter().flatten().collect()
 }
 
 /// Each run of equal keys, with its places.

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::index::domain::{Domain, float_key, key_float};
 use crate::value::Step;
+use crate::value::domain::{Domain, float_key, key_float};
 use crate::{Date, Decimal, Time, TimeZone, Value};
 
 /// What the members in one row of a facet have in common, for one attribute.

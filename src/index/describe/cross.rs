@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use super::axis::{Axis, Key};
 use crate::FileError;
 use crate::index::eval::{Mask, Node};
-use crate::index::{Facet, IndexError, QueryProblem, memory};
+use crate::index::layout::memory;
+use crate::index::{Facet, IndexError, QueryProblem};
 
 /// Up to this many combinations of all axes but the finest, each gets a pass over that axis's sets.
 /// Past it, going through the members one by one is faster.

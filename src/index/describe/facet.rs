@@ -6,11 +6,13 @@ use std::iter::FusedIterator;
 
 use foldhash::HashMap;
 
+use super::Bin;
 use super::axis::Axis;
 use super::cross::Table;
-use super::{Bin, Field};
 use crate::index::eval::{Mask, Node};
-use crate::index::{IndexError, QueryProblem, Selection, Step};
+use crate::index::plan::Field;
+use crate::index::{IndexError, QueryProblem, Selection};
+use crate::value::Step;
 use crate::{FileError, Kind};
 
 /// What [`Selection::facet`] counts by.
@@ -28,7 +30,7 @@ pub struct Facet {
 
 impl Facet {
     /// The most attributes in one facet.
-    pub const MAX_ATTRIBUTES: usize = 64;
+    pub const MAX_ATTRIBUTES: usize = crate::index::limits::MAX_FACET_ATTRIBUTES;
 
     /// Lists let a member be in many combinations. A cross-tab is refused if that would have it
     /// hold more than one for each member plus this many, divided by the number of attributes.

@@ -1,17 +1,25 @@
-//! Describes an audience by its attributes: facets, statistics, rankings and single profiles.
+//! An audience, and what can be asked of it: members, facets, statistics and profiles.
 
 mod axis;
 mod bins;
 mod cross;
+mod explain;
+mod export;
 mod facet;
-mod field;
 mod float_sum;
+mod listing;
+mod overlap;
 mod profile;
 mod ranking;
+pub(super) mod selection;
 mod stats;
 
 pub use bins::Bin;
+pub use explain::Explanation;
+pub use export::ExportError;
 pub use facet::{Facet, FacetRow, Facets};
-pub(super) use field::{Content, Field};
+pub use listing::{Ids, Listing};
+pub use overlap::Overlap;
 pub use profile::{Profile, ProfileEntry};
+pub use selection::Selection;
 pub use stats::Stats;

@@ -2,10 +2,13 @@
 
 use foldhash::HashMap;
 
+use super::Bin;
 use super::axis::Axis;
-use super::{Bin, Field};
-use crate::index::eval::{Mask, Node, Set};
-use crate::index::{Shape, TagIndex};
+use crate::index::TagIndex;
+use crate::index::eval::{Mask, Node};
+use crate::index::plan::Field;
+use crate::index::sets::Set;
+use crate::value::Shape;
 use crate::{FileError, Id, Value};
 
 /// All that an index holds on one profile. Made by [`TagIndex::profile`].

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use super::field::Numbers;
 use crate::index::eval::Mask;
+use crate::index::plan::Numbers;
 
 /// Up to here, reading the rows' numbers is cheaper than another pass over a slice.
 const FEW: u32 = 64;

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::axis::Axis;
-use super::field::{Content, Field, Numbers};
 use super::float_sum::FloatSum;
-use crate::index::domain::{Domain, key_float};
 use crate::index::eval::{Mask, Node, threads_for};
+use crate::index::plan::{Content, Field, Numbers};
 use crate::index::{IndexError, QueryProblem, Selection};
-use crate::simd::Cpu;
-use crate::{Date, Decimal, FileError, Kind, Value, threads};
+use crate::sys::simd::Cpu;
+use crate::sys::threads;
+use crate::value::domain::{Domain, key_float};
+use crate::{Date, Decimal, FileError, Kind, Value};
 
 /// A summary of an audience's numbers or dates. Made by [`Selection::stats`].
 ///

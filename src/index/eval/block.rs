@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
-use super::{Offsets, TILE_WORDS, Words};
+use super::{Offsets, Words};
+use crate::index::sets::TILE_WORDS;
 
 #[repr(align(64))]
 struct Aligned(Words);

@@ -1,11 +1,12 @@
 //! The AND of any number of tiles, each perhaps inverted. OR and NOT are this, inverted.
 
+use super::Words;
 use super::block::Block;
 use super::kernels::{self, FUSED, Operand};
 use super::tile::{Dense, Sparse, Tile};
 use super::window::Window;
-use super::{TILE_WORDS, Words};
-use crate::simd::Cpu;
+use crate::index::sets::TILE_WORDS;
+use crate::sys::simd::Cpu;
 
 pub(super) struct Conjunction<'a> {
     cpu: Cpu,

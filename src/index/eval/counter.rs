@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::tile::Tile;
 use super::{Node, kernels};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// A bit-sliced counter for each row. It starts so that the match that is needed last overflows it.
 pub(super) struct Counter {

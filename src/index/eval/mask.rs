@@ -4,9 +4,11 @@ use super::block::Block;
 use super::conjunction::Conjunction;
 use super::kernels::{self, Operand};
 use super::tile::{Dense, Tile};
-use super::{Node, Set, Words, first_row, ones, stretches, threads_for, tile_of, tiles};
-use crate::simd::Cpu;
-use crate::threads;
+use super::{Node, Words, stretches, threads_for};
+use crate::index::sets::{Set, first_row, tile_of, tiles};
+use crate::sys::bits::ones;
+use crate::sys::simd::Cpu;
+use crate::sys::threads;
 
 /// A bit for each row of the tiles that have a member.
 #[derive(Default)]

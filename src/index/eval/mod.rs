@@ -13,42 +13,25 @@ mod mask;
 mod node;
 mod operands;
 mod order;
-mod set;
+mod set_tiles;
 mod slices;
+mod stored;
 mod tile;
 mod window;
 
 use std::ops::Range;
 
-pub(super) use kernels::ones;
 pub(super) use mask::Mask;
 pub(super) use node::Node;
 pub(super) use operands::{Junction, Operands};
 pub(super) use order::Precedence;
-pub(super) use set::Set;
-pub(super) use slices::{Scale, SliceSets};
+pub(super) use slices::SliceSets;
 
-/// A tile has as many rows as a `u16` has values, and takes 8 KiB as bits.
-pub(super) const TILE_WORDS: usize = 1024;
+use crate::index::sets::TILE_WORDS;
 
 type Words = [u64; TILE_WORDS];
 /// The same 8 KiB, as room for offsets.
 type Offsets = [u16; TILE_WORDS * 4];
-
-#[inline]
-pub(super) fn tile_of(row: u32) -> u32 {
-    row >> u16::BITS
-}
-
-#[inline]
-pub(super) fn first_row(tile: u32) -> u32 {
-    tile << u16::BITS
-}
-
-/// The tiles that hold `rows` rows.
-pub(super) fn tiles(rows: u32) -> Range<u32> {
-    0..rows.div_ceil(1 << u16::BITS)
-}
 
 /// `tiles`, in the portions that threads take. They are long enough for prefetching to pay.
 pub(super) fn stretches(tiles: Range<u32>) -> impl Iterator<Item = Range<u32>> + Send {

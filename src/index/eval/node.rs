@@ -6,12 +6,13 @@ use super::block::Block;
 use super::conjunction::Conjunction;
 use super::counter::Counter;
 use super::order::{Precedence, Rank};
-use super::set::ewah_tile;
+use super::set_tiles::ewah_tile;
 use super::tile::Tile;
 use super::window::Window;
-use super::{Mask, Set, SliceSets, TILE_WORDS, first_row, tiles};
+use super::{Mask, SliceSets};
 use crate::Bitmap;
-use crate::simd::Cpu;
+use crate::index::sets::{Set, TILE_WORDS, first_row, tiles};
+use crate::sys::simd::Cpu;
 
 /// An expression, or its complement among all conceivable rows. Keeping NOT as a mark rather than
 /// a node makes OR an AND of complements, so that one loop serves both.

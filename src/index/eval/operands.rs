@@ -4,8 +4,9 @@
 //! they are evaluated, and only the outcome is kept.
 
 use super::counter::Counter;
-use super::{Mask, Node, tiles};
-use crate::simd::Cpu;
+use super::{Mask, Node};
+use crate::index::sets::tiles;
+use crate::sys::simd::Cpu;
 
 /// How operands are joined.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::Words;
 use super::block::Block;
 use super::kernels::{self, Operand};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 pub(in crate::index) enum Tile<'a> {
     Empty,
@@ -96,7 +96,7 @@ impl<'a> Tile<'a> {
             Self::Empty => {}
             Self::Full => rows.extend(first_row..=first_row + u32::from(u16::MAX)),
             Self::Dense(words) => {
-                kernels::ones(&words[..]).for_each(|offset| rows.push(first_row + offset))
+                crate::sys::bits::ones(&words[..]).for_each(|offset| rows.push(first_row + offset))
             }
             Self::Sparse(offsets) => {
                 rows.extend(offsets.iter().map(|&offset| first_row + u32::from(offset)))

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{TILE_WORDS, Words};
-use crate::simd::Cpu;
+use super::Words;
+use crate::index::sets::TILE_WORDS;
+use crate::sys::simd::Cpu;
 
 const CELL_WORDS: usize = TILE_WORDS / u64::BITS as usize;
 

@@ -2,8 +2,8 @@
 
 use super::{Column, Dictionary, Storage};
 use crate::FileError;
-use crate::index::Shape;
 use crate::store::{Damage, Packed, Record, RecordWriter, Region, Strings, make_room};
+use crate::value::Shape;
 use crate::value::text::fold;
 
 #[derive(Clone, Copy)]

@@ -1,11 +1,11 @@
 //! One attribute: a set for each value, or for each bit of a number.
 
-use super::{IndexFile, Sets, SetsWriter, StoredSet};
-use crate::index::Shape;
-use crate::index::batch::Texts;
-use crate::index::domain::Domain;
-use crate::index::eval::{Scale, SliceSets};
+use super::{Sets, SetsWriter, StoredSet};
+use crate::index::sets::Scale;
 use crate::store::{Damage, RecordWriter, Region, Strings};
+use crate::value::Shape;
+use crate::value::domain::Domain;
+use crate::value::texts::Texts;
 use crate::{Date, Decimal, FileError, Kind, Value};
 
 #[derive(Clone, Copy)]
@@ -176,10 +176,6 @@ impl<'a> Slices<'a> {
         self,
     ) -> impl ExactSizeIterator<Item = Result<StoredSet<'a>, FileError>> {
         (1..self.sets.len() as u32).map(move |place| self.sets.get(place.into()))
-    }
-
-    pub(in crate::index) fn load(&self, file: &IndexFile) -> Result<SliceSets<'a>, FileError> {
-        self.bits().map(|bit| bit?.load(file)).collect::<Result<_, _>>().map(SliceSets::new)
     }
 
     pub(in crate::index) fn value(&self, stored: u64) -> Result<Value, FileError> {

@@ -1,15 +1,22 @@
 //! Writes the id map in its smallest form, with no trace of a deleted profile's id.
 
 use super::ids::{Encoding, bucket_of};
-use crate::index::batch::{IdList, Texts};
 use crate::store::{Packed, RecordWriter, Strings};
+use crate::value::texts::Texts;
 use crate::{Id, IdMatching};
 
-pub(super) fn write(record: &mut RecordWriter, ids: &IdList, matching: IdMatching) {
+/// An id for each row.
+pub(in crate::index) enum DistinctIds<'a> {
+    Consecutive { first: u64 },
+    Numbers(&'a [u64]),
+    Texts(&'a Texts),
+}
+
+pub(super) fn write(record: &mut RecordWriter, ids: DistinctIds, matching: IdMatching) {
     match ids {
-        IdList::Consecutive { first, .. } => write_consecutive(record, (*first, 0)),
-        IdList::Numbers(numbers) => write_numbers(record, &numbers.ids, &[]),
-        IdList::Texts(texts) => write_texts(record, texts.texts(), matching),
+        DistinctIds::Consecutive { first } => write_consecutive(record, (first, 0)),
+        DistinctIds::Numbers(numbers) => write_numbers(record, numbers, &[]),
+        DistinctIds::Texts(texts) => write_texts(record, texts, matching),
     }
 }
 

@@ -6,6 +6,7 @@ mod catalogue;
 mod column;
 mod ids;
 mod ids_writer;
+pub(super) mod memory;
 mod sets;
 
 use std::io;
@@ -16,15 +17,13 @@ pub(super) use column::{
     Column, Dictionary, DictionaryWriter, Provenance, Slices, Storage, write_slices,
 };
 pub(super) use ids::IdMap;
-pub(super) use ids_writer::IdsWriter;
+pub(super) use ids_writer::{DistinctIds, IdsWriter};
 use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
 
-use super::batch::IdList;
-use super::eval::{Mask, Node};
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};
 use crate::value::text::{Quoted, fold};
-use crate::{FileError, FileKind, Id, IdMatching, TimeZone};
+use crate::{FileError, FileKind, IdMatching, TimeZone};
 
 const PROFILES: SectionId = SectionId { role: 1, encoding: 1 };
 const IDS: SectionId = SectionId { role: 2, encoding: 1 };
@@ -101,20 +100,6 @@ impl IndexFile {
         read_profiles(&self.container)?.1.get(0)
     }
 
-    /// The rows whose profiles were deleted, and those that pad the last tile.
-    pub(super) fn dead_rows(&self) -> Result<Mask, FileError> {
-        let live = Node::set(self.live()?.load(self)?, self.rows());
-        Ok(Mask::of(&!live, self.rows()))
-    }
-
-    /// Each row's id, or `None` if its profile was deleted.
-    pub(super) fn ids_by_row(
-        &self,
-    ) -> Result<impl Iterator<Item = Result<Option<Id>, FileError>>, FileError> {
-        let (map, dead) = (self.ids()?, self.dead_rows()?);
-        Ok((0..self.rows()).map(move |row| (!dead.contains(row)).then(|| map.id(row)).transpose()))
-    }
-
     pub(super) fn ids(&self) -> Result<IdMap<'_>, FileError> {
         let record = &mut self.container.section(IDS)?.record()?;
         IdMap::read(record, self.rows(), self.overview.id_matching)
@@ -188,7 +173,7 @@ impl IndexWriter {
         Self { container, id_matching: overview.id_matching }
     }
 
-    pub(super) fn ids(&mut self, ids: &IdList) {
+    pub(super) fn ids(&mut self, ids: DistinctIds) {
         self.container.record(IDS, |record| ids_writer::write(record, ids, self.id_matching));
     }
 

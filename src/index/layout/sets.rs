@@ -7,8 +7,9 @@ use foldhash::HashMap;
 use super::IndexFile;
 use crate::FileError;
 use crate::bitmap::{Directory, View, Writer};
-use crate::index::eval::{Set, TILE_WORDS, ones, tile_of};
+use crate::index::sets::{Set, TILE_WORDS, tile_of};
 use crate::store::{Damage, Packed, Record, RecordWriter, Region};
+use crate::sys::bits::ones;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Encoding {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::names::similar_values;
 use super::values::days_before;
-use crate::index::describe::{Content, Field};
-use crate::index::domain::Domain;
+use super::{Content, Field};
 use crate::index::eval::{Mask, Node};
 use crate::index::layout::IndexFile;
 use crate::index::{IndexError, QueryProblem, UnknownValue};
 use crate::query::tree::Word;
+use crate::value::domain::Domain;
 use crate::{Bitmap, FileError, Id, TimeZone};
 
 /// What planning noticed. Whatever takes work, such as looking for what was meant, waits until

@@ -2,7 +2,8 @@
 
 use super::Planner;
 use crate::index::IndexError;
-use crate::index::eval::{Mask, Node, Set};
+use crate::index::eval::{Mask, Node};
+use crate::index::sets::Set;
 use crate::{Bitmap, FileError, Id};
 
 impl<'a> Planner<'a, '_> {

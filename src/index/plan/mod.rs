@@ -1,18 +1,22 @@
 //! Turns a query into an expression over the index's sets.
 
 mod doubts;
+mod field;
 mod ids;
 mod names;
 mod numbers;
+mod options;
 mod values;
 
+pub(super) use field::{Content, Field, Numbers};
+pub use options::SelectOptions;
 use std::ops::Not;
 
-use super::domain::Domain;
-use super::eval::{Junction, Node, Operands};
-use super::layout::{Catalogue, Column, IndexFile, Storage, StoredSet};
-use super::{IndexError, QueryError, QueryProblem, SelectOptions};
+use crate::index::eval::{Junction, Node, Operands};
+use crate::index::layout::{Catalogue, Column, IndexFile, Storage, StoredSet};
+use crate::index::{IndexError, QueryError, QueryProblem};
 use crate::query::tree::{Expr, IdList, Test, Word};
+use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{FileError, Id, Kind, Query};
 pub(super) use doubts::Doubts;

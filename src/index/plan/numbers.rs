@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use super::{Bound, Match, Planner};
-use crate::index::domain::{Domain, Equal};
 use crate::index::eval::Node;
 use crate::index::layout::{Column, Slices};
 use crate::index::{IndexError, QueryProblem};
 use crate::query::tree::Word;
 use crate::value::Moment;
+use crate::value::domain::{Domain, Equal};
 use crate::{FileError, TimeZone};
 
 /// Past this many values, reading each row's number back beats comparing the slices with each.

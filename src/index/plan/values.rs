@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::{Match, Planner};
-use crate::index::domain::Domain;
 use crate::index::eval::Node;
 use crate::index::layout::{Column, Dictionary};
 use crate::index::{IndexError, QueryProblem};
+use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{Date, FileError, Kind};
 

@@ -10,7 +10,7 @@ use super::scan::Position;
 use super::{BLOCK_BYTES, CsvReader, decodable_start};
 use crate::ingest::error::Fault;
 use crate::ingest::rows::Rows;
-use crate::threads;
+use crate::sys::threads;
 
 /// It is the same for any number of threads, so that of two faults the same one is always met first.
 const BLOCKS_AT_ONCE: usize = 32;

@@ -3,7 +3,7 @@
 use crate::ingest::error::Fault;
 use crate::ingest::rows::{Row, Rows, Span};
 use crate::ingest::{Delimiter, MAX_COLUMNS, MAX_RECORD_BYTES, Problem, Quoting, TableProblem};
-use crate::marks::Marks;
+use crate::sys::marks::Marks;
 
 /// The marks of a [plain](Syntax::is_plain) syntax: delimiter, quote, LF and CR.
 pub(super) const PLAIN: usize = 4;

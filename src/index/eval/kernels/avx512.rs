@@ -4,7 +4,7 @@
 use std::arch::x86_64::*;
 
 use super::{Offsets, Operand, Words};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 const LANES: usize = 32;
 

@@ -6,7 +6,7 @@ mod avx512;
 mod tests;
 
 use super::{Offsets, TILE_WORDS, Words};
-use crate::simd::Cpu;
+use crate::sys::simd::Cpu;
 
 /// Words to be read as they are, or inverted.
 #[derive(Clone, Copy)]
@@ -180,16 +180,4 @@ pub(super) fn filter_listed(
             kept
         },
     )
-}
-
-/// The positions of the set bits, ascending.
-pub(in crate::index) fn ones(words: &[u64]) -> impl Iterator<Item = u32> {
-    words.iter().enumerate().flat_map(|(at, &word)| {
-        let mut rest = word;
-        std::iter::from_fn(move || {
-            let bit = (rest != 0).then(|| rest.trailing_zeros())?;
-            rest &= rest - 1;
-            Some(at as u32 * 64 + bit)
-        })
-    })
 }

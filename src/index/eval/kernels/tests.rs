@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
+use crate::sys::bits::ones;
 
 fn words(rng: &mut Rng) -> Words {
     let thinning = rng.u32(0..4);

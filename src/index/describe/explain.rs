@@ -1,0 +1,135 @@
+//! Shows how a query is answered.
+
+use std::fmt;
+
+use crate::index::describe::selection::count;
+use crate::index::eval::{Operands, Precedence};
+use crate::index::plan::{Doubts, Planner};
+use crate::index::{IndexError, SelectOptions, TagIndex};
+use crate::query::IntoQuery;
+use crate::query::tree::Expr;
+use crate::value::text::is_control;
+
+/// A query's operands in the order they are evaluated, each with the profiles it matches alone.
+///
+/// A comparison may run as several steps, and stands where its first one does.
+///
+/// It prints as an indented tree. The wording is for people, and may change.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    label: String,
+    count: u64,
+    operands: Vec<Explanation>,
+}
+
+impl Explanation {
+    /// The operator, such as `AND`, or the whole text of a tag or comparison.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// The number of profiles that match this part of the query.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The operator's operands.
+    pub fn operands(&self) -> &[Self] {
+        &self.operands
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, width: usize, depth: usize) -> fmt::Result {
+        const SHOWN_CHARS: usize = 200;
+        write!(f, "{:>width$}  {:indent$}", self.count, "", indent = 2 * depth)?;
+        let mut chars = self.label.chars();
+        for c in chars.by_ref().take(SHOWN_CHARS) {
+            if is_control(c) { write!(f, "{}", c.escape_default())? } else { write!(f, "{c}")? }
+        }
+        writeln!(f, "{}", if chars.next().is_some() { "…" } else { "" })?;
+        self.operands.iter().try_for_each(|operand| operand.write(f, width, depth + 1))
+    }
+
+    fn largest_count(&self) -> u64 {
+        self.operands.iter().map(Self::largest_count).fold(self.count, u64::max)
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(f, self.largest_count().to_string().len(), 0)
+    }
+}
+
+impl TagIndex {
+    /// How a query is answered. It counts every part of the query, so it is slower than the query.
+    ///
+    /// # Errors
+    ///
+    /// As for [`select`](Self::select).
+    pub fn explain<'q>(&self, query: impl IntoQuery<'q>) -> Result<Explanation, IndexError> {
+        self.explain_with(query, &SelectOptions::default())
+    }
+
+    /// As [`explain`](Self::explain), with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`select`](Self::select).
+    pub fn explain_with<'q>(
+        &self,
+        query: impl IntoQuery<'q>,
+        options: &SelectOptions,
+    ) -> Result<Explanation, IndexError> {
+        let query = query.into_query()?;
+        let mut planner = Planner::new(&self.file, &query, options)?;
+        Ok(explain(&mut planner, query.expr()?, false, self.file.rows())?.0)
+    }
+}
+
+/// Also returns what orders `expr` among the operands of an AND, or of an OR if it `is_in_or`.
+fn explain(
+    planner: &mut Planner<'_, '_>,
+    expr: &Expr,
+    is_in_or: bool,
+    rows: u32,
+) -> Result<(Explanation, Precedence), IndexError> {
+    let (count, precedence) = measure(planner, expr, is_in_or, rows)?;
+    let (label, operands) = match expr {
+        Expr::Not(operand) => ("NOT".to_owned(), std::slice::from_ref(&**operand)),
+        Expr::And(operands) => ("AND".to_owned(), &operands[..]),
+        Expr::Or(operands) => ("OR".to_owned(), &operands[..]),
+        Expr::Xor(operands) => ("XOR".to_owned(), &operands[..]),
+        Expr::AtLeast(needed, operands) => (format!("AT LEAST {needed} OF"), &operands[..]),
+        leaf => (leaf.to_string(), &[][..]),
+    };
+    let is_or = matches!(expr, Expr::Or(_) | Expr::AtLeast(1, _));
+    let is_and = matches!(expr, Expr::And(_))
+        || matches!(expr, Expr::AtLeast(needed, _) if *needed == operands.len());
+    let mut explained = Vec::new();
+    for operand in operands {
+        explained.push(explain(planner, operand, is_or, rows)?);
+    }
+    if is_and || is_or {
+        Precedence::sort(&mut explained);
+    }
+    let operands = explained.into_iter().map(|(operand, _)| operand).collect();
+    Ok((Explanation { label, count, operands }, precedence))
+}
+
+/// Kept out of `explain`, whose stack frame repeats for each level of nesting.
+#[inline(never)]
+fn measure(
+    planner: &mut Planner<'_, '_>,
+    expr: &Expr,
+    is_in_or: bool,
+    rows: u32,
+) -> Result<(u64, Precedence), IndexError> {
+    let matches = planner.rows(expr, Operands::ROOM)?;
+    // Each level would add those of all below it again.
+    planner.doubts = Doubts::default();
+    // An OR runs as the AND of its operands' complements.
+    let operand = if is_in_or { !matches } else { matches };
+    let precedence = operand.precedence();
+    let matches = if is_in_or { !operand } else { operand };
+    Ok((count(&planner.only_profiles(matches)?, rows), precedence))
+}

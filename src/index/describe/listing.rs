@@ -1,0 +1,252 @@
+//! Lists an audience's ids: all of them, a page, the largest by a number, or a sample.
+
+use std::iter::FusedIterator;
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use crate::index::layout::memory;
+use crate::index::plan::Field;
+use crate::index::sets::{first_row, tile_of, tiles};
+use crate::index::{IndexError, QueryProblem, Selection};
+use crate::sys::simd::Cpu;
+use crate::{FileError, Id};
+
+/// The most that sorting or drawing holds for each member of a page.
+const BYTES_A_CHOSEN_MEMBER: u64 = 48;
+
+/// Which members [`Selection::list`] gives, and in what order. By default, all in the index's order.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Listing {
+    order: Order,
+    after: Option<Id>,
+    offset: u64,
+    limit: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default)]
+enum Order {
+    #[default]
+    Rows,
+    By(String),
+    Sample {
+        size: u64,
+        seed: u64,
+    },
+}
+
+impl Listing {
+    /// Every member, in the order of the input unless the index is clustered.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Puts the largest values of a number, flag, date or time first. Ties keep the index's order,
+    /// and members without a value come last. It replaces [`sample`](Self::sample).
+    ///
+    /// Only the page is sorted, so the top few of millions take a pass over each bit slice.
+    pub fn by(mut self, attribute: impl Into<String>) -> Self {
+        self.order = Order::By(attribute.into());
+        self
+    }
+
+    /// Takes `size` members at random, or all if there are no more, in the index's order. Every
+    /// choice is as likely as any other, and a seed gives the same one in every release and on
+    /// every machine. It replaces [`by`](Self::by).
+    pub fn sample(mut self, size: u64, seed: u64) -> Self {
+        self.order = Order::Sample { size, seed };
+        self
+    }
+
+    /// Starts after this profile, which need not be a member: the cursor for the next page.
+    pub fn after(mut self, id: impl Into<Id>) -> Self {
+        self.after = Some(id.into());
+        self
+    }
+
+    /// Skips this many members, by counting them rather than stepping through them.
+    pub fn offset(mut self, members: u64) -> Self {
+        self.offset = members;
+        self
+    }
+
+    /// Stops after this many members.
+    pub fn limit(mut self, members: u64) -> Self {
+        self.limit = Some(members);
+        self
+    }
+}
+
+impl Selection<'_> {
+    /// The members' ids, in the order of the input unless the index is clustered.
+    pub fn ids(&self) -> Ids<'_> {
+        Ids {
+            selection: self,
+            tiles: tiles(self.file.rows()),
+            rows: Vec::new(),
+            taken: 0,
+            left: u32::MAX,
+        }
+    }
+
+    /// Some of the members' ids.
+    ///
+    /// ```
+    /// use ewah::{Id, TagIndex, index::Listing};
+    ///
+    /// let mut builder = TagIndex::builder();
+    /// for (id, spend) in [(1, 20), (2, 95), (3, 60), (4, 5)] {
+    ///     builder.profile(id)?.set("spend", spend)?;
+    /// }
+    /// let index = builder.build()?;
+    /// let audience = index.select("spend > 10")?;
+    ///
+    /// let best = audience.list(&Listing::new().by("spend").limit(2))?;
+    /// assert_eq!(best.collect::<Result<Vec<_>, _>>()?, [Id::from(2), Id::from(3)]);
+    /// assert_eq!(audience.list(&Listing::new().after(2))?.count(), 1);
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If no profile has the cursor's id, the attribute to order by is unknown or not a
+    /// number, the file is damaged, or memory is short.
+    pub fn list(&self, listing: &Listing) -> Result<Ids<'_>, IndexError> {
+        let narrow = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
+        let (mut offset, limit) = (narrow(listing.offset), listing.limit.map_or(u32::MAX, narrow));
+        let after = listing.after.as_ref().map(|id| self.cursor(id)).transpose()?;
+        let mut ids = self.ids();
+        match listing.order {
+            Order::Rows => {
+                if let Some(row) = after {
+                    ids.seek_past(row);
+                }
+            }
+            Order::By(ref attribute) => {
+                let numbers = Field::find(self.file, attribute)?.into_numbers()?;
+                let members = self.mask();
+                memory::require_bytes(BYTES_A_CHOSEN_MEMBER * u64::from(members.len().min(limit)))?;
+                (ids.rows, ids.tiles) = (numbers.page(&members, after, offset, limit), 0..0);
+                offset = 0;
+            }
+            Order::Sample { size, seed } => {
+                (ids.rows, ids.tiles) = (self.sample(size, seed)?, 0..0);
+                ids.taken = ids.rows.partition_point(|&row| Some(row) <= after);
+            }
+        }
+        if let Some(last_skipped) = offset.checked_sub(1) {
+            ids.nth_row(last_skipped as usize);
+        }
+        Ok(Ids { left: limit, ..ids })
+    }
+
+    fn cursor(&self, id: &Id) -> Result<u32, IndexError> {
+        match self.ids.row(id)? {
+            // The row of a deleted profile has lost the values that said where it stood.
+            Some(row) if self.file.live()?.load(self.file)?.contains(row) => Ok(row),
+            _ => Err(QueryProblem::UnknownId { id: id.clone() }.into()),
+        }
+    }
+
+    fn sample(&self, size: u64, seed: u64) -> Result<Vec<u32>, IndexError> {
+        let (members, mut random) = (self.count(), SplitMix(seed));
+        memory::require_bytes(BYTES_A_CHOSEN_MEMBER * members.min(size))?;
+        // Floyd's algorithm: one draw for each member of the sample.
+        let mut drawn = HashSet::default();
+        for last in members.saturating_sub(size)..members {
+            if !drawn.insert(random.below(last + 1) as usize) {
+                drawn.insert(last as usize);
+            }
+        }
+        let mut ranks = Vec::from_iter(drawn);
+        ranks.sort_unstable();
+        let (mut all, mut passed) = (self.ids(), 0);
+        let row = |rank: usize| all.nth_row(rank - std::mem::replace(&mut passed, rank + 1));
+        Ok(ranks.into_iter().filter_map(row).collect())
+    }
+}
+
+/// SplitMix64. It is written out because a seed must mean the same in every release.
+struct SplitMix(u64);
+
+impl SplitMix {
+    /// With a bound of at most 2^32, the bias is under one part in 2^32.
+    fn below(&mut self, bound: u64) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((u128::from(mixed ^ mixed >> 31) * u128::from(bound)) >> 64) as u64
+    }
+}
+
+/// The ids of a [`Selection`]'s members. An item is an error if the id map is damaged there.
+///
+/// `nth` and `skip` count whole tiles of 65,536 rows instead of stepping through their members.
+#[derive(Clone, Debug)]
+pub struct Ids<'a> {
+    selection: &'a Selection<'a>,
+    /// The next members, of which `taken` are behind us. Those of `tiles` follow them.
+    rows: Vec<u32>,
+    taken: usize,
+    tiles: Range<u32>,
+    /// How many more may be given.
+    left: u32,
+}
+
+impl Ids<'_> {
+    #[inline]
+    pub(in crate::index) fn nth_row(&mut self, skipped: usize) -> Option<u32> {
+        let left = u32::try_from(skipped).ok().and_then(|skipped| self.left.checked_sub(skipped));
+        let left = left.and_then(|left| left.checked_sub(1));
+        self.left = left.unwrap_or(0);
+        left?;
+        match skipped.checked_sub(self.rows.len() - self.taken) {
+            Some(beyond) => self.advance(beyond)?,
+            None => self.taken += skipped,
+        }
+        self.taken += 1;
+        Some(self.rows[self.taken - 1])
+    }
+
+    /// Moves past `skipped` members, to the tile that has the next one.
+    fn advance(&mut self, mut skipped: usize) -> Option<()> {
+        let cpu = Cpu::best();
+        self.rows.clear();
+        self.taken = 0;
+        loop {
+            let tile = self.tiles.next()?;
+            let members = self.selection.members.tile(tile, cpu);
+            match skipped.checked_sub(members.len(cpu) as usize) {
+                Some(rest) => skipped = rest,
+                None => {
+                    members.append_rows(first_row(tile), &mut self.rows);
+                    self.taken = skipped;
+                    return Some(());
+                }
+            }
+        }
+    }
+
+    fn seek_past(&mut self, row: u32) {
+        self.tiles.start = tile_of(row);
+        self.advance(0);
+        self.taken = self.rows.partition_point(|&member| member <= row);
+    }
+}
+
+impl Iterator for Ids<'_> {
+    type Item = Result<Id, FileError>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.nth(0)
+    }
+
+    #[inline]
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        self.nth_row(skipped).map(|row| self.selection.ids.id(row))
+    }
+}
+
+impl FusedIterator for Ids<'_> {}

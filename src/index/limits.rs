@@ -1,0 +1,5 @@
+//! The limits that errors name. `TagIndex` and `Facet` publish them.
+
+pub(super) const MAX_PROFILES: u64 = u32::MAX as u64;
+pub(super) const MAX_ATTRIBUTES: usize = 65_535;
+pub(super) const MAX_FACET_ATTRIBUTES: usize = 64;

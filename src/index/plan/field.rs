@@ -1,0 +1,160 @@
+//! An attribute or a tag, found by name and ready to be read.
+
+use std::collections::BTreeSet;
+
+use super::{between, unknown_name};
+use crate::index::eval::{Mask, Node, SliceSets};
+use crate::index::layout::{Column, Dictionary, IndexFile, Storage};
+use crate::index::sets::{Scale, Set, first_row};
+use crate::index::{IndexError, QueryProblem};
+use crate::store::{Damage, Region};
+use crate::sys::simd::Cpu;
+use crate::value::Shape;
+use crate::value::domain::Domain;
+use crate::value::text::fold;
+use crate::{FileError, Kind, TimeZone, Value};
+
+pub(in crate::index) struct Field<'a> {
+    /// As first spelled.
+    pub(in crate::index) name: &'a str,
+    pub(in crate::index) kind: Kind,
+    pub(in crate::index) shape: Shape,
+    /// Whether its days are in doubt without a zone.
+    pub(in crate::index) has_offsets: bool,
+    pub(in crate::index) content: Content<'a>,
+}
+
+pub(in crate::index) enum Content<'a> {
+    Numbers(Numbers<'a>),
+    Values(Dictionary<'a>),
+}
+
+/// A column of bit slices. A tag is one too: a flag that is never missing.
+pub(in crate::index) struct Numbers<'a> {
+    pub(in crate::index) domain: Domain,
+    pub(in crate::index) scale: Scale,
+    pub(in crate::index) present: Node<'a>,
+    pub(in crate::index) slices: SliceSets<'a>,
+    /// The slices as operands, lowest bit first.
+    pub(in crate::index) bits: Vec<Node<'a>>,
+    pub(in crate::index) region: Region<'a>,
+}
+
+impl<'a> Field<'a> {
+    pub(in crate::index) fn find(file: &'a IndexFile, name: &str) -> Result<Self, IndexError> {
+        let key = fold(name);
+        if let Some(column) = file.catalogue()?.find(&key)? {
+            return Ok(Self::of(file, &column)?);
+        }
+        match Self::tag(file, &key)? {
+            Some(tag) => Ok(tag),
+            None if file.is_id(&key) => Err(QueryProblem::BareId { name: name.to_owned() }.into()),
+            None => Err(unknown_name(file, name)?.into()),
+        }
+    }
+
+    pub(in crate::index) fn of(
+        file: &'a IndexFile,
+        column: &Column<'a>,
+    ) -> Result<Self, FileError> {
+        let content = match column.storage {
+            Storage::Dictionary(values) => Content::Values(values),
+            Storage::Slices(slices) => Content::Numbers(Numbers::new(
+                file,
+                (slices.domain, slices.scale),
+                Node::set(column.present()?.load(file)?, file.rows()),
+                slices.load(file)?,
+                column.region,
+            )),
+        };
+        let Column { name, kind, shape, has_offsets, .. } = *column;
+        Ok(Self { name, kind, shape, has_offsets, content })
+    }
+
+    fn tag(file: &'a IndexFile, key: &str) -> Result<Option<Self>, FileError> {
+        let found = file.catalogue()?.tag(key).collect::<Result<Vec<_>, _>>()?;
+        let Some(&(group, place)) = found.first() else { return Ok(None) };
+        let sets = found.iter().map(|(group, place)| group.members(*place)?.load(file));
+        let members = Set::union(sets.collect::<Result<_, _>>()?);
+        let numbers = Numbers::new(
+            file,
+            (Domain::Flag, Scale { base: 0, step: 1 }),
+            Node::constant(true),
+            SliceSets::new(vec![members]),
+            file.container().whole(),
+        );
+        let (name, content) = (group.spelling(place)?, Content::Numbers(numbers));
+        Ok(Some(Self { name, kind: Kind::Flag, shape: Shape::One, has_offsets: false, content }))
+    }
+
+    pub(in crate::index) fn into_numbers(self) -> Result<Numbers<'a>, IndexError> {
+        match self.content {
+            Content::Numbers(numbers) => Ok(numbers),
+            Content::Values(_) => Err(self.not_a_number()),
+        }
+    }
+
+    pub(in crate::index) fn not_a_number(&self) -> IndexError {
+        let Self { name, kind, shape, .. } = *self;
+        QueryProblem::NotANumber { name: name.to_owned(), kind, shape }.into()
+    }
+}
+
+impl<'a> Numbers<'a> {
+    fn new(
+        file: &IndexFile,
+        (domain, scale): (Domain, Scale),
+        present: Node<'a>,
+        slices: SliceSets<'a>,
+        region: Region<'a>,
+    ) -> Self {
+        let bits = slices.bits().iter().map(|bit| Node::set(bit.clone(), file.rows())).collect();
+        Self { domain, scale, present, slices, bits, region }
+    }
+
+    pub(in crate::index) fn value(&self, key: i64) -> Result<Value, FileError> {
+        self.domain.value(key).ok_or_else(|| self.out_of_range())
+    }
+
+    pub(in crate::index) fn out_of_range(&self) -> FileError {
+        self.region.damaged(Damage::Range)
+    }
+
+    /// The rows whose stored number is from `low` to `high`. A missing one passes for 0.
+    pub(in crate::index) fn between(&self, low: u64, high: u64) -> Node<'a> {
+        between(&self.bits, low, high)
+    }
+
+    /// The first and last stored number that equal a value from a query, if any can.
+    pub(in crate::index) fn stored(&self, text: &str, zone: &TimeZone) -> Option<(u64, u64)> {
+        let keys = self.domain.equal(text, zone)?;
+        self.scale.stored(keys.first, keys.last, self.bits.len())
+    }
+
+    /// Stored numbers that `profiles` have: at least one in each of `spans` that has any. It takes one
+    /// pass over the slices, however many spans there are.
+    pub(in crate::index) fn held(&self, spans: Vec<(u64, u64)>, profiles: &Mask) -> BTreeSet<u64> {
+        // No span starts or ends between two neighbouring edges, so one number there speaks for all.
+        let mut edges = Vec::new();
+        for (low, high) in spans {
+            edges.push(low);
+            edges.extend(high.checked_add(1));
+        }
+        edges.sort_unstable();
+        let mut witnesses = vec![None; edges.len() + 1];
+        for (tile, words) in profiles.narrow(&self.present).pieces() {
+            self.slices.tile(tile, Cpu::best()).tally(words, |stored, _| {
+                witnesses[edges.partition_point(|&edge| edge <= stored)] = Some(stored);
+            });
+        }
+        witnesses.into_iter().flatten().collect()
+    }
+
+    /// Calls `visit` with each of `rows`, which all have a value, and its stored number.
+    pub(in crate::index) fn for_each(&self, rows: &Mask, mut visit: impl FnMut(u32, u64)) {
+        for (tile, words) in rows.pieces() {
+            let slices = self.slices.tile(tile, Cpu::best());
+            slices.for_each(words, |offset, stored| visit(first_row(tile) + offset, stored));
+        }
+    }
+}

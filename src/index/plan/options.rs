@@ -1,0 +1,49 @@
+//! How a query is read.
+
+use crate::TimeZone;
+use crate::index::layout::IndexFile;
+
+/// Options for [`TagIndex::select_with`](crate::TagIndex::select_with).
+#[derive(Clone, Debug, Default)]
+pub struct SelectOptions {
+    pub(in crate::index) unknown_tags_match_nobody: bool,
+    time_zone: Option<TimeZone>,
+}
+
+impl SelectOptions {
+    /// Lets a tag that the index lacks match nobody, instead of being an error. That suits queries
+    /// that are stored, and run against indexes in which a tag may not have been used yet.
+    #[must_use]
+    pub fn unknown_tags_match_nobody(mut self, allowed: bool) -> Self {
+        self.unknown_tags_match_nobody = allowed;
+        self
+    }
+
+    /// Sets the zone in which days begin, in place of [the index's](crate::TagIndex::time_zone).
+    /// Dates and times without an offset in the query follow it, and so do the steps of a facet.
+    ///
+    /// With neither zone, days are those of UTC. But a column whose times were written with other
+    /// offsets then answers only questions about instants.
+    ///
+    /// ```
+    /// use ewah::{TagIndex, Time, index::SelectOptions};
+    ///
+    /// let mut builder = TagIndex::builder();
+    /// builder.profile(1)?.set("seen", "2026-04-01T01:30Z".parse::<Time>()?)?;
+    /// let index = builder.build()?;
+    ///
+    /// let new_york = SelectOptions::default().time_zone("America/New_York".parse()?);
+    /// assert_eq!(index.select_with("seen = 2026-03-31", &new_york)?.count(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn time_zone(mut self, zone: TimeZone) -> Self {
+        self.time_zone = Some(zone);
+        self
+    }
+
+    /// The zone that was asked for, or else the file's.
+    pub(in crate::index) fn zone_for<'a>(&'a self, file: &'a IndexFile) -> Option<&'a TimeZone> {
+        self.time_zone.as_ref().or(file.overview().time_zone.as_ref())
+    }
+}

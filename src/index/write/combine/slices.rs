@@ -1,0 +1,124 @@
+//! Combines columns of numbers.
+
+use super::Piece;
+use super::rows::RowBits;
+use crate::index::IndexError;
+use crate::index::eval::Mask;
+use crate::index::layout::{Provenance, SetsWriter, Slices, write_slices};
+use crate::index::sets::first_row;
+use crate::index::write::encode::Spread;
+use crate::sys::bits::ones;
+use crate::sys::simd::Cpu;
+use crate::value::domain::Domain;
+use crate::{Damage, FileError};
+
+/// `sources` are not empty, and their kinds widen to one.
+pub(super) fn combine(
+    sources: &[(&Piece<'_>, Slices<'_>)],
+    provenance: Provenance,
+    rows: u32,
+) -> Result<Vec<u8>, IndexError> {
+    let domains = sources.iter().map(|(_, slices)| slices.domain);
+    let combine = |domain| combine_in(domain, sources, provenance, rows);
+    if provenance.is_declared { combine(widest(domains)) } else { in_widest(domains, combine) }
+}
+
+fn combine_in(
+    domain: Domain,
+    sources: &[(&Piece<'_>, Slices<'_>)],
+    provenance: Provenance,
+    rows: u32,
+) -> Result<Vec<u8>, IndexError> {
+    let filled = || sources.iter().filter(|(piece, _)| piece.has_values());
+    let mut spread = None;
+    let mut include = |key| spread.get_or_insert(Spread::of(key)).add(key);
+    for (piece, slices) in filled() {
+        if slices.domain == domain {
+            // Every key is the first of these plus a multiple of their difference.
+            (0..=slices.bits().len().min(1) as u64)
+                .for_each(|stored| include(slices.scale.key(stored)));
+        } else {
+            for_each_key(piece, slices, &piece.kept(), domain, |_, key| include(key))?;
+        }
+    }
+    let scale = spread.unwrap_or(Spread::of(0)).scale();
+
+    let (mut present, mut bits) = (RowBits::new(rows), Vec::new());
+    let reach = |bits: &mut Vec<_>, depth: usize| {
+        bits.resize_with(depth.max(bits.len()), || RowBits::new(rows));
+    };
+    for (piece, slices) in filled() {
+        present.add(piece, &piece.present);
+        if (slices.domain, slices.scale) == (domain, scale) {
+            reach(&mut bits, slices.bits().len());
+            for (bit, set) in bits.iter_mut().zip(slices.bits()) {
+                bit.add(piece, &set?.load_once(piece.part.file)?);
+            }
+            continue;
+        }
+        for_each_key(piece, slices, &piece.kept(), domain, |row, key| {
+            let stored = key.abs_diff(scale.base) / scale.step;
+            reach(&mut bits, (u64::BITS - stored.leading_zeros()) as usize);
+            ones(&[stored]).for_each(|bit| bits[bit as usize].insert(row));
+        })?;
+    }
+    while bits.pop_if(|bit| bit.0.iter().all(|&word| word == 0)).is_some() {}
+    let mut sets = SetsWriter::default();
+    [present].into_iter().chain(bits).for_each(|set| sets.push_words(&set.0));
+    Ok(write_slices(domain, scale, provenance, sets))
+}
+
+/// Calls `convert` with the widest of `domains`. Decimals that outgrow 64 bits there are tried as
+/// floats, which is what one build would make them.
+pub(super) fn in_widest<T>(
+    domains: impl Iterator<Item = Domain>,
+    convert: impl Fn(Domain) -> Result<T, IndexError>,
+) -> Result<T, IndexError> {
+    match widest(domains) {
+        domain @ Domain::Decimal(_) => convert(domain).or_else(|_| convert(Domain::Float)),
+        domain => convert(domain),
+    }
+}
+
+fn widest(domains: impl Iterator<Item = Domain>) -> Domain {
+    domains.reduce(|widest, other| widest.widen(other).unwrap_or(widest)).unwrap_or(Domain::Flag)
+}
+
+/// Calls `visit` with the new row of each of `rows`, and its value as a key of `domain`.
+pub(super) fn for_each_key(
+    piece: &Piece<'_>,
+    slices: &Slices<'_>,
+    rows: &Mask,
+    domain: Domain,
+    mut visit: impl FnMut(u32, i64),
+) -> Result<(), IndexError> {
+    let mut misfit = None;
+    for_each_stored(piece, slices, rows, |row, key| {
+        match (piece.part.moves.apply(row), piece.convert(key, slices.domain, domain)) {
+            (Some(row), Some(key)) => visit(row, key),
+            (Some(_), None) => misfit = misfit.or(Some((row, key))),
+            (None, _) => {}
+        }
+    })?;
+    let Some((row, key)) = misfit else { return Ok(()) };
+    let value = slices.domain.value(key);
+    let value = value.ok_or_else(|| piece.column.region.damaged(Damage::Range))?;
+    let id = piece.part.file.ids()?.id(row)?;
+    Err(piece.blame(IndexError::misfit(piece.column.name, domain.kind(), id, value)))
+}
+
+/// Calls `visit` with each of `rows`, where it stands in the part, and its key as stored.
+pub(super) fn for_each_stored(
+    piece: &Piece<'_>,
+    slices: &Slices<'_>,
+    rows: &Mask,
+    mut visit: impl FnMut(u32, i64),
+) -> Result<(), FileError> {
+    let bits = slices.load(piece.part.file)?;
+    for (tile, words) in rows.pieces() {
+        bits.tile(tile, Cpu::best()).for_each(words, |offset, stored| {
+            visit(first_row(tile) + offset, slices.scale.key(stored));
+        });
+    }
+    Ok(())
+}

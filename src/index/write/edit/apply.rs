@@ -1,0 +1,159 @@
+//! Applies one batch of changes to an index.
+//!
+//! The new values are first built into a small index of their own, which is then combined with the
+//! old one. Old rows keep their numbers, so every set that no change reaches is copied as bytes.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::index::layout::{IdsWriter, IndexWriter, Overview, memory};
+use crate::index::sets::Set;
+use crate::index::write::combine::{self, Moves, Part, Role, TagChanges, Target};
+use crate::index::write::encode::all_rows;
+use crate::index::write::stage::{IdList, Staged};
+use crate::index::{IndexError, TagIndex};
+use crate::value::Shape;
+use crate::value::text::fold;
+use crate::{FileError, Id, TimeZone};
+
+/// What a batch's items do to the lists and tags that a profile has.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Lists {
+    /// A cell replaces them, and an empty one clears them.
+    #[cfg(feature = "ingest")]
+    Replace,
+    /// They stay.
+    #[default]
+    Append,
+}
+
+/// Where the profiles of a batch stand in the edited index.
+pub(super) struct Placement {
+    /// By the batch's row.
+    pub(super) rows: Vec<u32>,
+    /// Of those that are new, in order.
+    new_ids: Vec<Id>,
+    /// Ascending. These rows held profiles, and no longer do.
+    pub(super) deleted: Vec<u32>,
+}
+
+/// By folded name: the rows whose old values go.
+pub(super) type ClearedRows = HashMap<String, Vec<u32>>;
+
+/// All that an edit does beyond giving values.
+#[derive(Default)]
+pub(super) struct Removals {
+    pub(super) lists: Lists,
+    pub(super) cleared: ClearedRows,
+    /// The folded names of the attributes that go.
+    pub(super) dropped: HashSet<String>,
+    pub(super) tags: TagChanges,
+}
+
+impl TagIndex {
+    /// Finds each of `ids`, or gives it a row at the end. The id of a deleted profile is new again.
+    pub(super) fn place(&self, ids: &IdList, deleted: Vec<u32>) -> Result<Placement, IndexError> {
+        let file = &*self.file;
+        let (map, live) = (file.ids()?, file.live()?.load(file)?);
+        let mut placement = Placement { rows: Vec::new(), new_ids: Vec::new(), deleted };
+        for id in (0..ids.len()).map(|row| ids.get(row)) {
+            let stays =
+                |row: &u32| live.contains(*row) && placement.deleted.binary_search(row).is_err();
+            let row = map.row(&id)?.filter(stays).unwrap_or_else(|| {
+                placement.new_ids.push(id);
+                file.rows().saturating_add(placement.new_ids.len() as u32 - 1)
+            });
+            if u64::from(row) == Self::MAX_PROFILES {
+                return Err(IndexError::TooManyProfiles);
+            }
+            placement.rows.push(row);
+        }
+        Ok(placement)
+    }
+
+    /// Makes the edited index. `inspect` first sees its columns, and the rows whose old values go.
+    pub(super) fn apply<T>(
+        &self,
+        mut batch: Staged,
+        placement: Placement,
+        removals: Removals,
+        inspect: impl FnOnce(&[Target<'_>], &ClearedRows) -> Result<T, FileError>,
+    ) -> Result<(Self, T), IndexError> {
+        memory::require(&[&self.file], 0)?;
+        let Removals { lists, mut cleared, dropped, tags } = removals;
+        for column in
+            batch.columns.iter().filter(|c| c.shape == Shape::One || lists != Lists::Append)
+        {
+            let rows = cleared.entry(fold(&column.name).into_owned()).or_default();
+            let row = |record| placement.rows[batch.profiles.rows.get(record as usize) as usize];
+            rows.extend(column.cells.records.iter().map(row).filter(|&row| row < self.file.rows()));
+        }
+        // Version 1 counts every day in UTC, and the edited file must go on doing so.
+        let implied = (self.format_version() == 1).then_some(TimeZone::UTC);
+        let zone = self.time_zone().cloned().or(implied).or(batch.time_zone.take());
+        let (writer, rows) =
+            self.start_edit(&placement, zone.clone(), batch.input_options.take())?;
+        let changes = Self::from_staged(batch)?;
+
+        let parts = [
+            Part { file: &self.file, moves: Moves::Stay, role: Role::Edited },
+            Part { file: &changes.file, moves: Moves::To(placement.rows), role: Role::Changes },
+        ];
+        let is_kept = |part: &Part, key: &str| part.role == Role::Changes || !dropped.contains(key);
+        let mut targets = combine::targets(&parts, zone.as_ref(), is_kept)?;
+        let names_a_tag = tags.0.values().any(|tag| tag.spelling.is_some());
+        if names_a_tag && !targets.iter().any(|target| target.key.is_empty()) {
+            targets.push(Target { key: String::new(), pieces: Vec::new() });
+        }
+        let findings = inspect(&targets, &cleared)?;
+        let edited = combine::finish(writer, rows, targets, &tags, |Target { key, pieces }| {
+            if let Some(old) = pieces.first_mut().filter(|piece| piece.part.role == Role::Edited) {
+                let cleared = Set::of_rows(cleared.get(key).cloned().unwrap_or_default());
+                old.lose([cleared, Set::Rows((&placement.deleted).into())]);
+            }
+            Ok(())
+        })?;
+        // Dead rows cost every query a little, so they go once they are the majority.
+        let is_mostly_dead = edited.len() < u64::from(rows / 2);
+        Ok((if is_mostly_dead { Self::merge([&edited])? } else { edited }, findings))
+    }
+
+    /// Writes all but the columns, and tells how many rows there are.
+    fn start_edit(
+        &self,
+        placement: &Placement,
+        time_zone: Option<TimeZone>,
+        input_options: Option<Vec<u8>>,
+    ) -> Result<(IndexWriter, u32), FileError> {
+        let (file, Placement { new_ids, deleted, .. }) = (&*self.file, placement);
+        let rows = file.rows() + new_ids.len() as u32;
+        let mut live = all_rows(rows);
+        let mut remove = |row: u32| live[row as usize / 64] &= !(1 << (row % 64));
+        file.dead_rows()?
+            .rows_after(0)
+            .take_while(|&row| row < file.rows())
+            .chain(deleted.iter().copied())
+            .for_each(&mut remove);
+
+        let old = file.overview();
+        let highest = |highest| new_ids.iter().filter_map(Id::as_u64).fold(highest, u64::max);
+        let numbered_to = old.numbered_to.map(highest);
+        let overview = Overview { rows, numbered_to, time_zone, ..old.clone() };
+        let mut writer = IndexWriter::new(
+            &overview,
+            &live,
+            input_options.as_deref().or(file.input_option_bytes()?),
+        );
+        if new_ids.is_empty() && deleted.is_empty() {
+            writer.copy_ids(file)?;
+        } else {
+            let mut ids = IdsWriter::default();
+            let mut deleted = deleted.iter().peekable();
+            for (row, id) in (0..).zip(file.ids_by_row()?) {
+                ids.push(id?.as_ref().filter(|_| deleted.next_if_eq(&&row).is_none()));
+            }
+            new_ids.iter().for_each(|id| ids.push(Some(id)));
+            writer.ids_from(ids);
+        }
+        Ok((writer, rows))
+    }
+}

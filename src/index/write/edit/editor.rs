@@ -1,0 +1,205 @@
+//! Collects changes to an index, to be applied in one pass.
+
+use std::fmt;
+
+use super::script::{Change, Name, Names, Script, Step};
+use crate::index::layout::memory;
+use crate::index::{IndexError, SelectOptions, TagIndex};
+use crate::query::IntoQuery;
+use crate::query::tree::Expr;
+use crate::value::Shape;
+use crate::{Id, Kind, Query, Value};
+
+/// A batch of changes to a [`TagIndex`]. Made by [`TagIndex::edit`].
+///
+/// The changes take effect in the order they are given, all at once, in the new index that
+/// [`apply`](Self::apply) returns. The old one stays as it is, so its readers never wait or see
+/// half of an edit. Queries given to an editor are answered by the old index.
+///
+/// ```
+/// use ewah::TagIndex;
+///
+/// let mut builder = TagIndex::builder();
+/// builder.add(1001, ["trial"])?.set("age", 31)?;
+/// builder.add(1002, ["trial"])?.set("age", 45)?;
+/// let old = builder.build()?;
+///
+/// let mut edit = old.edit();
+/// edit.profile(1001).untag("trial").tag("paying").set("age", 32);
+/// edit.profile(1003).tag("trial").set("city", "Oslo");
+/// edit.delete(1002);
+/// let new = edit.apply()?;
+///
+/// assert_eq!((old.select("trial")?.count(), new.select("trial")?.count()), (2, 1));
+/// # Ok::<(), ewah::IndexError>(())
+/// ```
+#[must_use = "an edit does nothing until it is applied"]
+pub struct Editor {
+    index: TagIndex,
+    script: Script,
+    select_options: SelectOptions,
+}
+
+impl TagIndex {
+    /// Starts a batch of changes, which gives a new index.
+    pub fn edit(&self) -> Editor {
+        Editor {
+            index: self.clone(),
+            script: Script::default(),
+            select_options: SelectOptions::default(),
+        }
+    }
+}
+
+impl Editor {
+    /// The profile with this id, which is added at the end if there is none. If it is only
+    /// [untagged](ProfileEditor::untag) or [cleared](ProfileEditor::clear), nobody is added.
+    pub fn profile(&mut self, id: impl Into<Id>) -> ProfileEditor<'_> {
+        let Script { names, steps } = &mut self.script;
+        let Step::Profile(_, changes) = steps.push_mut(Step::Profile(id.into(), Vec::new())) else {
+            unreachable!("that step was just added")
+        };
+        ProfileEditor { names, changes }
+    }
+
+    /// Removes a profile, if there is one. Its id, and any text value that it alone had, are not in
+    /// the new index's bytes. The names of its tags stay.
+    pub fn delete(&mut self, id: impl Into<Id>) -> &mut Self {
+        self.script.steps.push(Step::Delete(id.into()));
+        self
+    }
+
+    /// Sets how the queries that are given from now on are read.
+    pub fn select_options(&mut self, options: SelectOptions) -> &mut Self {
+        self.select_options = options;
+        self
+    }
+
+    /// Removes the profiles that match a query, as [`delete`](Self::delete) does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`tag_matching`](Self::tag_matching), and if the query matches every profile but is
+    /// not `*`. [`delete`](Self::delete) takes any id, even the last one.
+    pub fn delete_matching<'q>(
+        &mut self,
+        query: impl IntoQuery<'q>,
+    ) -> Result<&mut Self, IndexError> {
+        let query = query.into_query()?;
+        let (rows, profiles) = (self.rows(&query)?, self.index.len());
+        if profiles > 0 && rows.len() as u64 == profiles && *query.expr()? != Expr::Everyone {
+            return Err(IndexError::DeletesEveryone { profiles });
+        }
+        self.script.steps.push(Step::DeleteRows(rows));
+        Ok(self)
+    }
+
+    /// Makes a tag of exactly the profiles that match a query. Any other members lose it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`TagIndex::select`], and if the query looks like a typo: it has a value or an id that
+    /// no profile has, as in `NOT city = Olso`, or a range whose ends are reversed.
+    pub fn tag_matching<'q>(
+        &mut self,
+        name: &str,
+        query: impl IntoQuery<'q>,
+    ) -> Result<&mut Self, IndexError> {
+        let rows = self.rows(&*query.into_query()?)?;
+        Ok(self.push_step(name, |name| Step::TagRows(name, rows)))
+    }
+
+    /// Removes a tag, name and all. A flag counts as one.
+    pub fn drop_tag(&mut self, name: &str) -> &mut Self {
+        self.push_step(name, Step::DropTag)
+    }
+
+    /// Adds an attribute ahead of its values, as [`Builder::declare`](crate::index::Builder::declare)
+    /// does. An attribute that is merely given a value is added too.
+    pub fn declare(&mut self, name: &str, kind: Kind, shape: Shape) -> &mut Self {
+        self.push_step(name, |name| Step::Declare(name, kind, shape))
+    }
+
+    /// Removes an attribute with all its values, or a column of tags with all its tags.
+    pub fn drop_attribute(&mut self, name: &str) -> &mut Self {
+        self.push_step(name, Step::DropAttribute)
+    }
+
+    /// Makes the new index.
+    ///
+    /// It takes one pass over the sets of the attributes that change, and copies the others as
+    /// bytes. Adding or deleting profiles also rewrites the id map. So gather many changes in one
+    /// batch: a thousand cost little more than one.
+    ///
+    /// # Errors
+    ///
+    /// If an id or a name is blank, a name to drop is unknown, a name is taken twice, a value does
+    /// not fit its attribute or would be rounded, the file is damaged, or memory is short.
+    pub fn apply(self) -> Result<TagIndex, IndexError> {
+        self.script.run(&self.index)
+    }
+
+    fn push_step(&mut self, name: &str, step: impl FnOnce(Name) -> Step) -> &mut Self {
+        self.script.steps.push(step(self.script.names.intern(name)));
+        self
+    }
+
+    fn rows(&self, query: &Query) -> Result<Vec<u32>, IndexError> {
+        memory::require(&[&self.index.file], 0)?;
+        let selection = self.index.select_with(query, &self.select_options)?;
+        selection.check_for_edit()?;
+        Ok(selection.mask().rows_after(0).collect())
+    }
+}
+
+impl fmt::Debug for Editor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Editor").field("index", &self.index).finish_non_exhaustive()
+    }
+}
+
+/// One profile of an [`Editor`]. What is not mentioned stays as it is.
+pub struct ProfileEditor<'a> {
+    names: &'a mut Names,
+    changes: &'a mut Vec<(Name, Change)>,
+}
+
+impl ProfileEditor<'_> {
+    /// Gives the profile a tag, or sets the flag of that name.
+    pub fn tag(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.change(name.as_ref(), Change::Tag)
+    }
+
+    /// Takes a tag away if the profile has it, or makes the flag of that name false.
+    pub fn untag(&mut self, name: impl AsRef<str>) -> &mut Self {
+        self.change(name.as_ref(), Change::Untag)
+    }
+
+    /// Replaces the value of a one-valued attribute, widening its kind if need be and if it was not
+    /// declared. Setting a tag to true or false gives it or takes it away.
+    pub fn set(&mut self, attribute: &str, value: impl Into<Value>) -> &mut Self {
+        self.change(attribute, Change::Set(value.into()))
+    }
+
+    /// Adds an item, text or a date, to a list or a column of tags.
+    pub fn push(&mut self, attribute: &str, item: impl Into<Value>) -> &mut Self {
+        self.change(attribute, Change::Push(item.into()))
+    }
+
+    /// Removes an attribute's value, or all its items, if the profile has any. If no attribute has
+    /// the name, it takes away the tag that does.
+    pub fn clear(&mut self, attribute: &str) -> &mut Self {
+        self.change(attribute, Change::Clear)
+    }
+
+    fn change(&mut self, name: &str, change: Change) -> &mut Self {
+        self.changes.push((self.names.intern(name), change));
+        self
+    }
+}
+
+impl fmt::Debug for ProfileEditor<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ProfileEditor").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,183 @@
+//! Plays an editor's steps in order, to find the one batch of changes that they come to.
+//!
+//! A step means what it would if all before it had been applied: `tag` sets a flag if its name is a
+//! flag's by then, and `clear` takes a tag away if it is only a tag's.
+
+mod attribute;
+mod roster;
+mod tag;
+
+use attribute::{AttributeEdit, Given};
+use roster::{Roster, Slot};
+use tag::{Moment, TagEdit};
+
+use super::apply::Removals;
+use super::script::{Change, Name, Names, Script, Step};
+use crate::index::plan::unknown_name;
+use crate::index::write::builder::named;
+use crate::index::{Builder, IndexError, QueryProblem, TagIndex};
+use crate::{Id, Value};
+
+impl Script {
+    pub(super) fn run(self, index: &TagIndex) -> Result<TagIndex, IndexError> {
+        let mut replay = Replay::new(index, &self.names)?;
+        for step in self.steps {
+            replay.play(step)?;
+        }
+        replay.finish()
+    }
+}
+
+struct Replay<'a> {
+    index: &'a TagIndex,
+    names: &'a Names,
+    roster: Roster<'a>,
+    /// These three have an item for each name.
+    attributes: Vec<AttributeEdit>,
+    tags: Vec<TagEdit>,
+    is_mentioned: Vec<bool>,
+    now: Moment,
+}
+
+impl<'a> Replay<'a> {
+    fn new(index: &'a TagIndex, names: &'a Names) -> Result<Self, IndexError> {
+        let catalogue = index.file.catalogue()?;
+        let (mut attributes, mut tags) = (Vec::new(), Vec::new());
+        for name in names.iter() {
+            let key = named(names.key(name))?;
+            attributes.push(AttributeEdit::new(catalogue.find(key)?)?);
+            tags.push(TagEdit::new(catalogue.tag(key).next().transpose()?.is_some()));
+        }
+        let (roster, is_mentioned) = (Roster::new(index)?, vec![false; tags.len()]);
+        Ok(Self { index, names, roster, attributes, tags, is_mentioned, now: Moment::default() })
+    }
+
+    fn play(&mut self, step: Step) -> Result<(), IndexError> {
+        match step {
+            Step::Profile(id, changes) => self.change_profile(id, changes)?,
+            Step::Delete(id) => self.roster.delete(&id)?,
+            Step::DeleteRows(rows) => self.roster.delete_rows(rows),
+            Step::TagRows(name, rows) => {
+                self.mention(name);
+                self.tags[name.position()].reset(rows, self.now);
+            }
+            Step::DropTag(name) => self.drop_tag(name)?,
+            Step::Declare(name, kind, shape) => {
+                self.mention(name);
+                let attribute = &mut self.attributes[name.position()];
+                attribute.declare(self.names.spelling(name), kind, shape)?;
+            }
+            Step::DropAttribute(name) => {
+                if self.mention(name) && !self.attributes[name.position()].exists() {
+                    return Err(unknown_name(&self.index.file, self.names.spelling(name))?.into());
+                }
+                self.attributes[name.position()].remove();
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves on to a step that uses `name`, and tells whether it is the first. Dropping a name that
+    /// neither the index nor an earlier step has is likely a typo.
+    fn mention(&mut self, name: Name) -> bool {
+        self.now.advance();
+        !std::mem::replace(&mut self.is_mentioned[name.position()], true)
+    }
+
+    fn change_profile(&mut self, id: Id, changes: Vec<(Name, Change)>) -> Result<(), IndexError> {
+        // A late opt-out must not bring back someone who was erased.
+        let only_removes = !changes.is_empty() && changes.iter().all(|(_, it)| it.is_removal());
+        if only_removes && !self.roster.contains(&id)? {
+            return Ok(());
+        }
+        let slot = self.roster.slot(id)?;
+        for (name, change) in changes {
+            self.mention(name);
+            self.change(slot, name, change);
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, slot: Slot, name: Name, change: Change) {
+        let (attribute, tag) =
+            (&mut self.attributes[name.position()], &mut self.tags[name.position()]);
+        let is_flag = attribute.is_flag();
+        match change {
+            Change::Tag if is_flag => attribute.give(slot, Given::Value(true.into())),
+            Change::Untag if is_flag => attribute.give(slot, Given::Value(false.into())),
+            Change::Tag => tag.add(slot),
+            Change::Untag => tag.remove(slot, self.now),
+            Change::Set(Value::Flag(true)) if tag.exists() && !is_flag => tag.add(slot),
+            Change::Set(Value::Flag(false)) if tag.exists() && !is_flag => {
+                tag.remove(slot, self.now);
+            }
+            Change::Set(value) => attribute.give(slot, Given::Value(value)),
+            Change::Clear if attribute.exists() => attribute.give(slot, Given::Nothing),
+            Change::Clear => tag.remove(slot, self.now),
+            Change::Push(item) => {
+                let tag = match &item {
+                    Value::Text(text) if attribute.holds_tags() => self.names.find(text),
+                    _ => None,
+                };
+                if let Some(tag) = tag {
+                    self.tags[tag.position()].note_in_column();
+                }
+                attribute.give(slot, Given::Item(item, self.now));
+            }
+        }
+    }
+
+    fn drop_tag(&mut self, name: Name) -> Result<(), IndexError> {
+        let is_first_mention = self.mention(name);
+        let (attribute, tag) =
+            (&mut self.attributes[name.position()], &mut self.tags[name.position()]);
+        if attribute.is_flag() {
+            attribute.remove();
+        } else if is_first_mention && !tag.exists() {
+            let (file, spelling) = (&self.index.file, self.names.spelling(name));
+            let problem = match file.catalogue()?.find(self.names.key(name))? {
+                Some(column) => {
+                    QueryProblem::NotATag { name: spelling.to_owned(), kind: column.kind }
+                }
+                None => unknown_name(file, spelling)?,
+            };
+            return Err(problem.into());
+        }
+        tag.remove_whole(self.now);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<TagIndex, IndexError> {
+        let Self { index, names, roster, attributes, tags, .. } = self;
+        let mut builder = Builder::with_id_matching(index.id_matching());
+        let (placement, positions) = roster.finish(&mut builder)?;
+        let mut removals = Removals::default();
+        for (name, mut attribute) in names.iter().zip(attributes) {
+            if attribute.holds_tags() {
+                attribute.retain_items(|slot, item, given_at| {
+                    let tag = names.find(&item.to_string()).zip(positions.get(slot));
+                    tag.is_none_or(|(tag, at)| {
+                        !tags[tag.position()].is_lost(slot, at.row, given_at)
+                    })
+                });
+            }
+            let key = names.key(name);
+            if attribute.drops_stored() {
+                removals.dropped.insert(key.to_owned());
+            }
+            let spelling = names.spelling(name);
+            let mut cleared =
+                attribute.finish(spelling, &positions, index.time_zone(), &mut builder)?;
+            cleared.retain(|&row| row < index.file.rows());
+            removals.cleared.insert(key.to_owned(), cleared);
+        }
+        for (name, tag) in names.iter().zip(tags) {
+            if let Some(change) = tag.finish(names.spelling(name), &positions, &placement.deleted) {
+                removals.tags.0.insert(names.key(name).to_owned(), change);
+            }
+        }
+        let (edited, ()) =
+            index.apply(builder.into_staged(), placement, removals, |_, _| Ok(()))?;
+        Ok(edited)
+    }
+}

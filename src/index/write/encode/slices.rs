@@ -1,0 +1,134 @@
+//! Builds a column of numbers: a set for each bit.
+
+use super::{Context, resolve};
+use crate::index::IndexError;
+use crate::index::layout::{Provenance, SetsWriter, write_slices};
+use crate::index::sets::Scale;
+use crate::index::write::stage::{Cells, Column, Numbers};
+use crate::sys::bits::ones;
+use crate::sys::simd::Cpu;
+use crate::value::domain::Domain;
+
+pub(super) fn encode(
+    column: &Column,
+    numbers: &Numbers,
+    context: &Context,
+) -> Result<Vec<u8>, IndexError> {
+    let key = |code| numbers.keys[code as usize];
+    let value =
+        |code| key(code).and_then(|key| numbers.domain.value(key)).expect("keys come from values");
+    let cells = resolve::by_row(column, context, key, value)?;
+    write(numbers.domain, column.provenance(), context.words(), |visit| {
+        for_each_group(&cells, numbers, visit);
+        Ok(())
+    })
+}
+
+/// The keys of the 64 rows of one word.
+struct Group {
+    word: usize,
+    present: u64,
+    /// Meaningless where a row has no value.
+    keys: [i64; 64],
+}
+
+impl Group {
+    fn keys(&self) -> impl Iterator<Item = i64> {
+        ones(std::slice::from_ref(&self.present)).map(|bit| self.keys[bit as usize])
+    }
+}
+
+fn for_each_group(cells: &Cells, numbers: &Numbers, visit: &mut dyn FnMut(&Group)) {
+    let mut group = Group { word: 0, present: 0, keys: [0; 64] };
+    cells.for_each(|row, code| {
+        if row as usize / 64 != group.word {
+            visit(&group);
+            (group.word, group.present) = (row as usize / 64, 0);
+        }
+        let key = numbers.keys[code as usize];
+        group.keys[row as usize % 64] = key.unwrap_or(0);
+        group.present |= u64::from(key.is_some()) << (row % 64);
+    });
+    visit(&group);
+}
+
+/// Goes through `groups` twice: for the range of the keys, then for their bits.
+fn write(
+    domain: Domain,
+    provenance: Provenance,
+    words: usize,
+    groups: impl Fn(&mut dyn FnMut(&Group)) -> Result<(), IndexError>,
+) -> Result<Vec<u8>, IndexError> {
+    let mut spread = None;
+    groups(&mut |group| {
+        group.keys().for_each(|key| spread.get_or_insert(Spread::of(key)).add(key))
+    })?;
+    let spread = spread.unwrap_or(Spread::of(0));
+    let scale = spread.scale();
+    let depth = u64::BITS - (spread.high.abs_diff(scale.base) / scale.step).leading_zeros();
+
+    let mut present = vec![0; words];
+    let mut slices: Vec<Vec<u64>> = (0..depth).map(|_| vec![0; words]).collect();
+    let cpu = Cpu::best();
+    groups(&mut |group| {
+        if group.present != 0 {
+            present[group.word] = group.present;
+            cpu.run(
+                #[inline(always)]
+                || transpose(group, scale, &mut slices),
+            );
+        }
+    })?;
+    let mut sets = SetsWriter::default();
+    [present].into_iter().chain(slices).for_each(|words| sets.push_words(&words));
+    Ok(write_slices(domain, scale, provenance, sets))
+}
+
+#[inline(always)]
+fn transpose(group: &Group, scale: Scale, slices: &mut [Vec<u64>]) {
+    let mut stored = [0; 64];
+    for (stored, key) in stored.iter_mut().zip(&group.keys) {
+        *stored = key.wrapping_sub(scale.base).cast_unsigned();
+    }
+    if scale.step > 1 {
+        stored.iter_mut().for_each(|stored| *stored /= scale.step);
+    }
+    for (bit, slice) in slices.iter_mut().enumerate() {
+        let mut word = 0;
+        for (row, stored) in stored.iter().enumerate() {
+            word |= (stored >> bit & 1) << row;
+        }
+        slice[group.word] = word & group.present;
+    }
+}
+
+/// The extremes of some keys, and the largest step that all their differences are multiples of.
+/// Dividing by it spares times in whole seconds, and prices in whole units, their low slices.
+#[derive(Clone, Copy)]
+pub(in crate::index) struct Spread {
+    low: i64,
+    high: i64,
+    step: u64,
+}
+
+impl Spread {
+    pub(in crate::index) fn of(key: i64) -> Self {
+        Self { low: key, high: key, step: 0 }
+    }
+
+    pub(in crate::index) fn scale(self) -> Scale {
+        Scale { base: self.low, step: self.step.max(1) }
+    }
+
+    #[inline]
+    pub(in crate::index) fn add(&mut self, key: i64) {
+        if self.step != 1 {
+            self.step = greatest_common_divisor(key.abs_diff(self.low), self.step);
+        }
+        (self.low, self.high) = (self.low.min(key), self.high.max(key));
+    }
+}
+
+fn greatest_common_divisor(a: u64, b: u64) -> u64 {
+    a.checked_rem(b).map_or(a, |rest| greatest_common_divisor(b, rest))
+}

@@ -1,0 +1,164 @@
+//! Joins indexes that were built apart.
+
+use crate::index::layout::{IndexFile, IndexWriter, Overview, memory};
+use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
+use crate::index::write::encode::all_rows;
+use crate::index::write::stage::Profiles;
+use crate::index::{IndexError, TagIndex};
+use crate::{FileError, IdMatching};
+
+/// Options for [`TagIndex::merge_with`].
+#[derive(Clone, Debug, Default)]
+pub struct MergeOptions {
+    last_wins: bool,
+    /// What the result stores, in place of the first part's.
+    pub(crate) input_options: Option<Vec<u8>>,
+}
+
+impl MergeOptions {
+    /// Lets a later part's value of a one-valued attribute replace an earlier part's, which
+    /// otherwise is an error.
+    #[must_use]
+    pub fn last_wins(mut self, last_wins: bool) -> Self {
+        self.last_wins = last_wins;
+        self
+    }
+}
+
+impl TagIndex {
+    /// The index that one build over the inputs of all `parts` would give.
+    ///
+    /// Profiles with the same id become one, and kinds widen where nothing is lost. Parts whose
+    /// rows were numbered for want of ids are numbered on from each other. The result is clustered
+    /// if all parts are, and has the first id name and time zone that any has. It takes one pass
+    /// over each set.
+    ///
+    /// ```
+    /// use ewah::TagIndex;
+    ///
+    /// let (mut march, mut april) = (TagIndex::builder(), TagIndex::builder());
+    /// march.add(1001, ["programmer"])?.set("spend", 20)?;
+    /// april.add(1001, ["glasses"])?;
+    /// april.add(1002, ["glasses"])?.set("spend", 9.5)?;
+    ///
+    /// let both = TagIndex::merge(&[march.build()?, april.build()?])?;
+    /// assert_eq!(both.select("programmer AND glasses AND spend > 10")?.count(), 1);
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`IndexError::InPart`] if a part's ids, time zone, kinds or values do not go with the other
+    /// parts', and others if a name is taken twice, a limit is passed, memory is short or a file is damaged.
+    pub fn merge<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Result<Self, IndexError> {
+        Self::merge_with(parts, &MergeOptions::default())
+    }
+
+    /// As [`merge`](Self::merge), with options.
+    ///
+    /// # Errors
+    ///
+    /// As for [`merge`](Self::merge).
+    pub fn merge_with<'a>(
+        parts: impl IntoIterator<Item = &'a Self>,
+        options: &MergeOptions,
+    ) -> Result<Self, IndexError> {
+        let files: Vec<&IndexFile> = parts.into_iter().map(|part| &*part.file).collect();
+        memory::require(&files, size_of::<u32>())?;
+        let (mut overview, mut profiles) =
+            (Overview::default(), Profiles::new(id_matching(&files)?));
+        let (mut parts, mut input_options) = (Vec::new(), options.input_options.as_deref());
+        for (place, &file) in files.iter().enumerate() {
+            let shift = overview.numbered_to.unwrap_or(0);
+            overview
+                .join(file.overview(), place == 0)
+                .map_err(|error| error.in_part(place, file.container()))?;
+            let mut moves = Vec::with_capacity(file.rows() as usize);
+            for id in file.ids_by_row()? {
+                let Some(id) = id? else {
+                    moves.push(Moves::NOWHERE);
+                    continue;
+                };
+                let record = match id.as_u64() {
+                    Some(number) => profiles.push_number(number.saturating_add(shift))?,
+                    None => profiles.push(&id)?,
+                };
+                moves.push(profiles.rows.get(record as usize));
+            }
+            parts.push(Part { file, moves: Moves::of(moves), role: Role::Merged(place) });
+            input_options = input_options.or(file.input_option_bytes()?);
+        }
+        let (rows, ids) = (profiles.ids.len(), &profiles.ids);
+        let mut writer = IndexWriter::new(
+            &Overview { rows, id_matching: profiles.matching, ..overview.clone() },
+            &all_rows(rows),
+            input_options,
+        );
+        writer.ids(ids.distinct());
+        let share_ids = rows < profiles.records();
+        let targets = combine::targets(&parts, overview.time_zone.as_ref(), |_, _| true)?;
+        let merged = combine::finish(writer, rows, targets, &TagChanges::default(), |target| {
+            if share_ids {
+                target.settle(rows, options.last_wins, |row| ids.get(row))
+            } else {
+                Ok(())
+            }
+        })?;
+        if overview.clustered && files.len() > 1 { merged.cluster() } else { Ok(merged) }
+    }
+}
+
+/// The rule of the parts that hold e-mail addresses, or else of the first. Those parts must agree,
+/// since either rule would join or split the other's profiles.
+fn id_matching(files: &[&IndexFile]) -> Result<IdMatching, IndexError> {
+    let rule = |file: &IndexFile| file.overview().id_matching;
+    let first = files.first().map_or(IdMatching::default(), |file| rule(file));
+    if files.iter().all(|file| rule(file) == first) {
+        return Ok(first);
+    }
+    let mut needed = None;
+    for (part, file) in files.iter().enumerate() {
+        if has_email_address(file)? && *needed.get_or_insert(rule(file)) != rule(file) {
+            return Err(
+                IndexError::MixedIdMatching { given: rule(file) }.in_part(part, file.container())
+            );
+        }
+    }
+    Ok(needed.unwrap_or(first))
+}
+
+fn has_email_address(file: &IndexFile) -> Result<bool, FileError> {
+    for id in file.ids_by_row()? {
+        if id?.is_some_and(|id| id.is_email_address()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+impl Overview {
+    fn join(&mut self, part: &Self, is_first: bool) -> Result<(), IndexError> {
+        if is_first {
+            *self = part.clone();
+            return Ok(());
+        }
+        if let (Some(held), Some(given)) = (&self.time_zone, &part.time_zone)
+            && held != given
+        {
+            return Err(IndexError::MixedTimeZones { held: held.clone(), given: given.clone() });
+        }
+        let numbered_to = match (self.numbered_to, part.numbered_to) {
+            (None, None) => None,
+            (Some(earlier), Some(later)) if let Some(sum) = earlier.checked_add(later) => Some(sum),
+            _ => {
+                let (held, given) = (self.id_name.clone(), part.id_name.clone());
+                return Err(IndexError::MixedIds { held, given });
+            }
+        };
+        self.numbered_to = numbered_to;
+        self.id_name = self.id_name.take().or_else(|| part.id_name.clone());
+        self.time_zone = self.time_zone.take().or_else(|| part.time_zone.clone());
+        self.clustered &= part.clustered;
+        Ok(())
+    }
+}

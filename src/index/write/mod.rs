@@ -1,0 +1,17 @@
+//! Makes index files.
+//!
+//! Input is gathered in [`stage`], and [`encode`] turns that into an index. An [`edit`] encodes its
+//! changes as a small index, and [`combine`] then writes one file from several, as it does for a
+//! [`merge`] and for [`cluster`].
+
+mod builder;
+mod cluster;
+pub(crate) mod combine;
+pub(crate) mod edit;
+mod encode;
+mod merge;
+pub(crate) mod stage;
+
+pub use builder::{Builder, ProfileBuilder};
+pub use edit::{Editor, ProfileEditor};
+pub use merge::MergeOptions;

@@ -1,0 +1,9 @@
+//! Input as bytes: sources, decompression, lines, and telling formats apart.
+
+#[cfg(feature = "decompress")]
+pub(crate) mod decompress;
+pub(crate) mod lines;
+#[cfg(feature = "decompress")]
+pub(crate) mod other_format;
+#[cfg(feature = "decompress")]
+pub(crate) mod source;

@@ -1,0 +1,29 @@
+//! Whether an attribute holds one value or several.
+
+use std::fmt;
+
+/// How many values a profile can have for an attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Shape {
+    /// At most one.
+    One,
+    /// Any number of categories or dates.
+    List,
+    /// Any number of categories, each of which is also a tag.
+    Tags,
+}
+
+impl Shape {
+    pub(crate) const ALL: [Self; 3] = [Self::One, Self::List, Self::Tags];
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::One => "one value",
+            Self::List => "a list",
+            Self::Tags => "tags",
+        })
+    }
+}
