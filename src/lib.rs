@@ -57,13 +57,17 @@
 //! | `parallel` | yes | Large jobs on several [`Threads`], through rayon |
 //! | `ingest` | yes | The `ingest` module, which indexes data files |
 //! | `bulk` | yes | The `bulk` module, for files larger than memory |
-//! | `parquet` | no | Parquet files as input to `ingest` |
+//! | `arrow` | yes | The `arrow` module: a [`Batch`] to and from Arrow record batches |
+//! | `parquet` | yes | Parquet files, in and out |
 //! | `roaring` | yes | Roaring's portable files, as a [`Format`](bitmap::Format) |
 //! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`], [`TagIndex`] and filters |
 
 #[cfg(target_endian = "big")]
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
 
+#[cfg(feature = "arrow")]
+pub mod arrow;
+pub mod batch;
 pub mod bitmap;
 #[cfg(feature = "bulk")]
 pub mod bulk;
@@ -77,6 +81,7 @@ mod store;
 mod sys;
 mod value;
 
+pub use batch::Batch;
 pub use bitmap::{BitSet, Bitmap};
 pub use index::{IndexError, TagIndex};
 #[cfg(feature = "ingest")]
@@ -91,7 +96,10 @@ pub use store::{
 };
 pub use sys::simd::InstructionSet;
 pub use sys::threads::Threads;
-pub use value::{Date, Decimal, Id, IdMatching, Kind, ParseValueError, Time, TimeZone, Value};
+pub use value::{
+    AttributeSchema, Date, Decimal, Id, IdMatching, IdSchema, Kind, ParseValueError, Schema, Time,
+    TimeZone, Value,
+};
 
 /// Compiles and runs the Rust examples of the README and the manual.
 #[cfg(doctest)]

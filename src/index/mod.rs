@@ -10,6 +10,7 @@ mod layout;
 mod limits;
 mod plan;
 mod query_error;
+mod schema;
 #[cfg(feature = "serde")]
 mod serde;
 mod sets;

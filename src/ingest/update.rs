@@ -106,7 +106,7 @@ impl<'a> Update<'a> {
     /// If `batch` is a log, with a list of dates beside another list: those two, and the profiles
     /// that have items in both already.
     fn paired_lists(&self, batch: &Staged) -> Result<Option<([String; 2], Vec<Id>)>, IndexError> {
-        let lists = batch.columns.iter().filter(|column| column.shape != Shape::One);
+        let lists = batch.columns.iter().filter(|column| column.shape == Shape::List);
         let held = lists.filter_map(|list| Some((&list.name, self.held.kind(&list.name)?)));
         let dates = held.clone().find(|&(_, kind)| kind == Kind::Date);
         let other = held.clone().find(|&list| Some(list) != dates);

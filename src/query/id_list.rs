@@ -2,9 +2,8 @@
 
 use std::any::TypeId;
 use std::borrow::Cow;
-use std::marker::PhantomData;
+use std::ptr;
 use std::sync::Arc;
-use std::{mem, ptr};
 
 use super::Query;
 use crate::{Bitmap, Id, bitmap};
@@ -62,33 +61,10 @@ impl Eq for IdList {}
 /// a blanket implementation would cover, and `Any` takes no type that borrows.
 #[allow(unsafe_code)]
 fn as_bitmap_iter<T>(iterator: &T) -> Option<&bitmap::Iter<'_>> {
-    if type_id_without_lifetimes::<T>() != TypeId::of::<bitmap::Iter<'static>>() {
+    if typeid::of::<T>() != TypeId::of::<bitmap::Iter<'static>>() {
         return None;
     }
     // SAFETY: `T` is `Iter<'a>` for some `'a`, which outlives this borrow of it. `Iter` is covariant,
     // so it is also an `Iter` of the shorter lifetime.
     Some(unsafe { &*ptr::from_ref(iterator).cast() })
-}
-
-/// The `TypeId` of `T` with `'static` for each of its lifetimes.
-#[allow(unsafe_code)]
-fn type_id_without_lifetimes<T>() -> TypeId {
-    trait Identified {
-        fn id(&self) -> TypeId
-        where
-            Self: 'static;
-    }
-
-    impl<T> Identified for PhantomData<T> {
-        fn id(&self) -> TypeId
-        where
-            Self: 'static,
-        {
-            TypeId::of::<T>()
-        }
-    }
-
-    let marker: &dyn Identified = &PhantomData::<T>;
-    // SAFETY: only a lifetime changes, and the marker holds nothing that could outlive its own.
-    unsafe { mem::transmute::<&dyn Identified, &(dyn Identified + 'static)>(marker) }.id()
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::code_table::CodeTable;
 
 /// Texts numbered from 0.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(crate) struct Texts {
     all: String,
     ends: Vec<usize>,

@@ -42,6 +42,8 @@ pub(super) struct Overview {
     pub(super) clustered: bool,
     pub(super) id_matching: IdMatching,
     pub(super) time_zone: Option<TimeZone>,
+    /// Whether it was built with a schema, so that no edit adds or widens an attribute.
+    pub(super) has_fixed_schema: bool,
 }
 
 pub(super) struct IndexFile {
@@ -129,7 +131,16 @@ fn read_profiles(container: &Container) -> Result<(Overview, Sets<'_>, Option<&s
         1 => (IdMatching::Exact, ""),
         _ => (record.choice(&IdMatching::ALL)?, record.part()?.text()?),
     };
-    let overview = Overview { rows, id_name, numbered_to, clustered, id_matching, time_zone: None };
+    let has_fixed_schema = container.version() > 1 && record.flag()?;
+    let overview = Overview {
+        rows,
+        id_name,
+        numbered_to,
+        clustered,
+        id_matching,
+        time_zone: None,
+        has_fixed_schema,
+    };
     Ok((overview, live, Some(zone_name).filter(|name| !name.is_empty())))
 }
 
@@ -166,6 +177,7 @@ impl IndexWriter {
             sets.finish(record);
             record.choice(&IdMatching::ALL, overview.id_matching);
             record.bytes(overview.time_zone.as_ref().map_or("", TimeZone::name).as_bytes());
+            record.flag(overview.has_fixed_schema);
         });
         if let Some(options) = input_options {
             container.section(INPUT_OPTIONS, Need::Skippable, |out| out.extend_from_slice(options));

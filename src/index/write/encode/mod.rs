@@ -35,11 +35,20 @@ impl Column {
 
 impl TagIndex {
     pub(crate) fn from_staged(batch: Staged) -> Result<Self, IndexError> {
-        let Staged { profiles, columns, id_name, last_wins, time_zone, input_options } = batch;
+        let Staged {
+            profiles,
+            columns,
+            id_name,
+            last_wins,
+            time_zone,
+            has_fixed_schema,
+            input_options,
+        } = batch;
         let rows = profiles.ids.len();
         // Only data files can do without ids.
         let numbered_to = (id_name.is_none() && input_options.is_some()).then_some(rows.into());
         let overview = Overview {
+            has_fixed_schema,
             rows,
             id_name,
             numbered_to,

@@ -34,6 +34,8 @@ pub(crate) struct Staged {
     /// Whether a later value of a one-valued attribute replaces an earlier, or conflicts with it.
     pub(crate) last_wins: bool,
     pub(crate) time_zone: Option<TimeZone>,
+    /// Whether a new index is to keep exactly these columns.
+    pub(crate) has_fixed_schema: bool,
     /// A record that the index keeps for whoever read the input, so that updates are read alike.
     pub(crate) input_options: Option<Vec<u8>>,
 }

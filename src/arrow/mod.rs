@@ -1,0 +1,1 @@
+//! Batches as Arrow record batches, and as Parquet files.

@@ -1,0 +1,193 @@
+//! One column of a batch.
+
+use std::ops::Range;
+
+use super::BatchError;
+use crate::value::texts::Texts;
+use crate::{Date, Time};
+
+/// A name, and a value or a list of values for each row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    name: String,
+    values: Values,
+    /// For lists: where each row's items end in `values`.
+    ends: Option<Vec<usize>>,
+}
+
+impl Column {
+    /// A column with one value a row.
+    pub fn new(name: impl Into<String>, values: Values) -> Self {
+        Self { name: name.into(), values, ends: None }
+    }
+
+    /// A column with a list a row. Row `i` has the items from `ends[i - 1]`, or 0, up to `ends[i]`.
+    /// An empty list is a missing one.
+    ///
+    /// # Errors
+    ///
+    /// If the ends fall, or the last is not the number of items.
+    pub fn lists(
+        name: impl Into<String>,
+        items: Values,
+        ends: Vec<usize>,
+    ) -> Result<Self, BatchError> {
+        let name = name.into();
+        if !ends.is_sorted() || ends.last().copied().unwrap_or(0) != items.len() {
+            return Err(BatchError::ListEnds { column: name });
+        }
+        Ok(Self { name, values: items, ends: Some(ends) })
+    }
+
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.ends.as_ref().map_or(self.values.len(), Vec::len)
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The values of all rows, or the items of all their lists.
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// Where each row's items end, if the column holds lists.
+    pub fn list_ends(&self) -> Option<&[usize]> {
+        self.ends.as_deref()
+    }
+
+    /// The positions of one row's value or items among the [`values`](Self::values).
+    ///
+    /// # Panics
+    ///
+    /// If the column holds lists and has no such row.
+    #[inline]
+    pub fn positions(&self, row: usize) -> Range<usize> {
+        match &self.ends {
+            Some(ends) => row.checked_sub(1).map_or(0, |previous| ends[previous])..ends[row],
+            None => row..row + 1,
+        }
+    }
+}
+
+/// Values of one type, where `None` is missing.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// True or false.
+    Flags(Vec<Option<bool>>),
+    /// Signed integers.
+    Ints(Vec<Option<i64>>),
+    /// Unsigned integers, as numeric ids are. An attribute holds those up to `i64::MAX`.
+    Unsigned(Vec<Option<u64>>),
+    /// Exact numbers, each `units / 10^scale`.
+    Decimals {
+        /// The digits, without the decimal point.
+        units: Vec<Option<i128>>,
+        /// The number of decimal places.
+        scale: u8,
+    },
+    /// Floats. NaN is missing too.
+    Floats(Vec<Option<f64>>),
+    /// Calendar days.
+    Dates(Vec<Option<Date>>),
+    /// Times, and what their source said of their zone.
+    Times(Vec<Option<Time>>, Zoning),
+    /// Text.
+    Texts(TextValues),
+    /// This many missing values, of no type.
+    Missing(usize),
+}
+
+impl Values {
+    /// The number of values, missing ones included.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Flags(values) => values.len(),
+            Self::Ints(values) => values.len(),
+            Self::Unsigned(values) => values.len(),
+            Self::Decimals { units, .. } => units.len(),
+            Self::Floats(values) => values.len(),
+            Self::Dates(values) => values.len(),
+            Self::Times(values, _) => values.len(),
+            Self::Texts(values) => values.len(),
+            Self::Missing(len) => *len,
+        }
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+/// What a column of times says of its zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zoning {
+    /// They are instants, written in UTC.
+    Utc,
+    /// They are instants, written in another zone. Their days depend on a [`TimeZone`](crate::TimeZone).
+    Offset,
+    /// They are what clocks showed, held as if those were in UTC. An index reads them in its zone.
+    Local,
+}
+
+/// Texts in one allocation, any of which may be missing.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct TextValues {
+    texts: Texts,
+    are_present: Vec<bool>,
+}
+
+impl TextValues {
+    /// Adds a text, or a missing one.
+    #[inline]
+    pub fn push(&mut self, text: Option<&str>) {
+        self.texts.push(text.unwrap_or_default());
+        self.are_present.push(text.is_some());
+    }
+
+    /// The text at `position`, unless it is missing or past the end.
+    #[inline]
+    pub fn get(&self, position: usize) -> Option<&str> {
+        self.are_present.get(position)?.then(|| self.texts.get(position as u32))
+    }
+
+    /// The number of texts, missing ones included.
+    pub fn len(&self) -> usize {
+        self.are_present.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.are_present.is_empty()
+    }
+
+    /// Each text in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Option<&str>> + Clone {
+        (0..self.len()).map(|position| self.get(position))
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<Option<S>> for TextValues {
+    fn from_iter<I: IntoIterator<Item = Option<S>>>(texts: I) -> Self {
+        let mut values = Self::default();
+        for text in texts {
+            values.push(text.as_ref().map(AsRef::as_ref));
+        }
+        values
+    }
+}
+
+impl std::fmt::Debug for TextValues {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

@@ -1,0 +1,1 @@
+//! Batches and structs into an index.
