@@ -1,0 +1,9 @@
+//! Parquet files, through the `parquet` crate's Arrow reader and writer.
+
+mod pandas;
+mod plan;
+mod reader;
+mod writer;
+
+pub use reader::ParquetReader;
+pub use writer::ParquetWriter;
