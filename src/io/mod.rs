@@ -2,6 +2,8 @@
 
 #[cfg(feature = "decompress")]
 pub(crate) mod decompress;
+#[cfg(feature = "ingest")]
+mod folder;
 pub(crate) mod lines;
 #[cfg(feature = "decompress")]
 pub(crate) mod other_format;
