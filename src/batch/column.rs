@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::BatchError;
 use crate::value::texts::Texts;
-use crate::{Date, Time};
+use crate::{Date, Decimal, Kind, Time, Value};
 
 /// A name, and a value or a list of values for each row.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +76,11 @@ impl Column {
             None => row..row + 1,
         }
     }
+
+    /// The row that has the value or item at `position`.
+    pub(crate) fn row_of(&self, position: usize) -> usize {
+        self.ends.as_ref().map_or(position, |ends| ends.partition_point(|&end| end <= position))
+    }
 }
 
 /// Values of one type, where `None` is missing.
@@ -126,6 +131,78 @@ impl Values {
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
+
+    /// The kind of the attribute that holds them, unless they have no type.
+    pub fn kind(&self) -> Option<Kind> {
+        match self {
+            Self::Flags(_) => Some(Kind::Flag),
+            Self::Ints(_) | Self::Unsigned(_) => Some(Kind::Int),
+            Self::Decimals { .. } => Some(Kind::Decimal),
+            Self::Floats(_) => Some(Kind::Float),
+            Self::Dates(_) => Some(Kind::Date),
+            Self::Times(..) => Some(Kind::Time),
+            Self::Texts(_) => Some(Kind::Category),
+            Self::Missing(_) => None,
+        }
+    }
+
+    /// The value at `position`, unless it is missing or past the end.
+    ///
+    /// An unsigned integer past `i64::MAX` comes as a decimal. A decimal that needs more than
+    /// [`Decimal::MAX_SCALE`] places, which no index holds, comes as the nearest float.
+    pub fn get(&self, position: usize) -> Option<Value> {
+        Some(match self {
+            Self::Flags(flags) => Value::Flag((*flags.get(position)?)?),
+            Self::Ints(ints) => Value::Int((*ints.get(position)?)?),
+            Self::Unsigned(ints) => {
+                let int = (*ints.get(position)?)?;
+                int.try_into().map_or_else(|_| decimal(int.into(), 0), Value::Int)
+            }
+            Self::Decimals { units, scale } => decimal((*units.get(position)?)?, *scale),
+            Self::Floats(floats) => {
+                Value::Float(floats.get(position)?.filter(|float| !float.is_nan())?)
+            }
+            Self::Dates(dates) => Value::Date((*dates.get(position)?)?),
+            Self::Times(times, _) => Value::Time((*times.get(position)?)?),
+            Self::Texts(texts) => texts.get(position)?.into(),
+            Self::Missing(_) => return None,
+        })
+    }
+
+    /// The decimal places, which only decimals have.
+    pub(crate) fn scale(&self) -> u8 {
+        if let Self::Decimals { scale, .. } = self { *scale } else { 0 }
+    }
+
+    /// The position of the first value that is neither missing nor blank.
+    pub(crate) fn first_present(&self) -> Option<usize> {
+        match self {
+            Self::Missing(_) => None,
+            Self::Texts(texts) => {
+                texts.iter().position(|text| text.is_some_and(|text| !text.trim().is_empty()))
+            }
+            _ => (0..self.len()).find(|&position| self.get(position).is_some()),
+        }
+    }
+}
+
+fn decimal(mut units: i128, mut scale: u8) -> Value {
+    while scale > Decimal::MAX_SCALE && units % 10 == 0 {
+        (units, scale) = (units / 10, scale - 1);
+    }
+    match Decimal::new(units, scale) {
+        Some(decimal) => Value::Decimal(decimal),
+        None => Value::Float(nearest_float(units, scale)),
+    }
+}
+
+/// The float nearest to `units / 10^scale`.
+pub(crate) fn nearest_float(units: i128, scale: u8) -> f64 {
+    // While both numbers are exact as floats, their quotient is rounded only once.
+    if units.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS && scale <= Decimal::MAX_SCALE {
+        return units as i64 as f64 / 10_u64.pow(scale.into()) as f64;
+    }
+    format!("{units}e-{scale}").parse().expect("that is a number")
 }
 
 /// What a column of times says of its zone.

@@ -1,10 +1,14 @@
 //! Typed columns: the way into an index and out of it.
 
 mod column;
+mod error;
+mod schema;
 
+pub(crate) use column::nearest_float;
 pub use column::{Column, TextValues, Values, Zoning};
-
-use crate::value::text::Quoted;
+pub use error::{BatchError, CellError, CellProblem};
+pub use schema::SchemaError;
+pub(crate) use schema::can_hold;
 
 /// Rows held by column. The ids are a column like any other.
 ///
@@ -60,28 +64,4 @@ impl Batch {
     pub fn into_columns(self) -> Vec<Column> {
         self.columns
     }
-}
-
-/// Why a [`Batch`] could not be made or read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum BatchError {
-    /// A column has more or fewer rows than the first.
-    #[error("column {} has {rows} rows, where the first has {expected}", Quoted(column))]
-    #[non_exhaustive]
-    Length {
-        /// The column's name.
-        column: String,
-        /// Its rows.
-        rows: usize,
-        /// The first column's rows.
-        expected: usize,
-    },
-    /// The ends of a column's lists fall, or the last is not the number of items.
-    #[error("the ends of the lists in column {} do not match its items", Quoted(column))]
-    #[non_exhaustive]
-    ListEnds {
-        /// The column's name.
-        column: String,
-    },
 }

@@ -241,15 +241,20 @@ impl ProfileBuilder<'_> {
         value: &Value,
         shape: Shape,
     ) -> Result<&mut Self, IndexError> {
-        let missing = Value::Text(String::new());
-        let value =
-            if matches!(value, Value::Float(f) if !f.is_finite()) { &missing } else { value };
+        let value = Some(value).filter(|it| !matches!(it, Value::Float(f) if !f.is_finite()));
+        let zone = &crate::TimeZone::UTC;
         let (builder, name) = (&mut *self.builder, named(attribute)?);
         if let Some(column) = builder.names.find(&fold(name)) {
-            builder.columns[column as usize].give(self.record, value, shape, &builder.profiles)?;
+            builder.columns[column as usize].give(
+                self.record,
+                value,
+                shape,
+                zone,
+                &builder.profiles,
+            )?;
         } else {
-            let mut column = Draft::new(name, value.kind(), shape, Typing::Inferred)?;
-            column.give(self.record, value, shape, &builder.profiles)?;
+            let mut column = Draft::new(name, Kind::Category, shape, Typing::Inferred)?;
+            column.give(self.record, value, shape, zone, &builder.profiles)?;
             builder.insert(name, column)?;
         }
         Ok(self)

@@ -1,138 +1,165 @@
-//! A column that is given one typed value at a time.
+//! A column that is given typed values, one at a time or a batch at a time.
 
-use std::fmt::Write;
-
+use super::codes::Codes;
 use super::numbers::Refusal;
-use super::{Cells, Column, Numbers, Profiles, Values};
+use super::{Cells, Column, Numbers, Profiles};
+use crate::batch::can_hold;
 use crate::index::IndexError;
 use crate::value::Shape;
-use crate::value::texts::Interner;
-use crate::{Kind, Value};
+use crate::value::domain::Domain;
+use crate::{Kind, TimeZone, Value};
 
 /// What values can do to a column's kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::index) enum Typing {
+pub(crate) enum Typing {
     /// The first that is not missing sets it, and later ones may widen it.
     Inferred,
     /// They may widen it.
     Widening,
-    /// Nothing.
+    /// Nothing, but they may add decimal places.
     Declared,
+    /// Nothing, and a decimal has this many places.
+    Fixed { scale: u8 },
 }
 
-/// A column so far. Values of every kind get their codes by how they print.
-pub(in crate::index) struct Draft {
-    name: String,
-    shape: Shape,
-    typing: Typing,
-    exact: bool,
-    texts: Interner,
-    numbers: Option<Numbers>,
-    cells: Cells,
-    printed: String,
+impl Typing {
+    pub(super) fn is_declared(self) -> bool {
+        matches!(self, Self::Declared | Self::Fixed { .. })
+    }
+}
+
+/// A column so far.
+pub(crate) struct Draft {
+    pub(super) name: String,
+    pub(super) shape: Shape,
+    pub(super) typing: Typing,
+    pub(super) codes: Codes,
+    pub(super) cells: Cells,
+    /// Whether a cell is not missing.
+    pub(super) has_values: bool,
+    pub(super) has_offsets: bool,
+    /// Whether its decimals outgrew the places that batches stated, and have as few as are exact.
+    pub(super) is_scale_reduced: bool,
 }
 
 impl Draft {
-    pub(in crate::index) fn new(
+    pub(crate) fn new(
         name: &str,
         kind: Kind,
         shape: Shape,
         typing: Typing,
     ) -> Result<Self, IndexError> {
+        let scale = if let Typing::Fixed { scale } = typing { scale } else { 0 };
         let draft = Self {
             name: name.to_owned(),
             shape,
             typing,
-            exact: kind == Kind::Exact,
-            texts: Interner::default(),
-            numbers: Numbers::new(kind),
+            codes: Codes::new(kind, scale),
             cells: Cells::default(),
-            printed: String::new(),
+            has_values: false,
+            has_offsets: false,
+            is_scale_reduced: false,
         };
         draft.check_item(kind).map(|()| draft)
     }
 
-    /// Gives a record of `profiles` its one value or an item, as `shape` says. If that fails, the
-    /// column stays as it was.
+    pub(crate) fn kind(&self) -> Kind {
+        self.codes.kind()
+    }
+
+    /// Gives a record of `profiles` its one value or an item, as `shape` says. A date among times
+    /// is its first instant in `zone`. If that fails, the column stays as it was.
     pub(in crate::index) fn give(
         &mut self,
         record: u32,
-        value: &Value,
+        value: Option<&Value>,
         shape: Shape,
+        zone: &TimeZone,
         profiles: &Profiles,
     ) -> Result<(), IndexError> {
         if (self.shape == Shape::One) != (shape == Shape::One) {
             let attribute = self.name.clone();
             return Err(IndexError::MixedShapes { attribute, held: self.shape, given: shape });
         }
-        self.check_item(value.kind())?;
-        let code = self.code(value).map_err(|why| self.explain(why, record, value, profiles))?;
+        let code = match value {
+            Some(value) => {
+                self.check_item(value.kind())?;
+                self.code(value, zone).map_err(|why| self.explain(why, record, value, profiles))?
+            }
+            None => self.codes.missing(),
+        };
         self.cells.push(record, code);
+        self.limit_table();
         Ok(())
     }
 
     /// For a column of tags.
     pub(in crate::index) fn tag(&mut self, record: u32, name: &str) {
-        self.cells.push(record, self.texts.intern(name));
+        if let Codes::Texts { texts, .. } = &mut self.codes {
+            self.cells.push(record, texts.intern(name));
+        }
     }
 
-    pub(in crate::index) fn finish(self) -> Column {
-        let Self { name, shape, typing, exact, texts, numbers, cells, .. } = self;
-        let values = match numbers {
-            Some(numbers) => Values::Numbers(numbers),
-            None => Values::Texts { texts: texts.into_texts(), missing: Vec::new(), exact },
-        };
-        let is_declared = typing == Typing::Declared;
-        Column { name, shape, has_offsets: false, is_declared, values, cells }
+    /// Notes that its times were written with offsets other than UTC.
+    pub(in crate::index) fn note_offsets(&mut self) {
+        self.has_offsets = true;
     }
 
-    fn kind(&self) -> Kind {
-        match &self.numbers {
-            Some(numbers) => numbers.kind(),
-            None if self.exact => Kind::Exact,
-            None => Kind::Category,
+    pub(crate) fn finish(self) -> Column {
+        let has_offsets = self.has_offsets && self.kind() == Kind::Time;
+        let Self { name, shape, typing, codes, cells, .. } = self;
+        let (is_declared, values) = (typing.is_declared(), codes.into_values());
+        Column { name, shape, has_offsets, is_declared, values, cells }
+    }
+
+    /// Missing values say nothing of the kind, so a column that has only those can take any.
+    pub(super) fn is_open(&self) -> bool {
+        self.typing == Typing::Inferred && !self.has_values
+    }
+
+    /// Gives an open column another kind.
+    pub(super) fn restart(&mut self, kind: Kind, scale: u8) {
+        self.codes = Codes::new(kind, scale);
+        if self.cells.len() > 0 {
+            self.cells.codes =
+                std::iter::repeat_n(self.codes.missing(), self.cells.len()).collect();
+        }
+    }
+
+    pub(super) fn limit_table(&mut self) {
+        // The items of lists are dates, which are few, and each of whose codes is sorted later.
+        if let (Codes::Numbers(numbers), Shape::One) = (&mut self.codes, self.shape) {
+            numbers.limit_table(&mut self.cells.codes);
         }
     }
 
     fn check_item(&self, kind: Kind) -> Result<(), IndexError> {
-        match (self.shape, kind) {
-            (Shape::One, _) | (_, Kind::Category) | (Shape::List, Kind::Exact | Kind::Date) => {
-                Ok(())
+        if can_hold(self.shape, kind) {
+            return Ok(());
+        }
+        Err(IndexError::ListKind { attribute: self.name.clone(), kind })
+    }
+
+    fn code(&mut self, value: &Value, zone: &TimeZone) -> Result<u32, Refusal> {
+        let is_blank = matches!(value, Value::Text(text) if text.trim().is_empty());
+        if self.is_open() && !is_blank {
+            // A value that fails by itself must leave the kind open.
+            if let Some(mut alone) = Numbers::new(value.kind()) {
+                alone.push_unrounded(value)?;
             }
-            _ => Err(IndexError::ListKind { attribute: self.name.clone(), kind }),
+            self.restart(value.kind(), 0);
         }
-    }
-
-    fn code(&mut self, value: &Value) -> Result<u32, Refusal> {
-        if let (None, Value::Text(text)) = (&self.numbers, value) {
-            return Ok(self.texts.intern(text));
-        }
-        self.printed.clear();
-        write!(self.printed, "{}{value}", value.kind() as u8)
-            .expect("writing to a string cannot fail");
-        match &mut self.numbers {
-            None => self.numbers = Some(self.first_number(value)?),
-            Some(_) if let Some(code) = self.texts.find(&self.printed) => return Ok(code),
-            Some(numbers) => match value {
-                Value::Text(text) if text.trim().is_empty() => numbers.push_missing(),
-                _ if self.typing != Typing::Declared => numbers.push_unrounded(value)?,
-                _ if numbers.push_declared(value) => {}
-                _ => return Err(Refusal::OtherKind),
-            },
-        }
-        Ok(self.texts.intern(&self.printed))
-    }
-
-    /// Missing values say nothing of the kind, so a column that has only those can take any.
-    fn first_number(&self, value: &Value) -> Result<Numbers, Refusal> {
-        let texts = self.texts.texts();
-        if self.typing != Typing::Inferred || texts.iter().any(|text| !text.trim().is_empty()) {
-            return Err(Refusal::OtherKind);
-        }
-        let mut numbers = Numbers::new(value.kind()).ok_or(Refusal::OtherKind)?;
-        numbers.keys.resize(texts.len(), None);
-        numbers.push_unrounded(value)?;
-        Ok(numbers)
+        let code = match (&mut self.codes, value) {
+            (Codes::Texts { texts, .. }, Value::Text(text)) => texts.intern(text),
+            (Codes::Texts { .. }, _) => return Err(Refusal::OtherKind),
+            (Codes::Numbers(codes), _) if is_blank => codes.code(None),
+            (Codes::Numbers(codes), _) => {
+                let key = codes.change(|numbers| key_of(value, numbers, self.typing, zone))?;
+                codes.code(Some(key))
+            }
+        };
+        self.has_values |= !is_blank;
+        Ok(code)
     }
 
     #[cold]
@@ -141,7 +168,7 @@ impl Draft {
             IndexError::misfit(&self.name, kind, profiles.id_of(record), value)
         };
         match why {
-            Refusal::OtherKind if self.typing == Typing::Declared => {
+            Refusal::OtherKind if self.typing.is_declared() => {
                 misfit(self.kind(), record, value.clone())
             }
             Refusal::OtherKind => {
@@ -155,4 +182,33 @@ impl Draft {
             }
         }
     }
+}
+
+/// The key of `value` among `numbers`, which first widen if they must and `typing` lets them.
+fn key_of(
+    value: &Value,
+    numbers: &mut Numbers,
+    typing: Typing,
+    zone: &TimeZone,
+) -> Result<i64, Refusal> {
+    let held = numbers.domain;
+    if Domain::of(value) == Some(held)
+        && let Some(key) = held.key(value)
+    {
+        return Ok(key);
+    }
+    match (value, typing) {
+        (Value::Date(date), _) if held == Domain::Time => {
+            return Ok(zone.start_of(*date).unix_micros());
+        }
+        (Value::Time(time), Typing::Inferred | Typing::Widening) if held == Domain::Date => {
+            *numbers = numbers.converted(Domain::Time, zone).map_err(|_| Refusal::OtherKind)?;
+            return Ok(time.unix_micros());
+        }
+        (_, Typing::Fixed { .. }) => return numbers.key_as_is(value).ok_or(Refusal::OtherKind),
+        (_, Typing::Declared) if numbers.push_declared(value) => {}
+        (_, Typing::Declared) => return Err(Refusal::OtherKind),
+        (_, Typing::Inferred | Typing::Widening) => numbers.push_unrounded(value)?,
+    }
+    Ok(numbers.keys.pop().flatten().expect("the value was just pushed"))
 }

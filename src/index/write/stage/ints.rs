@@ -48,7 +48,6 @@ impl Ints {
     }
 
     /// Chooses the width once for all of `more`.
-    #[cfg(feature = "ingest")]
     pub(crate) fn extend_from_slice(&mut self, more: &[u32]) {
         let bits = more.iter().fold(0, |bits, value| bits | value);
         match self {
@@ -64,7 +63,6 @@ impl Ints {
     }
 
     /// Appends consecutive values, at no cost while the list is still counting.
-    #[cfg(feature = "ingest")]
     pub(crate) fn push_range(&mut self, values: std::ops::Range<u32>) {
         match self {
             Self::Counting(len) if *len == values.start => *len = values.end.max(*len),

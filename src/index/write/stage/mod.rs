@@ -3,12 +3,15 @@
 //! A *record* is one unit of input, such as a CSV row; records are numbered from 0. A *row* is a
 //! profile's position in the index. They differ once two records share an id.
 
+mod append;
+mod codes;
 mod draft;
 mod ints;
+mod keys;
 mod numbers;
 mod profiles;
 
-pub(super) use draft::{Draft, Typing};
+pub(crate) use draft::{Draft, Typing};
 pub(crate) use ints::Ints;
 pub(crate) use numbers::Numbers;
 pub(crate) use profiles::{IdList, Profiles};

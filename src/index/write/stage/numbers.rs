@@ -1,7 +1,8 @@
 //! The distinct values of a column that is not text.
 
-use crate::value::domain::Domain;
-use crate::{Decimal, Kind, Value};
+use crate::batch::nearest_float;
+use crate::value::domain::{Domain, float_key};
+use crate::{Date, Decimal, Kind, TimeZone, Value};
 
 /// Values by code, as keys of one domain that widens to fit them.
 pub(crate) struct Numbers {
@@ -60,12 +61,10 @@ impl Numbers {
         if is_rounded_as_float(value) {
             return Err(Refusal::Rounded);
         }
-        if self.domain != Domain::Float {
-            for code in 0..self.keys.len() as u32 {
-                if let Some(earlier) = self.value(code).filter(is_rounded_as_float) {
-                    return Err(Refusal::RoundsEarlier(code, earlier));
-                }
-            }
+        if let Some(code) = self.first_lost_in(Domain::Float)
+            && let Some(earlier) = self.value(code)
+        {
+            return Err(Refusal::RoundsEarlier(code, earlier));
         }
         if self.push_in(Domain::Float, value) { Ok(()) } else { Err(Refusal::OtherKind) }
     }
@@ -79,8 +78,29 @@ impl Numbers {
         domain.is_some_and(|domain| self.push_in(domain, &value))
     }
 
+    /// The key of `value` without a change of kind or scale, if it has one. Only floats round.
+    pub(super) fn key_as_is(&self, value: &Value) -> Option<i64> {
+        key_in(self.domain, &narrowed(value, self.kind())?)
+    }
+
+    /// The same values, each pushed [as declared](Self::push_declared), or a code that `kind`
+    /// does not hold.
+    pub(super) fn declared(&self, kind: Kind) -> Result<Self, u32> {
+        let mut numbers = Self::new(kind).ok_or(0_u32)?;
+        for code in 0..self.keys.len() as u32 {
+            match self.value(code) {
+                Some(value) if numbers.push_declared(&value) => {}
+                Some(_) => return Err(code),
+                None => numbers.push_missing(),
+            }
+        }
+        Ok(numbers)
+    }
+
     fn push_in(&mut self, domain: Domain, value: &Value) -> bool {
-        let Some(key) = domain.key(value).filter(|_| self.convert(domain)) else { return false };
+        let Some(key) = key_in(domain, value).filter(|_| self.convert(domain)) else {
+            return false;
+        };
         self.keys.push(Some(key));
         true
     }
@@ -88,24 +108,92 @@ impl Numbers {
     /// Moves to a wider domain. Returns false, and changes nothing, if a value does not fit it.
     #[must_use]
     pub(crate) fn convert(&mut self, domain: Domain) -> bool {
-        if domain == self.domain {
-            return true;
+        domain == self.domain
+            || self.converted(domain, &TimeZone::UTC).map(|numbers| *self = numbers).is_ok()
+    }
+
+    /// The same values in any other domain, or a code that it does not hold. Only floats round, and
+    /// a date becomes its first instant in `zone`.
+    pub(super) fn converted(&self, domain: Domain, zone: &TimeZone) -> Result<Self, u32> {
+        let mut keys = Vec::with_capacity(self.keys.len());
+        for (key, code) in self.keys.iter().zip(0_u32..) {
+            keys.push(key.map(|key| self.convert_key(key, domain, zone).ok_or(code)).transpose()?);
         }
-        let convert = |key: &Option<i64>| match *key {
-            Some(key) => domain.key(&self.domain.value(key)?).map(Some),
-            None => Some(None),
+        Ok(Self { domain, keys })
+    }
+
+    /// As [`converted`](Self::converted), at no cost if the domain is the same.
+    pub(super) fn into_domain(self, domain: Domain, zone: &TimeZone) -> Result<Self, u32> {
+        if domain == self.domain { Ok(self) } else { self.converted(domain, zone) }
+    }
+
+    /// The first code whose value `domain` would round or could not hold.
+    pub(super) fn first_lost_in(&self, domain: Domain) -> Option<u32> {
+        if domain == self.domain {
+            return None;
+        }
+        let is_lost = |key| match domain {
+            Domain::Float => self.domain.value(key).is_some_and(|it| is_rounded_as_float(&it)),
+            _ => self.convert_key(key, domain, &TimeZone::UTC).is_none(),
         };
-        let keys = self.keys.iter().map(convert).collect::<Option<_>>();
-        keys.map(|keys| *self = Self { domain, keys }).is_some()
+        self.keys.iter().position(|key| key.is_some_and(is_lost)).map(|code| code as u32)
+    }
+
+    /// The fewest decimal places that hold every value.
+    pub(super) fn smallest_scale(&self) -> u8 {
+        smallest_scale(self.keys.iter().flatten().map(|&key| key.into()), self.domain.scale())
+    }
+
+    fn convert_key(&self, key: i64, domain: Domain, zone: &TimeZone) -> Option<i64> {
+        match (self.domain, domain) {
+            (Domain::Date, Domain::Time) => {
+                Some(zone.start_of(Date::from_unix_days(key)?).unix_micros())
+            }
+            _ => key_in(domain, &narrowed(&self.domain.value(key)?, domain.kind())?),
+        }
     }
 }
 
+/// The fewest decimal places that hold each of `units / 10^stated`.
+pub(super) fn smallest_scale(units: impl Iterator<Item = i128>, stated: u8) -> u8 {
+    let mut scale = 0;
+    for units in units.filter(|&units| units != 0) {
+        let is_exact = |scale: u8| {
+            10_i128.checked_pow((stated - scale).into()).is_some_and(|factor| units % factor == 0)
+        };
+        while !is_exact(scale) {
+            scale += 1;
+        }
+    }
+    scale
+}
+
+/// As [`Domain::key`], but quick for the exact numbers that become floats.
+fn key_in(domain: Domain, value: &Value) -> Option<i64> {
+    match exact(value) {
+        Some(exact) if domain == Domain::Float => {
+            Some(float_key(nearest_float(exact.units(), exact.scale())))
+        }
+        _ => domain.key(value),
+    }
+}
+
+fn exact(value: &Value) -> Option<Decimal> {
+    match *value {
+        Value::Int(int) => Some(int.into()),
+        Value::Decimal(decimal) => Some(decimal),
+        _ => None,
+    }
+}
+
+/// Floats tell apart all numbers up to this many units.
+const SAFE_UNITS: u64 = 10_u64.pow(f64::DIGITS);
+
 /// Whether the nearest float prints as another number.
 fn is_rounded_as_float(value: &Value) -> bool {
-    let exact: Decimal = match *value {
-        Value::Int(int) => int.into(),
-        Value::Decimal(decimal) => decimal,
-        _ => return false,
+    let Some(exact) = exact(value).filter(|it| it.units().unsigned_abs() > SAFE_UNITS.into())
+    else {
+        return false;
     };
     let reprinted = exact.to_f64().to_string().parse::<Decimal>().ok();
     reprinted.and_then(|float| float.units_at(exact.scale())) != Some(exact.units())
@@ -117,10 +205,12 @@ fn narrowed(value: &Value, kind: Kind) -> Option<Value> {
         return Some(value.clone());
     }
     let exact: Decimal = match *value {
-        Value::Int(int) => int.into(),
-        Value::Decimal(decimal) => decimal,
+        Value::Float(float) if float.fract() == 0.0 && float.abs() <= SAFE_UNITS as f64 => {
+            (float as i64).into()
+        }
+        // A float stands for the shortest digits that read back as it.
         Value::Float(float) => float.to_string().parse().ok()?,
-        _ => return None,
+        _ => exact(value)?,
     };
     match (kind, exact.units_at(0)) {
         (Kind::Decimal, _) => Some(exact.into()),
