@@ -1,8 +1,10 @@
 //! Exact decimal numbers.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
+use super::numeral::Numeral;
 use super::{Expected, ParseValueError};
 
 /// An exact number, `units / 10^scale`.
@@ -46,6 +48,32 @@ impl Decimal {
         self.to_string().parse().expect("a decimal prints as a number")
     }
 
+    /// As `parse`, but it also takes an exponent, as in `1.5e3`.
+    pub(crate) fn parse_with_exponent(text: &str) -> Option<Self> {
+        Self::from_numeral(Numeral::parse(text)?)
+    }
+
+    fn from_numeral(numeral: Numeral<'_>) -> Option<Self> {
+        let sign = if numeral.is_negative { -1 } else { 1 };
+        let mut units = 0_i128;
+        for digit in numeral.digits() {
+            units = units.checked_mul(10)?.checked_add(sign * i128::from(digit))?;
+        }
+        let scale = numeral.scale();
+        if scale >= 0 {
+            return Self::new(units, scale.try_into().ok()?);
+        }
+        let factor = 10_i128.checked_pow(scale.unsigned_abs().try_into().ok()?)?;
+        Self::new(units.checked_mul(factor)?, 0)
+    }
+
+    /// The whole part, the fraction at the largest scale, and the scale.
+    fn sort_key(self) -> (i128, i128, u8) {
+        let one = 10_i128.pow(self.scale.into());
+        let padding = 10_i128.pow((Self::MAX_SCALE - self.scale).into());
+        (self.units.div_euclid(one), self.units.rem_euclid(one) * padding, self.scale)
+    }
+
     /// The units at another scale, unless that overflows or drops a digit.
     pub(crate) fn units_at(self, scale: u8) -> Option<i128> {
         let factor = 10_i128.checked_pow(scale.abs_diff(self.scale).into())?;
@@ -67,22 +95,21 @@ impl FromStr for Decimal {
     type Err = ParseValueError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parse = || {
-            let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-            let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-            if whole.is_empty() && fraction.is_empty() {
-                return None;
-            }
-            let units =
-                whole.chars().chain(fraction.chars()).try_fold(0_i128, |units, digit| {
-                    units.checked_mul(10)?.checked_add(digit.to_digit(10)?.into())
-                })?;
-            Self::new(
-                if text.starts_with('-') { -units } else { units },
-                fraction.len().try_into().ok()?,
-            )
-        };
-        parse().ok_or(ParseValueError(Expected::Decimal))
+        let plain = Numeral::parse(text).filter(|numeral| numeral.exponent.is_none());
+        plain.and_then(Self::from_numeral).ok_or(ParseValueError(Expected::Decimal))
+    }
+}
+
+/// By size. Of two that differ only in their scale, the one with fewer decimal places comes first.
+impl Ord for Decimal {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.sort_key().cmp(&other.sort_key())
+    }
+}
+
+impl PartialOrd for Decimal {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Maps the values of each kind but text to `i64` keys that sort the same way.
 
+use crate::value::numeral::Numeral;
 use crate::value::{Moment, parse_flag};
 use crate::{Date, Decimal, Kind, Time, TimeZone, Value};
 
@@ -76,7 +77,7 @@ impl Domain {
             Value::Int(int) => int.into(),
             Value::Decimal(decimal) => decimal,
             Value::Float(float) => {
-                return (self == Self::Float && float.is_finite()).then(|| float_key(float));
+                return (self == Self::Float && !float.is_nan()).then(|| float_key(float));
             }
             Value::Date(date) if self == Self::Date => return Some(date.unix_days()),
             Value::Date(date) => return self.key(&Value::Time(date.into())),
@@ -116,7 +117,7 @@ impl Domain {
             Self::Flag => matches!(key, 0 | 1).then_some(Value::Flag(key == 1)),
             Self::Int => Some(Value::Int(key)),
             Self::Decimal(scale) => Decimal::new(key.into(), scale).map(Value::Decimal),
-            Self::Float => Some(key_float(key)).filter(|float| float.is_finite()).map(Value::Float),
+            Self::Float => Some(key_float(key)).filter(|float| !float.is_nan()).map(Value::Float),
             Self::Date => Date::from_unix_days(key).map(Value::Date),
             Self::Time => Time::from_unix_micros(key).map(Value::Time),
         }
@@ -133,8 +134,16 @@ impl Domain {
             }
             Self::Int | Self::Decimal(_) => scaled(text, self.scale()),
             Self::Float => {
-                // The parser also takes the words `inf` and `NaN`, which are not numbers here.
-                scaled(text, 0).and_then(|_| text.parse().ok()).map(|float| only(float_key(float)))
+                let float: f64 = text.parse().ok()?;
+                let key = float_key(float);
+                // A number such as 1e999 lies between the largest float and infinity.
+                let overflows = float.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
+                match float {
+                    _ if float.is_nan() => None,
+                    f64::INFINITY if overflows => Some(span(key, key - 1)),
+                    f64::NEG_INFINITY if overflows => Some(span(key + 1, key)),
+                    _ => Some(only(key)),
+                }
             }
             Self::Date => match Moment::parse(text)? {
                 Moment::Day(date) => Some(only(date.unix_days())),
@@ -170,20 +179,23 @@ pub(crate) fn key_float(key: i64) -> f64 {
 fn scaled(text: &str, scale: u8) -> Option<Equal> {
     /// Past every key, and far from overflow.
     const HUGE: i128 = 1 << 80;
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-    let unsigned = mantissa.strip_prefix(['-', '+']).unwrap_or(mantissa);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    let digits = whole.bytes().chain(fraction.bytes());
-    if whole.len() + fraction.len() == 0 || !digits.clone().all(|byte| byte.is_ascii_digit()) {
-        return None;
+    let numeral = Numeral::parse(text)?;
+    let dropped = numeral.scale() - i64::from(scale);
+    let kept = usize::try_from(numeral.len() as i64 - dropped).unwrap_or(0);
+    let (mut below, mut is_inexact) = (0, false);
+    for (position, digit) in numeral.digits().enumerate() {
+        if position < kept {
+            below = HUGE.min(below * 10 + i128::from(digit));
+        } else {
+            is_inexact |= digit != 0;
+        }
     }
-    let point = whole.len() as i64 + i64::from(scale) + i64::from(exponent.parse::<i32>().ok()?);
-    let kept = usize::try_from(point).unwrap_or(0);
-    let padding = std::iter::repeat_n(b'0', kept.min(whole.len() + fraction.len() + 30));
-    let below = (digits.clone().chain(padding).take(kept))
-        .fold(0, |units: i128, digit| (units * 10 + i128::from(digit - b'0')).min(HUGE));
-    let above = below + i128::from(digits.skip(kept).any(|digit| digit != b'0'));
-    Some(if mantissa.starts_with('-') {
+    // After 30 zeros, any number but 0 is huge.
+    for _ in 0..(-dropped).min(30) {
+        below = HUGE.min(below * 10);
+    }
+    let above = below + i128::from(is_inexact);
+    Some(if numeral.is_negative {
         Equal { first: -below, last: -above }
     } else {
         Equal { first: above, last: below }

@@ -5,7 +5,11 @@ pub(crate) mod code_table;
 mod decimal;
 pub(crate) mod domain;
 mod id;
+mod numeral;
+mod order;
 mod schema;
+#[cfg(feature = "serde")]
+mod serde;
 mod shape;
 mod step;
 pub(crate) mod text;
@@ -34,7 +38,7 @@ pub enum Kind {
     Int,
     /// An exact number with a fixed count of decimal places.
     Decimal,
-    /// A finite `f64`.
+    /// An `f64`, which may be infinite. NaN is a missing value.
     Float,
     /// A calendar day.
     Date,
@@ -102,7 +106,19 @@ impl FromStr for Kind {
 }
 
 /// One value of an attribute. It prints as the query language reads it.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// Values of different kinds are never equal, and sort in the order of the variants. Within a kind
+/// they sort by size, and text by its bytes. `0.0` equals `-0.0`, and NaN equals itself and comes
+/// after every other float.
+///
+/// ```
+/// use ewah::Value;
+///
+/// let mut values = [Value::from("a"), Value::from(2.5), Value::from(10), Value::from(9)];
+/// values.sort();
+/// assert_eq!(values.map(|value| value.to_string()), ["9", "10", "2.5", "a"]);
+/// ```
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Value {
     /// A value of kind [`Kind::Flag`].

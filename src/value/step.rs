@@ -8,7 +8,7 @@ use super::{Decimal, Expected, ParseValueError};
 /// How a [`Facet`](crate::index::Facet) groups numbers or dates. It parses from `10`, `0.5`,
 /// `month` or `year`. Times are grouped by the days of the
 /// [query's zone](crate::index::SelectOptions::time_zone).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Step {
     /// Ranges that start at the multiples of a positive number. For dates and times it counts
