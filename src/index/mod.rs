@@ -10,6 +10,7 @@ mod layout;
 mod limits;
 mod plan;
 mod query_error;
+mod rows;
 mod schema;
 #[cfg(feature = "serde")]
 mod serde;
@@ -32,6 +33,7 @@ pub use error::{Conflict, IndexError, Misfit};
 use layout::IndexFile;
 pub use plan::SelectOptions;
 pub use query_error::{QueryError, QueryProblem, UnknownValue};
+pub use rows::*;
 pub use shared::SharedIndex;
 pub use write::{Builder, Editor, MergeOptions, ProfileBuilder, ProfileEditor};
 
@@ -174,7 +176,7 @@ impl TagIndex {
     ///
     /// If the query does not parse, uses a name that the index lacks or a value of the wrong kind,
     /// or needs a damaged part of the file.
-    pub fn select<'q>(&self, query: impl IntoQuery<'q>) -> Result<Selection<'_>, IndexError> {
+    pub fn select<'q>(&self, query: impl IntoQuery<'q>) -> Result<Selection, IndexError> {
         self.select_with(query, &SelectOptions::default())
     }
 
@@ -187,7 +189,7 @@ impl TagIndex {
         &self,
         query: impl IntoQuery<'q>,
         options: &SelectOptions,
-    ) -> Result<Selection<'_>, IndexError> {
+    ) -> Result<Selection, IndexError> {
         Selection::new(&self.file, &*query.into_query()?, options)
     }
 

@@ -200,7 +200,7 @@ impl<'a> Listed<'a> {
 
 impl Profiles {
     /// The members, after a warning for each value in `query` that no profile has.
-    pub fn select(&self, query: &Query) -> Result<Selection<'_>> {
+    pub fn select(&self, query: &Query) -> Result<Selection> {
         if query.mentions_ids() {
             check_ids_are_meant(&self.index, self.row_numbers)?;
         }

@@ -13,14 +13,14 @@ use crate::index::{Facet, IndexError, QueryProblem};
 const MOST_PASSES: u64 = 64;
 
 /// Combinations with their counts, in no order.
-pub(super) struct Table {
+pub(super) struct CrossTab {
     width: usize,
     /// A key for each axis, combination after combination.
     keys: Vec<Key>,
     pub(super) counts: Vec<u32>,
 }
 
-impl Table {
+impl CrossTab {
     /// Given `top`, combinations that cannot be among that many largest may be left out.
     pub(super) fn of(
         axes: &[Axis<'_>],

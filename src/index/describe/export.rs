@@ -39,7 +39,7 @@ pub enum ExportError {
     Write(io::Error),
 }
 
-impl Selection<'_> {
+impl Selection {
     /// The members' ids, not their row numbers, as a set.
     ///
     /// If the index's ids are consecutive, this moves 64 rows at a time. Otherwise it looks up each
@@ -59,7 +59,7 @@ impl Selection<'_> {
     ///
     /// If a member's id is text or not below [`Bitmap::LIMIT`], or the id map is damaged.
     pub fn to_bitmap(&self) -> Result<Bitmap, ExportError> {
-        if let Some(first) = self.ids.shift() {
+        if let Some(first) = self.id_map().shift() {
             return Ok(self.rows().try_shl(first)?);
         }
         let mut outcome = Ok(());
@@ -117,7 +117,7 @@ impl Selection<'_> {
 
     /// The ids, in any order.
     fn ranges(&self) -> Result<Vec<RangeInclusive<u64>>, ExportError> {
-        let Some(first) = self.ids.shift() else {
+        let Some(first) = self.id_map().shift() else {
             return self.numeric_ids().map(|id| id.map(|id| id..=id)).collect();
         };
         let id = |row: &u64| first + row;

@@ -3,17 +3,20 @@
 use std::cmp::Reverse;
 use std::fmt;
 use std::iter::FusedIterator;
+use std::sync::Arc;
 
 use foldhash::HashMap;
+use self_cell::self_cell;
 
 use super::Bin;
 use super::axis::Axis;
-use super::cross::Table;
+use super::cross::CrossTab;
 use crate::index::eval::{Mask, Node};
+use crate::index::layout::IndexFile;
 use crate::index::plan::Field;
 use crate::index::{IndexError, QueryProblem, Selection};
 use crate::value::Step;
-use crate::{FileError, Kind};
+use crate::{FileError, Kind, TimeZone};
 
 /// What [`Selection::facet`] counts by.
 ///
@@ -74,7 +77,7 @@ pub struct FacetRow {
     pub lift: Option<f64>,
 }
 
-impl<'a> Selection<'a> {
+impl Selection {
     /// Counts the members by value: largest first, ties by value.
     ///
     /// A member without a value is left out. One with a list counts once for each of its items, or
@@ -101,10 +104,13 @@ impl<'a> Selection<'a> {
     /// If an attribute is unknown, a step suits none of them or needs a
     /// [time zone](crate::index::SelectOptions::time_zone), a limit of [`Facet`] is passed, or the
     /// file is damaged.
-    pub fn facet(&self, facet: &Facet) -> Result<Facets<'a>, IndexError> {
-        let axes = self.axes(facet)?;
+    pub fn facet(&self, facet: &Facet) -> Result<Facets, IndexError> {
+        let snapshot = AxesOfSnapshot::try_new(Arc::clone(self.file()), |file| {
+            axes(file, facet, self.time_zone())
+        })?;
+        let axes = snapshot.borrow_dependent();
         let members = self.mask();
-        let table = Table::of(&axes, &members, facet.top)?;
+        let table = CrossTab::of(axes, members, facet.top)?;
 
         let mut order: Vec<usize> = (0..table.counts.len()).collect();
         let rank = |&row: &usize| (Reverse(table.counts[row]), table.keys(row));
@@ -116,9 +122,9 @@ impl<'a> Selection<'a> {
 
         let mut lifts = Vec::new();
         if facet.lift && !order.is_empty() {
-            let live = Node::set(self.file.live()?.load(self.file)?, self.file.rows());
-            let everyone = Mask::of(&live, self.file.rows());
-            let overall = Table::of(&axes, &everyone, None)?;
+            let live = Node::set(self.file().live()?.load(self.file())?, self.file().rows());
+            let everyone = Mask::of(&live, self.file().rows());
+            let overall = CrossTab::of(axes, &everyone, None)?;
             let mut totals: HashMap<_, _> = order.iter().map(|&row| (table.keys(row), 1)).collect();
             for (row, &count) in overall.counts.iter().enumerate() {
                 totals.entry(overall.keys(row)).and_modify(|total| *total = count);
@@ -129,57 +135,76 @@ impl<'a> Selection<'a> {
                     / product(totals[table.keys(row)], members.len())
             }));
         }
-        Ok(Facets { axes, table, order: order.into_iter(), lifts: lifts.into_iter() })
-    }
-
-    fn axes(&self, facet: &Facet) -> Result<Vec<Axis<'a>>, IndexError> {
-        if !(1..=Facet::MAX_ATTRIBUTES).contains(&facet.attributes.len()) {
-            return Err(QueryProblem::FacetWidth { attributes: facet.attributes.len() }.into());
-        }
-        let mut axes = Vec::new();
-        for name in &facet.attributes {
-            let field = Field::find(self.file, name)?;
-            let is_number = matches!(field.kind, Kind::Int | Kind::Decimal | Kind::Float);
-            axes.push((Axis::plain(self.file, field), is_number));
-        }
-        let has_number = axes.iter().any(|&(_, is_number)| is_number);
-        for &step in &facet.steps {
-            let is_for_numbers = has_number && matches!(step, Step::Size(_));
-            let mut is_used = false;
-            for (axis, _) in axes.iter_mut().filter(|(_, is_number)| *is_number == is_for_numbers) {
-                is_used |= axis.try_step(step, self.time_zone.as_ref())?;
-            }
-            if !is_used {
-                return Err(QueryProblem::UnsuitableStep { step }.into());
-            }
-        }
-        Ok(axes.into_iter().map(|(axis, _)| axis).collect())
+        Ok(Facets { snapshot, table, order: order.into_iter(), lifts: lifts.into_iter() })
     }
 }
 
+fn axes<'a>(
+    file: &'a IndexFile,
+    facet: &Facet,
+    zone: Option<&TimeZone>,
+) -> Result<Axes<'a>, IndexError> {
+    if !(1..=Facet::MAX_ATTRIBUTES).contains(&facet.attributes.len()) {
+        return Err(QueryProblem::FacetWidth { attributes: facet.attributes.len() }.into());
+    }
+    let mut axes = Vec::new();
+    for name in &facet.attributes {
+        let field = Field::find(file, name)?;
+        let is_number = matches!(field.kind, Kind::Int | Kind::Decimal | Kind::Float);
+        axes.push((Axis::plain(file, field), is_number));
+    }
+    let has_number = axes.iter().any(|&(_, is_number)| is_number);
+    for &step in &facet.steps {
+        let is_for_numbers = has_number && matches!(step, Step::Size(_));
+        let mut is_used = false;
+        for (axis, _) in axes.iter_mut().filter(|(_, is_number)| *is_number == is_for_numbers) {
+            is_used |= axis.try_step(step, zone)?;
+        }
+        if !is_used {
+            return Err(QueryProblem::UnsuitableStep { step }.into());
+        }
+    }
+    Ok(axes.into_iter().map(|(axis, _)| axis).collect())
+}
+
+type Axes<'a> = Vec<Axis<'a>>;
+
+self_cell!(
+    struct AxesOfSnapshot {
+        owner: Arc<IndexFile>,
+        #[covariant]
+        dependent: Axes,
+    }
+);
+
 /// The rows of a facet, largest first. Their values are read as they are reached, so an item is an
 /// error if the file is damaged there.
-pub struct Facets<'a> {
-    axes: Vec<Axis<'a>>,
-    table: Table,
+pub struct Facets {
+    snapshot: AxesOfSnapshot,
+    table: CrossTab,
     order: std::vec::IntoIter<usize>,
     lifts: std::vec::IntoIter<f64>,
 }
 
-impl<'a> Facets<'a> {
+impl Facets {
     /// The attributes' names, as the index spells them.
-    pub fn attributes(&self) -> Vec<&'a str> {
-        self.axes.iter().map(|axis| axis.name).collect()
+    pub fn attributes(&self) -> Vec<String> {
+        self.snapshot.borrow_dependent().iter().map(|axis| axis.name.to_owned()).collect()
     }
 }
 
-impl Iterator for Facets<'_> {
+impl Iterator for Facets {
     type Item = Result<FacetRow, FileError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let row = self.order.next()?;
         let (count, lift) = (self.table.counts[row].into(), self.lifts.next());
-        let bins = self.axes.iter().zip(self.table.keys(row)).map(|(axis, &key)| axis.label(key));
+        let bins = self
+            .snapshot
+            .borrow_dependent()
+            .iter()
+            .zip(self.table.keys(row))
+            .map(|(axis, &key)| axis.label(key));
         Some(bins.collect::<Result<_, _>>().map(|bins| FacetRow { bins, count, lift }))
     }
 
@@ -188,11 +213,11 @@ impl Iterator for Facets<'_> {
     }
 }
 
-impl ExactSizeIterator for Facets<'_> {}
+impl ExactSizeIterator for Facets {}
 
-impl FusedIterator for Facets<'_> {}
+impl FusedIterator for Facets {}
 
-impl fmt::Debug for Facets<'_> {
+impl fmt::Debug for Facets {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut summary = f.debug_struct("Facets");
         summary.field("attributes", &self.attributes()).field("rows", &self.len()).finish()

@@ -78,12 +78,12 @@ impl Listing {
     }
 }
 
-impl Selection<'_> {
+impl Selection {
     /// The members' ids, in the order of the input unless the index is clustered.
-    pub fn ids(&self) -> Ids<'_> {
+    pub fn ids(&self) -> Ids {
         Ids {
-            selection: self,
-            tiles: tiles(self.file.rows()),
+            selection: self.clone(),
+            tiles: tiles(self.file().rows()),
             rows: Vec::new(),
             taken: 0,
             left: u32::MAX,
@@ -112,7 +112,7 @@ impl Selection<'_> {
     ///
     /// If no profile has the cursor's id, the attribute to order by is unknown or not a
     /// number, the file is damaged, or memory is short.
-    pub fn list(&self, listing: &Listing) -> Result<Ids<'_>, IndexError> {
+    pub fn list(&self, listing: &Listing) -> Result<Ids, IndexError> {
         let narrow = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
         let (mut offset, limit) = (narrow(listing.offset), listing.limit.map_or(u32::MAX, narrow));
         let after = listing.after.as_ref().map(|id| self.cursor(id)).transpose()?;
@@ -124,10 +124,10 @@ impl Selection<'_> {
                 }
             }
             Order::By(ref attribute) => {
-                let numbers = Field::find(self.file, attribute)?.into_numbers()?;
+                let numbers = Field::find(self.file(), attribute)?.into_numbers()?;
                 let members = self.mask();
                 memory::require_bytes(BYTES_A_CHOSEN_MEMBER * u64::from(members.len().min(limit)))?;
-                (ids.rows, ids.tiles) = (numbers.page(&members, after, offset, limit), 0..0);
+                (ids.rows, ids.tiles) = (numbers.page(members, after, offset, limit), 0..0);
                 offset = 0;
             }
             Order::Sample { size, seed } => {
@@ -142,9 +142,9 @@ impl Selection<'_> {
     }
 
     fn cursor(&self, id: &Id) -> Result<u32, IndexError> {
-        match self.ids.row(id)? {
+        match self.id_map().row(id)? {
             // The row of a deleted profile has lost the values that said where it stood.
-            Some(row) if self.file.live()?.load(self.file)?.contains(row) => Ok(row),
+            Some(row) if self.file().live()?.load(self.file())?.contains(row) => Ok(row),
             _ => Err(QueryProblem::UnknownId { id: id.clone() }.into()),
         }
     }
@@ -184,8 +184,8 @@ impl SplitMix {
 ///
 /// `nth` and `skip` count whole tiles of 65,536 rows instead of stepping through their members.
 #[derive(Clone, Debug)]
-pub struct Ids<'a> {
-    selection: &'a Selection<'a>,
+pub struct Ids {
+    selection: Selection,
     /// The next members, of which `taken` are behind us. Those of `tiles` follow them.
     rows: Vec<u32>,
     taken: usize,
@@ -194,7 +194,13 @@ pub struct Ids<'a> {
     left: u32,
 }
 
-impl Ids<'_> {
+impl Ids {
+    /// The next member's row.
+    #[inline]
+    pub(in crate::index) fn next_row(&mut self) -> Option<u32> {
+        self.nth_row(0)
+    }
+
     #[inline]
     pub(in crate::index) fn nth_row(&mut self, skipped: usize) -> Option<u32> {
         let left = u32::try_from(skipped).ok().and_then(|skipped| self.left.checked_sub(skipped));
@@ -216,7 +222,7 @@ impl Ids<'_> {
         self.taken = 0;
         loop {
             let tile = self.tiles.next()?;
-            let members = self.selection.members.tile(tile, cpu);
+            let members = self.selection.tile(tile, cpu);
             match skipped.checked_sub(members.len(cpu) as usize) {
                 Some(rest) => skipped = rest,
                 None => {
@@ -235,18 +241,18 @@ impl Ids<'_> {
     }
 }
 
-impl Iterator for Ids<'_> {
+impl Iterator for Ids {
     type Item = Result<Id, FileError>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.nth(0)
+        self.next_row().map(|row| self.selection.id_map().id(row))
     }
 
     #[inline]
     fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
-        self.nth_row(skipped).map(|row| self.selection.ids.id(row))
+        self.nth_row(skipped).map(|row| self.selection.id_map().id(row))
     }
 }
 
-impl FusedIterator for Ids<'_> {}
+impl FusedIterator for Ids {}

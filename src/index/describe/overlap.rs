@@ -52,7 +52,8 @@ impl TagIndex {
         let (first, second) =
             (self.select_with(first, options)?, self.select_with(second, options)?);
         let (in_first, in_second) = (first.count(), second.count());
-        let both = count(&Node::and([first.members, second.members]), self.file.rows());
+        let both =
+            count(&Node::and([first.plan().clone(), second.plan().clone()]), self.file.rows());
         Ok(Overlap { both, only_first: in_first - both, only_second: in_second - both })
     }
 }

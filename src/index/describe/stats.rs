@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::axis::Axis;
 use super::float_sum::FloatSum;
-use crate::index::eval::{Mask, Node, threads_for};
+use crate::index::eval::{Mask, threads_for};
 use crate::index::plan::{Content, Field, Numbers};
 use crate::index::{IndexError, QueryProblem, Selection};
 use crate::sys::simd::Cpu;
@@ -37,7 +37,7 @@ pub struct Stats {
     pub p99: Option<Value>,
 }
 
-impl Selection<'_> {
+impl Selection {
     /// Summarizes the members' values of a number, flag, tag, date, time or list of dates.
     ///
     /// It takes a few passes over each bit slice, and sorts nothing.
@@ -60,7 +60,7 @@ impl Selection<'_> {
     ///
     /// If the attribute is unknown or is text, or the file is damaged.
     pub fn stats(&self, attribute: &str) -> Result<Stats, IndexError> {
-        let field = Field::find(self.file, attribute)?;
+        let field = Field::find(self.file(), attribute)?;
         match &field.content {
             Content::Numbers(numbers) => Ok(of_numbers(numbers, self.valued(numbers).into())?),
             Content::Values(_) if field.kind == Kind::Date => Ok(self.of_date_list(field)?),
@@ -77,7 +77,7 @@ impl Selection<'_> {
     ///
     /// If the attribute is unknown or is not a number, or the file is damaged.
     pub fn sum(&self, attribute: &str) -> Result<Value, IndexError> {
-        let field = Field::find(self.file, attribute)?;
+        let field = Field::find(self.file(), attribute)?;
         let (name, kind) = (field.name.to_owned(), field.kind);
         let numbers = field.into_numbers()?;
         let sum = Total::of(&numbers, &self.valued(&numbers))?.sum(numbers.domain);
@@ -85,12 +85,12 @@ impl Selection<'_> {
     }
 
     fn valued(&self, numbers: &Numbers<'_>) -> Mask {
-        Mask::of(&Node::and([self.members.clone(), numbers.present.clone()]), self.file.rows())
+        self.mask().narrow(&numbers.present)
     }
 
     fn of_date_list(&self, field: Field<'_>) -> Result<Stats, FileError> {
         let Content::Values(values) = field.content else { unreachable!("the caller matched it") };
-        let counts = Axis::plain(self.file, field).counts(&self.mask(), None)?;
+        let counts = Axis::plain(self.file(), field).counts(self.mask(), None)?;
         // Each day that some member has, and the items up to and including it.
         let (mut days, mut count, mut total) = (Vec::new(), 0, 0);
         for (place, members) in counts {

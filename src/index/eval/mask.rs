@@ -116,7 +116,7 @@ impl Mask {
         self.pieces().count() * size_of::<Words>()
     }
 
-    pub(super) fn tile(&self, tile: u32) -> Tile<'_> {
+    pub(in crate::index) fn tile(&self, tile: u32) -> Tile<'_> {
         let piece = self.tiles.get(tile as usize).and_then(Option::as_ref);
         piece.map_or(Tile::Empty, |piece| Tile::Dense(Dense::Borrowed(&piece.words)))
     }

@@ -26,6 +26,7 @@ pub(super) use node::Node;
 pub(super) use operands::{Junction, Operands};
 pub(super) use order::Precedence;
 pub(super) use slices::SliceSets;
+pub(super) use tile::Tile;
 
 use crate::index::sets::TILE_WORDS;
 

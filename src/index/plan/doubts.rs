@@ -1,6 +1,7 @@
 //! The parts of a query that may be typos. A question is answered despite them, but not an edit.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::names::similar_values;
 use super::values::days_before;
@@ -15,8 +16,8 @@ use crate::{Bitmap, FileError, Id, TimeZone};
 /// What planning noticed. Whatever takes work, such as looking for what was meant, waits until
 /// someone asks.
 #[derive(Clone, Default)]
-pub(in crate::index) struct Doubts<'a> {
-    unknown: Vec<Unknown<'a>>,
+pub(in crate::index) struct Doubts {
+    unknown: Vec<Unknown>,
     /// More ids that no profile has.
     unknown_sets: Vec<Bitmap>,
     /// The first range with reversed ends, after its attribute.
@@ -28,13 +29,20 @@ pub(in crate::index) struct Doubts<'a> {
 
 /// Text or an id that no profile has.
 #[derive(Clone)]
-enum Unknown<'a> {
-    Value { attribute: &'a str, value: Word },
+enum Unknown {
+    Value { attribute: Arc<str>, value: Word },
     Id(Id),
 }
 
-impl<'a> Doubts<'a> {
-    pub(super) fn unknown_value(&mut self, attribute: &'a str, value: &Word) {
+impl Doubts {
+    pub(super) fn unknown_value(&mut self, attribute: &str, value: &Word) {
+        // The values of a long list share one copy of the name.
+        let attribute = match self.unknown.last() {
+            Some(Unknown::Value { attribute: last, .. }) if **last == *attribute => {
+                Arc::clone(last)
+            }
+            _ => attribute.into(),
+        };
         self.unknown.push(Unknown::Value { attribute, value: value.clone() });
     }
 
@@ -94,7 +102,7 @@ impl<'a> Doubts<'a> {
     }
 }
 
-impl Unknown<'_> {
+impl Unknown {
     fn describe(&self, file: &IndexFile) -> Result<UnknownValue, FileError> {
         let (attribute, value, nearest) = match self {
             // An id that is spelled nearly the same is someone else.
@@ -102,7 +110,7 @@ impl Unknown<'_> {
             Self::Value { attribute, value } => {
                 let value = value.text().into_owned();
                 let nearest = similar_values(file, attribute, &value)?;
-                (*attribute, value, nearest)
+                (&**attribute, value, nearest)
             }
         };
         Ok(UnknownValue { attribute: attribute.to_owned(), value, nearest })

@@ -30,7 +30,7 @@ pub(super) struct Planner<'a, 'q> {
     options: &'q SelectOptions,
     /// How the part being planned bears on the whole query.
     polarity: Polarity,
-    pub(super) doubts: Doubts<'a>,
+    pub(super) doubts: Doubts,
 }
 
 /// What becomes of a query's audience when a part of it matches more profiles.

@@ -52,9 +52,10 @@ impl Facet {
         })
     }
 
-    fn print(&self, rows: Facets<'_>, output: &mut Output) -> Result {
+    fn print(&self, rows: Facets, output: &mut Output) -> Result {
         let has_bars = output.is_terminal();
-        let mut headings = Vec::from_iter(rows.attributes().into_iter().map(Heading::Left));
+        let names = rows.attributes();
+        let mut headings = Vec::from_iter(names.iter().map(|name| Heading::Left(name)));
         headings.push(Heading::Right("count"));
         headings.extend(self.lift.then_some(Heading::Right("lift")));
         headings.extend(has_bars.then_some(Heading::Left("")));

@@ -1,0 +1,1 @@
+//! Reads the members of an audience back as rows.
