@@ -1,7 +1,5 @@
 //! Reads the values of an Arrow array that has no arrays inside it.
 
-use std::fmt::{Debug, Write};
-
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
     Date32Type, Date64Type, Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type,
@@ -18,7 +16,7 @@ use jiff::{SignedDuration, civil};
 
 use super::error::row_number;
 use super::flatten::Rows;
-use super::{ColumnarError, MAX_TEXT_BYTES};
+use super::{ColumnarError, MAX_TEXT_BYTES, float};
 use crate::batch::{Column, TextValues, Values, Zoning};
 use crate::{Date, Decimal, Time};
 
@@ -80,8 +78,8 @@ impl Leaf<'_> {
             DataType::Duration(Microsecond) => self.ints::<DurationMicrosecondType>(),
             DataType::Duration(Nanosecond) => self.ints::<DurationNanosecondType>(),
 
-            DataType::Float16 => self.short_floats::<Float16Type>(),
-            DataType::Float32 => self.short_floats::<Float32Type>(),
+            DataType::Float16 => self.floats::<Float16Type>(|half| float::widen(half.into())),
+            DataType::Float32 => self.floats::<Float32Type>(float::widen),
             DataType::Float64 => self.floats::<Float64Type>(|float| float),
 
             &DataType::Decimal32(_, scale) => self.decimals::<Decimal32Type>(scale)?,
@@ -127,7 +125,7 @@ impl Leaf<'_> {
     fn read<A: ArrayAccessor, T>(
         &self,
         array: A,
-        mut convert: impl FnMut(A::Item) -> Option<T>,
+        convert: impl Fn(A::Item) -> Option<T>,
     ) -> Vec<Option<T>> {
         self.rows.present_in(self.array).map(|position| convert(array.value(position?))).collect()
     }
@@ -161,26 +159,16 @@ impl Leaf<'_> {
         expected: &'static str,
         convert: impl Fn(P::Native) -> Option<T>,
     ) -> Result<Vec<Option<T>>> {
-        self.try_read(self.array.as_primitive::<P>(), expected, convert, debug)
+        self.try_read(self.array.as_primitive::<P>(), expected, convert, |n| format!("{n:?}"))
     }
 
     fn ints<P: ArrowPrimitiveType<Native: Into<i64>>>(&self) -> Values {
         Values::Ints(self.read(self.array.as_primitive::<P>(), |int| Some(int.into())))
     }
 
-    fn floats<P: ArrowPrimitiveType>(&self, mut widen: impl FnMut(P::Native) -> f64) -> Values {
+    fn floats<P: ArrowPrimitiveType>(&self, widen: impl Fn(P::Native) -> f64) -> Values {
         let convert = |float| Some(widen(float)).filter(|float| !float.is_nan());
         Values::Floats(self.read(self.array.as_primitive::<P>(), convert))
-    }
-
-    /// Widens by the shortest digits, so that the `f32` 0.1 is 0.1 and not 0.10000000149.
-    fn short_floats<P: ArrowPrimitiveType<Native: Into<f32>>>(&self) -> Values {
-        let mut digits = String::new();
-        self.floats::<P>(|float| {
-            digits.clear();
-            write!(digits, "{:e}", float.into()).expect("a string takes any text");
-            digits.parse().expect("a printed float parses")
-        })
     }
 
     fn decimals<P: ArrowPrimitiveType<Native: Into<i128>>>(&self, scale: i8) -> Result<Values> {
@@ -266,10 +254,6 @@ fn zoning(zone: Option<&str>) -> Zoning {
         Some(zone) if UTC_NAMES.iter().any(|utc| zone.eq_ignore_ascii_case(utc)) => Zoning::Utc,
         Some(_) => Zoning::Offset,
     }
-}
-
-fn debug(number: impl Debug) -> String {
-    format!("{number:?}")
 }
 
 fn hex(bytes: &[u8]) -> String {

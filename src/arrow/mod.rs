@@ -22,6 +22,7 @@
 mod error;
 mod export;
 mod flatten;
+mod float;
 mod leaf;
 #[cfg(feature = "parquet")]
 mod parquet;

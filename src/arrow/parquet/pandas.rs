@@ -1,9 +1,31 @@
-//! What pandas does with a data frame's index.
+//! What pandas keeps in a file's metadata.
+
+use std::collections::HashMap;
 
 use parquet::file::metadata::FileMetaData;
 use serde_json::Value;
 
 use crate::batch::{Column, Values};
+
+fn metadata(file: &FileMetaData) -> Option<Value> {
+    let entry = file.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
+    serde_json::from_str(entry.value.as_ref()?).ok()
+}
+
+/// The time zones of columns, by name. The `parquet` crate loses that of times in whole seconds,
+/// which are stored as milliseconds.
+pub(super) fn time_zones(file: &FileMetaData) -> HashMap<String, String> {
+    let pandas = metadata(file).unwrap_or_default();
+    let mut zones = HashMap::new();
+    for column in pandas["columns"].as_array().into_iter().flatten() {
+        if let Some(name) = column["field_name"].as_str()
+            && let Some(zone) = column["metadata"]["timezone"].as_str()
+        {
+            zones.insert(name.to_owned(), zone.to_owned());
+        }
+    }
+    zones
+}
 
 /// Whether a column only holds the row labels of an index that had no name of its own.
 pub(super) fn is_unnamed_index(name: &str) -> bool {
@@ -20,8 +42,7 @@ pub(super) struct RangeIndex {
 
 impl RangeIndex {
     pub(super) fn of(file: &FileMetaData) -> Option<Self> {
-        let entry = file.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
-        let pandas: Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
+        let pandas = metadata(file)?;
         let index = &pandas["index_columns"][0];
         if index["kind"] != "range" {
             return None;

@@ -9,7 +9,7 @@ use parquet::basic::{ConvertedType, LogicalType, Type as PhysicalType};
 use parquet::file::metadata::FileMetaData;
 use parquet::schema::types::Type;
 
-use super::pandas::is_unnamed_index;
+use super::pandas::{is_unnamed_index, time_zones};
 use crate::arrow::flatten::MAP_FIELDS;
 use crate::arrow::leaf::{BSON, GEOMETRY, UUID, VARIANT};
 
@@ -43,9 +43,16 @@ impl Plan {
         };
         collect_leaves(file.schema(), None, &mut planner.stored);
         let mut fields = Vec::new();
+        let zones = time_zones(file);
         for field in schema.fields() {
+            let mut field = Field::clone(field);
+            if let &DataType::Timestamp(unit @ TimeUnit::Millisecond, Some(_)) = field.data_type()
+                && let Some(zone) = zones.get(field.name())
+            {
+                field.set_data_type(DataType::Timestamp(unit, Some(zone.as_str().into())));
+            }
             let name = Some(field.name().as_str()).filter(|name| !is_unnamed_index(name));
-            fields.push(planner.visit(field, name));
+            fields.push(planner.visit(&field, name));
         }
         Self { schema: Schema::new(fields), leaves: planner.leaves, outputs: planner.outputs }
     }

@@ -39,7 +39,7 @@ pub struct ParquetWriter<W: Write + Send> {
 enum State<W: Write + Send> {
     /// The first batch has yet to give the schema.
     New(W),
-    Open(Box<ArrowWriter<W>>, SchemaRef),
+    Open(Box<ArrowWriter<Sink<W>>>, SchemaRef),
     /// Part of a row group may be lost, so the file must not get a footer.
     Failed,
 }
@@ -80,18 +80,14 @@ impl<W: Write + Send> ParquetWriter<W> {
     /// If the sink fails, or did before.
     pub fn finish(mut self) -> Result<W, ColumnarError> {
         let mut writer = self.take_writer(Arc::new(Schema::empty()))?;
-        // `into_inner` would report a failure of these last bytes as text, without its kind.
-        writer.flush().map_err(io_error)?;
-        writer.sync()?;
-        let mut sink = writer.into_inner().map_err(io_error)?;
-        sink.flush()?;
-        Ok(sink)
+        writer.finish().map_err(io_error)?;
+        Ok(writer.inner_mut().0.take().expect("only this takes the sink"))
     }
 
     /// Takes the writer out, after starting the file with `schema` if it is new.
-    fn take_writer(&mut self, schema: SchemaRef) -> io::Result<Box<ArrowWriter<W>>> {
+    fn take_writer(&mut self, schema: SchemaRef) -> io::Result<Box<ArrowWriter<Sink<W>>>> {
         match mem::replace(&mut self.state, State::Failed) {
-            State::New(sink) => ArrowWriter::try_new(sink, schema, Some(properties()))
+            State::New(sink) => ArrowWriter::try_new(Sink(Some(sink)), schema, Some(properties()))
                 .map(Box::new)
                 .map_err(io_error),
             State::Open(writer, _) => Ok(writer),
@@ -105,6 +101,19 @@ impl<W: Write + Send> fmt::Debug for ParquetWriter<W> {
         f.debug_struct("ParquetWriter")
             .field("rows_written", &self.rows_written)
             .finish_non_exhaustive()
+    }
+}
+
+/// Lets the sink be taken back. The crate's `into_inner` would turn the sink's errors into text.
+struct Sink<W>(Option<W>);
+
+impl<W: Write> Write for Sink<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.as_mut().map_or(Ok(0), |sink| sink.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.as_mut().map_or(Ok(()), W::flush)
     }
 }
 
