@@ -1,14 +1,24 @@
 //! Typed columns: the way into an index and out of it.
 
 mod column;
+mod convert;
 mod error;
+mod ids;
+mod parents;
 mod schema;
+#[cfg(feature = "serde")]
+mod structs;
 
 pub(crate) use column::nearest_float;
 pub use column::{Column, TextValues, Values, Zoning};
+pub use convert::IntoValue;
 pub use error::{BatchError, CellError, CellProblem};
+pub(crate) use ids::Ids;
+pub(crate) use parents::Parents;
 pub use schema::SchemaError;
 pub(crate) use schema::can_hold;
+#[cfg(feature = "serde")]
+pub(crate) use structs::Serialized;
 
 /// Rows held by column. The ids are a column like any other.
 ///

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::QueryError;
 use super::limits::{MAX_ATTRIBUTES, MAX_PROFILES};
+use crate::batch::{BatchError, CellError, CellProblem, SchemaError};
 use crate::query::SyntaxError;
 use crate::store::Container;
 use crate::value::Shape;
-use crate::value::text::Quoted;
-use crate::{FileError, Id, IdMatching, Kind, TimeZone, Value};
+use crate::value::text::{DidYouMean, Quoted, nearest};
+use crate::{AttributeSchema, FileError, Id, IdMatching, Kind, TimeZone, Value};
 
 /// Why an index could not be built, read or asked.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +25,49 @@ pub enum IndexError {
     /// A name or a value does not suit this index.
     #[error(transparent)]
     Query(#[from] QueryError),
+    /// A batch, or one of its cells, does not fit.
+    #[error(transparent)]
+    Batch(#[from] BatchError),
+    /// No index can have the schema.
+    #[error(transparent)]
+    Schema(#[from] SchemaError),
+    /// A value is one that no attribute can hold.
+    #[error("the value for {}: {problem}", Quoted(attribute))]
+    #[non_exhaustive]
+    Value {
+        /// The attribute's name.
+        attribute: String,
+        /// What is wrong.
+        problem: CellProblem,
+    },
+    /// An index whose schema is fixed would gain an attribute.
+    #[error(
+        "the schema is fixed, and has no attribute {}; leave it out, or build again with a schema \
+         that has it{}",
+        Quoted(name),
+        DidYouMean(suggestions)
+    )]
+    #[non_exhaustive]
+    NotInSchema {
+        /// The attribute's name.
+        name: String,
+        /// The attributes that it may be a typo for.
+        suggestions: Vec<String>,
+    },
+    /// A part of a merge has an attribute that does not fit the fixed schema of another.
+    #[error(
+        "it holds {} as {}, where a fixed schema has {}; build all parts with one schema",
+        Quoted(&given.name),
+        Form(given),
+        Form(held)
+    )]
+    #[non_exhaustive]
+    OutsideSchema {
+        /// The attribute in the fixed schema.
+        held: Box<AttributeSchema>,
+        /// The attribute in this part.
+        given: Box<AttributeSchema>,
+    },
     /// A profile was given two values for a one-valued attribute.
     #[error(transparent)]
     Conflict(Box<Conflict>),
@@ -64,7 +108,7 @@ pub enum IndexError {
     /// An attribute was given values that no one kind holds without loss.
     #[error(
         "{} holds {held} values, and {given} values do not fit beside them without loss; \
-         build with one kind for all, as in --type NAME={}",
+         declare one kind for all, such as {}",
         Quoted(attribute),
         kind_for_both(*held, *given)
     )]
@@ -82,8 +126,8 @@ pub enum IndexError {
     Misfit(Box<Misfit>),
     /// An attribute whose kind was declared was given a column of another kind.
     #[error(
-        "{} is declared {declared}, but was given {given} values; give every input the same \
-         --type NAME=KIND",
+        "{} is declared {declared}, but was given {given} values; declare the same kind for \
+         every input",
         Quoted(attribute)
     )]
     #[non_exhaustive]
@@ -97,7 +141,7 @@ pub enum IndexError {
     },
     /// An attribute was used both as one value and as a list.
     #[error(
-        "{} holds {held}, but was given {given}; build with the same --list and --tags",
+        "{} holds {held}, but was given {given}; give it the same shape in every input",
         Quoted(attribute)
     )]
     #[non_exhaustive]
@@ -120,7 +164,7 @@ pub enum IndexError {
     },
     /// Only some of the parts of a merge have ids.
     #[error(
-        "its ids are {}, and the earlier ones {}; build all with --id, or none",
+        "its ids are {}, and the earlier ones {}; build all with an id column, or none",
         IdSource(given),
         IdSource(held)
     )]
@@ -134,8 +178,8 @@ pub enum IndexError {
     /// E-mail addresses are ids in any letter case on one side of a merge or an update, and as
     /// spelled on the other.
     #[error(
-        "its ids match e-mail addresses {}; build all with --type ID=exact, or build again \
-         without it those that have it or are of format version 1",
+        "its ids match e-mail addresses {}; build all with exact ids, or build again with the \
+         usual matching those that have exact ids or are of format version 1",
         match given {
             IdMatching::Usual => "in any letter case, and the others only as spelled",
             IdMatching::Exact => "only as spelled, and the others in any letter case",
@@ -149,7 +193,7 @@ pub enum IndexError {
     /// The parts of a merge have different time zones.
     #[error(
         "its time zone is {given}, and the earlier ones' is {held}; build all with the same \
-         --time-zone"
+         time zone"
     )]
     #[non_exhaustive]
     MixedTimeZones {
@@ -181,7 +225,22 @@ pub enum IndexError {
     },
 }
 
+impl From<CellError> for IndexError {
+    fn from(error: CellError) -> Self {
+        Self::Batch(error.into())
+    }
+}
+
 impl IndexError {
+    pub(super) fn not_in_schema(
+        name: &str,
+        known: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let mut suggestions = nearest(name, known);
+        suggestions.retain(|known| !known.is_empty() && known != name);
+        Self::NotInSchema { name: name.to_owned(), suggestions }
+    }
+
     pub(super) fn misfit(attribute: &str, kind: Kind, id: Id, value: Value) -> Self {
         Self::Misfit(Box::new(Misfit { attribute: attribute.to_owned(), kind, id, value }))
     }
@@ -192,13 +251,28 @@ impl IndexError {
     }
 }
 
-/// The `--type` that reads the cells of both kinds, if need be by rounding.
+/// The kind that takes the cells of both kinds, if need be by rounding.
 fn kind_for_both(held: Kind, given: Kind) -> Kind {
     match held.widen(given) {
         Some(Kind::Decimal | Kind::Float) => Kind::Float,
         Some(wider) if !wider.is_text() => wider,
         _ if [held, given].contains(&Kind::Exact) => Kind::Exact,
         _ => Kind::Category,
+    }
+}
+
+/// An attribute's kind, scale and shape.
+struct Form<'a>(&'a AttributeSchema);
+
+impl fmt::Display for Form<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self.0 {
+            AttributeSchema { kind: Kind::Decimal, scale, .. } => {
+                write!(f, "decimal (scale {scale})")
+            }
+            AttributeSchema { kind, shape: Shape::One, .. } => kind.fmt(f),
+            AttributeSchema { kind, shape, .. } => write!(f, "{kind} ({shape})"),
+        }
     }
 }
 
@@ -236,14 +310,19 @@ impl fmt::Display for Misfit {
         if kind == Kind::Float && self.value.kind().widen(kind).is_some() {
             f.write_str(
                 "would be rounded, since only floats hold all its values; to allow that, declare \
-                 it a float when it is built, as in --type NAME=float",
+                 it a float when it is built",
+            )
+        } else if kind == Kind::Decimal && self.value.kind().widen(kind).is_some() {
+            f.write_str(
+                "is declared decimal and cannot hold so many digits or decimal places; correct the \
+                 value, or declare a larger scale or another kind, such as float",
             )
         } else {
             let wider = kind_for_both(kind, self.value.kind());
             write!(
                 f,
                 "is declared {kind} and cannot hold it; correct the value, or declare another \
-                 kind, as in --type NAME={wider}"
+                 kind, such as {wider}"
             )
         }
     }
@@ -253,7 +332,7 @@ impl std::error::Error for Misfit {}
 
 /// Two different values for one profile's one-valued attribute.
 #[derive(Debug, thiserror::Error)]
-#[error("profile {} has two values for {}: {} and {}; make it a list, or let the last win (--last-wins)",
+#[error("profile {} has two values for {}: {} and {}; make it a list, or let the last win",
     Quoted(&id.to_string()), Quoted(attribute), Quoted(&values[0].to_string()), Quoted(&values[1].to_string()))]
 #[non_exhaustive]
 pub struct Conflict {

@@ -1,7 +1,7 @@
 //! An index's schema, which also names the columns of its rows.
 
-use super::TagIndex;
-use super::layout::{IndexFile, Storage};
+use super::layout::{Column, IndexFile, Storage};
+use super::{IndexError, TagIndex};
 use crate::value::text::fold;
 use crate::{AttributeSchema, FileError, IdSchema, Schema};
 
@@ -29,19 +29,11 @@ impl IndexFile {
     pub(super) fn schema(&self) -> Result<Schema, FileError> {
         let (overview, mut attributes) = (self.overview(), Vec::new());
         for column in self.catalogue()?.columns() {
-            let column = column?;
-            let name =
-                if column.name.is_empty() { self.free_name("tags")? } else { column.name.into() };
-            let scale = match column.storage {
-                Storage::Slices(slices) => slices.domain.scale(),
-                Storage::Dictionary(_) => 0,
-            };
-            attributes.push(AttributeSchema {
-                name,
-                kind: column.kind,
-                scale,
-                shape: column.shape,
-            });
+            let mut attribute = column?.schema();
+            if attribute.name.is_empty() {
+                attribute.name = self.free_name("tags")?;
+            }
+            attributes.push(attribute);
         }
         let id = IdSchema {
             name: overview.id_name.clone().map_or_else(|| self.free_name("id"), Ok)?,
@@ -51,6 +43,16 @@ impl IndexFile {
         Ok(Schema { id, time_zone: overview.time_zone.clone(), attributes })
     }
 
+    /// The error for an attribute that its fixed schema lacks.
+    pub(super) fn not_in_schema(&self, name: &str) -> IndexError {
+        match self.schema() {
+            Ok(schema) => {
+                IndexError::not_in_schema(name, schema.attributes.iter().map(|it| &it.name))
+            }
+            Err(error) => error.into(),
+        }
+    }
+
     fn free_name(&self, stem: &str) -> Result<String, FileError> {
         let (catalogue, mut name, mut suffix) = (self.catalogue()?, stem.to_owned(), 1);
         while self.is_id(&fold(&name)) || catalogue.find(&fold(&name))?.is_some() {
@@ -58,5 +60,16 @@ impl IndexFile {
             name = format!("{stem}_{suffix}");
         }
         Ok(name)
+    }
+}
+
+impl Column<'_> {
+    /// The name is empty for the tags that belong to no column.
+    pub(super) fn schema(&self) -> AttributeSchema {
+        let scale = match self.storage {
+            Storage::Slices(slices) => slices.domain.scale(),
+            Storage::Dictionary(_) => 0,
+        };
+        AttributeSchema { name: self.name.to_owned(), kind: self.kind, scale, shape: self.shape }
     }
 }

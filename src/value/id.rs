@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 
-/// A profile's id: any `u64` or any text.
+/// A profile's id: any integer or any text.
 ///
 /// Text is trimmed, and comes back as given. Text that spells a number the usual way is that
-/// number, so `"7"` and `7` are one id and `"007"` is another. Numbers sort before text.
+/// number, so `"7"` and `7` are one id and `"007"` is another. Numbers sort before text. An
+/// integer that is no `u64`, such as `-5`, is the text that spells it.
 ///
 /// ```
 /// use ewah::Id;
@@ -107,6 +108,20 @@ impl From<u64> for Id {
         Self(Repr::Number(number))
     }
 }
+
+macro_rules! id_from_integers {
+    ($($integer:ty),+) => {$(
+        impl From<$integer> for Id {
+            #[inline]
+            fn from(number: $integer) -> Self {
+                let text = || Repr::Text(number.to_string().into());
+                Self(u64::try_from(number).ok().map_or_else(text, Repr::Number))
+            }
+        }
+    )+};
+}
+
+id_from_integers!(u8, u16, u32, u128, usize, i8, i16, i32, i64, i128, isize);
 
 impl From<&str> for Id {
     fn from(text: &str) -> Self {

@@ -3,9 +3,10 @@
 use crate::index::layout::{IndexFile, IndexWriter, Overview, memory};
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::write::encode::all_rows;
-use crate::index::write::stage::Profiles;
+use crate::index::write::stage::{Profiles, Typing};
 use crate::index::{IndexError, TagIndex};
-use crate::{FileError, IdMatching};
+use crate::value::text::fold;
+use crate::{AttributeSchema, FileError, IdMatching, Kind};
 
 /// Options for [`TagIndex::merge_with`].
 #[derive(Clone, Debug, Default)]
@@ -32,6 +33,9 @@ impl TagIndex {
     /// rows were numbered for want of ids are numbered on from each other. The result is clustered
     /// if all parts are, and has the first id name and time zone that any has. It takes one pass
     /// over each set.
+    ///
+    /// If a part has a [fixed schema](Self::has_fixed_schema), the attributes of all others must fit
+    /// it. The result's schema is fixed if all parts have the same fixed one.
     ///
     /// ```
     /// use ewah::TagIndex;
@@ -65,6 +69,7 @@ impl TagIndex {
     ) -> Result<Self, IndexError> {
         let files: Vec<&IndexFile> = parts.into_iter().map(|part| &*part.file).collect();
         memory::require(&files, size_of::<u32>())?;
+        check_fixed_schemas(&files)?;
         let (mut overview, mut profiles) =
             (Overview::default(), Profiles::new(id_matching(&files)?));
         let (mut parts, mut input_options) = (Vec::new(), options.input_options.as_deref());
@@ -106,6 +111,46 @@ impl TagIndex {
         })?;
         if overview.clustered && files.len() > 1 { merged.cluster() } else { Ok(merged) }
     }
+}
+
+/// Checks that no part would add or widen an attribute of one whose schema is fixed.
+fn check_fixed_schemas(files: &[&IndexFile]) -> Result<(), IndexError> {
+    let mut schemas = Vec::new();
+    for fixed in files.iter().filter(|file| file.overview().has_fixed_schema) {
+        let schema = fixed.schema()?;
+        if schemas.contains(&schema) {
+            continue;
+        }
+        schemas.push(schema);
+        for (part, file) in files.iter().enumerate() {
+            check_fits(file, fixed).map_err(|error| error.in_part(part, file.container()))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_fits(file: &IndexFile, fixed: &IndexFile) -> Result<(), IndexError> {
+    let catalogue = fixed.catalogue()?;
+    for column in file.catalogue()?.columns() {
+        let column = column?;
+        if column.name.is_empty() {
+            continue;
+        }
+        let held = catalogue.find(&fold(column.name))?;
+        let held = held.ok_or_else(|| fixed.not_in_schema(column.name))?.schema();
+        let given = column.schema();
+        if column.typing(file)? != Typing::Inferred && !holds(&held, &given) {
+            return Err(IndexError::OutsideSchema { held: held.into(), given: given.into() });
+        }
+    }
+    Ok(())
+}
+
+/// Whether the one attribute's kind, scale and shape are enough for the other's values.
+fn holds(held: &AttributeSchema, given: &AttributeSchema) -> bool {
+    held.shape == given.shape
+        && held.kind.widen(given.kind) == Some(held.kind)
+        && (held.kind == Kind::Float || held.scale >= given.scale)
 }
 
 /// The rule of the parts that hold e-mail addresses, or else of the first. Those parts must agree,
@@ -155,6 +200,10 @@ impl Overview {
                 return Err(IndexError::MixedIds { held, given });
             }
         };
+        // The attributes of fixed schemas were found to be the same.
+        self.has_fixed_schema &= part.has_fixed_schema
+            && self.id_name.as_deref().map(fold) == part.id_name.as_deref().map(fold)
+            && (self.id_matching, &self.time_zone) == (part.id_matching, &part.time_zone);
         self.numbered_to = numbered_to;
         self.id_name = self.id_name.take().or_else(|| part.id_name.clone());
         self.time_zone = self.time_zone.take().or_else(|| part.time_zone.clone());

@@ -9,7 +9,7 @@ use crate::index::layout::{IdsWriter, IndexWriter, Overview, memory};
 use crate::index::sets::Set;
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges, Target};
 use crate::index::write::encode::all_rows;
-use crate::index::write::stage::{IdList, Staged};
+use crate::index::write::stage::{IdList, Staged, zone_or_utc};
 use crate::index::{IndexError, TagIndex};
 use crate::value::Shape;
 use crate::value::text::fold;
@@ -80,6 +80,9 @@ impl TagIndex {
     ) -> Result<(Self, T), IndexError> {
         memory::require(&[&self.file], 0)?;
         let Removals { lists, mut cleared, dropped, tags } = removals;
+        if self.has_fixed_schema() {
+            self.hold_to_schema(&mut batch, &dropped)?;
+        }
         for column in
             batch.columns.iter().filter(|c| c.shape == Shape::One || lists != Lists::Append)
         {
@@ -115,6 +118,24 @@ impl TagIndex {
         // Dead rows cost every query a little, so they go once they are the majority.
         let is_mostly_dead = edited.len() < u64::from(rows / 2);
         Ok((if is_mostly_dead { Self::merge([&edited])? } else { edited }, findings))
+    }
+
+    /// Brings each column of `batch` to the kind, scale and shape of the attribute that it changes.
+    fn hold_to_schema(
+        &self,
+        batch: &mut Staged,
+        dropped: &HashSet<String>,
+    ) -> Result<(), IndexError> {
+        let zone = zone_or_utc(self.time_zone().or(batch.time_zone.as_ref()));
+        let catalogue = self.file.catalogue()?;
+        for column in batch.columns.iter_mut().filter(|column| !column.name.is_empty()) {
+            let key = fold(&column.name);
+            match catalogue.find(&key)?.filter(|_| !dropped.contains(&*key)) {
+                Some(held) => column.conform(&held.schema(), zone, &batch.profiles)?,
+                None => return Err(self.file.not_in_schema(&column.name)),
+            }
+        }
+        Ok(())
     }
 
     /// Writes all but the columns, and tells how many rows there are.

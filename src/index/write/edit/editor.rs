@@ -2,8 +2,13 @@
 
 use std::fmt;
 
-use super::script::{Change, Name, Names, Script, Step};
+use foldhash::HashMap;
+
+use super::script::{Change, Script, Step};
+use crate::batch::IntoValue;
 use crate::index::layout::memory;
+use crate::index::write::builder::value_of;
+use crate::index::write::stage::{Name, Names};
 use crate::index::{IndexError, SelectOptions, TagIndex};
 use crate::query::IntoQuery;
 use crate::query::tree::Expr;
@@ -35,8 +40,10 @@ use crate::{Id, Kind, Query, Value};
 /// ```
 #[must_use = "an edit does nothing until it is applied"]
 pub struct Editor {
-    index: TagIndex,
-    script: Script,
+    pub(super) index: TagIndex,
+    pub(super) script: Script,
+    /// The attributes that the script declares, or else drops. Batches are checked against them.
+    pub(super) redefined: HashMap<Name, Option<(Kind, Shape)>>,
     select_options: SelectOptions,
 }
 
@@ -46,6 +53,7 @@ impl TagIndex {
         Editor {
             index: self.clone(),
             script: Script::default(),
+            redefined: HashMap::default(),
             select_options: SelectOptions::default(),
         }
     }
@@ -55,11 +63,11 @@ impl Editor {
     /// The profile with this id, which is added at the end if there is none. If it is only
     /// [untagged](ProfileEditor::untag) or [cleared](ProfileEditor::clear), nobody is added.
     pub fn profile(&mut self, id: impl Into<Id>) -> ProfileEditor<'_> {
-        let Script { names, steps } = &mut self.script;
+        let Script { names, steps, error, .. } = &mut self.script;
         let Step::Profile(_, changes) = steps.push_mut(Step::Profile(id.into(), Vec::new())) else {
             unreachable!("that step was just added")
         };
-        ProfileEditor { names, changes }
+        ProfileEditor { names, changes, error }
     }
 
     /// Removes a profile, if there is one. Its id, and any text value that it alone had, are not in
@@ -117,11 +125,13 @@ impl Editor {
     /// Adds an attribute ahead of its values, as [`Builder::declare`](crate::index::Builder::declare)
     /// does. An attribute that is merely given a value is added too.
     pub fn declare(&mut self, name: &str, kind: Kind, shape: Shape) -> &mut Self {
+        self.redefined.insert(self.script.names.intern(name), Some((kind, shape)));
         self.push_step(name, |name| Step::Declare(name, kind, shape))
     }
 
     /// Removes an attribute with all its values, or a column of tags with all its tags.
     pub fn drop_attribute(&mut self, name: &str) -> &mut Self {
+        self.redefined.insert(self.script.names.intern(name), None);
         self.push_step(name, Step::DropAttribute)
     }
 
@@ -134,7 +144,8 @@ impl Editor {
     /// # Errors
     ///
     /// If an id or a name is blank, a name to drop is unknown, a name is taken twice, a value does
-    /// not fit its attribute or would be rounded, the file is damaged, or memory is short.
+    /// not fit its attribute or would be rounded, an attribute is not in a
+    /// [fixed schema](TagIndex::has_fixed_schema), the file is damaged, or memory is short.
     pub fn apply(self) -> Result<TagIndex, IndexError> {
         self.script.run(&self.index)
     }
@@ -162,6 +173,7 @@ impl fmt::Debug for Editor {
 pub struct ProfileEditor<'a> {
     names: &'a mut Names,
     changes: &'a mut Vec<(Name, Change)>,
+    error: &'a mut Option<IndexError>,
 }
 
 impl ProfileEditor<'_> {
@@ -176,20 +188,32 @@ impl ProfileEditor<'_> {
     }
 
     /// Replaces the value of a one-valued attribute, widening its kind if need be and if it was not
-    /// declared. Setting a tag to true or false gives it or takes it away.
-    pub fn set(&mut self, attribute: &str, value: impl Into<Value>) -> &mut Self {
-        self.change(attribute, Change::Set(value.into()))
+    /// declared. Setting a tag to true or false gives it or takes it away. `None` is missing.
+    pub fn set(&mut self, attribute: &str, value: impl IntoValue) -> &mut Self {
+        let value = self.value(attribute, value);
+        self.change(attribute, value.map_or(Change::Unset, Change::Set))
     }
 
     /// Adds an item, text or a date, to a list or a column of tags.
-    pub fn push(&mut self, attribute: &str, item: impl Into<Value>) -> &mut Self {
-        self.change(attribute, Change::Push(item.into()))
+    pub fn push(&mut self, attribute: &str, item: impl IntoValue) -> &mut Self {
+        match self.value(attribute, item) {
+            Some(item) => self.change(attribute, Change::Push(item)),
+            None => self,
+        }
     }
 
     /// Removes an attribute's value, or all its items, if the profile has any. If no attribute has
     /// the name, it takes away the tag that does.
     pub fn clear(&mut self, attribute: &str) -> &mut Self {
         self.change(attribute, Change::Clear)
+    }
+
+    /// Keeps the first error for [`Editor::apply`].
+    fn value(&mut self, attribute: &str, value: impl IntoValue) -> Option<Value> {
+        value_of(attribute, value).unwrap_or_else(|error| {
+            self.error.get_or_insert(error);
+            None
+        })
     }
 
     fn change(&mut self, name: &str, change: Change) -> &mut Self {

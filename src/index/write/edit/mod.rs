@@ -1,6 +1,7 @@
 //! Changes to profiles, from an editor or from data files.
 
 mod apply;
+mod batches;
 mod editor;
 mod replay;
 mod script;

@@ -1,14 +1,20 @@
 //! An editor's changes, in the order they were given.
 
+use foldhash::HashSet;
+
+use crate::index::IndexError;
+use crate::index::write::stage::{Name, Names};
 use crate::value::Shape;
-use crate::value::text::fold;
-use crate::value::texts::{Interner, Texts};
 use crate::{Id, Kind, Value};
 
 #[derive(Default)]
 pub(super) struct Script {
     pub(super) names: Names,
     pub(super) steps: Vec<Step>,
+    /// The attributes that were given times with offsets other than UTC.
+    pub(super) with_offsets: HashSet<Name>,
+    /// The first value that no attribute can hold.
+    pub(super) error: Option<IndexError>,
 }
 
 /// One call of an editor. Rows are those of the old index, ascending.
@@ -25,6 +31,10 @@ pub(super) enum Step {
 /// One call on a profile.
 pub(super) enum Change {
     Set(Value),
+    /// As `Clear`, but it adds a profile that is not there.
+    Unset,
+    /// As `Unset`, but it leaves a tag of that name alone.
+    Empty,
     Push(Value),
     Clear,
     Tag,
@@ -34,50 +44,5 @@ pub(super) enum Change {
 impl Change {
     pub(super) fn is_removal(&self) -> bool {
         matches!(self, Self::Clear | Self::Untag)
-    }
-}
-
-/// The name of an attribute, of a tag, or of both: its number among the [`Names`].
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Name(u32);
-
-/// The names that an edit uses, in order of first mention.
-#[derive(Default)]
-pub(super) struct Names {
-    keys: Interner,
-    spellings: Texts,
-}
-
-impl Names {
-    pub(super) fn intern(&mut self, spelling: &str) -> Name {
-        let code = self.keys.intern(&fold(spelling));
-        if code as usize == self.spellings.len() {
-            self.spellings.push(spelling.trim());
-        }
-        Name(code)
-    }
-
-    pub(super) fn find(&self, spelling: &str) -> Option<Name> {
-        self.keys.find(&fold(spelling)).map(Name)
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = Name> {
-        (0..self.spellings.len() as u32).map(Name)
-    }
-
-    /// The folded name.
-    pub(super) fn key(&self, name: Name) -> &str {
-        self.keys.texts().get(name.0)
-    }
-
-    pub(super) fn spelling(&self, name: Name) -> &str {
-        self.spellings.get(name.0)
-    }
-}
-
-impl Name {
-    /// Its position in a list that has an item for each of the [`Names`].
-    pub(super) fn position(self) -> usize {
-        self.0 as usize
     }
 }

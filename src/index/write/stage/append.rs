@@ -1,14 +1,11 @@
 //! Adds a column of a batch to a draft: first checked as a whole, then added without fail.
 
 use super::codes::Codes;
-use super::{Draft, Numbers, Typing, keys};
+use super::{Draft, Numbers, STRETCH, Typing, keys};
 use crate::batch::{self, CellError, CellProblem, TextValues, Values, Zoning, can_hold};
 use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::{Decimal, Kind, TimeZone, Value};
-
-/// The cells that are coded at a time. What their lookups load stays in the cache.
-const STRETCH: usize = 256;
 
 /// A column that fits a draft, as long as nothing else is added to that.
 pub(crate) struct Checked<'a> {
@@ -33,6 +30,11 @@ enum Fitted<'a> {
 type Unfit = (usize, CellProblem);
 
 impl Checked<'_> {
+    /// The shape that the draft would have.
+    pub(in crate::index) fn shape(&self) -> Shape {
+        self.shape
+    }
+
     /// The value at a position of the column as the draft would hold it, unless it is missing.
     pub(in crate::index) fn value(&self, position: usize) -> Option<Value> {
         match &self.values {

@@ -5,9 +5,10 @@ use super::numbers::Refusal;
 use super::{Cells, Column, Numbers, Profiles};
 use crate::batch::can_hold;
 use crate::index::IndexError;
+use crate::index::layout::{self, IndexFile};
 use crate::value::Shape;
 use crate::value::domain::Domain;
-use crate::{Kind, TimeZone, Value};
+use crate::{FileError, Kind, TimeZone, Value};
 
 /// What values can do to a column's kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +26,19 @@ pub(crate) enum Typing {
 impl Typing {
     pub(super) fn is_declared(self) -> bool {
         matches!(self, Self::Declared | Self::Fixed { .. })
+    }
+}
+
+impl layout::Column<'_> {
+    /// What an edit's values can do to the kind of this column of `file`.
+    pub(in crate::index) fn typing(&self, file: &IndexFile) -> Result<Typing, FileError> {
+        Ok(match (self.kind, self.shape) {
+            _ if file.overview().has_fixed_schema => Typing::Fixed { scale: self.schema().scale },
+            _ if self.is_declared => Typing::Declared,
+            // It is a category only for want of another kind.
+            (Kind::Category, Shape::One) if self.present()?.len() == 0 => Typing::Inferred,
+            _ => Typing::Widening,
+        })
     }
 }
 
@@ -113,7 +127,7 @@ impl Draft {
     }
 
     /// Missing values say nothing of the kind, so a column that has only those can take any.
-    pub(super) fn is_open(&self) -> bool {
+    pub(in crate::index) fn is_open(&self) -> bool {
         self.typing == Typing::Inferred && !self.has_values
     }
 

@@ -5,20 +5,33 @@
 
 mod append;
 mod codes;
+mod conform;
 mod draft;
 mod ints;
 mod keys;
+mod names;
 mod numbers;
 mod profiles;
 
+pub(super) use append::Checked;
 pub(crate) use draft::{Draft, Typing};
 pub(crate) use ints::Ints;
+pub(super) use names::{Name, Names};
 pub(crate) use numbers::Numbers;
 pub(crate) use profiles::{IdList, Profiles};
 
 use crate::TimeZone;
 use crate::value::Shape;
 use crate::value::texts::Texts;
+
+/// The cells of a batch that are coded at a time. What their lookups load stays in the cache.
+const STRETCH: usize = 256;
+
+/// The zone that times are read in.
+pub(crate) fn zone_or_utc(zone: Option<&TimeZone>) -> &TimeZone {
+    static UTC: TimeZone = TimeZone::UTC;
+    zone.unwrap_or(&UTC)
+}
 
 /// The most threads worth using for columns that have these numbers of cells.
 pub(crate) fn threads_for_cells(columns: impl ExactSizeIterator<Item = usize>) -> usize {
@@ -95,10 +108,10 @@ impl Cells {
     #[inline]
     pub(crate) fn for_each(&self, mut visit: impl FnMut(u32, u32)) {
         // Widening a stretch at a time keeps the choice of width out of the loop.
-        const STRETCH: usize = 1024;
-        let (mut records, mut codes) = ([0; STRETCH], [0; STRETCH]);
-        for start in (0..self.len()).step_by(STRETCH) {
-            let count = STRETCH.min(self.len() - start);
+        const CELLS: usize = 1024;
+        let (mut records, mut codes) = ([0; CELLS], [0; CELLS]);
+        for start in (0..self.len()).step_by(CELLS) {
+            let count = CELLS.min(self.len() - start);
             self.records.read(start, &mut records[..count]);
             self.codes.read(start, &mut codes[..count]);
             records.iter().zip(&codes[..count]).for_each(|(&record, &code)| visit(record, code));

@@ -144,7 +144,7 @@ impl Numbers {
         smallest_scale(self.keys.iter().flatten().map(|&key| key.into()), self.domain.scale())
     }
 
-    fn convert_key(&self, key: i64, domain: Domain, zone: &TimeZone) -> Option<i64> {
+    pub(super) fn convert_key(&self, key: i64, domain: Domain, zone: &TimeZone) -> Option<i64> {
         match (self.domain, domain) {
             (Domain::Date, Domain::Time) => {
                 Some(zone.start_of(Date::from_unix_days(key)?).unix_micros())

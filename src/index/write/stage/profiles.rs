@@ -1,6 +1,7 @@
 //! Gives each record the row of its id.
 
 use super::Ints;
+use crate::batch::Ids;
 use crate::index::layout::DistinctIds;
 use crate::index::{IndexError, TagIndex};
 use crate::value::code_table::CodeTable;
@@ -114,6 +115,8 @@ pub(crate) struct Profiles {
     /// Each record's row.
     pub(crate) rows: Ints,
     pub(crate) matching: IdMatching,
+    /// Whether the input had no ids, so that its rows were numbered.
+    pub(crate) is_numbered: bool,
 }
 
 impl Profiles {
@@ -134,6 +137,32 @@ impl Profiles {
             Some(number) => self.push_number(number),
             None => self.push_text(id.as_str().unwrap_or_default()),
         }
+    }
+
+    /// Adds a record for each of `ids`, or none, and returns the number of the first.
+    pub(crate) fn append(&mut self, ids: Ids<'_>) -> Result<u32, IndexError> {
+        let first = self.records();
+        if u64::from(first) + ids.len() as u64 > TagIndex::MAX_PROFILES {
+            return Err(IndexError::TooManyProfiles);
+        }
+        for start in (0..ids.len()).step_by(super::STRETCH) {
+            let rows = start..ids.len().min(start + super::STRETCH);
+            #[cfg(feature = "ingest")]
+            match &self.ids {
+                IdList::Numbers(NumberIds { ids: held, table: Some(table) }) => {
+                    let numbers = rows.clone().filter_map(|row| ids.get(row).as_u64());
+                    table.warm(numbers, |row| held[row]);
+                }
+                _ => self.warm(rows.clone().filter_map(|row| ids.text(row))),
+            }
+            for row in rows {
+                match ids.text(row) {
+                    Some(text) => self.push_text(text)?,
+                    None => self.push(&ids.get(row))?,
+                };
+            }
+        }
+        Ok(first)
     }
 
     /// Adds a record whose id is `text`, once trimmed.

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::roster::{Position, Positions, Slot};
 use super::tag::Moment;
-use crate::index::layout::Column;
+use crate::index::layout::{Column, IndexFile};
 use crate::index::write::stage::Typing;
 use crate::index::{Builder, IndexError};
 use crate::value::Shape;
@@ -53,18 +53,13 @@ pub(super) struct AttributeEdit {
 }
 
 impl AttributeEdit {
-    pub(super) fn new(stored: Option<Column<'_>>) -> Result<Self, FileError> {
+    pub(super) fn new(stored: Option<Column<'_>>, file: &IndexFile) -> Result<Self, FileError> {
         let form = match stored {
             None => Form::Absent,
-            Some(Column { kind, shape, is_declared: true, .. }) => {
-                Form::Stored(kind, shape, Typing::Declared)
-            }
-            Some(column @ Column { kind: Kind::Category, shape: Shape::One, .. })
-                if column.present()?.len() == 0 =>
-            {
-                Form::Open
-            }
-            Some(Column { kind, shape, .. }) => Form::Stored(kind, shape, Typing::Widening),
+            Some(column) => match column.typing(file)? {
+                Typing::Inferred => Form::Open,
+                typing => Form::Stored(column.kind, column.shape, typing),
+            },
         };
         let old_column = if stored.is_some() { OldColumn::Kept } else { OldColumn::None };
         Ok(Self { form, old_column, given: Vec::new() })

@@ -7,24 +7,30 @@ mod attribute;
 mod roster;
 mod tag;
 
+use foldhash::HashSet;
+
 use attribute::{AttributeEdit, Given};
 use roster::{Roster, Slot};
 use tag::{Moment, TagEdit};
 
 use super::apply::Removals;
-use super::script::{Change, Name, Names, Script, Step};
+use super::script::{Change, Script, Step};
 use crate::index::plan::unknown_name;
 use crate::index::write::builder::named;
+use crate::index::write::stage::{Name, Names};
 use crate::index::{Builder, IndexError, QueryProblem, TagIndex};
 use crate::{Id, Value};
 
 impl Script {
     pub(super) fn run(self, index: &TagIndex) -> Result<TagIndex, IndexError> {
+        if let Some(error) = self.error {
+            return Err(error);
+        }
         let mut replay = Replay::new(index, &self.names)?;
         for step in self.steps {
             replay.play(step)?;
         }
-        replay.finish()
+        replay.finish(&self.with_offsets)
     }
 }
 
@@ -45,7 +51,7 @@ impl<'a> Replay<'a> {
         let (mut attributes, mut tags) = (Vec::new(), Vec::new());
         for name in names.iter() {
             let key = named(names.key(name))?;
-            attributes.push(AttributeEdit::new(catalogue.find(key)?)?);
+            attributes.push(AttributeEdit::new(catalogue.find(key)?, &index.file)?);
             tags.push(TagEdit::new(catalogue.tag(key).next().transpose()?.is_some()));
         }
         let (roster, is_mentioned) = (Roster::new(index)?, vec![false; tags.len()]);
@@ -112,8 +118,11 @@ impl<'a> Replay<'a> {
                 tag.remove(slot, self.now);
             }
             Change::Set(value) => attribute.give(slot, Given::Value(value)),
-            Change::Clear if attribute.exists() => attribute.give(slot, Given::Nothing),
-            Change::Clear => tag.remove(slot, self.now),
+            Change::Clear | Change::Unset | Change::Empty if attribute.exists() => {
+                attribute.give(slot, Given::Nothing)
+            }
+            Change::Clear | Change::Unset => tag.remove(slot, self.now),
+            Change::Empty => {}
             Change::Push(item) => {
                 let tag = match &item {
                     Value::Text(text) if attribute.holds_tags() => self.names.find(text),
@@ -147,7 +156,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn finish(self) -> Result<TagIndex, IndexError> {
+    fn finish(self, with_offsets: &HashSet<Name>) -> Result<TagIndex, IndexError> {
         let Self { index, names, roster, attributes, tags, .. } = self;
         let mut builder = Builder::with_id_matching(index.id_matching());
         let (placement, positions) = roster.finish(&mut builder)?;
@@ -168,6 +177,9 @@ impl<'a> Replay<'a> {
             let spelling = names.spelling(name);
             let mut cleared =
                 attribute.finish(spelling, &positions, index.time_zone(), &mut builder)?;
+            if with_offsets.contains(&name) {
+                builder.note_offsets(spelling);
+            }
             cleared.retain(|&row| row < index.file.rows());
             removals.cleared.insert(key.to_owned(), cleared);
         }
