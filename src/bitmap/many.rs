@@ -3,7 +3,7 @@
 use super::Bitmap;
 use super::operator::{Or, Xor};
 use super::sweep::sweep;
-use super::tally::{Counters, Folded};
+use super::tally::{Folded, counters};
 use crate::sys::simd::Cpu;
 
 impl Bitmap {
@@ -108,7 +108,7 @@ fn at_least(threshold: usize, sets: Vec<&Bitmap>) -> Bitmap {
         0 | 1 => union(&sets),
         _ if threshold > sets.len() => Bitmap::new(),
         _ if threshold == sets.len() => intersection(sets),
-        _ => sweep(Cpu::best(), &sets, |words| Counters::new(threshold, words)),
+        _ => sweep(Cpu::best(), &sets, |words| counters(threshold, words)),
     }
 }
 

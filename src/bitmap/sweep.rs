@@ -95,7 +95,7 @@ impl Operand<'_> {
 mod tests {
     use super::*;
     use crate::bitmap::operator::{Or, Xor};
-    use crate::bitmap::tally::{Counters, Folded};
+    use crate::bitmap::tally::{Folded, counters};
     use crate::bitmap::tests::{assert_holds, compress, for_seeds, random_words};
 
     #[test]
@@ -113,7 +113,7 @@ mod tests {
             for cpu in Cpu::available() {
                 assert_holds(&sweep(cpu, &[&a, &b, &c], |len| Folded::new(Or, len)), &any);
                 assert_holds(&sweep(cpu, &[&a, &b, &c], |len| Folded::new(Xor, len)), &odd);
-                assert_holds(&sweep(cpu, &[&a, &b, &c], |len| Counters::new(2, len)), &most);
+                assert_holds(&sweep(cpu, &[&a, &b, &c], |len| counters(2, len)), &most);
             }
         });
     }

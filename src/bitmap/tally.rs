@@ -1,8 +1,9 @@
 //! What a sweep remembers about each position of its window.
 
-use super::kernels::{BLOCK, fold_into};
+use super::kernels::fold_into;
 use super::operator::WordOperator;
 use super::window::{Block, zeroed_blocks};
+use crate::sys::counters::Counters;
 use crate::sys::simd::Cpu;
 
 /// Decides on each position by the number of operands that have it. Offsets count words.
@@ -51,73 +52,24 @@ impl<O: WordOperator> Tally for Folded<O> {
     }
 }
 
-/// A binary counter for each position, stored digit by digit so that one addition serves a word.
-pub(super) struct Counters {
-    threshold: usize,
-    /// The lowest digit first, and enough of them to count to the threshold.
-    digits: Vec<Vec<Block>>,
-    /// The positions whose counter has run over.
-    overflowed: Vec<Block>,
+/// Counters for a window of `words` words.
+pub(super) fn counters(threshold: usize, words: usize) -> Counters<Vec<u64>> {
+    Counters::new(threshold, || zeroed_blocks(words).into_flattened())
 }
 
-impl Counters {
-    /// `threshold` is not zero.
-    pub(super) fn new(threshold: usize, words: usize) -> Self {
-        let zeros = || zeroed_blocks(words);
-        let digits = (0..=threshold.ilog2()).map(|_| zeros()).collect();
-        Self { threshold, digits, overflowed: zeros() }
-    }
-
-    #[inline(always)]
-    fn increment(&mut self, offset: usize, carries: &mut [u64]) {
-        for digit in &mut self.digits {
-            let mut any = 0;
-            for (word, carry) in digit.as_flattened_mut()[offset..].iter_mut().zip(&mut *carries) {
-                (*word, *carry) = (*word ^ *carry, *word & *carry);
-                any |= *carry;
-            }
-            if any == 0 {
-                return;
-            }
-        }
-        for (word, carry) in self.overflowed.as_flattened_mut()[offset..].iter_mut().zip(carries) {
-            *word |= *carry;
-        }
-    }
-}
-
-impl Tally for Counters {
+impl Tally for Counters<Vec<u64>> {
     #[inline(always)]
     fn accepts(&self, count: usize) -> bool {
-        count >= self.threshold
+        count >= self.threshold()
     }
 
     #[inline(always)]
     fn add(&mut self, _: Cpu, offset: usize, words: &[u64]) {
-        for (index, words) in words.chunks(BLOCK).enumerate() {
-            let carries = &mut [0; BLOCK][..words.len()];
-            carries.copy_from_slice(words);
-            self.increment(offset + index * BLOCK, carries);
-        }
+        Counters::add(self, offset, words);
     }
 
     #[inline(always)]
     fn settle(&mut self, len: usize, extra: usize) -> &mut [Block] {
-        let needed = self.threshold.saturating_sub(extra);
-        for (index, result) in self.overflowed[..len.div_ceil(BLOCK)].iter_mut().enumerate() {
-            // Whether the counter's digits so far are at least those of `needed`.
-            let mut reached = [u64::MAX; BLOCK];
-            for (place, digit) in self.digits.iter_mut().enumerate() {
-                let is_needed = needed >> place & 1 == 1;
-                for (reached, word) in reached.iter_mut().zip(&mut digit[index]) {
-                    *reached = if is_needed { *reached & *word } else { *reached | *word };
-                    *word = 0;
-                }
-            }
-            for (result, reached) in result.iter_mut().zip(&reached).take(len - index * BLOCK) {
-                *result |= reached;
-            }
-        }
-        &mut self.overflowed
+        Counters::settle(self, len, extra).as_chunks_mut().0
     }
 }

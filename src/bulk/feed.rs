@@ -4,8 +4,8 @@ use std::io::Read;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::progress::{Meter, Stage};
-use super::{BulkError, lock};
+use super::progress::Meter;
+use super::{BulkError, Stage, lock};
 use crate::io::source::Counted;
 use crate::sys::threads;
 use crate::{LineBatch, Lines, Source};

@@ -37,8 +37,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use approximate::ApproximateIntersection;
 pub use error::BulkError;
 pub use job::Job;
-pub use progress::{Progress, Stage, Summary};
+pub use progress::Summary;
 pub use top::Frequent;
+
+pub use crate::sys::progress::{Progress, Stage};
 
 /// A panic ends the whole job anyway, so poisoning has nothing to add.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -3,31 +3,7 @@
 use std::sync::Mutex;
 
 use super::lock;
-
-/// How far a [`Job`](super::Job) has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// What it is doing.
-    pub stage: Stage,
-    /// The bytes that this stage has read so far. Compressed sources count as they are stored.
-    pub bytes: u64,
-    /// The bytes that this stage will read, unless some come from a stream.
-    pub total_bytes: Option<u64>,
-}
-
-/// A part of a [`Job`](super::Job)'s work.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Reading the first source of an approximate intersection, to size its filter.
-    Sizing,
-    /// Reading the sources.
-    #[default]
-    Reading,
-    /// Counting what was set aside.
-    Counting,
-}
+use crate::sys::progress::{Progress, Stage};
 
 /// What a finished [`Job`](super::Job) did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +29,7 @@ impl<'a> Meter<'a> {
     }
 
     pub(super) fn start(&self, stage: Stage, total_bytes: Option<u64>) {
-        lock(&self.0).0 = Progress { stage, bytes: 0, total_bytes };
+        lock(&self.0).0 = Progress { stage, total_bytes, ..Progress::default() };
         self.advance(0);
     }
 

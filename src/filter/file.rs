@@ -13,7 +13,8 @@ use super::layouts::AnyLayout;
 use super::table::{Cells, Layout, Table};
 use super::{Filter, FilterError, FilterKind};
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Region, Replacement, SectionId};
-use crate::sys::simd::{self, Cpu};
+use crate::sys::prefetch::{Cache, prefetch};
+use crate::sys::simd::Cpu;
 use crate::{FileError, FileKind};
 
 const DESCRIPTION: SectionId = SectionId { role: 1, encoding: 1 };
@@ -175,15 +176,15 @@ impl FilterFile {
     ) -> impl Iterator<Item = Result<bool, FileError>> {
         let (mut keys, mut batch) = (keys.into_iter().fuse(), [KeyHash::default(); BATCH]);
         let Opened { container, contents } = &*self.0;
-        let prefetch = move |hash| {
+        let prefetch_key = move |hash| {
             for Stored { layout, cells: (start, _), .. } in &contents.tables {
                 layout.places(hash, |offset| {
-                    simd::prefetch_one_of_many(container.bytes(), *start as usize + offset)
+                    prefetch(Cache::L2, container.bytes(), *start as usize + offset)
                 });
             }
         };
         let batches = iter::from_fn(move || {
-            let len = next_batch(&mut keys, contents.settings.seed, &mut batch, prefetch).len();
+            let len = next_batch(&mut keys, contents.settings.seed, &mut batch, prefetch_key).len();
             (len > 0).then(|| batch.into_iter().take(len))
         });
         batches.flatten().map(|hash| self.contains_hash(hash))

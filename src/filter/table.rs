@@ -10,7 +10,8 @@ use super::hash::KeyHash;
 use crate::FileError;
 use crate::store::Region;
 use crate::sys::pages::{self, PageSize};
-use crate::sys::simd::{self, Cpu};
+use crate::sys::prefetch::{Cache, prefetch};
+use crate::sys::simd::Cpu;
 
 /// Bytes that a lookup reads. In a file, reading checks their checksum and so can fail.
 pub trait Memory {
@@ -71,7 +72,7 @@ impl<L: Layout> Table<L> {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: KeyHash) {
-        self.layout.places(hash, |offset| simd::prefetch_one_of_many(&self.cells, offset));
+        self.layout.places(hash, |offset| prefetch(Cache::L2, &self.cells, offset));
     }
 
     #[inline(always)]

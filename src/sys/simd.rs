@@ -63,8 +63,14 @@ impl Cpu {
             (InstructionSet::Avx2, x86::has_avx2()),
             (InstructionSet::Neon, cfg!(all(target_arch = "aarch64", target_feature = "neon"))),
         ];
-        let vector = detected.into_iter().filter_map(|(set, present)| present.then_some(Self(set)));
-        vector.chain([Self::PORTABLE]).collect()
+        let mut available = Vec::new();
+        for (set, is_present) in detected {
+            if is_present {
+                available.push(Self(set));
+            }
+        }
+        available.push(Self::PORTABLE);
+        available
     }
 
     /// The instruction set to use, detected once.
@@ -120,36 +126,19 @@ impl Cpu {
         matches!(self.0, InstructionSet::Avx2 | InstructionSet::Avx512)
     }
 
-    /// Whether this proves the features listed for [`InstructionSet::Avx512`].
+    /// The proof that kernels in AVX-512 intrinsics need, if this has their features.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    pub(crate) fn is_avx512(self) -> bool {
-        self.0 == InstructionSet::Avx512
+    pub(crate) fn avx512(self) -> Option<Avx512> {
+        if self.0 == InstructionSet::Avx512 { Some(Avx512(())) } else { None }
     }
 }
 
-/// Starts to fetch the cache line at `offset`, where the target has a way to ask for that.
-#[cfg(feature = "bulk")]
-#[inline(always)]
-pub(crate) fn prefetch<T>(items: &[T], offset: usize) {
-    let _address = items.as_ptr().wrapping_add(offset).cast::<i8>();
-    // SAFETY: every x86-64 CPU has the instruction, and it cannot fault at any address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address);
-    }
-}
-
-/// Fetches only into the second-level cache, which can wait for more lines at once than the first.
-#[inline(always)]
-pub(crate) fn prefetch_one_of_many<T>(items: &[T], offset: usize) {
-    let _address = items.as_ptr().wrapping_add(offset).cast::<i8>();
-    // SAFETY: every x86-64 CPU has the instruction, and it cannot fault at any address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address);
-    }
-}
+/// Proof that the CPU has the features listed for [`InstructionSet::Avx512`]. The kernels that use
+/// them are its methods, in the files named `avx512.rs`.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+pub(crate) struct Avx512(());
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {

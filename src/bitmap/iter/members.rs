@@ -2,7 +2,7 @@
 
 use super::bits::Bits;
 use crate::bitmap::cursor::{Cursor, END};
-use crate::bitmap::kernels::Decoder;
+use crate::sys::bits::Decoder;
 use crate::sys::simd::Cpu;
 
 #[derive(Clone, Debug)]

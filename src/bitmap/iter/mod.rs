@@ -16,7 +16,7 @@ pub use ranges::Ranges;
 use unread::Unread;
 
 use super::cursor::Cursor;
-use super::kernels::Decoder;
+use crate::sys::bits::Decoder;
 use super::reader::Reader;
 use super::span::Span;
 use super::{Bitmap, Run};

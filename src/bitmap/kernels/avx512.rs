@@ -1,23 +1,14 @@
 //! The kernels that gain from masked loads, which the compiler does not use by itself. Most stretches
-//! are short, and a mask takes the place of the scalar tail and its mispredicted branches.
+//! are short, and a mask replaces the scalar tail and its mispredicted branches.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
 
 use super::{BLOCK, CleanWords, LANES, Pairs};
 use crate::bitmap::operator::{Keeps, WordOperator};
-use crate::sys::simd::Cpu;
-
-/// Proof that the CPU has every instruction used in this file.
-#[derive(Clone, Copy)]
-pub(super) struct Avx512(());
+use crate::sys::simd::Avx512;
 
 impl Avx512 {
-    #[inline(always)]
-    pub(super) fn of(cpu: Cpu) -> Option<Self> {
-        cpu.is_avx512().then_some(Self(()))
-    }
-
     #[inline(always)]
     pub(super) fn count_ones(self, pairs: Pairs<'_, impl WordOperator>) -> u64 {
         // SAFETY: `self` proves the features, and no intrinsic here touches memory.
@@ -69,32 +60,6 @@ impl Avx512 {
             }
             let written = !u64::MAX.unbounded_shl(pairs.len() as u32);
             CleanWords { zeros: zeros & written, ones: ones & written }
-        }
-    }
-
-    /// Writes `first` plus the index of each set bit, and rubbish after them.
-    #[inline(always)]
-    pub(super) fn decode(self, bits: u64, first: u16, out: &mut [u16; 64]) {
-        const INDEXES: [u8; 64] = {
-            let (mut indexes, mut index) = ([0; 64], 0);
-            while index < 64 {
-                indexes[index] = index as u8;
-                index += 1;
-            }
-            indexes
-        };
-        // SAFETY: `self` proves the features. `INDEXES` is one vector long, and `out` two.
-        unsafe {
-            let all = _mm512_loadu_si512(INDEXES.as_ptr().cast());
-            // The zeroing form waits for the last value of its output register on AMD's CPUs.
-            let indexes = _mm512_mask_compress_epi8(all, bits, all);
-            let first = _mm512_set1_epi16(first as i16);
-            let low = _mm512_cvtepu8_epi16(_mm512_castsi512_si256(indexes));
-            _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi16(low, first));
-            if bits.count_ones() > 32 {
-                let high = _mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64::<1>(indexes));
-                _mm512_storeu_si512(out[32..].as_mut_ptr().cast(), _mm512_add_epi16(high, first));
-            }
         }
     }
 

@@ -7,15 +7,11 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-mod decode;
-#[cfg(target_arch = "x86_64")]
-mod sparse;
 
 use std::array;
 
 use super::operator::WordOperator;
 use crate::sys::simd::Cpu;
-pub(super) use decode::Decoder;
 
 /// The most words that a mask of one bit per word describes.
 pub(super) const BLOCK: usize = 64;
@@ -50,7 +46,7 @@ fn padded(cpu: Cpu, words: &[u64]) -> Option<[u64; LANES]> {
 #[inline(always)]
 pub(super) fn fold_into(cpu: Cpu, operator: impl WordOperator, target: &mut [u64], words: &[u64]) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = avx512::Avx512::of(cpu) {
+    if let Some(avx512) = cpu.avx512() {
         return avx512.fold_into(operator, &mut target[..words.len()], words);
     }
     if let Some(words) = padded(cpu, words)
@@ -76,7 +72,7 @@ impl CleanWords {
     #[inline(always)]
     pub(super) fn of_block(cpu: Cpu, block: &[u64; BLOCK]) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx512) = avx512::Avx512::of(cpu) {
+        if let Some(avx512) = cpu.avx512() {
             return avx512.clean_words(block);
         }
         Self::of(block)
@@ -128,7 +124,7 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
     #[inline(always)]
     pub(super) fn count_ones(self, cpu: Cpu) -> u64 {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx512) = avx512::Avx512::of(cpu) {
+        if let Some(avx512) = cpu.avx512() {
             return avx512.count_ones(self);
         }
         if let Some(words) = self.padded(cpu) {
@@ -146,7 +142,7 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
     pub(super) fn write<const N: usize>(self, cpu: Cpu, block: &mut [u64; N]) -> CleanWords {
         const { assert!(N <= BLOCK && N.is_multiple_of(LANES)) };
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx512) = avx512::Avx512::of(cpu) {
+        if let Some(avx512) = cpu.avx512() {
             return avx512.write(self, block);
         }
         if let Some(words) = self.padded(cpu) {

@@ -21,7 +21,7 @@ use table::{Item, Seed};
 use super::deal::Dealer;
 use super::feed::{self, MOST_THREADS};
 use super::job::Work;
-use super::progress::Stage;
+use super::Stage;
 use super::question::{Question, Side};
 use super::{BulkError, Summary, lock, unlocked};
 use crate::Source;

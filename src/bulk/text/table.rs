@@ -9,7 +9,7 @@ use foldhash::quality::RandomState;
 
 use super::record::Header;
 use crate::bulk::question::Question;
-use crate::sys::simd::prefetch;
+use crate::sys::prefetch::{Cache, prefetch};
 
 const TALLY_BYTES: usize = size_of::<u64>();
 const ENTRY_HEADER_BYTES: usize = TALLY_BYTES + size_of::<u32>();
@@ -111,15 +111,15 @@ impl<'m> Table<'m> {
 
     #[inline(always)]
     pub(super) fn prefetch_slot(&self, item: Item<'_>) {
-        prefetch(self.memory, self.slots_start + item.slot(self.slot_count()) * SLOT_BYTES);
+        prefetch(Cache::L1, self.memory, self.slots_start + item.slot(self.slot_count()) * SLOT_BYTES);
     }
 
     #[inline(always)]
     pub(super) fn prefetch_entry(&self, item: Item<'_>) {
         // Whether a line is new cannot be predicted, so a new one fetches something harmless.
         let offset = item.candidate_in(self.slot(item.slot(self.slot_count()))).unwrap_or(0);
-        prefetch(self.memory, offset.saturating_sub(ENTRY_HEADER_BYTES));
-        prefetch(self.memory, offset + item.line.len());
+        prefetch(Cache::L1, self.memory, offset.saturating_sub(ENTRY_HEADER_BYTES));
+        prefetch(Cache::L1, self.memory, offset + item.line.len());
     }
 
     /// Adds to the line's tally, if it has one.

@@ -1,23 +1,17 @@
 //! Finds the rows of a tile that enough operands match.
 
+use super::Node;
 use super::block::Block;
 use super::tile::Tile;
-use super::{Node, kernels};
+use crate::sys::counters::Counters;
 use crate::sys::simd::Cpu;
 
-/// A bit-sliced counter for each row. It starts so that the match that is needed last overflows it.
-pub(super) struct Counter {
-    digits: Vec<Block>,
-    reached: Block,
-}
+/// How many operands have matched each row of one tile.
+pub(super) struct Counter(Counters<Block>);
 
 impl Counter {
     pub(super) fn new(needed: usize) -> Self {
-        let overflow = needed.next_power_of_two();
-        let start =
-            |bit| Block::filled(if (overflow - needed) >> bit & 1 == 1 { u64::MAX } else { 0 });
-        let reached = Block::filled(if needed == 0 { u64::MAX } else { 0 });
-        Self { digits: (0..overflow.ilog2()).map(start).collect(), reached }
+        Self(Counters::new(needed, || Block::filled(0)))
     }
 
     pub(super) fn add(&mut self, operands: &[Node<'_>], tile: u32, cpu: Cpu) {
@@ -26,20 +20,25 @@ impl Counter {
         }
     }
 
+    /// Kept apart from `add`, whose stack frame is there once for each level of a nested query.
+    #[inline(never)]
     fn add_tile(&mut self, matches: Tile<'_>, cpu: Cpu) {
-        let mut carry = match matches {
-            Tile::Empty => return,
-            matches => matches.into_block(cpu),
-        };
-        for digit in &mut self.digits {
-            kernels::update(cpu, digit, &carry, |digit, carry| digit ^ carry);
-            kernels::update(cpu, &mut carry, digit, |carry, sum| carry & !sum);
+        if matches!(matches, Tile::Empty) {
+            return;
         }
-        kernels::update(cpu, &mut self.reached, &carry, |reached, carry| reached | carry);
+        let words = matches.into_dense(cpu);
+        cpu.run(
+            #[inline(always)]
+            || self.0.add(0, &words[..]),
+        );
     }
 
     /// The rows that had the matches needed.
+    #[inline(never)]
     pub(super) fn finish(self) -> Block {
-        self.reached
+        Cpu::best().run(
+            #[inline(always)]
+            || self.0.finish(),
+        )
     }
 }

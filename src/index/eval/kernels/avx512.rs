@@ -4,20 +4,18 @@
 use std::arch::x86_64::*;
 
 use super::{Offsets, Operand, Words};
-use crate::sys::simd::Cpu;
+use crate::sys::prefetch::{Cache, prefetch};
+use crate::sys::simd::Avx512;
 
 const LANES: usize = 32;
 
-/// As [`filter`](super::filter), if `cpu` has the instructions.
-#[inline]
-pub(super) fn filter(
-    cpu: Cpu,
-    offsets: &[u16],
-    operand: Operand<'_>,
-    out: &mut Offsets,
-) -> Option<usize> {
-    // SAFETY: `is_avx512` proves every feature that `filter_windows` enables.
-    cpu.is_avx512().then(|| unsafe { filter_windows(offsets, operand, out) })
+impl Avx512 {
+    /// As [`filter`](super::filter).
+    #[inline]
+    pub(super) fn filter(self, offsets: &[u16], operand: Operand<'_>, out: &mut Offsets) -> usize {
+        // SAFETY: `self` proves every feature that `filter_windows` enables.
+        unsafe { filter_windows(offsets, operand, out) }
+    }
 }
 
 /// A gather would load each lane by itself. Ascending offsets lie close together, so two registers
@@ -29,17 +27,15 @@ fn filter_windows(offsets: &[u16], operand: Operand<'_>, out: &mut Offsets) -> u
     let mut kept = 0;
     for chunk in offsets.chunks(LANES) {
         let lanes = load(chunk);
-        _mm_prefetch::<_MM_HINT_T1>(chunk.as_ptr().wrapping_add(offsets.len()).cast());
+        prefetch(Cache::L2, chunk, offsets.len());
         let (shorts, lane_windows) =
             (_mm512_srli_epi16::<4>(lanes), _mm512_srli_epi16::<10>(lanes));
         let mut bits = _mm512_setzero_si512();
         for window in window_of(chunk[0])..window_of(chunk[chunk.len() - 1]) + 1 {
             let [low, high] = &windows[window % 64];
             // A stored operand's next tile follows this one, and is likely to be probed next.
-            _mm_prefetch::<_MM_HINT_T1>(low.as_ptr().cast::<i8>().wrapping_add(size_of::<Words>()));
-            _mm_prefetch::<_MM_HINT_T1>(
-                high.as_ptr().cast::<i8>().wrapping_add(size_of::<Words>()),
-            );
+            prefetch(Cache::L2, low, size_of::<Words>() / size_of::<u16>());
+            prefetch(Cache::L2, high, size_of::<Words>() / size_of::<u16>());
             let found = _mm512_permutex2var_epi16(load(low), shorts, load(high));
             let inside = _mm512_cmpeq_epi16_mask(lane_windows, _mm512_set1_epi16(window as i16));
             bits = _mm512_mask_mov_epi16(bits, inside, found);

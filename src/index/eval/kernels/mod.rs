@@ -25,7 +25,7 @@ impl<'a> Operand<'a> {
 /// The most operands that one pass reads.
 pub(super) const FUSED: usize = 6;
 
-/// Hands `sink` each word of the AND of up to [`FUSED`] operands. Reading them side by side keeps
+/// Gives `sink` each word of the AND of up to [`FUSED`] operands. Reading them side by side keeps
 /// several streams from memory in flight.
 #[inline(always)]
 fn each_and(operands: &[Operand<'_>], sink: impl FnMut(usize, u64)) {
@@ -125,9 +125,9 @@ pub(super) fn filter(cpu: Cpu, offsets: &[u16], operand: Operand<'_>, out: &mut 
     // The vector path reads the whole tile, where a few probes touch only a few cache lines.
     #[cfg(target_arch = "x86_64")]
     if offsets.len() >= 96
-        && let Some(kept) = avx512::filter(cpu, offsets, operand, out)
+        && let Some(avx512) = cpu.avx512()
     {
-        return kept;
+        return avx512.filter(offsets, operand, out);
     }
     cpu.run(
         #[inline(always)]

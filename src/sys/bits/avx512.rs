@@ -1,31 +1,60 @@
-//! Decodes a long stretch with AVX-512, at a cost that follows its members more than its words.
+//! Lists set bits with AVX-512, by compressing a vector of their possible positions.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
 
-use super::avx512::Avx512;
-use super::{Decoder, LANES};
+use super::Decoder;
+use crate::sys::simd::Avx512;
+
+/// The words in a vector.
+const LANES: usize = 8;
 
 /// The bytes of the longest input, and room for one more store.
 const ROOM: usize = Decoder::WORDS * 8 + 64;
 
 impl Avx512 {
+    /// Writes `first` plus the index of each set bit, and rubbish after them.
+    #[inline(always)]
+    pub(super) fn decode_word(self, bits: u64, first: u16, out: &mut [u16; 64]) {
+        const INDEXES: [u8; 64] = {
+            let (mut indexes, mut index) = ([0; 64], 0);
+            while index < 64 {
+                indexes[index] = index as u8;
+                index += 1;
+            }
+            indexes
+        };
+        // SAFETY: `self` proves the features. `INDEXES` is one vector long, and `out` two.
+        unsafe {
+            let all = _mm512_loadu_si512(INDEXES.as_ptr().cast());
+            // The zeroing form waits for the last value of its output register on AMD's CPUs.
+            let indexes = _mm512_mask_compress_epi8(all, bits, all);
+            let first = _mm512_set1_epi16(first as i16);
+            let low = _mm512_cvtepu8_epi16(_mm512_castsi512_si256(indexes));
+            _mm512_storeu_si512(out.as_mut_ptr().cast(), _mm512_add_epi16(low, first));
+            if bits.count_ones() > 32 {
+                let high = _mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64::<1>(indexes));
+                _mm512_storeu_si512(out[32..].as_mut_ptr().cast(), _mm512_add_epi16(high, first));
+            }
+        }
+    }
+
     /// Writes the positions of the set bits to `out`, which has room for 64 a word, and returns
     /// their number. Squeezing out the zero bytes first gives every step at least 8 members.
     #[inline(always)]
     pub(super) fn decode_vectors(self, vectors: &[[u64; LANES]], out: &mut [u16]) -> usize {
-        let (mut bytes, mut places, mut kept) = ([0_u8; ROOM], [0_u16; ROOM], 0);
+        let (mut bytes, mut offsets, mut kept) = ([0_u8; ROOM], [0_u16; ROOM], 0);
         for (index, vector) in vectors.iter().enumerate() {
             let present = self.squeeze(vector, room(&mut bytes[kept..]));
-            self.decode(present, index as u16 * 64, room(&mut places[kept..]));
+            self.decode_word(present, index as u16 * 64, room(&mut offsets[kept..]));
             kept += present.count_ones() as usize;
         }
         bytes[kept..kept + 8].fill(0);
-        let steps = bytes.as_chunks().0.iter().zip(places.as_chunks().0);
+        let steps = bytes.as_chunks().0.iter().zip(offsets.as_chunks().0);
         let mut len = 0;
-        for (&bytes, places) in steps.take(kept.div_ceil(8)) {
+        for (&bytes, offsets) in steps.take(kept.div_ceil(8)) {
             let bits = u64::from_le_bytes(bytes);
-            self.decode_bytes(bits, places, room(&mut out[len..]));
+            self.decode_bytes(bits, offsets, room(&mut out[len..]));
             len += bits.count_ones() as usize;
         }
         len
@@ -44,21 +73,21 @@ impl Avx512 {
         }
     }
 
-    /// As `decode`, where byte `i` of `bits` stands for byte `places[i]` of the input.
+    /// As `decode_word`, where byte `i` of `bits` stands for byte `offsets[i]` of the input.
     #[inline(always)]
-    fn decode_bytes(self, bits: u64, places: &[u16; 8], out: &mut [u16; 64]) {
+    fn decode_bytes(self, bits: u64, offsets: &[u16; 8], out: &mut [u16; 64]) {
         let mut indexes = [0; 64];
-        self.decode(bits, 0, &mut indexes);
+        self.decode_word(bits, 0, &mut indexes);
         let halves = indexes.as_chunks::<32>().0.iter().zip(out.as_chunks_mut::<32>().0);
         for (half, (indexes, out)) in halves.enumerate() {
             if half == 1 && bits.count_ones() <= 32 {
                 break;
             }
-            // SAFETY: `self` proves the features. `places` is 128 bits long, and `indexes` and
+            // SAFETY: `self` proves the features. `offsets` is 128 bits long, and `indexes` and
             // `out` are each one vector.
             unsafe {
-                let places = _mm_loadu_si128(places.as_ptr().cast());
-                let firsts = _mm512_zextsi128_si512(_mm_slli_epi16::<3>(places));
+                let offsets = _mm_loadu_si128(offsets.as_ptr().cast());
+                let firsts = _mm512_zextsi128_si512(_mm_slli_epi16::<3>(offsets));
                 let indexes = _mm512_loadu_si512(indexes.as_ptr().cast());
                 let firsts = _mm512_permutexvar_epi16(_mm512_srli_epi16::<3>(indexes), firsts);
                 let within = _mm512_and_si512(indexes, _mm512_set1_epi16(7));

@@ -1,20 +1,23 @@
-//! Turns words into the positions of their set bits.
+//! Turns words into the positions of their set bits, and picks the kernel for each CPU.
+#![cfg_attr(
+    not(target_arch = "x86_64"),
+    expect(unused_variables, reason = "one path for every `cpu`")
+)]
 
-#[cfg(target_arch = "x86_64")]
-use super::avx512;
 use crate::sys::simd::Cpu;
 
 /// Lists the set bits of some words without a branch per bit, which sparse words would mispredict.
 #[derive(Default)]
-pub(in crate::bitmap) struct Decoder(Vec<u16>);
+pub(crate) struct Decoder(Vec<u16>);
 
 impl Decoder {
     /// The most words in one call.
-    pub(in crate::bitmap) const WORDS: usize = 128;
+    pub(crate) const WORDS: usize = 128;
 
-    /// The positions of the set bits, counted from the first word.
+    /// The positions of the set bits, counted from the first word. Call it inside
+    /// [`Cpu::specialize`], with the `cpu` that is passed there.
     #[inline(always)]
-    pub(in crate::bitmap) fn decode(&mut self, cpu: Cpu, words: &[u64]) -> &[u16] {
+    pub(crate) fn decode(&mut self, cpu: Cpu, words: &[u64]) -> &[u16] {
         if self.0.len() < words.len() * 64 {
             self.grow(words.len());
         }
@@ -40,7 +43,7 @@ impl Decoder {
 #[inline(always)]
 fn decode_bulk(cpu: Cpu, words: &[u64], out: &mut [u16]) -> (usize, usize) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = avx512::Avx512::of(cpu)
+    if let Some(avx512) = cpu.avx512()
         && words.len() >= Decoder::WORDS / 2
     {
         let vectors = words.as_chunks().0;
@@ -53,8 +56,8 @@ fn decode_bulk(cpu: Cpu, words: &[u64], out: &mut [u16]) -> (usize, usize) {
 #[inline(always)]
 fn decode_word(cpu: Cpu, mut bits: u64, first: u16, out: &mut [u16; 64]) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = avx512::Avx512::of(cpu) {
-        return avx512.decode(bits, first, out);
+    if let Some(avx512) = cpu.avx512() {
+        return avx512.decode_word(bits, first, out);
     }
     for four in out.as_chunks_mut::<4>().0 {
         for position in four {
