@@ -5,7 +5,7 @@
 
 use super::Bitmap;
 use super::kernels::{BLOCK, CleanWords, LANES};
-use super::marker::{Marker, Place};
+use super::marker::{GroupStart, Marker};
 
 /// A clean run of fewer words is stored as literals: its marker would cost a reader more, in
 /// mispredicted branches, than the words do.
@@ -154,10 +154,10 @@ impl Bitmap {
         directory.entries.truncate(kept);
         directory.tail_groups = 0;
         directory.coverage = word + 1;
-        let mut place = directory.place_before(word);
-        while let Some(&marker) = self.words.get(place.offset) {
-            directory.add_group(place);
-            place = place.after(Marker(marker));
+        let mut group = directory.group_before(word);
+        while let Some(&marker) = self.words.get(group.offset) {
+            directory.add_group(group);
+            group = group.after(Marker(marker));
         }
     }
 
@@ -197,7 +197,8 @@ impl Bitmap {
 
     #[inline(always)]
     fn append_marker(&mut self, marker: Marker) {
-        self.directory.add_group(Place { word: self.directory.coverage, offset: self.words.len() });
+        self.directory
+            .add_group(GroupStart { word: self.directory.coverage, offset: self.words.len() });
         self.words.push(marker.0);
     }
 

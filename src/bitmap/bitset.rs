@@ -178,7 +178,7 @@ impl BitSet {
     /// The members in ascending order.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = u64> + Clone {
         let occupied = self.words.iter().enumerate().filter(|&(_, &word)| word != 0);
-        occupied.flat_map(|(place, &word)| Bits::of(place as u64, word))
+        occupied.flat_map(|(index, &word)| Bits::of(index as u64, word))
     }
 
     /// The bits as they are stored: position `p` is bit `p % 64` of word `p / 64`.
@@ -192,7 +192,9 @@ impl BitSet {
         while span.start() != END {
             let bits = span.words()[0];
             let words = &mut self.words[span.start() as usize..span.end() as usize];
-            words.iter_mut().for_each(|word| *word = update(*word, bits));
+            for word in words {
+                *word = update(*word, bits);
+            }
             span.seek(span.end());
         }
     }
@@ -212,7 +214,9 @@ impl BitSet {
                 for (word, &other) in shared.iter_mut().zip(&other.words) {
                     *word = combine(*word, other);
                 }
-                rest.iter_mut().for_each(|word| *word = combine(*word, 0));
+                for word in rest {
+                    *word = combine(*word, 0);
+                }
             },
         );
     }

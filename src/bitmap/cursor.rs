@@ -43,7 +43,7 @@ pub trait Cursor: Sized {
         }
     }
 
-    /// Hands `sink` the stretch up to word `end`, without moving.
+    /// Gives `sink` the stretch up to word `end`, without moving.
     #[inline(always)]
     fn emit(&self, end: u64, sink: &mut impl Sink) {
         let start = self.start();

@@ -5,7 +5,7 @@ use std::mem;
 
 use super::Bitmap;
 use super::counts::Counts;
-use super::marker::{Marker, Place};
+use super::marker::{GroupStart, Marker};
 
 /// The most markers that a reader walks over after a jump. Against 8, this makes `contains` about
 /// 15% faster and the real data sets 3% larger.
@@ -23,9 +23,9 @@ pub(crate) enum Malformed {
 /// Everything that is derived from a stream's words.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Directory {
-    /// The places of some groups, ascending and at most [`STRIDE`] groups apart. The first group
+    /// The starts of some groups, ascending and at most [`STRIDE`] groups apart. The first group
     /// is implied, so that a small bitmap allocates nothing here.
-    pub(super) entries: Vec<Place>,
+    pub(super) entries: Vec<GroupStart>,
     /// How many groups there are from the last entry on.
     pub(super) tail_groups: usize,
     /// The offset of the last marker, if there is one.
@@ -42,20 +42,20 @@ impl Directory {
     pub(crate) fn of(words: &[u64], word_limit: u64) -> Result<Self, Malformed> {
         let limit = word_limit.min(Bitmap::LIMIT / 64);
         let mut directory = Self::default();
-        let mut place = Place::default();
-        while let Some(marker) = words.get(place.offset).copied().map(Marker) {
-            let offset = place.offset;
+        let mut group = GroupStart::default();
+        while let Some(marker) = words.get(group.offset).copied().map(Marker) {
+            let offset = group.offset;
             let (announced, present) = (marker.literals(), words.len() - offset - 1);
             if announced > present as u64 {
                 return Err(Malformed::MissingLiterals { offset, announced, present });
             }
-            directory.add_group(place);
-            place = place.after(marker);
-            if place.word > limit {
+            directory.add_group(group);
+            group = group.after(marker);
+            if group.word > limit {
                 return Err(Malformed::TooLong { offset, limit });
             }
         }
-        directory.coverage = place.word;
+        directory.coverage = group.word;
         Ok(directory)
     }
 
@@ -68,25 +68,27 @@ impl Directory {
 
     /// Notes a new last group.
     #[inline(always)]
-    pub(super) fn add_group(&mut self, place: Place) {
+    pub(super) fn add_group(&mut self, group: GroupStart) {
         if self.tail_groups == STRIDE {
-            self.entries.push(place);
+            self.entries.push(group);
             self.tail_groups = 0;
         }
         self.tail_groups += 1;
-        self.last_marker = place.offset;
+        self.last_marker = group.offset;
     }
 
-    /// The last known place at or before uncompressed `word`.
+    /// The last known group that starts at or before uncompressed `word`.
     #[inline]
-    pub(super) fn place_before(&self, word: u64) -> Place {
+    pub(super) fn group_before(&self, word: u64) -> GroupStart {
         // Unlike `partition_point`, this ends on the entry itself, and has no branch on the data.
         let mut entries = self.entries.as_slice();
         while entries.len() > 1 {
             let upper = &entries[entries.len() / 2..];
             entries = select_unpredictable(upper[0].word <= word, upper, &entries[..upper.len()]);
         }
-        entries.first().map_or_else(Place::default, |&entry| Place::default().or_later(entry, word))
+        entries
+            .first()
+            .map_or_else(GroupStart::default, |&entry| GroupStart::default().or_later(entry, word))
     }
 
     pub(crate) fn size_in_bytes(&self) -> usize {

@@ -1,7 +1,7 @@
 //! What must hold for every [`Bitmap`], checked by the tests and the fuzzer.
 
 use super::directory::STRIDE;
-use super::marker::{Marker, Place};
+use super::marker::{GroupStart, Marker};
 use super::{Bitmap, Directory, Run, View};
 
 impl Bitmap {
@@ -22,15 +22,15 @@ impl Bitmap {
         }
 
         let mut entries = directory.entries.iter().peekable();
-        let (mut place, mut groups) = (Place::default(), 0);
-        while let Some(&marker) = self.words.get(place.offset) {
-            groups = if entries.next_if_eq(&&place).is_some() { 1 } else { groups + 1 };
+        let (mut group, mut groups) = (GroupStart::default(), 0);
+        while let Some(&marker) = self.words.get(group.offset) {
+            groups = if entries.next_if_eq(&&group).is_some() { 1 } else { groups + 1 };
             assert!(groups <= STRIDE, "directory entries are too far apart");
-            let next = place.after(Marker(marker));
-            assert!(next.word > place.word, "empty marker at {place:?}");
-            place = next;
+            let next = group.after(Marker(marker));
+            assert!(next.word > group.word, "empty marker at {group:?}");
+            group = next;
         }
-        assert_eq!(entries.next(), None, "an entry is not the place of a group");
+        assert_eq!(entries.next(), None, "an entry is not the start of a group");
         assert_eq!(directory.tail_groups, groups, "groups after the last entry");
 
         let last = self.runs().last();

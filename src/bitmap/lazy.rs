@@ -84,7 +84,7 @@ impl<E: Expression> Lazy<E> {
     pub(super) fn to_bitmap_on(self, cpu: Cpu) -> Bitmap {
         let mut bitmap = Bitmap::with_room_for(self.0.expected_words());
         if let entries @ 1.. = self.0.expected_entries() {
-            // Each place where the operands take turns can add an entry.
+            // Each turn from one operand to the other can add an entry.
             bitmap.directory.entries = Vec::with_capacity(entries + entries / 8 + 2);
         }
         cpu.specialize(

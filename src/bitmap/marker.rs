@@ -44,15 +44,15 @@ impl Marker {
 
 /// Where a group starts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Place {
+pub(super) struct GroupStart {
     /// The first uncompressed word that the group stands for.
     pub(super) word: u64,
     /// The index of its marker in the stream.
     pub(super) offset: usize,
 }
 
-impl Place {
-    /// `later` if it starts at or before `word`, and otherwise this place. Does not branch.
+impl GroupStart {
+    /// `later` if it starts at or before `word`, and otherwise this one. Does not branch.
     #[inline(always)]
     pub(super) fn or_later(self, later: Self, word: u64) -> Self {
         let passed = later.word <= word;

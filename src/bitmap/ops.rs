@@ -146,7 +146,11 @@ impl Hash for Bitmap {
             match run {
                 Run::Zeros(words) => repeat(0, words),
                 Run::Ones(words) => repeat(u64::MAX, words),
-                Run::Literals(words) => words.iter().for_each(|&word| repeat(word, 1)),
+                Run::Literals(words) => {
+                    for &word in words {
+                        repeat(word, 1);
+                    }
+                }
             }
         }
         repeat(0, 1);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Bitmap;
 use super::cursor::{Cursor, END};
 use super::directory::{Directory, STRIDE};
-use super::marker::{Marker, Place};
+use super::marker::{GroupStart, Marker};
 use super::view::View;
 
 /// How many groups a seek passes one by one before it turns to the directory. Most seeks are short.
@@ -19,13 +19,13 @@ const SHORT_COPY: usize = 8;
 pub struct Reader<'a> {
     words: &'a [u64],
     /// The directory, less some of the entries that were passed.
-    ahead: &'a [Place],
+    ahead: &'a [GroupStart],
     coverage: u64,
     start: u64,
     /// Where the current group's literals start. If `start` is before that, it is in a run of ones.
     run_end: u64,
     /// The group after the current one.
-    next: Place,
+    next: GroupStart,
 }
 
 impl<'a> Reader<'a> {
@@ -37,13 +37,13 @@ impl<'a> Reader<'a> {
             coverage: view.directory.coverage,
             start: 0,
             run_end: 0,
-            next: Place::default(),
+            next: GroupStart::default(),
         };
         reader.walk_to(0);
         reader
     }
 
-    /// Hands `add` all words before the end of `window` with their offsets in it, and returns the word
+    /// Gives `add` all words before the end of `window` with their offsets in it, and returns the word
     /// after the last of them. The reader is not before `window`.
     #[inline(always)]
     pub(super) fn spread(&mut self, window: Range<u64>, mut add: impl FnMut(usize, &[u64])) -> u64 {
@@ -86,14 +86,14 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn exhaust(&mut self) {
         self.start = END;
-        self.next = Place { word: END, offset: self.words.len() };
+        self.next = GroupStart { word: END, offset: self.words.len() };
     }
 
     /// Drops and returns the directory entries at or before `word`, in time logarithmic in their
     /// number.
     #[inline(always)]
-    fn gallop(&mut self, word: u64) -> &'a [Place] {
-        let is_passed = |entry: &Place| entry.word <= word;
+    fn gallop(&mut self, word: u64) -> &'a [GroupStart] {
+        let is_passed = |entry: &GroupStart| entry.word <= word;
         // Most jumps are short, and those need no search.
         let mut count = self.ahead.iter().take(2).take_while(|entry| is_passed(entry)).count();
         if count == 2 {
@@ -112,14 +112,15 @@ impl<'a> Reader<'a> {
     /// they lie `shift` words further on, modulo the size of `usize`.
     #[inline(always)]
     fn pass_groups(&mut self, limit: u64, shift: usize, copy: &mut Directory) {
-        let moved = |place: Place| Place { offset: place.offset.wrapping_add(shift), ..place };
-        let pass = |place: &mut Place, words: &[u64], copy: &mut Directory| {
-            let Some(&marker) = words.get(place.offset) else { return false };
-            let after = place.after(Marker(marker));
+        let moved =
+            |group: GroupStart| GroupStart { offset: group.offset.wrapping_add(shift), ..group };
+        let pass = |group: &mut GroupStart, words: &[u64], copy: &mut Directory| {
+            let Some(&marker) = words.get(group.offset) else { return false };
+            let after = group.after(Marker(marker));
             if after.word > limit {
                 return false;
             }
-            copy.add_group(moved(mem::replace(place, after)));
+            copy.add_group(moved(mem::replace(group, after)));
             true
         };
         for _ in 0..SHORT_COPY {

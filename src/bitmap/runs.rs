@@ -6,7 +6,7 @@ use std::mem;
 use super::kernels::count_ones;
 use super::marker::Marker;
 
-/// A piece of a bitmap, measured in 64-bit words. Position `p` is bit `p % 64` of word `p / 64`.
+/// A stretch of a bitmap, measured in 64-bit words. Position `p` is bit `p % 64` of word `p / 64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Run<'a> {
     /// This many words without a member.

@@ -52,7 +52,9 @@ fn realign<'a>(
             }
             Run::Literals(literals) => {
                 for words in literals.chunks(BLOCK) {
-                    zip(&mut block, words).for_each(|(joined, &word)| *joined = join(word));
+                    for (joined, &word) in zip(&mut block, words) {
+                        *joined = join(word);
+                    }
                     writer.push_words(&block[..words.len()]);
                 }
             }

@@ -9,7 +9,7 @@ use crate::sys::simd::Cpu;
 
 /// Takes the stretches of a result in ascending order, none of them empty.
 pub trait Sink: Sized {
-    /// The most literals that one call may hand over.
+    /// The most literals that one call may pass.
     const CAPACITY: usize = usize::MAX;
 
     /// Whether the sink wants nothing more.

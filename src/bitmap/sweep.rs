@@ -1,7 +1,7 @@
 //! Combines many bitmaps in one pass, a window of uncompressed words at a time.
 //!
 //! Windows open only where some operand has literals, or starts or ends a run of ones. Between
-//! windows the result is a run, and an operand is not looked at until its next such place.
+//! windows the result is a run, and an operand is not looked at until its next such word.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -103,7 +103,9 @@ mod tests {
         for_seeds(150, |random| {
             let mut words = [(); 3].map(|()| random_words(random));
             let len = words.iter().map(Vec::len).max().unwrap();
-            words.iter_mut().for_each(|words| words.resize(len, 0));
+            for words in &mut words {
+                words.resize(len, 0);
+            }
             let [a, b, c] = words.each_ref().map(|words| compress(words));
             let plain = |rule: fn(u64, u64, u64) -> u64| {
                 Vec::from_iter((0..len).map(|at| rule(words[0][at], words[1][at], words[2][at])))

@@ -81,11 +81,11 @@ fn the_writer_keeps_words_however_they_are_pushed() {
         let words = random_words(random);
         let (mut writer, mut rest) = (Writer::default(), words.as_slice());
         while !rest.is_empty() {
-            let piece = rest.split_off(..random.usize(0..=rest.len().min(20))).unwrap();
-            match piece {
-                _ if piece.iter().all(|&word| word == 0) => writer.push_zeros(piece.len() as u64),
-                _ if piece.iter().all(|&word| word == !0) => writer.push_ones(piece.len() as u64),
-                _ => writer.push_words(piece),
+            let chunk = rest.split_off(..random.usize(0..=rest.len().min(20))).unwrap();
+            match chunk {
+                _ if chunk.iter().all(|&word| word == 0) => writer.push_zeros(chunk.len() as u64),
+                _ if chunk.iter().all(|&word| word == !0) => writer.push_ones(chunk.len() as u64),
+                _ => writer.push_words(chunk),
             }
         }
         for bitmap in [writer.finish(), compress(&words)] {
@@ -108,7 +108,9 @@ fn every_instruction_set_agrees_with_the_portable_one_and_with_plain_words() {
         let mut words = [(); 3].map(|()| random_words(random));
         let [a, b, c] = words.each_ref().map(|words| compress(words));
         let len = words.iter().map(Vec::len).max().unwrap();
-        words.iter_mut().for_each(|words| words.resize(len, 0));
+        for words in &mut words {
+            words.resize(len, 0);
+        }
 
         macro_rules! check {
             ($lazy:expr, $plain:expr) => {

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::directory::{Directory, STRIDE};
-use super::marker::{Marker, Place};
+use super::marker::{GroupStart, Marker};
 use super::runs::{Run, Runs};
 
 /// A stream in any valid encoding, with its directory.
@@ -32,7 +32,7 @@ impl<'a> View<'a> {
     pub(crate) fn max(self) -> Option<u64> {
         // A foreign stream can end in any amount of zeros, so go back entry by entry.
         let mut end = self.words.len();
-        self.directory.entries.iter().rev().chain([&Place::default()]).find_map(|entry| {
+        self.directory.entries.iter().rev().chain([&GroupStart::default()]).find_map(|entry| {
             let block = &self.words[entry.offset..end];
             end = entry.offset;
             let (mut word, mut max) = (entry.word, None);
@@ -46,11 +46,11 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(crate) fn contains(self, position: u64) -> bool {
-        let Some((place, marker)) = self.group_of(position / 64) else { return false };
+        let Some((group, marker)) = self.group_of(position / 64) else { return false };
         // Inside the run this reads the marker itself, whose lowest bit is the fill.
-        let literal = (position / 64 + 1 - place.word).saturating_sub(marker.run());
+        let literal = (position / 64 + 1 - group.word).saturating_sub(marker.run());
         let bit = select_unpredictable(literal == 0, 0, position % 64);
-        self.words[place.offset + literal as usize] >> bit & 1 == 1
+        self.words[group.offset + literal as usize] >> bit & 1 == 1
     }
 
     #[inline]
@@ -62,7 +62,7 @@ impl<'a> View<'a> {
     #[inline]
     pub(crate) fn runs_from(self, word: u64) -> impl Iterator<Item = Run<'a>> + use<'a> {
         match self.group_of(word) {
-            Some((place, _)) => Runs::within(&self.words[place.offset..], word - place.word),
+            Some((group, _)) => Runs::within(&self.words[group.offset..], word - group.word),
             None => Runs::new(&[]),
         }
     }
@@ -78,27 +78,28 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(super) fn slot(self, word: u64) -> Slot {
-        let Some((place, marker)) = self.group_of(word) else { return Slot::Clean(false) };
-        match (word - place.word).checked_sub(marker.run()) {
-            Some(index) => Slot::Literal(place.offset + 1 + index as usize),
+        let Some((group, marker)) = self.group_of(word) else { return Slot::Clean(false) };
+        match (word - group.word).checked_sub(marker.run()) {
+            Some(index) => Slot::Literal(group.offset + 1 + index as usize),
             None => Slot::Clean(marker.fill()),
         }
     }
 
     /// The group that stands for uncompressed `word`.
     #[inline]
-    pub(super) fn group_of(self, word: u64) -> Option<(Place, Marker)> {
+    pub(super) fn group_of(self, word: u64) -> Option<(GroupStart, Marker)> {
         if word >= self.directory.coverage {
             return None;
         }
-        // How far the walk goes is unpredictable, so it takes every step it could need, in place
-        // once it has arrived.
-        let step =
-            |place: Place, _| place.or_later(place.after(Marker(self.words[place.offset])), word);
-        let place = match self.directory.entries.is_empty() {
-            true => (1..self.directory.tail_groups).fold(Place::default(), step),
-            false => (1..STRIDE).fold(self.directory.place_before(word), step),
+        // How far the walk goes is unpredictable, so it takes every step it could need, standing
+        // still once it has arrived.
+        let step = |group: GroupStart, _| {
+            group.or_later(group.after(Marker(self.words[group.offset])), word)
         };
-        Some((place, Marker(self.words[place.offset])))
+        let group = match self.directory.entries.is_empty() {
+            true => (1..self.directory.tail_groups).fold(GroupStart::default(), step),
+            false => (1..STRIDE).fold(self.directory.group_before(word), step),
+        };
+        Some((group, Marker(self.words[group.offset])))
     }
 }

@@ -115,15 +115,16 @@ impl<'a> ApproximateIntersection<'a> {
                 let again = second.regular_file().map(PathBuf::from);
                 let seconds =
                     std::iter::successors(Some(second), |_| again.as_ref().map(Source::path));
-                (0..passes).zip(seconds).try_for_each(|(index, second)| {
-                    let (pass, mut filter) =
-                        (Pass { index, passes }, BloomFilter::new(capacity, rate)?);
+                for (index, second) in (0..passes).zip(seconds) {
+                    let pass = Pass { index, passes };
+                    let mut filter = BloomFilter::new(capacity, rate)?;
                     feed::in_order(Source::path(&first), meter, |batch| {
                         let keys = pass.keys(batch).map(|(key, _)| key);
                         Ok(filter.insert_all(keys).map_err(FilterError::from)?)
                     })?;
-                    probe(&filter, second, pass)
-                })
+                    probe(&filter, second, pass)?;
+                }
+                Ok(())
             }
         }
     }

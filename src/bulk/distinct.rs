@@ -41,7 +41,9 @@ mod tests {
             let mut distinct = Distinct::default();
             for _ in 0..2 {
                 let mut random = fastrand::Rng::with_seed(count);
-                (0..count).for_each(|_| distinct.insert(random.u64(..)));
+                for _ in 0..count {
+                    distinct.insert(random.u64(..));
+                }
             }
             assert!((count..=count + count / 20).contains(&distinct.upper_bound()), "{count}");
         }

@@ -1,4 +1,4 @@
-//! Hands the lines of a source to several threads, a batch at a time.
+//! Passes the lines of a source to several threads, a batch at a time.
 
 use std::io::Read;
 use std::sync::Mutex;
@@ -60,11 +60,11 @@ pub(super) fn in_parallel(
 ) -> Result<(), BulkError> {
     let consumed = AtomicU64::new(0);
     let shared = Mutex::new(Feed::open(source, &consumed, meter)?);
-    let work_on_batches = |place: &mut u64| {
+    let work_on_batches = |batch_number: &mut u64| {
         let mut copy = Vec::new();
         loop {
             let mut feed = lock(&shared);
-            *place = feed.batches;
+            *batch_number = feed.batches;
             let Some(batch) = feed.next_batch()? else { return Ok(()) };
             if batch.bytes.len() > MOST_COPIED_BYTES {
                 work(batch)?;
@@ -77,12 +77,12 @@ pub(super) fn in_parallel(
         }
     };
     let failures = threads::each(MOST_THREADS, || {
-        let mut place = 0;
-        let error = work_on_batches(&mut place).err()?;
+        let mut batch_number = 0;
+        let error = work_on_batches(&mut batch_number).err()?;
         lock(&shared).is_stopped = true;
-        Some((place, error))
+        Some((batch_number, error))
     });
-    let earliest = failures.into_iter().flatten().min_by_key(|&(place, _)| place);
+    let earliest = failures.into_iter().flatten().min_by_key(|&(batch_number, _)| batch_number);
     earliest.map_or(Ok(()), |(_, error)| Err(error))
 }
 

@@ -236,9 +236,15 @@ impl<'a> Job<'a> {
             let mut open = lock(&output);
             // Another thread may have found the output failing.
             let Some(output) = open.as_mut() else { return Ok(()) };
-            let mut accepted = table.iter().filter(|&(tally, _)| question.accepts(tally));
-            let written = accepted.try_for_each(|(_, line)| output(line));
-            written.inspect_err(|_| *open = None).map_err(BulkError::Output)
+            for (tally, line) in table.iter() {
+                if question.accepts(tally)
+                    && let Err(error) = output(line)
+                {
+                    *open = None;
+                    return Err(BulkError::Output(error));
+                }
+            }
+            Ok(())
         })
     }
 }

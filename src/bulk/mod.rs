@@ -20,12 +20,12 @@
 //! the process ends.
 
 mod approximate;
-mod deal;
 mod distinct;
 mod error;
 mod feed;
 mod ints;
 mod job;
+mod partitioner;
 mod progress;
 mod question;
 mod spill;

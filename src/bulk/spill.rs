@@ -87,16 +87,18 @@ impl<'d> Chain<'d> {
         self.file.disk.in_one_file(self.file.level + u32::from(self.bytes > 0), count)
     }
 
-    /// Writes `pieces` as one chunk.
-    pub(super) fn append(&mut self, pieces: &[&[u8]]) -> Result<(), BulkError> {
-        let length = pieces.iter().map(|piece| piece.len() as u64).sum();
+    /// Writes `slices` as one chunk.
+    pub(super) fn append(&mut self, slices: &[&[u8]]) -> Result<(), BulkError> {
+        let length = slices.iter().map(|slice| slice.len() as u64).sum();
         if length == 0 {
             return Ok(());
         }
         let offset = self.file.with(|file| {
             let offset = file.seek(SeekFrom::End(0))?;
             file.write_all(bytemuck::bytes_of(&self.last))?;
-            pieces.iter().try_for_each(|piece| file.write_all(piece))?;
+            for slice in slices {
+                file.write_all(slice)?;
+            }
             Ok(offset)
         })?;
         (self.last, self.bytes) = (Link { offset, length }, self.bytes + length);

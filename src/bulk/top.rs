@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Mutex;
 
-use super::text::Table;
+use super::text::LineTable;
 use super::{BulkError, lock, unlocked};
 
 /// What a line in the heap takes beside its bytes, with the allocator's and the heap's spare room.
@@ -48,7 +48,7 @@ impl Ranking {
         Self { k, most_bytes: share + FREE_BYTES, kept: Mutex::default() }
     }
 
-    pub(super) fn offer_all(&self, table: &Table<'_>) -> Result<(), BulkError> {
+    pub(super) fn offer_all(&self, table: &LineTable<'_>) -> Result<(), BulkError> {
         // Nearly every line fails against this copy, without the lock.
         let mut bar = Bar::NONE;
         for (count, line) in table.iter() {

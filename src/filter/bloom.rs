@@ -3,7 +3,7 @@
 use super::common::{Settings, one_table};
 use super::hash::{DEFAULT_SEED, KeyHash};
 use super::probes::{BLOCK_BITS, Block, Probes};
-use super::table::Table;
+use super::table::FilterTable;
 use super::{Filter, FilterError};
 
 /// The fastest filter, for keys that are never removed.
@@ -24,7 +24,7 @@ use super::{Filter, FilterError};
 #[derive(Clone)]
 pub struct BloomFilter {
     pub(super) settings: Settings,
-    pub(super) table: Table<Probes>,
+    pub(super) table: FilterTable<Probes>,
 }
 
 impl BloomFilter {
@@ -46,7 +46,7 @@ impl BloomFilter {
     ///
     /// As for [`new`](Self::new).
     pub fn with_seed(capacity: u64, rate: f64, seed: u64) -> Result<Self, FilterError> {
-        let table = Table::new(Probes::for_rate(capacity, rate)?, capacity)?;
+        let table = FilterTable::new(Probes::for_rate(capacity, rate)?, capacity)?;
         Ok(Self { settings: Settings { seed, rate }, table })
     }
 
@@ -63,7 +63,7 @@ impl BloomFilter {
         }
         let probes = Probes::new(bits.div_ceil(BLOCK_BITS as u64).max(1), hashes);
         let (capacity, rate) = probes.best_use();
-        Ok(Self { settings: Settings { seed, rate }, table: Table::new(probes, capacity)? })
+        Ok(Self { settings: Settings { seed, rate }, table: FilterTable::new(probes, capacity)? })
     }
 
     /// The memory that [`new`](Self::new) would take.
@@ -99,11 +99,9 @@ impl BloomFilter {
         if (self.table.layout, self.seed()) != (other.table.layout, other.seed()) {
             return Err(FilterError::Mismatch);
         }
-        self.table
-            .cells
-            .iter_mut()
-            .zip(&*other.table.cells)
-            .for_each(|(byte, other)| *byte |= other);
+        for (byte, other) in self.table.cells.iter_mut().zip(&*other.table.cells) {
+            *byte |= other;
+        }
         self.table.len = self.estimated_len();
         Ok(())
     }
@@ -122,7 +120,7 @@ impl Filter for BloomFilter {
     }
 }
 
-impl Table<Probes> {
+impl FilterTable<Probes> {
     #[inline(always)]
     pub(super) fn insert(&mut self, hash: KeyHash) -> bool {
         let is_new = self.layout.insert(&mut self.cells, hash);

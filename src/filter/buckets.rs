@@ -79,10 +79,10 @@ impl Buckets {
         select_unpredictable(wrapped, difference.wrapping_add(self.count), difference)
     }
 
-    /// The slot at `place` in a bucket.
+    /// The slot at `index` in a bucket.
     #[inline(always)]
-    pub(super) fn slot(self, bucket: u64, place: u64) -> Slot {
-        Slot((bucket * SLOTS + place) * u64::from(self.fingerprint_bits))
+    pub(super) fn slot(self, bucket: u64, index: u64) -> Slot {
+        Slot((bucket * SLOTS + index) * u64::from(self.fingerprint_bits))
     }
 
     /// The first slot of `bucket` that holds `fingerprint`.
@@ -118,8 +118,8 @@ impl Buckets {
     /// there is none.
     #[inline(always)]
     fn first_end(self, cells: &[u8], bucket: u64, fingerprint: u64) -> u32 {
-        let matches = |place| {
-            let Ok(window) = self.slot(bucket, place).window(cells);
+        let matches = |index| {
+            let Ok(window) = self.slot(bucket, index).window(cells);
             self.edges.matches(window, fingerprint)
         };
         if !self.is_wide() {
@@ -155,7 +155,7 @@ impl Layout for Buckets {
     }
 
     #[inline(always)]
-    fn places(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
+    fn cache_lines(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
         let last_byte = if self.is_wide() { 15 } else { 7 };
         for bucket in self.locate(hash).1 {
             let start = self.slot(bucket, 0).byte();
@@ -174,7 +174,7 @@ impl Layout for Buckets {
             let windows = [*read(first)?, *read(second)?].map(u64::from_le_bytes);
             return Ok(self.edges.either_holds(windows, fingerprint));
         }
-        let window = |bucket, place| self.slot(bucket, place).window(memory);
+        let window = |bucket, index| self.slot(bucket, index).window(memory);
         let found = self.edges.either_holds([window(first, 0)?, window(second, 0)?], fingerprint);
         if !self.is_wide() {
             return Ok(found);

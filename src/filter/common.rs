@@ -193,7 +193,7 @@ pub trait Filter: Core {
 
     /// The contents of its file.
     fn to_bytes(&self) -> Vec<u8> {
-        self.contents().write(|pieces| pieces.concat())
+        self.contents().write(|slices| slices.concat())
     }
 
     /// Writes it to `path`, as [`TagIndex::save`](crate::TagIndex::save) does an index: whole or not

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::common::Settings;
 use super::hash::KeyHash;
 use super::probes::{Block, Probes, WORDS};
-use super::table::{Layout, Table};
+use super::table::{FilterTable, Layout};
 use super::{BloomFilter, FilterError};
 
 /// A [`BloomFilter`] that takes keys through a shared reference, without locks.
@@ -82,7 +82,7 @@ impl ConcurrentBloomFilter {
     ///
     /// If the memory cannot be had.
     pub fn snapshot(&self) -> Result<BloomFilter, FilterError> {
-        let mut table = Table::new(self.probes, self.capacity)?;
+        let mut table = FilterTable::new(self.probes, self.capacity)?;
         for (copy, block) in
             bytemuck::cast_slice_mut::<_, Block>(&mut table.cells).iter_mut().zip(&self.blocks)
         {

@@ -1,9 +1,9 @@
-//! A Bloom filter with a counter in place of each bit.
+//! A Bloom filter with a counter instead of each bit.
 
 use super::common::{Settings, one_table};
 use super::hash::{DEFAULT_SEED, KeyHash};
 use super::probes::{BLOCK_BITS, Probes};
-use super::table::{Layout, Memory, Table};
+use super::table::{FilterTable, Layout, Memory};
 use super::{Filter, FilterError};
 use crate::sys::simd::Cpu;
 
@@ -35,7 +35,7 @@ pub enum CounterWidth {
 #[derive(Clone)]
 pub struct CountingBloomFilter {
     settings: Settings,
-    table: Table<Counters>,
+    table: FilterTable<Counters>,
 }
 
 impl CountingBloomFilter {
@@ -60,7 +60,7 @@ impl CountingBloomFilter {
         seed: u64,
     ) -> Result<Self, FilterError> {
         let counters = Counters { probes: Probes::for_rate(capacity, rate)?, width };
-        Ok(Self { settings: Settings { seed, rate }, table: Table::new(counters, capacity)? })
+        Ok(Self { settings: Settings { seed, rate }, table: FilterTable::new(counters, capacity)? })
     }
 
     /// Takes back one insert of a key, and tells whether the key was found.
@@ -91,7 +91,7 @@ impl CountingBloomFilter {
     /// Changes each of the key's counters that is not at its limit.
     #[inline(always)]
     fn update(&mut self, hash: KeyHash, mut change: impl FnMut(u8) -> u8) {
-        let Table { layout, cells, .. } = &mut self.table;
+        let FilterTable { layout, cells, .. } = &mut self.table;
         layout.for_each(hash, |offset, shift| {
             let count = cells[offset] >> shift & layout.limit();
             if count < layout.limit() {
@@ -105,7 +105,7 @@ one_table!(CountingBloomFilter: Counting);
 
 impl Filter for CountingBloomFilter {
     fn current_rate(&self) -> f64 {
-        let Table { layout, cells, .. } = &self.table;
+        let FilterTable { layout, cells, .. } = &self.table;
         let in_use = |&byte: &u8| {
             u32::from(byte & layout.limit() != 0) + u32::from(byte & !layout.limit() != 0)
         };
@@ -151,7 +151,7 @@ impl Layout for Counters {
     }
 
     #[inline(always)]
-    fn places(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
+    fn cache_lines(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
         self.for_each(hash, |offset, _| visit(offset));
     }
 

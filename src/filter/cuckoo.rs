@@ -4,7 +4,7 @@ use super::buckets::{Buckets, FREE, SLOTS};
 use super::common::{Settings, one_table};
 use super::hash::{DEFAULT_SEED, KeyHash, below, mix};
 use super::sizing::{check_rate, lowest_rate, with_margin};
-use super::table::Table;
+use super::table::FilterTable;
 use super::{Filter, FilterError};
 
 /// The share of the slots that are in use at the capacity. Inserts start to fail near 97%.
@@ -33,7 +33,7 @@ const MOST_KICKS: usize = 2000;
 #[derive(Clone)]
 pub struct CuckooFilter {
     settings: Settings,
-    table: Table<Buckets>,
+    table: FilterTable<Buckets>,
 }
 
 impl CuckooFilter {
@@ -58,7 +58,7 @@ impl CuckooFilter {
         let pairs = ((with_margin(capacity) / LOAD / (2 * SLOTS) as f64) as u64) + 3;
         let mut widths = (LEAST_BITS..=Buckets::MOST_BITS).filter(|&bits| rate_with(bits) <= rate);
         let buckets = widths.find_map(|bits| Buckets::new(2 * pairs, bits));
-        let table = Table::new(buckets.expect("the widest keeps the rate"), capacity)?;
+        let table = FilterTable::new(buckets.expect("the widest keeps the rate"), capacity)?;
         Ok(Self { settings: Settings { seed, rate }, table })
     }
 
@@ -68,7 +68,7 @@ impl CuckooFilter {
     /// loses the key that it was mistaken for.
     pub fn remove(&mut self, key: impl AsRef<[u8]>) -> bool {
         let hash = KeyHash::of(key.as_ref(), self.seed());
-        let Table { layout, ref mut cells, ref mut len, .. } = self.table;
+        let FilterTable { layout, ref mut cells, ref mut len, .. } = self.table;
         let (fingerprint, buckets) = layout.locate(hash);
         let [first, second] = buckets.map(|bucket| layout.find(cells, bucket, fingerprint));
         let Some(slot) = first.or(second) else { return false };
@@ -85,7 +85,7 @@ impl CuckooFilter {
     #[inline(always)]
     fn add(&mut self, hash: KeyHash) -> Result<bool, FilterError> {
         let is_new = !self.table.contains(hash);
-        let Table { layout, ref mut cells, .. } = self.table;
+        let FilterTable { layout, ref mut cells, .. } = self.table;
         let (fingerprint, buckets) = layout.locate(hash);
         match layout.vacancy(cells, buckets) {
             Some(slot) => _ = layout.swap(cells, slot, fingerprint),
@@ -95,7 +95,7 @@ impl CuckooFilter {
         Ok(is_new)
     }
 
-    /// Places a fingerprint whose buckets are full, by kicking others to their second buckets. If
+    /// Stores a fingerprint whose buckets are full, by kicking others to their second buckets. If
     /// that finds no end, every kick is undone.
     #[inline(never)]
     fn make_room(
@@ -104,8 +104,8 @@ impl CuckooFilter {
         buckets: [u64; 2],
         hash: u64,
     ) -> Result<(), FilterError> {
-        let Table { layout, ref mut cells, len, capacity } = self.table;
-        let slots_of = |bucket| [0, 1, 2, 3].map(|place| layout.slot(bucket, place));
+        let FilterTable { layout, ref mut cells, len, capacity } = self.table;
+        let slots_of = |bucket| [0, 1, 2, 3].map(|index| layout.slot(bucket, index));
         if buckets.into_iter().flat_map(slots_of).all(|slot| layout.get(cells, slot) == homeless) {
             return Err(FilterError::TooManyCopies);
         }

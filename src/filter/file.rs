@@ -10,7 +10,7 @@ use std::{fmt, iter};
 use super::common::Settings;
 use super::hash::{BATCH, KeyHash, next_batch};
 use super::layouts::AnyLayout;
-use super::table::{Cells, Layout, Table};
+use super::table::{Cells, FilterTable, Layout};
 use super::{Filter, FilterError, FilterKind};
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Region, Replacement, SectionId};
 use crate::sys::prefetch::{Cache, prefetch};
@@ -47,7 +47,7 @@ impl<C> Contents<C> {
     }
 }
 
-impl<L: Copy + Into<AnyLayout>> Table<L> {
+impl<L: Copy + Into<AnyLayout>> FilterTable<L> {
     pub(super) fn stored(&self) -> Stored<&[u8]> {
         Stored {
             layout: self.layout.into(),
@@ -60,7 +60,7 @@ impl<L: Copy + Into<AnyLayout>> Table<L> {
 }
 
 impl Contents<&[u8]> {
-    /// Gives `take` the file, in pieces that follow each other.
+    /// Gives `take` the file, in slices that follow each other.
     pub(super) fn write<R>(&self, take: impl FnOnce(&[&[u8]]) -> R) -> R {
         let mut container = ContainerWriter::new(FileKind::Filter);
         container.record(DESCRIPTION, |record| {
@@ -80,7 +80,12 @@ impl Contents<&[u8]> {
 
     pub(super) fn commit(&self, replacement: Replacement) -> Result<(), FileError> {
         replacement.commit_with(|file| {
-            self.write(|pieces| pieces.iter().try_for_each(|piece| file.write_all(piece)))
+            self.write(|slices| {
+                for slice in slices {
+                    file.write_all(slice)?;
+                }
+                Ok(())
+            })
         })
     }
 }
@@ -178,7 +183,7 @@ impl FilterFile {
         let Opened { container, contents } = &*self.0;
         let prefetch_key = move |hash| {
             for Stored { layout, cells: (start, _), .. } in &contents.tables {
-                layout.places(hash, |offset| {
+                layout.cache_lines(hash, |offset| {
                     prefetch(Cache::L2, container.bytes(), *start as usize + offset)
                 });
             }
@@ -283,7 +288,7 @@ impl FilterFile {
     pub(super) fn tables<L: TryFrom<AnyLayout>>(
         &self,
         expected: FilterKind,
-    ) -> Result<(Settings, Vec<Table<L>>), FilterError> {
+    ) -> Result<(Settings, Vec<FilterTable<L>>), FilterError> {
         let Contents { kind: found, settings, ref tables } = self.0.contents;
         if found != expected {
             return Err(FilterError::WrongKind { expected, found });
@@ -293,7 +298,7 @@ impl FilterFile {
             let layout =
                 table.layout.try_into().map_err(|_| FilterError::WrongKind { expected, found })?;
             let cells = Cells::copy_of(self.region(table)?.bytes()?)?;
-            Ok(Table { layout, capacity: table.capacity, len: table.len, cells })
+            Ok(FilterTable { layout, capacity: table.capacity, len: table.len, cells })
         };
         Ok((settings, tables.iter().map(copy).collect::<Result<_, FilterError>>()?))
     }

@@ -1,4 +1,4 @@
-//! From a key's bytes to the numbers that place it. Files depend on every bit of this.
+//! From a key's bytes to the numbers that locate it. Files depend on every bit of this.
 
 /// The seed of a filter that was not given one. It is fixed so that filters built apart can be joined.
 pub(super) const DEFAULT_SEED: u64 = 0;

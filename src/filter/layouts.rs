@@ -46,9 +46,9 @@ macro_rules! any_layout {
             }
 
             #[inline(always)]
-            fn places(self, hash: KeyHash, visit: impl FnMut(usize)) {
+            fn cache_lines(self, hash: KeyHash, visit: impl FnMut(usize)) {
                 match self {
-                    $(Self::$Layout(layout) => layout.places(hash, visit),)*
+                    $(Self::$Layout(layout) => layout.cache_lines(hash, visit),)*
                 }
             }
 

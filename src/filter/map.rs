@@ -14,7 +14,7 @@ const FREE: u8 = 0;
 /// An insert that has evicted this many entries makes the table grow.
 const MOST_KICKS: u64 = 16;
 
-/// A hash map in which a key has only two places to be, so a lookup reads at most two buckets.
+/// A hash map in which a key can be in only two buckets, so a lookup reads no others.
 ///
 /// An insert into full buckets evicts entries to their other bucket, and the table doubles when
 /// that takes too long. Keys whose hashes are equal cannot be separated by growing. Once their
@@ -31,7 +31,7 @@ const MOST_KICKS: u64 = 16;
 pub struct CuckooMap<K, V, S = RandomState> {
     /// A byte of each entry's hash, by bucket. There are no buckets, or a power of two above 1.
     tags: Vec<[u8; SLOTS]>,
-    /// A place for each slot, then the entries that found none.
+    /// An entry for each slot, then the entries that found no slot.
     entries: Vec<Option<(K, V)>>,
     len: usize,
     hasher: S,
@@ -109,7 +109,7 @@ impl<K, V, S> CuckooMap<K, V, S> {
 
     /// Stores a new entry. If the kicks run out, the one that is then homeless comes back.
     #[inline]
-    fn place(&mut self, hash: u64, entry: (K, V)) -> Result<(), (K, V)> {
+    fn store(&mut self, hash: u64, entry: (K, V)) -> Result<(), (K, V)> {
         if self.tags.is_empty() {
             return Err(entry);
         }
@@ -149,8 +149,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> CuckooMap<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        let place = self.find(self.hash(key), key)?;
-        self.entries[place].as_mut().map(|(_, value)| value)
+        let index = self.find(self.hash(key), key)?;
+        self.entries[index].as_mut().map(|(_, value)| value)
     }
 
     /// Whether `key` has a value.
@@ -166,10 +166,10 @@ impl<K: Hash + Eq, V, S: BuildHasher> CuckooMap<K, V, S> {
     #[inline]
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
         let hash = self.hash(&key);
-        if let Some(place) = self.find(hash, &key) {
-            return self.entries[place].as_mut().map(|(_, old)| mem::replace(old, value));
+        if let Some(index) = self.find(hash, &key) {
+            return self.entries[index].as_mut().map(|(_, old)| mem::replace(old, value));
         }
-        if let Err(homeless) = self.place(hash, (key, value)) {
+        if let Err(homeless) = self.store(hash, (key, value)) {
             self.overflow(homeless);
         }
         self.len += 1;
@@ -182,14 +182,14 @@ impl<K: Hash + Eq, V, S: BuildHasher> CuckooMap<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        let place = self.find(self.hash(key), key)?;
+        let index = self.find(self.hash(key), key)?;
         self.len -= 1;
-        let entry = match self.tags.as_flattened_mut().get_mut(place) {
+        let entry = match self.tags.as_flattened_mut().get_mut(index) {
             Some(tag) => {
                 *tag = FREE;
-                self.entries[place].take()
+                self.entries[index].take()
             }
-            None => self.entries.swap_remove(place),
+            None => self.entries.swap_remove(index),
         };
         entry.map(|(_, value)| value)
     }
@@ -208,17 +208,17 @@ impl<K: Hash + Eq, V, S: BuildHasher> CuckooMap<K, V, S> {
         if self.len == 0 {
             return None;
         }
-        let holds_key = |&place: &usize| {
-            self.entries[place].as_ref().is_some_and(|(held, _)| held.borrow() == key)
+        let holds_key = |&index: &usize| {
+            self.entries[index].as_ref().is_some_and(|(held, _)| held.borrow() == key)
         };
         let (tag, buckets) = self.locate(hash);
         // One loop over both, so that no branch depends on which bucket has the key.
         let mut matches = self.matches(buckets[0], tag) >> 1 | self.matches(buckets[1], tag);
         while matches != 0 {
             let bit = matches.trailing_zeros() as usize;
-            let place = buckets[bit % 2] * SLOTS + bit / 8;
-            if holds_key(&place) {
-                return Some(place);
+            let index = buckets[bit % 2] * SLOTS + bit / 8;
+            if holds_key(&index) {
+                return Some(index);
             }
             matches &= matches - 1;
         }
@@ -236,7 +236,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> CuckooMap<K, V, S> {
         let empty = iter::repeat_with(|| None).take(self.capacity()).collect();
         for entry in mem::replace(&mut self.entries, empty).into_iter().flatten().chain([homeless])
         {
-            if let Err(homeless) = self.place(self.hash(&entry.0), entry) {
+            if let Err(homeless) = self.store(self.hash(&entry.0), entry) {
                 self.entries.push(Some(homeless));
             }
         }

@@ -112,7 +112,9 @@ impl Probes {
     /// The chance that a new key finds all its bits set, given how many each block has set.
     pub(super) fn rate(self, filled: impl Iterator<Item = u32>) -> f64 {
         let mut blocks_by_fill = [0_u64; BLOCK_BITS + 1];
-        filled.for_each(|bits| blocks_by_fill[bits as usize] += 1);
+        for bits in filled {
+            blocks_by_fill[bits as usize] += 1;
+        }
         let passes = |share: u32| {
             let chance = |(&blocks, bits): (&u64, u32)| {
                 blocks as f64 * (f64::from(bits) / BLOCK_BITS as f64).powi(share as i32)
@@ -123,7 +125,7 @@ impl Probes {
     }
 }
 
-/// One bit in each of `count` neighbouring words. Six bits of `number` place each, and its top three
+/// One bit in each of `count` neighbouring words. Six bits of `number` pick each, and its top three
 /// choose the words.
 #[inline(always)]
 fn bits(number: u64, count: u32) -> Block {
@@ -156,7 +158,7 @@ impl Layout for Probes {
     }
 
     #[inline(always)]
-    fn places(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
+    fn cache_lines(self, hash: KeyHash, mut visit: impl FnMut(usize)) {
         self.for_each(hash, move |block, _| visit(block * BLOCK_BYTES));
     }
 

@@ -5,7 +5,7 @@ use super::file::{Contents, MOST_TABLES};
 use super::hash::{DEFAULT_SEED, KeyHash};
 use super::probes::Probes;
 use super::sizing::check_rate;
-use super::table::Table;
+use super::table::FilterTable;
 use super::{Filter, FilterError, FilterFile, FilterKind};
 
 /// Each stage holds this many times the keys of the one before.
@@ -34,7 +34,7 @@ const LEAST_CAPACITY: u64 = 1024;
 pub struct ScalableBloomFilter {
     settings: Settings,
     /// Never empty. Only the last takes keys.
-    stages: Vec<Table<Probes>>,
+    stages: Vec<FilterTable<Probes>>,
 }
 
 impl ScalableBloomFilter {
@@ -76,7 +76,7 @@ impl ScalableBloomFilter {
             }
             other => other,
         })?;
-        self.stages.push(Table::new(probes, capacity)?);
+        self.stages.push(FilterTable::new(probes, capacity)?);
         Ok(())
     }
 }
@@ -84,7 +84,7 @@ impl ScalableBloomFilter {
 #[expect(private_interfaces, reason = "`Core` is sealed")]
 impl Core for ScalableBloomFilter {
     fn contents(&self) -> Contents<&[u8]> {
-        let tables = self.stages.iter().map(Table::stored).collect();
+        let tables = self.stages.iter().map(FilterTable::stored).collect();
         Contents { kind: FilterKind::Scalable, settings: self.settings, tables }
     }
 
@@ -99,7 +99,9 @@ impl Core for ScalableBloomFilter {
 
     #[inline(always)]
     fn prefetch(&self, hash: KeyHash) {
-        self.stages.iter().for_each(|stage| stage.prefetch(hash));
+        for stage in &self.stages {
+            stage.prefetch(hash);
+        }
     }
 
     #[inline(always)]
@@ -127,7 +129,7 @@ impl Core for ScalableBloomFilter {
 
 impl Filter for ScalableBloomFilter {
     fn current_rate(&self) -> f64 {
-        self.stages.iter().map(Table::rate).fold(0.0, |any, rate| any + rate - any * rate)
+        self.stages.iter().map(FilterTable::rate).fold(0.0, |any, rate| any + rate - any * rate)
     }
 }
 

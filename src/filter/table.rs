@@ -50,13 +50,14 @@ pub trait Layout: Copy {
     fn cpu(self) -> Cpu;
 
     /// Calls `visit` with an offset in each cache line that holds part of the key.
-    fn places(self, hash: KeyHash, visit: impl FnMut(usize));
+    fn cache_lines(self, hash: KeyHash, visit: impl FnMut(usize));
 
     fn contains<M: Memory + ?Sized>(self, memory: &M, hash: KeyHash) -> Result<bool, M::Error>;
 }
 
+/// The cells of a filter, or of one stage of a scalable filter, with their layout.
 #[derive(Clone)]
-pub struct Table<L> {
+pub struct FilterTable<L> {
     pub(super) layout: L,
     /// The keys that it was sized for.
     pub(super) capacity: u64,
@@ -65,14 +66,14 @@ pub struct Table<L> {
     pub(super) cells: Cells,
 }
 
-impl<L: Layout> Table<L> {
+impl<L: Layout> FilterTable<L> {
     pub(super) fn new(layout: L, capacity: u64) -> Result<Self, FilterError> {
         Ok(Self { layout, capacity, len: 0, cells: Cells::zeroed(layout.bytes())? })
     }
 
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: KeyHash) {
-        self.layout.places(hash, |offset| prefetch(Cache::L2, &self.cells, offset));
+        self.layout.cache_lines(hash, |offset| prefetch(Cache::L2, &self.cells, offset));
     }
 
     #[inline(always)]

@@ -115,7 +115,8 @@ fn fill<'a, R: Send>(
     *own = Some(work());
 }
 
-/// Deals `items` out to up to `most` threads as they come free. Each gives `work` its hand.
+/// Shares `items` among up to `most` threads. Each calls `work` once, with an iterator that takes
+/// the next item that no thread has taken.
 pub(crate) fn share<T, R: Send>(
     most: usize,
     items: impl Iterator<Item = T> + Send,
@@ -135,11 +136,11 @@ pub(crate) fn map<T, R: Send>(
     if most <= 1 {
         return items.map(work).collect();
     }
-    let hands = share(most, items.enumerate(), |hand| {
-        hand.map(|(place, item)| (place, work(item))).collect::<Vec<_>>()
+    let by_thread = share(most, items.enumerate(), |items| {
+        items.map(|(index, item)| (index, work(item))).collect::<Vec<_>>()
     });
-    let mut results: Vec<_> = hands.into_iter().flatten().collect();
-    results.sort_by_key(|&(place, _)| place);
+    let mut results: Vec<_> = by_thread.into_iter().flatten().collect();
+    results.sort_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, result)| result).collect()
 }
 

@@ -23,7 +23,7 @@ fn below(random: &mut Gen, bound: u64) -> u64 {
     u64::arbitrary(random) % bound
 }
 
-/// A position at or near an edge. There are few such places, so that sets meet there.
+/// A position at or near an edge. There are few such positions, so that sets meet there.
 #[derive(Clone, Copy, Debug)]
 pub struct Position(pub u64);
 

@@ -5,21 +5,21 @@ use ewah::bitmap::{Expression, Lazy};
 
 use crate::generate::{Long, MARKER, Position, check, from_ranges};
 
-/// Membership is constant between consecutive `edges`, so each such piece is checked as a whole.
+/// Membership is constant between consecutive `edges`, so each such span is checked as a whole.
 #[track_caller]
-fn assert_pieces(lazy: Lazy<impl Expression>, edges: &[u64], is_member: impl Fn(u64) -> bool) {
-    let pieces = edges.windows(2).map(|pair| pair[0]..pair[1]);
+fn assert_spans(lazy: Lazy<impl Expression>, edges: &[u64], is_member: impl Fn(u64) -> bool) {
+    let spans = edges.windows(2).map(|pair| pair[0]..pair[1]);
     let (bitmap, mut len, mut max) = (lazy.to_bitmap(), 0, None);
-    for piece in pieces.clone() {
-        let expected = is_member(piece.start);
-        assert_eq!([piece.start, piece.end - 1].map(|at| bitmap.contains(at)), [expected; 2]);
+    for span in spans.clone() {
+        let expected = is_member(span.start);
+        assert_eq!([span.start, span.end - 1].map(|at| bitmap.contains(at)), [expected; 2]);
         if expected {
-            len += piece.end - piece.start;
-            max = Some(piece.end - 1);
+            len += span.end - span.start;
+            max = Some(span.end - 1);
         }
     }
     assert_eq!((lazy.len(), bitmap.len(), bitmap.max()), (len, len, max));
-    assert_eq!(bitmap, from_ranges(pieces.filter(|piece| is_member(piece.start))));
+    assert_eq!(bitmap, from_ranges(spans.filter(|span| is_member(span.start))));
 }
 
 #[test]
@@ -32,11 +32,11 @@ fn operators_are_right_across_marker_edges() {
         let has = |ranges: &[Long], at| ranges.iter().any(|range| range.0.contains(&at));
         let [x, y] = [&a, &b].map(|ranges| from_ranges(ranges.iter().map(|range| range.0.clone())));
 
-        assert_pieces(x.lazy() & &y, &edges, |at| has(&a, at) && has(&b, at));
-        assert_pieces(x.lazy() | &y, &edges, |at| has(&a, at) || has(&b, at));
-        assert_pieces(x.lazy() ^ &y, &edges, |at| has(&a, at) != has(&b, at));
-        assert_pieces(x.lazy() - &y, &edges, |at| has(&a, at) && !has(&b, at));
-        assert_pieces((x.lazy() ^ &y).complement(universe), &edges, |at| {
+        assert_spans(x.lazy() & &y, &edges, |at| has(&a, at) && has(&b, at));
+        assert_spans(x.lazy() | &y, &edges, |at| has(&a, at) || has(&b, at));
+        assert_spans(x.lazy() ^ &y, &edges, |at| has(&a, at) != has(&b, at));
+        assert_spans(x.lazy() - &y, &edges, |at| has(&a, at) && !has(&b, at));
+        assert_spans((x.lazy() ^ &y).complement(universe), &edges, |at| {
             at < universe && has(&a, at) == has(&b, at)
         });
     }

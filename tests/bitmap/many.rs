@@ -8,20 +8,21 @@ use roaring::{MultiOps, RoaringTreemap};
 use crate::generate::{Long, Short, TILE, check, from_ranges};
 
 /// Up to `most` sets that share out the ranges, each range going to several of them.
-fn deal<T: Clone>(ranges: &[(T, u16)], most: u8) -> Vec<Vec<T>> {
-    let hand = |set| ranges.iter().filter(move |(_, owners)| owners >> set & 1 == 1);
-    (0..most % 12).map(|set| hand(set).map(|(range, _)| range.clone()).collect()).collect()
+fn distribute<T: Clone>(ranges: &[(T, u16)], most: u8) -> Vec<Vec<T>> {
+    let owned_by = |set| ranges.iter().filter(move |(_, owners)| owners >> set & 1 == 1);
+    (0..most % 12).map(|set| owned_by(set).map(|(range, _)| range.clone()).collect()).collect()
 }
 
 #[test]
 fn many_way_operations_agree_with_roaring_and_with_counting() {
     fn property(ranges: Vec<(Short, u16)>, most: u8) {
-        let hands = deal(&ranges, most);
+        let shares = distribute(&ranges, most);
         let members =
-            |hand: &[Short]| Vec::from_iter(hand.iter().flat_map(|range| range.0.clone()));
-        let sets: Vec<Bitmap> = hands.iter().map(|hand| Bitmap::from_iter(members(hand))).collect();
+            |share: &[Short]| Vec::from_iter(share.iter().flat_map(|range| range.0.clone()));
+        let sets: Vec<Bitmap> =
+            shares.iter().map(|share| Bitmap::from_iter(members(share))).collect();
         let peers =
-            Vec::from_iter(hands.iter().map(|hand| RoaringTreemap::from_iter(members(hand))));
+            Vec::from_iter(shares.iter().map(|share| RoaringTreemap::from_iter(members(share))));
         assert!(Bitmap::union_all(&sets).iter().eq(peers.iter().union()));
         assert!(Bitmap::intersection_all(&sets).iter().eq(peers.iter().intersection()));
         assert!(Bitmap::difference_all(&sets).iter().eq(peers.iter().difference()));
@@ -29,7 +30,9 @@ fn many_way_operations_agree_with_roaring_and_with_counting() {
         assert!(odd.iter().eq(peers.iter().symmetric_difference()));
 
         let mut counts = BTreeMap::<u64, usize>::new();
-        peers.iter().flatten().for_each(|member| *counts.entry(member).or_default() += 1);
+        for member in peers.iter().flatten() {
+            *counts.entry(member).or_default() += 1;
+        }
         for threshold in (0..=sets.len() + 1).chain([usize::MAX]) {
             let expected = counts.iter().filter(|&(_, &count)| count >= threshold);
             assert!(Bitmap::at_least(threshold, &sets).iter().eq(expected.map(|(&at, _)| at)));
@@ -41,8 +44,8 @@ fn many_way_operations_agree_with_roaring_and_with_counting() {
 #[test]
 fn many_way_operations_on_long_runs_agree_with_pairwise_ones() {
     fn property(ranges: Vec<(Long, u16)>, most: u8) {
-        let build = |hand: Vec<Long>| from_ranges(hand.into_iter().map(|range| range.0));
-        let sets: Vec<Bitmap> = deal(&ranges, most).into_iter().map(build).collect();
+        let build = |share: Vec<Long>| from_ranges(share.into_iter().map(|range| range.0));
+        let sets: Vec<Bitmap> = distribute(&ranges, most).into_iter().map(build).collect();
         let chain = |operator: fn(Bitmap, Bitmap) -> Bitmap| {
             sets.iter().cloned().reduce(operator).unwrap_or_default()
         };

@@ -45,10 +45,10 @@ fn files_of_version_1_keep_their_meaning() {
 fn any_changed_byte_or_cut_is_caught() {
     for &kind in FilterKind::ALL {
         let bytes = filled(kind, 100, 0.01, 0).to_bytes();
-        for place in 0..bytes.len() {
-            assert!(FilterFile::from_bytes(&bytes[..place]).is_err());
+        for offset in 0..bytes.len() {
+            assert!(FilterFile::from_bytes(&bytes[..offset]).is_err());
             let mut changed = bytes.clone();
-            changed[place] ^= 1 << (place % 8);
+            changed[offset] ^= 1 << (offset % 8);
             let Ok(file) = FilterFile::from_bytes(changed) else { continue };
             assert!(file.verify().is_err() && file.load::<AnyFilter>().is_err());
         }
@@ -74,10 +74,11 @@ fn forged_descriptions_cause_no_panic() {
     let mut opened = 0;
     for &kind in FilterKind::ALL {
         let bytes = filled(kind, 100, 0.01, 0).to_bytes();
-        for (place, byte) in (0..256).flat_map(|place| [0, 1, 0x7f, 0xff].map(|byte| (place, byte)))
+        for (offset, byte) in
+            (0..256).flat_map(|offset| [0, 1, 0x7f, 0xff].map(|byte| (offset, byte)))
         {
             let mut forged = bytes.clone();
-            forged[place] = byte;
+            forged[offset] = byte;
             repair::repair(&mut forged);
             let Ok(file) = FilterFile::from_bytes(forged) else { continue };
             let mut filter: AnyFilter = file.load().unwrap();

@@ -19,7 +19,7 @@ fn mix(x: u64) -> u64 {
 /// Field `index` of an array of fields that are `width` bits each.
 fn field(bytes: &[u8], index: u64, width: u64) -> u64 {
     let bit = |at: u64| u64::from(bytes[at as usize / 8] >> (at % 8) & 1);
-    (0..width).map(|place| bit(index * width + place) << place).sum()
+    (0..width).map(|shift| bit(index * width + shift) << shift).sum()
 }
 
 fn section(file: &[u8], role: u64) -> &[u8] {

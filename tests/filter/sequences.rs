@@ -18,11 +18,11 @@ fn no_key_is_ever_lost() {
             match action % 16 {
                 0 => filter = AnyFilter::from_bytes(filter.to_bytes()).unwrap(),
                 1..4 if !held.is_empty() => {
-                    let place = usize::from(number) % held.len();
-                    match filter.remove(&held[place]) {
+                    let index = usize::from(number) % held.len();
+                    match filter.remove(&held[index]) {
                         Ok(was_found) => {
                             assert!(was_found && kind.can_remove());
-                            held.swap_remove(place);
+                            held.swap_remove(index);
                         }
                         Err(FilterError::CannotRemove { .. }) => assert!(!kind.can_remove()),
                         Err(error) => panic!("{error}"),

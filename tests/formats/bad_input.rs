@@ -41,12 +41,13 @@ fn truncation_at_any_byte_is_reported_there() {
 fn a_changed_byte_gives_an_error_or_a_sound_set() {
     for &format in Format::ALL {
         let bytes = bitmap("1,9,200-263,70000-70030").encode(format).unwrap().to_vec();
-        for (place, flip) in (0..bytes.len()).flat_map(|place| [1, 0x80].map(|flip| (place, flip)))
+        for (offset, flip) in
+            (0..bytes.len()).flat_map(|offset| [1, 0x80].map(|flip| (offset, flip)))
         {
             let mut changed = bytes.clone();
-            changed[place] ^= flip;
+            changed[offset] ^= flip;
             let Ok(read) = Bitmap::read_whole(&changed[..], format) else { continue };
-            assert_ne!(format, Format::Ewah, "byte {place} has no checksum");
+            assert_ne!(format, Format::Ewah, "byte {offset} has no checksum");
             let again = read.encode(Format::Ewah).unwrap().to_vec();
             assert_eq!(Bitmap::read_whole(&again[..], Format::Ewah).unwrap(), read);
         }
@@ -96,7 +97,7 @@ fn inconsistent_roaring_is_refused() {
 }
 
 #[test]
-fn bad_text_names_its_place() {
+fn bad_text_names_its_location() {
     for (text, format, message) in [
         ("1\n\n-2\n", Format::List, "line 3: expected an integer"),
         ("18446744073709551616", Format::List, "line 1: expected an integer"),

@@ -74,7 +74,7 @@ impl<'a> Encoded<'a> {
         self.size_in_bytes
     }
 
-    /// Writes the bytes in large pieces, and flushes `writer`.
+    /// Writes the bytes in large chunks, and flushes `writer`.
     pub fn write_to(&self, writer: impl Write) -> io::Result<()> {
         let mut writer = BufWriter::with_capacity(64 << 10, writer);
         match &self.body {

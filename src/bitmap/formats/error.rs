@@ -20,7 +20,7 @@ impl FormatError {
         self.format
     }
 
-    /// Where the input goes wrong, if that is at one place.
+    /// Where the input goes wrong, if that is at one point.
     pub fn location(&self) -> Option<Location> {
         self.fault.location
     }
@@ -40,7 +40,7 @@ impl fmt::Display for FormatError {
 
 impl std::error::Error for FormatError {}
 
-/// A place in the input, counted from where reading began.
+/// A byte or line of the input, counted from where reading began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Location {

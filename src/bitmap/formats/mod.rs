@@ -31,7 +31,7 @@ impl Bitmap {
     /// own, so it is read to the end of the stream.
     ///
     /// Time and memory follow the bytes that are there, never a length that they state. Roaring's
-    /// formats are read in small pieces, so give a file a [`BufReader`](std::io::BufReader).
+    /// formats are read a few bytes at a time, so give a file a [`BufReader`](std::io::BufReader).
     ///
     /// ```
     /// use ewah::{Bitmap, bitmap::Format};

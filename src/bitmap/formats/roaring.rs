@@ -21,15 +21,15 @@ pub(in crate::bitmap) struct Buckets(Vec<(u32, RoaringBitmap)>);
 
 impl Buckets {
     pub(super) fn ranges(&self) -> impl Iterator<Item = RangeInclusive<u64>> {
-        let pieces = self.0.iter().flat_map(|(high, bitmap)| {
+        let ranges = self.0.iter().flat_map(|(high, bitmap)| {
             let mut members = bitmap.iter();
             iter::from_fn(move || members.next_range())
                 .map(|range| join(*high, *range.start())..=join(*high, *range.end()))
         });
-        let mut pieces = pieces.peekable();
+        let mut ranges = ranges.peekable();
         iter::from_fn(move || {
-            let mut range = pieces.next()?;
-            while pieces.next_if(|next| absorb(&mut range, next)).is_some() {}
+            let mut range = ranges.next()?;
+            while ranges.next_if(|next| absorb(&mut range, next)).is_some() {}
             Some(range)
         })
     }
@@ -114,16 +114,18 @@ pub(super) fn length_64(set: &Set<'_>) -> u64 {
 
 pub(super) fn write_64(set: &Set<'_>, writer: &mut dyn Write) -> io::Result<()> {
     let mut previous = None;
-    let count = pieces(set).filter(|&(high, _)| previous.replace(high) != Some(high)).count();
+    let count =
+        ranges_by_bucket(set).filter(|&(high, _)| previous.replace(high) != Some(high)).count();
     writer.write_all(&(count as u64).to_le_bytes())?;
-    buckets(set).try_for_each(|(high, bitmap)| {
+    for (high, bitmap) in buckets(set) {
         writer.write_all(&high.to_le_bytes())?;
-        bitmap.serialize_into(&mut *writer)
-    })
+        bitmap.serialize_into(&mut *writer)?;
+    }
+    Ok(())
 }
 
 /// The ranges of `set`, cut where a bucket ends.
-fn pieces(set: &Set<'_>) -> impl Iterator<Item = (u32, RangeInclusive<u32>)> {
+fn ranges_by_bucket(set: &Set<'_>) -> impl Iterator<Item = (u32, RangeInclusive<u32>)> {
     set.ranges().map(RangeInclusive::into_inner).flat_map(|(first, last)| {
         ((first >> 32) as u32..=(last >> 32) as u32).map(move |high| {
             (high, first.max(join(high, 0)) as u32..=last.min(join(high, u32::MAX)) as u32)
@@ -133,17 +135,17 @@ fn pieces(set: &Set<'_>) -> impl Iterator<Item = (u32, RangeInclusive<u32>)> {
 
 /// Makes one bucket at a time.
 fn buckets(set: &Set<'_>) -> impl Iterator<Item = (u32, RoaringBitmap)> {
-    let mut pieces = pieces(set).peekable();
+    let mut ranges = ranges_by_bucket(set).peekable();
     iter::from_fn(move || {
-        let high = pieces.peek()?.0;
+        let high = ranges.peek()?.0;
         let mut bucket = RoaringBitmap::new();
         // Each container is shrunk once it is full: as runs, it can take 16 times its final size.
-        while let Some((_, first)) = pieces.next_if(|piece| piece.0 == high) {
+        while let Some((_, first)) = ranges.next_if(|next| next.0 == high) {
             let key = first.start() >> CONTAINER_BITS;
             let mut part = RoaringBitmap::new();
             part.insert_range(first);
             while let Some((_, range)) =
-                pieces.next_if(|piece| piece.0 == high && piece.1.start() >> CONTAINER_BITS == key)
+                ranges.next_if(|next| next.0 == high && next.1.start() >> CONTAINER_BITS == key)
             {
                 part.insert_range(range);
             }

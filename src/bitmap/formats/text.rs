@@ -82,7 +82,12 @@ fn not_an_integer(text: &[u8]) -> FormatProblem {
 }
 
 pub(super) fn write_list(set: &Set<'_>, writer: &mut dyn Write) -> io::Result<()> {
-    set.ranges().flatten().try_for_each(|member| writeln!(writer, "{member}"))
+    for range in set.ranges() {
+        for member in range {
+            writeln!(writer, "{member}")?;
+        }
+    }
+    Ok(())
 }
 
 /// Counted a power of ten at a time, so that a long run is measured without being listed.
@@ -118,12 +123,13 @@ fn digits(number: u64) -> u32 {
 /// The line of ranges, without its end.
 impl fmt::Display for Set<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.ranges().enumerate().try_for_each(|(place, range)| {
-            let comma = if place == 0 { "" } else { "," };
+        for (index, range) in self.ranges().enumerate() {
+            let comma = if index == 0 { "" } else { "," };
             match range.into_inner() {
-                (first, last) if first == last => write!(f, "{comma}{first}"),
-                (first, last) => write!(f, "{comma}{first}-{last}"),
+                (first, last) if first == last => write!(f, "{comma}{first}")?,
+                (first, last) => write!(f, "{comma}{first}-{last}")?,
             }
-        })
+        }
+        Ok(())
     }
 }

@@ -49,11 +49,15 @@ impl Canonical {
             match run {
                 Run::Zeros(words) => stream.push_run(false, words),
                 Run::Ones(words) => stream.push_run(true, words),
-                Run::Literals(words) => words.iter().for_each(|&word| match word {
-                    // A partial last word is never all ones, and a bitmap never ends in zeros.
-                    0 | u64::MAX => stream.push_run(word != 0, 1),
-                    _ => stream.push_literal(word),
-                }),
+                Run::Literals(words) => {
+                    for &word in words {
+                        match word {
+                            // A partial last word is never all ones, and a bitmap never ends in zeros.
+                            0 | u64::MAX => stream.push_run(word != 0, 1),
+                            _ => stream.push_literal(word),
+                        }
+                    }
+                }
             }
             covered += run.words();
         }

@@ -16,10 +16,10 @@ pub use ranges::Ranges;
 use unread::Unread;
 
 use super::cursor::Cursor;
-use crate::sys::bits::Decoder;
 use super::reader::Reader;
 use super::span::Span;
 use super::{Bitmap, Run};
+use crate::sys::bits::Decoder;
 use crate::sys::simd::Cpu;
 
 /// `nth` steps over fewer members than this, and finds any other by rank.
@@ -225,7 +225,9 @@ impl Iterator for Iter<'_> {
 
     fn nth(&mut self, n: usize) -> Option<u64> {
         if n < NEAR {
-            (0..n).try_for_each(|_| self.next().map(drop))?;
+            for _ in 0..n {
+                self.next()?;
+            }
         } else {
             let next = self.peek()?;
             let wanted = (self.bitmap.rank(next) - 1).saturating_add(n as u64);
@@ -261,7 +263,9 @@ impl DoubleEndedIterator for Iter<'_> {
 
     fn nth_back(&mut self, n: usize) -> Option<u64> {
         if n < NEAR {
-            (0..n).try_for_each(|_| self.next_back().map(drop))?;
+            for _ in 0..n {
+                self.next_back()?;
+            }
         } else {
             let last = self.peek_back()?;
             let wanted = (self.bitmap.rank(last) - 1).checked_sub(n as u64);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bits::Bits;
-use crate::bitmap::marker::{Marker, Place};
+use crate::bitmap::marker::{GroupStart, Marker};
 use crate::bitmap::{Run, View};
 
 /// The uncompressed words that neither end has taken. It borrows nothing, so that it can sit beside
@@ -13,7 +13,7 @@ pub(super) struct Unread {
     /// It only ever shrinks.
     pub(super) words: Range<u64>,
     /// A group at or before the first word.
-    front: Place,
+    front: GroupStart,
     /// How many directory entries the back has yet to pass.
     entries: usize,
 }
@@ -23,7 +23,7 @@ impl Unread {
     pub(super) fn all(view: View<'_>) -> Self {
         Self {
             words: 0..view.directory.coverage,
-            front: Place::default(),
+            front: GroupStart::default(),
             entries: view.directory.entries.len(),
         }
     }
@@ -32,7 +32,7 @@ impl Unread {
     pub(super) fn start_at(&mut self, view: View<'_>, word: u64) {
         if word > self.words.start {
             self.words.start = word.min(self.words.end);
-            self.front = view.directory.place_before(self.words.start);
+            self.front = view.directory.group_before(self.words.start);
         }
     }
 
@@ -98,7 +98,7 @@ impl Unread {
 
 /// Moves `group` on to the one that holds `word`, and returns the run there, cut to `within`.
 #[inline(always)]
-fn run_at<'a>(view: View<'a>, group: &mut Place, word: u64, within: &Range<u64>) -> Run<'a> {
+fn run_at<'a>(view: View<'a>, group: &mut GroupStart, word: u64, within: &Range<u64>) -> Run<'a> {
     let (marker, next) = loop {
         let marker = Marker(view.words[group.offset]);
         match group.after(marker) {

@@ -8,7 +8,7 @@ use crate::bulk::BulkError;
 use crate::bulk::question::Question;
 
 /// Each part of a split holds one page outside the budget.
-const MOST_PARTS: u64 = 64;
+pub(super) const MOST_PARTS: u64 = 64;
 
 /// Counters are cleared and scanned in full, so sorting wins if they are this many times larger.
 const SPARSE: u64 = 16;
@@ -37,7 +37,10 @@ impl<'a> Answers<'a> {
         } else if list.bytes() <= self.work_bytes {
             self.sorting(list, accept)
         } else {
-            self.split(list, span)?.into_iter().try_for_each(|part| self.of(part, accept))
+            for part in self.split(list, span)? {
+                self.of(part, accept)?;
+            }
+            Ok(())
         }
     }
 
@@ -75,9 +78,10 @@ impl<'a> Answers<'a> {
         // The list's pages come free as fast as the parts need them.
         list.grant = self.pool.empty_grant();
         list.drain(|page| {
-            page.iter().try_for_each(|&entry| {
-                parts[((entry.offset() - lowest) >> shift) as usize].push(entry)
-            })
+            for &entry in page {
+                parts[((entry.offset() - lowest) >> shift) as usize].push(entry)?;
+            }
+            Ok(())
         })?;
         Ok(parts)
     }

@@ -24,7 +24,9 @@ impl<'p> Counters<'p> {
 
     pub(super) fn new(pool: &'p Pool<'p>, lowest: u64, count: u64, question: Question) -> Self {
         let mut pages = Vec::from_iter((0..Self::pages_for(count, question)).map(|_| pool.page()));
-        pages.iter_mut().for_each(|page| page.fill(0));
+        for page in &mut pages {
+            page.fill(0);
+        }
         Self { pages, lowest, question }
     }
 

@@ -57,8 +57,8 @@ impl<'a, E: Entry> List<'a, E> {
         if self.room == 0 {
             self.make_room()?;
         }
-        let place = Self::PAGE_ENTRIES - self.room;
-        self.last_page()[place] = entry;
+        let index = Self::PAGE_ENTRIES - self.room;
+        self.last_page()[index] = entry;
         self.room -= 1;
         self.lowest = self.lowest.min(entry.offset());
         self.highest = self.highest.max(entry.offset());

@@ -1,6 +1,6 @@
 //! Tallies integers within a budget, and gives the answers in ascending order.
 //!
-//! Integers are dealt into ranges by value. A range lists its entries, and spills them if the
+//! Integers are partitioned into ranges by value. A range lists its entries, and spills them if the
 //! budget runs out. A busy range below 2^32 changes to counters, and then takes any number of
 //! entries in fixed memory. When the input ends, the ranges are answered in order.
 
@@ -16,11 +16,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use answer::Answers;
-use pages::{Pool, UNGRANTED_BYTES};
+use pages::{Pool, RESERVE_BYTES};
 use range::{RANGES, Range};
 
-use super::deal::Dealer;
 use super::job::Work;
+use super::partitioner::Partitioner;
 use super::question::{Question, Side};
 use super::{BulkError, Stage, Summary, feed, unlocked};
 use crate::Source;
@@ -37,7 +37,7 @@ pub(super) fn select(
     output: &mut dyn FnMut(i128) -> io::Result<()>,
 ) -> Result<Summary, BulkError> {
     feed::start(&work.meter, Stage::Reading, sources.iter().map(|(_, source)| source))?;
-    let mut memory = work.allocate(UNGRANTED_BYTES, PageSize::Huge)?;
+    let mut memory = work.allocate(RESERVE_BYTES, PageSize::Huge)?;
     let pool = Pool::new(&mut memory);
     let ranges = work.disk.chains(RANGES).enumerate();
     let ranges = Vec::from_iter(
@@ -61,7 +61,7 @@ pub(super) fn select(
     Ok(work.disk.summary(skipped))
 }
 
-/// Deals a source's integers into `ranges`, and gives the number of its blank lines.
+/// Adds a source's integers to `ranges`, and gives the number of its blank lines.
 fn read(
     work: &Work<'_>,
     source: Source<'_>,
@@ -71,11 +71,12 @@ fn read(
 ) -> Result<u64, BulkError> {
     let (file, blank, converting) = (source.name.clone(), AtomicU64::new(0), Mutex::new(()));
     feed::in_parallel(source, &work.meter, |batch| {
-        let mut dealer =
-            Dealer::new(ranges, |range, entries| range.add_all(entries, question, &converting));
+        let mut partitioner = Partitioner::new(ranges, |range, entries| {
+            range.add_all(entries, question, &converting)
+        });
         for (line, text) in batch.numbered() {
             if let Some((range, offset)) = integer(text).and_then(range::locate) {
-                dealer.push(range, entry::new(offset, side))?;
+                partitioner.push(range, entry::new(offset, side))?;
             } else if text.trim_ascii().is_empty() {
                 blank.fetch_add(1, Relaxed);
             } else {
@@ -86,7 +87,7 @@ fn read(
                 });
             }
         }
-        dealer.flush()
+        partitioner.flush()
     })?;
     Ok(blank.into_inner())
 }
@@ -94,10 +95,24 @@ fn read(
 /// Nearly every line is just a few digits, which need no check for UTF-8 or for overflow.
 #[inline(always)]
 fn integer(line: &[u8]) -> Option<i128> {
-    let append = |number: u64, byte: &u8| {
-        byte.is_ascii_digit().then(|| number * 10 + u64::from(byte - b'0'))
-    };
-    let is_short = (1..=u64::MAX.ilog10() as usize).contains(&line.len());
-    let plain = is_short.then(|| line.iter().try_fold(0, append)).flatten();
-    plain.map(i128::from).or_else(|| parse(line))
+    match short_number(line) {
+        Some(number) => Some(number.into()),
+        None => parse(line),
+    }
+}
+
+/// The value of a line of 1 to 19 digits, which always fits.
+#[inline(always)]
+fn short_number(line: &[u8]) -> Option<u64> {
+    if line.is_empty() || line.len() > u64::MAX.ilog10() as usize {
+        return None;
+    }
+    let mut number = 0;
+    for byte in line {
+        if !byte.is_ascii_digit() {
+            return None;
+        }
+        number = number * 10 + u64::from(byte - b'0');
+    }
+    Some(number)
 }

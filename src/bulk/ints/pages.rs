@@ -1,43 +1,68 @@
-//! The budget, as equal pages that lists and counters pass among themselves.
+//! The memory of a job on integers, as equal pages that lists and counters share.
 //!
-//! They are cut from one mapping, since an allocator would leave gaps between them. A page that was
-//! given back is used again before a fresh one is touched.
+//! The pages are cut from one mapping, since an allocator would leave gaps between them. The mapping
+//! holds the budget and a reserve:
+//!
+//! - To use pages of the budget, first raise a [`Grant`] for them. If that is refused, spill.
+//! - The reserve is for the few pages that cannot be refused, and these need no grant.
+//!
+//! The system backs a page only once it is touched, so returned pages are used before fresh ones.
 
 use std::ops::{Deref, DerefMut};
 use std::slice::IterMut;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::WORK_BYTES;
+use super::answer::MOST_PARTS;
+use super::range::{MOST_PAGES_CONVERTED, RANGES};
 use crate::bulk::lock;
 
 pub(super) const PAGE_BYTES: usize = 16 << 10;
 pub(super) const PAGE_WORDS: usize = PAGE_BYTES / size_of::<u64>();
 
-/// The room for pages without a grant: the first of each list, of which 11 levels of splitting make
-/// under 1,000, and two sets of counters of 256 pages. This is twice what they can come to.
-pub(super) const UNGRANTED_BYTES: usize = 3072 * PAGE_BYTES;
+/// Each split narrows a list's span of up to 64 bits, so splits nest at most this deep.
+const MOST_SPLIT_LEVELS: usize = u64::BITS.div_ceil(MOST_PARTS.ilog2()) as usize;
 
-type Words = [u64; PAGE_WORDS];
+/// The lists that can exist at once: one for each range, and the parts of one split at each level.
+const MOST_LISTS: usize = RANGES + MOST_SPLIT_LEVELS * MOST_PARTS as usize;
 
+/// The pages that are held without a grant: the first of each list, those of the one list that is
+/// being turned into counters, and the counters of the one list that is being answered.
+const MOST_UNGRANTED_PAGES: usize = MOST_LISTS + MOST_PAGES_CONVERTED + WORK_BYTES / PAGE_BYTES;
+
+/// The memory beside the budget. It is twice what is needed, which is free while it is untouched.
+pub(super) const RESERVE_BYTES: usize =
+    (2 * MOST_UNGRANTED_PAGES).next_multiple_of(1024) * PAGE_BYTES;
+
+/// All the pages of a job.
 pub(super) struct Pool<'p> {
-    fresh: Mutex<IterMut<'p, Words>>,
+    /// The pages that were never used.
+    fresh: Mutex<IterMut<'p, [u64; PAGE_WORDS]>>,
     returned: Mutex<Vec<&'p mut [u64]>>,
-    /// The pages of the budget that no one has been granted.
-    ungranted: AtomicUsize,
+    /// How many more pages of the budget can be granted.
+    budget_left: AtomicUsize,
 }
 
 impl<'p> Pool<'p> {
-    /// `memory` is aligned, and holds the budget and [`UNGRANTED_BYTES`].
+    /// `memory` is aligned, and holds the budget and [`RESERVE_BYTES`].
     pub(super) fn new(memory: &'p mut [u8]) -> Self {
-        let ungranted = ((memory.len() - UNGRANTED_BYTES) / PAGE_BYTES).into();
-        let pages = bytemuck::cast_slice_mut(memory.as_chunks_mut::<PAGE_BYTES>().0);
-        Self { fresh: pages.iter_mut().into(), returned: Mutex::default(), ungranted }
+        let budget_pages = (memory.len() - RESERVE_BYTES) / PAGE_BYTES;
+        let (pages, _) = memory.as_chunks_mut::<PAGE_BYTES>();
+        Self {
+            fresh: Mutex::new(bytemuck::cast_slice_mut(pages).iter_mut()),
+            returned: Mutex::new(Vec::new()),
+            budget_left: AtomicUsize::new(budget_pages),
+        }
     }
 
-    /// A page with any contents. Whoever takes more than a few must have a grant for them.
+    /// A page with any contents. The caller has a grant for it, or it is one of the reserve's.
     pub(super) fn page(&'p self) -> Page<'p> {
-        let fresh = || &mut lock(&self.fresh).next().expect("there is room for every page")[..];
-        Page { words: lock(&self.returned).pop().unwrap_or_else(fresh), pool: self }
+        if let Some(words) = lock(&self.returned).pop() {
+            return Page { words, pool: self };
+        }
+        let words = lock(&self.fresh).next().expect("the reserve covers pages without a grant");
+        Page { words, pool: self }
     }
 
     pub(super) fn empty_grant(&'p self) -> Grant<'p> {
@@ -45,7 +70,7 @@ impl<'p> Pool<'p> {
     }
 }
 
-/// It returns to the pool when dropped.
+/// A page in use. It returns to the pool when dropped.
 pub(super) struct Page<'p> {
     words: &'p mut [u64],
     pool: &'p Pool<'p>,
@@ -83,18 +108,17 @@ impl Grant<'_> {
     /// Raises the grant to `pages`, and tells whether the budget allowed that.
     pub(super) fn raise_to(&mut self, pages: usize) -> bool {
         let more = pages.saturating_sub(self.pages);
-        let is_allowed = self
-            .pool
-            .ungranted
-            .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(more))
-            .is_ok();
-        self.pages += if is_allowed { more } else { 0 };
-        is_allowed
+        let take = |left: usize| left.checked_sub(more);
+        if self.pool.budget_left.fetch_update(Relaxed, Relaxed, take).is_err() {
+            return false;
+        }
+        self.pages += more;
+        true
     }
 }
 
 impl Drop for Grant<'_> {
     fn drop(&mut self) {
-        self.pool.ungranted.fetch_add(self.pages, Relaxed);
+        self.pool.budget_left.fetch_add(self.pages, Relaxed);
     }
 }

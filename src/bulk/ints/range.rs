@@ -1,4 +1,4 @@
-//! The ranges that all integers are dealt into, and what each keeps of them.
+//! The ranges that all integers are partitioned into, and what each keeps of them.
 
 use std::sync::Mutex;
 
@@ -16,7 +16,7 @@ const NARROW_SPAN: u64 = 1 << NARROW_BITS;
 const NARROW_RANGES: usize = 1 << (32 - NARROW_BITS);
 
 /// A list holds this many pages at most while it is turned into counters, outside the budget.
-const MOST_PAGES_CONVERTED: usize = 256;
+pub(super) const MOST_PAGES_CONVERTED: usize = 256;
 
 /// The negative integers, the narrow ranges up to 2^32, and two ranges above. None is wider than
 /// 2^63, which leaves each entry a bit for its side.
@@ -85,8 +85,16 @@ impl<'a> Range<'a> {
             }
         }
         match self {
-            Self::Wide(list) => entries.iter().try_for_each(|&entry| list.push(entry))?,
-            Self::Narrow(list) => entries.iter().try_for_each(|&entry| list.push(entry as u32))?,
+            Self::Wide(list) => {
+                for &entry in entries {
+                    list.push(entry)?;
+                }
+            }
+            Self::Narrow(list) => {
+                for &entry in entries {
+                    list.push(entry as u32)?;
+                }
+            }
             Self::Counted(counters, _) => counters.add_all(entries),
         }
         Ok(())

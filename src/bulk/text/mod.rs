@@ -15,13 +15,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use partition::{Outcome, Partition, Spilled};
-pub(super) use table::Table;
+pub(super) use table::LineTable;
 use table::{Item, Seed};
 
-use super::deal::Dealer;
+use super::Stage;
 use super::feed::{self, MOST_THREADS};
 use super::job::Work;
-use super::Stage;
+use super::partitioner::Partitioner;
 use super::question::{Question, Side};
 use super::{BulkError, Summary, lock, unlocked};
 use crate::Source;
@@ -32,11 +32,11 @@ use crate::sys::threads;
 /// written to disk only once.
 const MOST_PARTITIONS: usize = 1024;
 
-/// Smaller tables would be spilled in pieces too small for a disk.
+/// Smaller tables would be spilled in writes too small for a disk.
 const SMALLEST_TABLE_BYTES: usize = 32 << 10;
 
 /// Is given every table whose tallies are final. No line is in two of them.
-pub(super) type Visit<'a> = &'a (dyn Fn(&Table<'_>) -> Result<(), BulkError> + Sync);
+pub(super) type Visit<'a> = &'a (dyn Fn(&LineTable<'_>) -> Result<(), BulkError> + Sync);
 
 /// Tallies the lines of `sources`, or one blank-separated field of each.
 pub(super) fn tally(
@@ -54,12 +54,15 @@ pub(super) fn tally(
 
     let (count, seed) =
         ((work.memory / SMALLEST_TABLE_BYTES).clamp(2, MOST_PARTITIONS), Seed::default());
-    let tables = pieces(&mut memory, count).map(|memory| Table::new(memory, seed.clone(), 0));
+    let tables =
+        equal_parts(&mut memory, count).map(|memory| LineTable::new(memory, seed.clone(), 0));
     let partitions = tables.zip(work.disk.chains(count));
     let partitions = partitions.map(|(table, chain)| Partition::new(table, question, chain).into());
     let reader =
         Reader { work, field, seed: &seed, partitions: partitions.collect(), skipped: 0.into() };
-    sources.into_iter().try_for_each(|(side, source)| reader.read(source, side))?;
+    for (side, source) in sources {
+        reader.read(source, side)?;
+    }
 
     let (skipped, spilled) = (reader.skipped.into_inner(), Mutex::new(Vec::new()));
     try_share(MOST_THREADS, reader.partitions.into_iter().map(unlocked), || {
@@ -88,8 +91,8 @@ impl Reader<'_, '_, '_, '_> {
     fn read(&self, source: Source<'_>, side: Side) -> Result<(), BulkError> {
         let file = source.name.clone();
         feed::in_parallel(source, &self.work.meter, |batch| {
-            let mut dealer =
-                Dealer::new(&self.partitions, |partition, items: &[Item<'_>]| match side {
+            let mut partitioner =
+                Partitioner::new(&self.partitions, |partition, items: &[Item<'_>]| match side {
                     Side::First => partition.add_all(items, side.mark()),
                     Side::Second => partition.add_to_known(items, side.mark()),
                 });
@@ -106,10 +109,10 @@ impl Reader<'_, '_, '_, '_> {
                     return Err(BulkError::LineOverBudget { file: file.clone(), line, needed });
                 }
                 let item = self.seed.item(text);
-                dealer.push(item.partition(self.partitions.len()), item)?;
+                partitioner.push(item.partition(self.partitions.len()), item)?;
             }
             self.skipped.fetch_add(skipped, Relaxed);
-            dealer.flush()
+            partitioner.flush()
         })
     }
 }
@@ -132,7 +135,7 @@ fn tally_spilled(
     let Some(longest) = spilled.iter().map(|records| records.longest).max() else { return Ok(()) };
     let share = split::memory_for(longest).max(2 * SMALLEST_TABLE_BYTES);
     let workers = (memory.len() / share).clamp(1, threads::count().min(MOST_THREADS));
-    let shares = Mutex::new(pieces(memory, workers));
+    let shares = Mutex::new(equal_parts(memory, workers));
     work.meter
         .start(Stage::Counting, Some(spilled.iter().map(|spilled| spilled.chain.bytes()).sum()));
     try_share(workers, spilled.into_iter(), || {
@@ -146,8 +149,8 @@ fn tally_spilled(
     })
 }
 
-/// `count` equal pieces of `memory`.
-fn pieces(memory: &mut [u8], count: usize) -> impl Iterator<Item = &mut [u8]> {
+/// Cuts `memory` into `count` parts of one size.
+fn equal_parts(memory: &mut [u8], count: usize) -> impl Iterator<Item = &mut [u8]> {
     // Slots then never straddle two cache lines.
     let bytes = memory.len() / count / 8 * 8;
     memory.chunks_exact_mut(bytes).take(count)
@@ -159,9 +162,16 @@ fn try_share<T, Worker: FnMut(T) -> Result<(), BulkError>>(
     items: impl Iterator<Item = T> + Send,
     new_worker: impl Fn() -> Worker + Sync,
 ) -> Result<(), BulkError> {
-    let outcomes = threads::share(most, items, |mut hand| {
-        // Using up the items stops the other workers.
-        (&mut hand).try_for_each(new_worker()).inspect_err(|_| hand.for_each(drop))
+    let outcomes = threads::share(most, items, |items| {
+        let mut worker = new_worker();
+        for item in &mut *items {
+            if let Err(error) = worker(item) {
+                // Using up the items stops the other workers.
+                items.for_each(drop);
+                return Err(error);
+            }
+        }
+        Ok(())
     });
     outcomes.into_iter().collect()
 }

@@ -1,7 +1,7 @@
 //! The lines of one range of hashes: a table, and what was spilled each time that it filled.
 
 use super::record::{Header, MAX_HEADER_BYTES};
-use super::table::{Item, Table};
+use super::table::{Item, LineTable};
 use crate::bulk::BulkError;
 use crate::bulk::question::Question;
 use crate::bulk::spill::Chain;
@@ -10,7 +10,7 @@ use crate::bulk::spill::Chain;
 const PREFETCHED: usize = 32;
 
 pub(super) struct Partition<'m, 'd> {
-    table: Table<'m>,
+    table: LineTable<'m>,
     question: Question,
     spilled: Spilled<'d>,
 }
@@ -25,12 +25,12 @@ pub(super) struct Spilled<'d> {
 
 /// A partition that has had all its lines.
 pub(super) enum Outcome<'m, 'd> {
-    Counted(Table<'m>),
+    Counted(LineTable<'m>),
     Spilled(Spilled<'d>),
 }
 
 impl<'m, 'd> Partition<'m, 'd> {
-    pub(super) fn new(table: Table<'m>, question: Question, chain: Chain<'d>) -> Self {
+    pub(super) fn new(table: LineTable<'m>, question: Question, chain: Chain<'d>) -> Self {
         Self { table, question, spilled: Spilled { chain, records: 0, longest: 0 } }
     }
 
@@ -38,7 +38,9 @@ impl<'m, 'd> Partition<'m, 'd> {
     pub(super) fn add_all(&mut self, items: &[Item<'_>], mark: u64) -> Result<(), BulkError> {
         for items in items.chunks(PREFETCHED) {
             self.prefetch(items);
-            items.iter().try_for_each(|&item| self.add(item, mark))?;
+            for &item in items {
+                self.add(item, mark)?;
+            }
         }
         Ok(())
     }
@@ -57,7 +59,7 @@ impl<'m, 'd> Partition<'m, 'd> {
         Ok(())
     }
 
-    pub(super) fn table(&self) -> &Table<'m> {
+    pub(super) fn table(&self) -> &LineTable<'m> {
         &self.table
     }
 
@@ -76,8 +78,12 @@ impl<'m, 'd> Partition<'m, 'd> {
 
     #[inline(always)]
     fn prefetch(&self, items: &[Item<'_>]) {
-        items.iter().for_each(|&item| self.table.prefetch_slot(item));
-        items.iter().for_each(|&item| self.table.prefetch_entry(item));
+        for &item in items {
+            self.table.prefetch_slot(item);
+        }
+        for &item in items {
+            self.table.prefetch_entry(item);
+        }
     }
 
     #[inline(always)]

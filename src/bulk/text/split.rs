@@ -1,8 +1,8 @@
 //! Tallies one spilled partition on one thread, splitting it again until each part fits.
 
 use super::partition::{Outcome, Partition, Spilled};
-use super::table::{MAX_TABLE_BYTES, OVERHEAD, SMALLEST_OVERHEAD, Seed, Table};
-use super::{MOST_PARTITIONS, SMALLEST_TABLE_BYTES, Visit, pieces, record};
+use super::table::{LineTable, MAX_TABLE_BYTES, OVERHEAD, SMALLEST_OVERHEAD, Seed};
+use super::{MOST_PARTITIONS, SMALLEST_TABLE_BYTES, Visit, equal_parts, record};
 use crate::bulk::BulkError;
 use crate::bulk::question::Question;
 
@@ -46,8 +46,8 @@ fn split<'m, 'd>(
     let (count, seed) = (partitions_for(&spilled, memory.len()), Seed::default());
     let expected_len =
         (spilled.records / count as u64).min(largest_len(&spilled, memory.len() / count));
-    let tables =
-        pieces(memory, count).map(|piece| Table::new(piece, seed.clone(), expected_len as usize));
+    let tables = equal_parts(memory, count)
+        .map(|part| LineTable::new(part, seed.clone(), expected_len as usize));
     let partitions = tables.zip(spilled.chain.split(count));
     let mut partitions =
         Vec::from_iter(partitions.map(|(table, chain)| Partition::new(table, question, chain)));
@@ -89,14 +89,18 @@ fn add_records(
             && let Some((tally, line)) = record::take(&mut bytes)
         {
             let item = seed.item(line);
-            let place = item.partition(partitions.len());
-            partitions[place].table().prefetch_slot(item);
-            batch.push((place, item, tally));
+            let partition = item.partition(partitions.len());
+            partitions[partition].table().prefetch_slot(item);
+            batch.push((partition, item, tally));
         }
         if batch.is_empty() {
             return Ok(bytes.len());
         }
-        batch.iter().for_each(|&(place, item, _)| partitions[place].table().prefetch_entry(item));
-        batch.drain(..).try_for_each(|(place, item, tally)| partitions[place].add(item, tally))?;
+        for &(partition, item, _) in &batch {
+            partitions[partition].table().prefetch_entry(item);
+        }
+        for (partition, item, tally) in batch.drain(..) {
+            partitions[partition].add(item, tally)?;
+        }
     }
 }

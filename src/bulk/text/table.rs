@@ -1,4 +1,4 @@
-//! A hash table of lines and tallies that lives in a fixed piece of memory.
+//! A hash table of lines and tallies that lives in a fixed slice of memory.
 //!
 //! Entries grow from the front: a tally, a length and the line. Slots grow from the back: part of
 //! a hash, and where its entry is. What lies between is never touched, so it costs nothing.
@@ -73,7 +73,8 @@ impl Item<'_> {
 /// An empty slot, where a search ended.
 pub(super) struct Vacancy(usize);
 
-pub(in crate::bulk) struct Table<'m> {
+/// The distinct lines of one partition, each with its tally.
+pub(in crate::bulk) struct LineTable<'m> {
     memory: &'m mut [u8],
     seed: Seed,
     entries_end: usize,
@@ -81,7 +82,7 @@ pub(in crate::bulk) struct Table<'m> {
     len: usize,
 }
 
-impl<'m> Table<'m> {
+impl<'m> LineTable<'m> {
     /// `memory` may hold anything, and must be over [`SMALLEST_OVERHEAD`] bytes.
     pub(super) fn new(memory: &'m mut [u8], seed: Seed, expected_len: usize) -> Self {
         let usable = memory.len().min(MAX_TABLE_BYTES) / SLOT_BYTES;
@@ -111,7 +112,11 @@ impl<'m> Table<'m> {
 
     #[inline(always)]
     pub(super) fn prefetch_slot(&self, item: Item<'_>) {
-        prefetch(Cache::L1, self.memory, self.slots_start + item.slot(self.slot_count()) * SLOT_BYTES);
+        prefetch(
+            Cache::L1,
+            self.memory,
+            self.slots_start + item.slot(self.slot_count()) * SLOT_BYTES,
+        );
     }
 
     #[inline(always)]

@@ -26,7 +26,9 @@ fn has(operand: Operand<'_>, offset: u16) -> bool {
 
 fn on_every_cpu(check: impl Fn(Cpu, &mut Rng)) {
     for cpu in Cpu::available() {
-        for seed in 0..200 { check(cpu, &mut Rng::with_seed(seed)); }
+        for seed in 0..200 {
+            check(cpu, &mut Rng::with_seed(seed));
+        }
     }
 }
 
