@@ -27,8 +27,8 @@ def chart(bars):
     yield f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 30}" width="{WIDTH}" font-family="sans-serif" font-size="13">'
     yield '<rect width="100%" height="100%" fill="#fff"/>'
     yield '<text x="16" y="26" font-size="15" font-weight="bold">Speed as a multiple of CRoaring\'s, on one thread</text>'
-    for place, (name, speed) in enumerate(bars):
-        y, length = TOP + ROW * place, speed * scale
+    for row, (name, speed) in enumerate(bars):
+        y, length = TOP + ROW * row, speed * scale
         yield f'<text x="{LABELS - 10}" y="{y + 14}" text-anchor="end">{escape(name)}</text>'
         yield f'<rect x="{LABELS}" y="{y}" width="{length:.1f}" height="19" fill="#3b7dc4"/>'
         yield f'<text x="{LABELS + length + 6:.1f}" y="{y + 14}">{speed:.1f}x</text>'
