@@ -6,20 +6,29 @@ use super::collect::Collector;
 use super::column::RawColumn;
 use super::finish::Earlier;
 use super::location::LineMap;
-use super::{IngestError, Problem, Summary, float_ids, pairs};
+use super::{IngestError, LastRow, Problem, Summary, pairs, respelled_ids, totals};
 use crate::index::write::stage::{Staged, threads_for_cells};
 use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::text::fold;
-use crate::{IdMatching, IndexError, Kind, TagIndex};
+use crate::{IndexError, Kind, TagIndex};
 
 impl Collector<'_> {
     /// Makes a new index of all the rows.
-    pub(super) fn build(self) -> Result<(TagIndex, Summary), IngestError> {
+    pub(super) fn build(mut self) -> Result<(TagIndex, Summary), IngestError> {
         let options = self.options;
+        if let Some(schema) = &options.schema {
+            self.complete_schema(schema);
+        }
         self.finish(|mut batch, summary| {
+            let mut stored = options.clone().remembering(&summary.columns);
+            stored.id = stored.id.or(batch.id_name.clone());
+            batch.input_options = Some(stored.to_record());
+            batch.has_fixed_schema = options.schema.is_some();
             batch.time_zone.clone_from(&options.time_zone);
-            batch.input_options = Some(options.clone().remembering(&summary.columns).to_record());
+            if let Some(schema) = &options.schema {
+                batch.time_zone = schema.time_zone.clone().or(batch.time_zone);
+            }
             Ok(TagIndex::from_staged(batch)?)
         })
     }
@@ -49,7 +58,8 @@ impl Collector<'_> {
         let mut columns = Vec::new();
         for (column, own) in finished {
             let mut column = column?;
-            column.is_declared = self.given.kind_of(&column.name).is_some();
+            let is_first = self.options.schema.is_some() && self.held.index.is_none();
+            column.is_declared = is_first || self.given.kind_of(&column.name).is_some();
             columns.push(column);
             summary.columns.extend(own.columns);
             summary.warnings.extend(own.warnings);
@@ -69,10 +79,17 @@ impl Collector<'_> {
 
     /// The checks that need all rows, but no column's kind.
     fn check_rows(&mut self) -> Result<(), IngestError> {
-        if let Some(column) = &self.id_name
-            && self.profiles.matching != IdMatching::Exact
-        {
-            float_ids::restore(&mut self.profiles, self.held.index.as_ref(), column, &self.lines)?;
+        if let Some(column) = &self.id_name {
+            let index = self.held.index.as_ref();
+            respelled_ids::restore(&mut self.profiles, index, column, &self.lines)?;
+        }
+        if self.options.last_row != Some(LastRow::Keep) {
+            totals::check_among_rows(
+                &self.profiles,
+                &self.columns,
+                &self.source_starts,
+                &self.lines,
+            )?;
         }
         for column in &mut self.columns {
             column.check_commas(&self.profiles, &self.lines)?;

@@ -15,7 +15,7 @@ use super::{IngestError, LastRow, Location, MAX_COLUMNS, Options, Problem, Warni
 use crate::index::write::stage::{Profiles, threads_for_cells};
 use crate::sys::threads;
 use crate::value::text::fold;
-use crate::{IndexError, TagIndex};
+use crate::{AttributeSchema, IndexError, Schema, TagIndex};
 
 /// Tasks for each thread, so that the threads finish at about the same time.
 const TASKS_EACH: usize = 3;
@@ -38,6 +38,10 @@ pub(super) struct Collector<'a> {
     pub(super) profiles: Profiles,
     pub(super) lines: LineMap,
     source: CurrentSource,
+    /// The `name=value` folders of the source that is being read.
+    pub(super) partitions: Vec<(String, Option<String>)>,
+    /// Each source's first record.
+    pub(super) source_starts: Vec<u32>,
     pub(super) warnings: Vec<Warning>,
 }
 
@@ -61,7 +65,7 @@ pub(super) struct Layout {
 
 impl Layout {
     /// The columns that take cells, in their own order, each with its place in the row.
-    fn pick<'c>(&self, columns: &'c mut [RawColumn]) -> Vec<(usize, &'c mut RawColumn)> {
+    pub(super) fn pick<'c>(&self, columns: &'c mut [RawColumn]) -> Vec<(usize, &'c mut RawColumn)> {
         let mut wanted = self.columns.clone();
         wanted.sort_unstable_by_key(|&(_, slot)| slot);
         let (mut rest, mut next) = (columns.iter_mut(), 0);
@@ -95,6 +99,8 @@ impl<'a> Collector<'a> {
             ),
             lines: LineMap::default(),
             source: CurrentSource::default(),
+            source_starts: Vec::new(),
+            partitions: Vec::new(),
             warnings: Vec::new(),
         })
     }
@@ -114,12 +120,18 @@ impl<'a> Collector<'a> {
     pub(super) fn begin_source(&mut self, name: &str) {
         self.lines.begin_source(name);
         let first_record = self.profiles.records();
+        self.source_starts.push(first_record);
         self.source =
             CurrentSource { name: name.to_owned(), first_record, ..CurrentSource::default() };
     }
 
+    /// The column that every row needs, unless the rows are numbered.
+    pub(super) fn id_column(&self) -> Option<&String> {
+        self.options.id.as_ref().or(self.id_name.as_ref())
+    }
+
     pub(super) fn require_id(&self, layout: &Layout, headers: &[String]) -> Result<(), Problem> {
-        match &self.options.id {
+        match self.id_column() {
             Some(id) if layout.id.is_none() => Err(unknown_column(id, headers)),
             _ => Ok(()),
         }
@@ -128,31 +140,48 @@ impl<'a> Collector<'a> {
     /// Where the cells of rows with these headers go. A source may have several layouts.
     pub(super) fn layout(&mut self, headers: &[String]) -> Result<Layout, Problem> {
         let names = self.names.resolve(headers, &mut self.warnings)?;
-        let (mut layout, id) = (Layout::default(), self.roles.id_among(&names));
+        let (mut layout, id) = (Layout::default(), self.find_id(&names)?);
         for (position, (name, header)) in names.iter().zip(headers).enumerate() {
-            let key = fold(name).into_owned();
             if Some(position) == id {
                 let (name, options) = (name.clone(), self.options_of(name));
                 self.id_name.get_or_insert_with(|| name.clone());
-                self.slots.entry(key).or_default();
-                layout.id = Some(IdColumn { position, name, options, is_typed: false });
+                self.slots.entry(fold(&name).into()).or_default();
+                let trusts_quotes = self.options.schema.is_some();
+                layout.id =
+                    Some(IdColumn { position, name, options, is_typed: false, trusts_quotes });
                 continue;
             }
-            if !self.slots.contains_key(&key) {
-                let slot = self.add_column(name, header);
-                self.slots.insert(key.clone(), slot);
-            }
-            layout.columns.extend(self.slots[&key].map(|slot| (position, slot)));
+            layout.columns.extend(self.slot(name, header)?.map(|slot| (position, slot)));
         }
         if self.slots.len() > MAX_COLUMNS { Err(Problem::TooManyColumns) } else { Ok(layout) }
     }
 
-    /// Returns its position in `columns`, if it is indexed.
-    fn add_column(&mut self, name: &str, header: &str) -> Option<usize> {
+    fn find_id(&self, names: &[String]) -> Result<Option<usize>, Problem> {
+        let mut candidates = self.roles.ids_among(names);
+        candidates.retain(|&at| !self.held.has(&names[at]));
+        match candidates[..] {
+            [first, second, ..] if self.given.id.is_none() => {
+                Err(Problem::SeveralIds { columns: [first, second].map(|at| names[at].clone()) })
+            }
+            // Under a schema that numbers rows, the first source shows whether they have ids.
+            [id, ..] if self.id_name.is_none() && self.profiles.records() > 0 => {
+                Err(Problem::AgainstSchema { column: names[id].clone() })
+            }
+            _ => Ok(candidates.first().copied()),
+        }
+    }
+
+    /// The position in `columns` of the column of this name, if it is indexed.
+    fn slot(&mut self, name: &str, header: &str) -> Result<Option<usize>, Problem> {
+        let key = fold(name);
+        if let Some(&slot) = self.slots.get(&*key) {
+            return Ok(slot);
+        }
         self.met.push(name.to_owned());
-        match self.roles.of(name) {
+        let slot = match self.roles.of(name) {
             Role::Indexed(shape, kind) if !self.roles.excludes(header) => {
-                let options = self.options_of(name);
+                let fixed_scale = self.roles.fixed_scale(name)?;
+                let options = ColumnOptions { fixed_scale, ..self.options_of(name) };
                 self.columns.push(RawColumn::new(name.to_owned(), shape, kind, options));
                 Some(self.columns.len() - 1)
             }
@@ -160,6 +189,21 @@ impl<'a> Collector<'a> {
                 self.skipped.push(name.to_owned());
                 None
             }
+        };
+        self.slots.insert(key.into(), slot);
+        Ok(slot)
+    }
+
+    /// Gives a new index every attribute of the schema, in its order and spelling.
+    pub(super) fn complete_schema(&mut self, schema: &Schema) {
+        let keyed = self.columns.drain(..).map(|column| (fold(&column.name).into_owned(), column));
+        let mut met: HashMap<_, _> = keyed.collect();
+        for AttributeSchema { name, kind, scale, shape, .. } in &schema.attributes {
+            let options = ColumnOptions { fixed_scale: Some(*scale), ..ColumnOptions::default() };
+            let empty = || RawColumn::new(name.clone(), *shape, Some(*kind), options);
+            let mut column = met.remove(&*fold(name)).unwrap_or_else(empty);
+            column.name.clone_from(name);
+            self.columns.push(column);
         }
     }
 
@@ -184,7 +228,11 @@ impl<'a> Collector<'a> {
 
     /// Checks that every column that the given options name has been met.
     pub(super) fn check_names(&self) -> Result<(), Problem> {
-        let unknown = self.given.names().find(|name| !self.slots.contains_key(&*fold(name)));
+        let is_met = |name: &str| {
+            let key = fold(name);
+            self.slots.contains_key(&*key) || self.partitions.iter().any(|it| fold(&it.0) == key)
+        };
+        let unknown = self.given.names().find(|name| !is_met(name));
         let known = || Vec::from_iter(self.id_name.iter().chain(&self.met).cloned());
         unknown.map_or(Ok(()), |name| Err(unknown_column(name, &known())))
     }
@@ -198,7 +246,7 @@ impl<'a> Collector<'a> {
         let rows = &blocks[last];
         let last_row = rows.lines.len() - 1;
         let may_go = match self.options.last_row {
-            None => totals::is_labelled(cells_of(rows, last_row)),
+            None => totals::label(totals::first_filled(cells_of(rows, last_row))).is_some(),
             Some(choice) => choice == LastRow::Skip,
         };
         if !may_go {
@@ -274,10 +322,9 @@ impl<'a> Collector<'a> {
             let (cells, location) = (Vec::from_iter(cells_of(row, 0)), at(row.lines[0]));
             let is_sum = |position, total: &str| {
                 let &(_, slot) = layout.columns.iter().find(|(other, _)| *other == position)?;
-                Some(self.columns[slot].sums_to(total, self.source.first_record))
+                Some(self.columns[slot].sums_to(total, self.source.first_record..u32::MAX))
             };
-            let label = cells.iter().map(|cell| cell.trim()).find(|cell| !cell.is_empty());
-            let label = label.unwrap_or_default().to_owned();
+            let label = totals::first_filled(cells.iter().copied()).to_owned();
             match self.options.last_row.or_else(|| totals::judge(&cells, is_sum)) {
                 None => return Err(Problem::DoubtfulTotal { label }.at(location)),
                 Some(LastRow::Keep) => self.add_waiting().map_err(|it| it.in_source(&source))?,
@@ -289,6 +336,29 @@ impl<'a> Collector<'a> {
         }
         if let Some((line, count)) = self.source.without_id.take() {
             self.warnings.push(Warning::SkippedWithoutId { count, first: at(line) });
+        }
+        self.add_partitions().map_err(|fault| fault.in_source(&source))
+    }
+
+    /// Gives the source's rows the values that its folders name, unless it has such columns itself.
+    fn add_partitions(&mut self) -> Result<(), Fault> {
+        const BLOCK_ROWS: usize = 1 << 14;
+        let records = self.source.first_record..self.profiles.records();
+        // Of two folders with one name, the inner one counts.
+        for (name, value) in std::mem::take(&mut self.partitions).into_iter().rev() {
+            let Some(slot) = self.slot(&name, &name)? else { continue };
+            let column = &mut self.columns[slot];
+            if column.last_record.is_some_and(|last| last >= records.start) {
+                continue;
+            }
+            for first in records.clone().step_by(BLOCK_ROWS) {
+                let count = BLOCK_ROWS.min((records.end - first) as usize);
+                column.extend(
+                    &Rows::repeated(value.as_deref().unwrap_or_default(), count),
+                    0,
+                    first,
+                )?;
+            }
         }
         Ok(())
     }

@@ -1,13 +1,16 @@
 //! One column while it is read: its distinct texts, and a code for each cell.
 
+use std::ops::Range;
+
 use super::codes::Codes;
-use super::column_options::ColumnOptions;
+use super::column_options::{ColumnOptions, spells_null};
 use super::error::Fault;
 use super::items::{BadList, Separators, for_each_item, json_items};
 use super::location::LineMap;
+use super::records::Cell;
 use super::rows::Rows;
 use super::{IngestError, Problem, totals};
-use crate::index::write::stage::{Cells, Profiles};
+use crate::index::write::stage::{Cells, Draft, Profiles};
 use crate::value::Shape;
 use crate::value::texts::Texts;
 use crate::{Bitmap, Kind};
@@ -29,6 +32,20 @@ pub(super) struct RawColumn {
     /// The first record that was split at a comma, and its cell.
     first_with_comma: Option<(u32, String)>,
     has_other_separator: bool,
+    /// The last record that has a cell.
+    pub(super) last_record: Option<u32>,
+    /// What typed sources have said of it.
+    pub(super) source_type: SourceType,
+}
+
+/// What a column has from sources whose columns have types.
+#[derive(Default)]
+pub(super) struct SourceType {
+    /// The kind that holds all their values, which is then not inferred.
+    pub(super) kind: Option<Kind>,
+    pub(super) has_offsets: bool,
+    /// All the cells so far, for as long as they have one type that needs no reading.
+    pub(super) draft: Option<Draft>,
 }
 
 impl RawColumn {
@@ -50,6 +67,8 @@ impl RawColumn {
             first_array: None,
             first_with_comma: None,
             has_other_separator: false,
+            last_record: None,
+            source_type: SourceType::default(),
         }
     }
 
@@ -71,15 +90,22 @@ impl RawColumn {
         self.cells.records.iter().zip(texts).filter(|(_, it)| !self.options.is_missing(it.trim()))
     }
 
-    /// Whether `total` is the sum of the cells from record `first` on.
-    pub(super) fn sums_to(&self, total: &str, first: u32) -> bool {
+    /// Whether `total` is the sum of the cells of these records.
+    pub(super) fn sums_to(&self, total: &str, records: Range<u32>) -> bool {
         let mut counts = vec![0; self.texts.texts().len()];
-        self.cells.for_each(|record, code| counts[code as usize] += u64::from(record >= first));
+        self.cells
+            .for_each(|record, code| counts[code as usize] += u64::from(records.contains(&record)));
         totals::is_sum(total, self.texts.texts().iter().zip(counts.iter().copied()))
     }
 
     /// Adds the cells at `position` in `rows`, whose first row is record number `first`.
     pub(super) fn extend(&mut self, rows: &Rows, position: usize, first: u32) -> Result<(), Fault> {
+        #[cfg(feature = "parquet")]
+        self.print_draft();
+        self.last_record = (first + rows.lines.len() as u32).checked_sub(1);
+        if self.options.fixed_scale.is_some() && self.declared.is_some_and(Kind::is_text) {
+            self.mark_quoted(rows, position, first);
+        }
         if self.shape == Shape::One {
             self.cells.records.push_range(first..first + rows.lines.len() as u32);
             self.texts.of_column(rows, position, &mut self.cells.codes);
@@ -95,14 +121,33 @@ impl RawColumn {
         Ok(())
     }
 
+    /// Under a schema, a quoted `NULL` is text, as is one in an array.
+    fn mark_quoted(&mut self, rows: &Rows, position: usize, first: u32) {
+        for (span, record) in rows.spans(position).zip(u64::from(first)..) {
+            let text = span.of(&rows.text);
+            let is_text = match self.shape {
+                Shape::One => span.is_quoted(&rows.text) && spells_null(text.trim()),
+                _ => text.starts_with('[') && Cell::Array(text).needs_mark(),
+            };
+            if is_text {
+                self.typed.insert(record);
+            }
+        }
+    }
+
     /// Adds a record for each item, and leaves the item in `items` to be given its code.
-    fn push_list(&mut self, record: u32, cell: &str, items: &mut Texts) -> Result<(), BadList> {
+    pub(super) fn push_list(
+        &mut self,
+        record: u32,
+        cell: &str,
+        items: &mut Texts,
+    ) -> Result<(), BadList> {
         let before = items.len();
         if !self.options.names_null(cell.trim()) {
             let separator = self.options.list_separator.as_deref();
-            let Separators { has_comma, has_other } =
+            let Separators { has_comma, has_other, splits_brackets } =
                 for_each_item(cell, separator, |item| items.push(item))?;
-            self.has_other_separator |= has_other;
+            self.has_other_separator |= has_other || splits_brackets;
             if has_comma && self.first_with_comma.is_none() {
                 self.first_with_comma = Some((record, cell.to_owned()));
             }

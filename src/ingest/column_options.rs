@@ -13,6 +13,8 @@ pub(super) struct ColumnOptions {
     /// The zone of times without an offset.
     pub(super) time_zone: Option<TimeZone>,
     pub(super) last_wins: bool,
+    /// Under a schema: the places of a decimal, and otherwise 0.
+    pub(super) fixed_scale: Option<u8>,
     /// Whether earlier input listed items in another way than with commas.
     pub(super) doubts_commas: bool,
     /// Its header, if another column has that name in other letter case.

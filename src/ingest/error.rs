@@ -124,30 +124,8 @@ pub enum Problem {
         column: String,
     },
     /// The source is Parquet, and the feature `parquet` is off.
-    #[error(
-        "this is a Parquet file, and ewah was built without Parquet; get it with `cargo install ewah --features parquet`"
-    )]
+    #[error("this is a Parquet file, and ewah was built without its feature `parquet`")]
     NoParquet,
-    /// A Parquet file is damaged, or uses something that cannot be decoded.
-    #[error("this Parquet file is cut short, damaged or of an unsupported kind: {}", Quoted(cause))]
-    #[non_exhaustive]
-    BadParquet {
-        /// What the decoder says.
-        cause: String,
-    },
-    /// A Parquet value has no equivalent here, as with an interval or bytes that are not text.
-    #[error(
-        "{} in column {} is not text, a number or a date in range; convert the column, or --exclude it",
-        Quoted(value),
-        Quoted(column)
-    )]
-    #[non_exhaustive]
-    ParquetValue {
-        /// The column's name.
-        column: String,
-        /// The value as stored, with bytes in hexadecimal.
-        value: String,
-    },
     /// A record is over [`MAX_RECORD_BYTES`].
     #[error("this record is over the limit of {} MiB; check that the file has line ends", MAX_RECORD_BYTES >> 20)]
     RecordTooLong,
@@ -299,8 +277,8 @@ pub enum Problem {
     },
     /// A comma in a list may be a separator, or part of an item.
     #[error(
-        "the comma in {} in column {} may be part of an item, since the column also lists items in \
-        another way; give the one separator with --list-separator, or '' for none",
+        "the comma in {} in column {} may be part of an item, since it stands in brackets or the \
+        column also lists items in another way; give the one separator with --list-separator, or '' for none",
         Quoted(value),
         Quoted(column)
     )]
@@ -426,6 +404,104 @@ pub enum Problem {
         "an index keeps its rule for matching ids; for exact ids, build it again with that --type"
     )]
     IdMatchingIsFixed,
+    /// A row that is not the last holds the sums of those above it.
+    #[error(
+        "this row, {}, holds the sums of the rows above it; remove it, give joined files one by \
+        one, or keep it as a profile with --last-row keep",
+        Quoted(label)
+    )]
+    #[non_exhaustive]
+    TotalAmongRows {
+        /// Its label.
+        label: String,
+    },
+    /// Among ids that are numbers stands a word for a missing one.
+    #[error(
+        "the id {} in column {} looks like a missing number; leave such rows out with --null and \
+        --skip-missing-ids, or keep it with --type NAME=exact",
+        Quoted(id),
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    PlaceholderId {
+        /// The column's name.
+        column: String,
+        /// The word.
+        id: String,
+    },
+    /// A source has the id columns of several parts of a merged index.
+    #[error(
+        "both {} and {} have been the id column of this index; say which it is here with --id",
+        Quoted(&columns[0]),
+        Quoted(&columns[1])
+    )]
+    #[non_exhaustive]
+    SeveralIds {
+        /// The first two.
+        columns: [String; 2],
+    },
+    /// A source has a column that the schema lacks.
+    #[error(
+        "the schema has no column {}; add it there, or leave it out with --exclude{}",
+        Quoted(column),
+        DidYouMean(nearest)
+    )]
+    #[non_exhaustive]
+    NotInSchema {
+        /// The column's name.
+        column: String,
+        /// The names that it may be a typo for, nearest first.
+        nearest: Vec<String>,
+    },
+    /// A cell is not of the kind or the scale that the schema gives its column.
+    #[error(
+        "{} in column {} is not of kind {kind}{}, as the schema has it; correct it, mark it missing \
+        with --null, {}or build with another schema",
+        Quoted(value),
+        Quoted(column),
+        if *kind == Kind::Decimal { format!(" with {}", Count((*scale).into(), "place")) } else { String::new() },
+        if matches!(kind, Kind::Date | Kind::Time) { "give its --date-format, " } else { "" }
+    )]
+    #[non_exhaustive]
+    OutsideSchema {
+        /// The column's name.
+        column: String,
+        /// Its kind.
+        kind: Kind,
+        /// A decimal's places.
+        scale: u8,
+        /// The cell.
+        value: String,
+    },
+    /// The options give a column another role or kind than the schema does.
+    #[error(
+        "the options and the schema disagree about {}; leave out its --id, --type, --list or --tags",
+        Quoted(column)
+    )]
+    #[non_exhaustive]
+    AgainstSchema {
+        /// The column's name.
+        column: String,
+    },
+    /// A value of a typed source does not fit its column.
+    #[error("column {}: {problem}", Quoted(column))]
+    #[non_exhaustive]
+    Cell {
+        /// The column's name.
+        column: String,
+        /// What is wrong.
+        problem: crate::batch::CellProblem,
+    },
+    /// The schema is not valid.
+    #[error(transparent)]
+    Schema(#[from] crate::batch::SchemaError),
+    /// An update is given a schema other than that of the index.
+    #[error("an update cannot change the schema; leave out --schema, or build the index again")]
+    OtherSchema,
+    /// A Parquet file is damaged, or has a value that no kind holds.
+    #[cfg(feature = "parquet")]
+    #[error(transparent)]
+    Columnar(#[from] crate::arrow::ColumnarError),
     /// Two rows give one profile different values for a one-valued attribute.
     #[error("id {} has {} in column {}, but {} at {earlier}; keep both with --list or --tags, or the later with --last-wins",
         Quoted(&id.to_string()), Quoted(&values[1].to_string()), Quoted(column), Quoted(&values[0].to_string()))]

@@ -1,6 +1,6 @@
 //! Settles a column's kind once all of it is read, and says what stands in the way.
 
-use super::column::{RawColumn, first_record};
+use super::column::{RawColumn, SourceType, first_record};
 use super::convention::{Convention, Unsettled};
 use super::infer::{Distinct, Refusal, text_values};
 use super::location::LineMap;
@@ -26,6 +26,17 @@ impl RawColumn {
         summary: &mut Summary,
     ) -> Result<Column, IngestError> {
         let Self { name, shape, declared, options, texts, mut cells, has_semicolons, .. } = self;
+        let SourceType { kind: source_kind, has_offsets, draft } = self.source_type;
+        if let Some(draft) = draft {
+            let column = Column { name, ..draft.finish() };
+            let kind = source_kind.expect("a draft has a kind");
+            summary.columns.push(ColumnSummary::new(&column.name, kind, shape, None, options));
+            return Ok(column);
+        }
+        let earlier = Earlier { kind: earlier.kind.or(source_kind), ..earlier };
+        // Floats are what they are: infinite, or rounded already.
+        let are_floats = source_kind == Some(Kind::Float) && earlier.kind == source_kind;
+        let declared = declared.or(source_kind.filter(|_| are_floats));
         let mut texts = texts.into_texts();
         let are_typed = &typed::separate(&self.typed, &mut texts, &mut cells);
         // Among text, `007` and `yes` stay text.
@@ -73,7 +84,7 @@ impl RawColumn {
             }
         };
         summary.columns.push(ColumnSummary::new(&name, kind, shape, convention, options));
-        let has_offsets = offset.is_some() && kind == Kind::Time;
+        let has_offsets = (has_offsets || offset.is_some()) && kind == Kind::Time;
         Ok(Column { name, shape, has_offsets, is_declared: false, values, cells })
     }
 }
@@ -100,6 +111,16 @@ impl Found<'_> {
 
     fn explain(&self, refusal: Refusal) -> IngestError {
         match refusal {
+            Refusal::WrongKind(kind, code)
+                if let Some(scale) = self.distinct.options.fixed_scale =>
+            {
+                self.refuse(code, |column, value| Problem::OutsideSchema {
+                    column,
+                    kind,
+                    scale,
+                    value,
+                })
+            }
             Refusal::WrongKind(kind, code) => {
                 self.refuse(code, |column, value| Problem::WrongKind { column, kind, value })
             }

@@ -24,6 +24,10 @@ impl Held {
         self.attributes.values().filter(|attribute| !attribute.name().is_empty())
     }
 
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.attributes.contains_key(&*fold(name))
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.attributes().map(Attribute::name)
     }

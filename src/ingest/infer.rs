@@ -5,6 +5,7 @@ use super::convention::{Convention, Unsettled};
 use super::epochs::Epoch;
 use super::scalar::{self, Family, is_placeholder, letter_flag, read_as};
 use crate::index::write::stage::{Numbers, Values};
+use crate::value::domain::Domain;
 use crate::value::texts::Texts;
 use crate::value::{Shape, parse_flag};
 use crate::{Decimal, Kind, TimeZone, Value};
@@ -92,7 +93,9 @@ impl Distinct<'_> {
         let family = Family::of(kind);
         let shown = self.settle(family)?;
         let convention = shown.unwrap_or(self.conventions(family)[0]);
+        let fixed = self.options.fixed_scale.and_then(|scale| Domain::new(kind, scale));
         let mut numbers = Numbers::new(kind).expect("the kind is not text");
+        numbers.domain = fixed.unwrap_or(numbers.domain);
         // The first number among dates shows how all of them count.
         let mut epoch = None;
         let mut counted = |text: &str| {
@@ -115,7 +118,13 @@ impl Distinct<'_> {
                 (Value::Date(date), _) => self.options.zone().start_of(date).into(),
                 (value, _) => value,
             });
-            if !value.is_some_and(|value| numbers.push(&value)) || numbers.kind() != kind {
+            let fits = value.is_some_and(|value| match fixed {
+                Some(domain) => {
+                    domain.key(&value).map(|key| numbers.keys.push(Some(key))).is_some()
+                }
+                None => numbers.push(&value) && numbers.kind() == kind,
+            });
+            if !fits {
                 return Err(Refusal::WrongKind(kind, code));
             }
         }
@@ -146,7 +155,8 @@ impl Distinct<'_> {
         let mut missing = Vec::new();
         for (text, code) in self.texts.iter().zip(0..) {
             let text = if exact { text } else { text.trim() };
-            if self.options.names_null(text) || spells_null(text) && !self.is_typed(code) {
+            let is_value = self.is_typed(code) && (self.shape == Shape::One || !text.is_empty());
+            if self.options.names_null(text) || spells_null(text) && !is_value {
                 missing.push(code);
             }
         }

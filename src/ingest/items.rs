@@ -12,6 +12,8 @@ pub(super) struct BadList;
 pub(super) struct Separators {
     pub(super) has_comma: bool,
     pub(super) has_other: bool,
+    /// Whether a comma stood in brackets, as in `Editor (Vim, Emacs)`.
+    pub(super) splits_brackets: bool,
 }
 
 /// Calls `visit` with each item of `cell` that is not blank.
@@ -29,8 +31,15 @@ pub(super) fn for_each_item(
     let array = match (json_items(cell), separator) {
         (Some(items), _) => items,
         (None, Some(separator)) => {
-            split_at_given(cell, separator, visit);
-            return Ok(Separators::default());
+            let is_arrays_own =
+                separator == "," || !separator.is_empty() && !cell.contains(separator);
+            match within_brackets(cell).filter(|_| is_arrays_own).map(array_items) {
+                Some(Ok(items)) => items,
+                _ => {
+                    split_at_given(cell, separator, visit);
+                    return Ok(Separators::default());
+                }
+            }
         }
         (None, None) => match within_brackets(cell) {
             Some(inner) => array_items(inner)?,
@@ -90,7 +99,12 @@ fn split_at_usual(cell: &str, mut visit: impl FnMut(&str)) -> Separators {
             rest = after.trim_start();
         } else {
             let end = date_with_comma(rest).or_else(|| rest.find(USUAL)).unwrap_or(rest.len());
-            visit(rest[..end].trim());
+            let item = rest[..end].trim();
+            found.splits_brackets |= rest[end..].starts_with(',')
+                && item.contains('(')
+                && !item.contains(')')
+                && rest[end..].bytes().take(256).any(|byte| byte == b')');
+            visit(item);
             rest = &rest[end..];
         }
         match rest.as_bytes().first() {

@@ -4,7 +4,7 @@ use super::Options;
 use super::column_options::ColumnOptions;
 use crate::index::MergeOptions;
 use crate::value::text::fold;
-use crate::{FileError, TagIndex, TimeZone};
+use crate::{FileError, TagIndex};
 
 impl MergeOptions {
     /// The options that `parts` were built with: the last value wins if it did in all of them.
@@ -33,6 +33,7 @@ fn join(parts: &[(&TagIndex, Options)]) -> Result<Option<Options>, FileError> {
     let Some((_, first)) = parts.first() else { return Ok(None) };
     let all = || parts.iter().map(|(_, options)| options);
     let mut joined = first.clone();
+    joined.own.clear();
     for part in all().skip(1) {
         joined.keep_shared(part);
     }
@@ -40,7 +41,7 @@ fn join(parts: &[(&TagIndex, Options)]) -> Result<Option<Options>, FileError> {
         joined.add_roles(part);
         for attribute in index.attributes()? {
             let key = fold(attribute.name()).into_owned();
-            let own = joined.own_part_of(part.of_column(&key), parts);
+            let own = joined.own_part_of(part.of_column(&key));
             if own != ColumnOptions::default() {
                 joined.own.entry(key).or_insert(own);
             }
@@ -102,19 +103,14 @@ impl Options {
         self.unpaired |= other.unpaired;
     }
 
-    /// What is left of a column's options without those that all `parts` share.
-    fn own_part_of(&self, mut own: ColumnOptions, parts: &[(&TagIndex, Self)]) -> ColumnOptions {
+    /// What is left of a column's options without those that all parts share.
+    fn own_part_of(&self, mut own: ColumnOptions) -> ColumnOptions {
         own.nulls.retain(|null| !self.nulls.contains(null));
         own.list_separator.take_if(|_| self.list_separator.is_some());
         own.date_format.take_if(|_| self.date_format.is_some());
         own.decimal_comma.take_if(|_| self.decimal_comma.is_some());
         own.last_wins &= !self.last_wins;
-        if self.time_zone.is_some() {
-            own.time_zone = None;
-        } else if parts.iter().any(|(index, _)| index.time_zone().is_some()) {
-            // The result takes a zone from another part, and this column was read without.
-            own.time_zone.get_or_insert(TimeZone::UTC);
-        }
+        own.time_zone.take_if(|_| self.time_zone.is_some());
         own
     }
 }

@@ -18,6 +18,8 @@
 //! gives the rules.
 
 mod assemble;
+#[cfg(feature = "parquet")]
+mod batches;
 mod codes;
 mod collect;
 mod column;
@@ -31,7 +33,6 @@ mod epochs;
 mod error;
 mod finish;
 mod flags;
-mod float_ids;
 mod header;
 mod held;
 pub(crate) mod id_list;
@@ -45,11 +46,10 @@ mod notation;
 mod numerals;
 mod options;
 mod pairs;
-#[cfg(feature = "parquet")]
-mod parquet;
 mod reader;
 mod records;
 mod remarks;
+mod respelled_ids;
 mod roles;
 mod row_numbers;
 mod rows;
@@ -62,6 +62,8 @@ mod table_problem;
 mod task;
 mod totals;
 mod typed;
+#[cfg(feature = "parquet")]
+mod typed_column;
 mod update;
 mod workbook;
 

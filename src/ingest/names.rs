@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::held::Held;
 use super::{Options, Problem, Warning, header};
+use crate::TagIndex;
 use crate::value::text::fold;
 
 #[derive(Default)]
@@ -22,6 +23,9 @@ pub(super) struct Names {
 impl Names {
     pub(super) fn new(options: &Options, held: &Held) -> Self {
         let mut names = Self { mentioned: options.names().cloned().collect(), ..Self::default() };
+        if let Some(id) = held.index.as_ref().and_then(TagIndex::id_name) {
+            names.learn(id, id);
+        }
         for name in held.names() {
             let header = options.own.get(&*fold(name)).and_then(|own| own.header.as_deref());
             names.learn(header.unwrap_or(name), name);
@@ -65,6 +69,8 @@ impl Names {
                 }
                 (Some(_), _) => continue,
                 (None, None) => names[at] = header.to_owned(),
+                // That column was renamed to keep it apart from a spelling such as this one.
+                (None, Some([only])) if fold(only) != key => names[at] = header.to_owned(),
                 (None, Some([only])) => {
                     names[at].clone_from(only);
                     guessed.insert(key.clone());

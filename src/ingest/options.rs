@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 
 use super::column_options::ColumnOptions;
 use super::convention::Convention;
-use super::{DateFormat, Delimiter, Encoding, LastRow, Quoting};
+use super::{DateFormat, Delimiter, Encoding, LastRow, Problem, Quoting};
 use crate::value::text::fold;
-use crate::{IdMatching, Kind, TimeZone};
+use crate::{IdMatching, Kind, Schema, TimeZone};
 
 /// How to read the input. Each method is the command's flag of the same name.
 ///
@@ -48,6 +48,7 @@ pub struct Options {
     pub(super) row_numbers: bool,
     pub(super) skip_missing_ids: bool,
     pub(super) unpaired: bool,
+    pub(super) schema: Option<Schema>,
     /// What each column, by folded name, showed in an earlier build.
     pub(super) settled: BTreeMap<String, Convention>,
     /// What else holds for single columns, by folded name, from earlier input.
@@ -60,6 +61,14 @@ impl Options {
     /// UTF-8 CSV with a header, rows numbered from 1, and every kind inferred.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Builds with exactly this schema. Nothing is inferred or widened, then or in later edits. A
+    /// column that it lacks is an error unless it is [excluded](Self::exclude), and in a column of
+    /// text a quoted cell is never missing.
+    pub fn schema(mut self, schema: Schema) -> Self {
+        self.schema = Some(schema);
+        self
     }
 
     /// Takes ids from this column. Rows that repeat an id merge.
@@ -239,7 +248,8 @@ impl Options {
     }
 
     pub(super) fn names_column(&self, name: &str) -> bool {
-        self.names().any(|other| fold(other) == fold(name))
+        let attributes = self.schema.iter().flat_map(|schema| &schema.attributes);
+        self.names().chain(attributes.map(|it| &it.name)).any(|other| fold(other) == fold(name))
     }
 
     pub(super) fn lacks_header(&self) -> bool {
@@ -254,8 +264,17 @@ impl Options {
     pub(super) fn id_matching(&self) -> IdMatching {
         match self.id.as_ref().and_then(|id| self.kind_of(id)) {
             Some(Kind::Exact) => IdMatching::Exact,
-            _ => IdMatching::Usual,
+            _ => self.schema.as_ref().map_or(IdMatching::Usual, |schema| schema.id.matching),
         }
+    }
+
+    /// These options, with the id and the zone of their schema where they name none.
+    pub(super) fn completed(&self) -> Result<Self, Problem> {
+        let Some(schema) = &self.schema else { return Ok(self.clone()) };
+        schema.check()?;
+        let id = self.id.clone().or((!schema.id.numbered).then(|| schema.id.name.clone()));
+        let time_zone = self.time_zone.clone().or(schema.time_zone.clone());
+        Ok(Self { id, time_zone, ..self.clone() })
     }
 
     /// How to read this column. What is said of all columns comes before what it has of its own.

@@ -83,8 +83,9 @@ impl<'a> Reader<'a> {
         self,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        let (options, held) = (self.options, Held::default());
-        self.collect(options, &held, sources)?.build()
+        let Self { options: given, report, progress } = self;
+        let (options, held) = (given.completed()?, Held::default());
+        Reader { options: &options, report, progress }.collect(given, &held, sources)?.build()
     }
 
     /// A new snapshot of `index`, with the profiles of `sources` added or changed.
@@ -170,11 +171,12 @@ impl<'a> Reader<'a> {
         'a: 'c,
     {
         let mut collector = Collector::new(self.options, given, held)?;
-        let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
+        let sources = expand(sources.into_iter().map(Into::into))?;
         let last = sources.len().checked_sub(1).ok_or(Problem::Empty)?;
         self.progress.total_bytes = total_size(&sources)?;
         for (place, source) in sources.into_iter().enumerate() {
             let name = source.name.clone();
+            collector.partitions = source.partitions();
             self.read_source(source, place == last, &mut collector)
                 .map_err(|fault| fault.in_source(&name))?;
             collector.end_source()?;
@@ -210,10 +212,15 @@ impl<'a> Reader<'a> {
             }
             #[cfg(feature = "parquet")]
             Content::Parquet(file) => {
-                let read = |records: &mut Records| super::parquet::read(file, records);
-                self.read_records(&name, read, &consumed, is_last, collector)
+                collector.read_parquet(&name, file, |rows| self.advance(rows, &consumed))?;
+                if is_last { Ok(collector.check_names()?) } else { Ok(()) }
             }
         }
+    }
+
+    fn advance(&mut self, rows: u64, consumed: &AtomicU64) {
+        (self.progress.rows, self.progress.bytes) = (rows, consumed.load(Ordering::Relaxed));
+        (self.report)(self.progress);
     }
 
     fn read_records(
@@ -224,10 +231,7 @@ impl<'a> Reader<'a> {
         is_last: bool,
         collector: &mut Collector,
     ) -> Result<(), Fault> {
-        let mut report_rows = |rows| {
-            (self.progress.rows, self.progress.bytes) = (rows, consumed.load(Ordering::Relaxed));
-            (self.report)(self.progress);
-        };
+        let mut report_rows = |rows| self.advance(rows, consumed);
         let mut records = Records::new(name, collector, &mut report_rows)?;
         read(&mut records)?;
         records.finish()?;
@@ -269,9 +273,7 @@ impl<'a> Reader<'a> {
         while has_rows {
             collector.add_blocks(&layout, &blocks)?;
             has_rows = csv.read_many(&mut blocks)?;
-            (self.progress.rows, self.progress.bytes) =
-                (collector.rows(), consumed.load(Ordering::Relaxed));
-            (self.report)(self.progress);
+            self.advance(collector.rows(), consumed);
         }
         if let Some((line, count)) = csv.empty_rows() {
             let first = Location { source: name, line: Some(line) };
@@ -285,6 +287,16 @@ impl fmt::Debug for Reader<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reader").field("options", self.options).finish_non_exhaustive()
     }
+}
+
+/// The sources, with the data files of each folder in its place.
+fn expand<'s>(sources: impl Iterator<Item = Source<'s>>) -> Result<Vec<Source<'s>>, IngestError> {
+    let mut files = Vec::new();
+    for source in sources {
+        let name = source.name.clone();
+        files.extend(source.expand().map_err(|error| Fault::from(error).in_source(&name))?);
+    }
+    Ok(files)
 }
 
 /// Also finds a file that is not there before any is read.

@@ -41,16 +41,21 @@ pub(super) enum Cell<'a> {
     Array(&'a str),
 }
 
-impl Cell<'_> {
+impl<'a> Cell<'a> {
     pub(super) const MISSING: Self = Self::Text("");
 
+    pub(super) fn text(self) -> &'a str {
+        let (Self::Text(text) | Self::String(text) | Self::Typed(text) | Self::Array(text)) = self;
+        text
+    }
+
     /// Whether the rules for CSV could misread it.
-    fn needs_mark(self) -> bool {
+    pub(super) fn needs_mark(self) -> bool {
         match self {
             Self::Text(_) => false,
             Self::String(text) => spells_null(text.trim()) || is_placeholder(text.trim()),
             Self::Typed(text) => text.contains(['.', '-', 'e', 'E']),
-            Self::Array(text) => text.contains("\"NULL\"") || text.contains("\\N"),
+            Self::Array(text) => ["NULL", "\\N", "0000-00-00"].iter().any(|it| text.contains(it)),
         }
     }
 }
@@ -142,6 +147,11 @@ impl<'a, 'o> Records<'a, 'o> {
         self.fields[key.0 as usize].is_wanted
     }
 
+    /// Whether the options name `text` as missing under `key`.
+    pub(super) fn is_null(&self, key: Key, text: &str) -> bool {
+        self.collector.options.of_column(&self.fields[key.0 as usize].name).names_null(text)
+    }
+
     /// Adds the record on `line`, whose fields `fill` pushes.
     pub(super) fn add(
         &mut self,
@@ -184,7 +194,7 @@ impl<'a, 'o> Records<'a, 'o> {
     /// False if the record in progress is to be left out for want of an id.
     fn has_id(&mut self, line: u64) -> Result<bool, Fault> {
         let options = self.collector.options;
-        let (Some(name), Some((keys, layout))) = (&options.id, &self.current) else {
+        let (Some(_), Some((keys, layout))) = (self.collector.id_column(), &self.current) else {
             return Ok(true);
         };
         match &layout.id {
@@ -212,7 +222,8 @@ impl<'a, 'o> Records<'a, 'o> {
         }
         // An earlier record may have a fault of its own.
         self.pass_on()?;
-        Err(Problem::MissingId { column: name.clone() }.on_line(line))
+        let column = self.collector.id_column().cloned().unwrap_or_default();
+        Err(Problem::MissingId { column }.on_line(line))
     }
 
     fn check_id_was_met(&self) -> Result<(), Fault> {
@@ -221,8 +232,7 @@ impl<'a, 'o> Records<'a, 'o> {
     }
 
     pub(super) fn push(&mut self, key: Key, cell: Cell) -> Result<(), Problem> {
-        let (Cell::Text(value) | Cell::String(value) | Cell::Typed(value) | Cell::Array(value)) =
-            cell;
+        let value = cell.text();
         // Names count, since nesting can repeat a long one in many fields.
         self.record_bytes += self.fields[key.0 as usize].name.len() + value.len();
         if self.record_bytes > MAX_RECORD_BYTES {

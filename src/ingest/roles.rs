@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::{Options, Problem};
-use crate::Kind;
 use crate::value::Shape;
 use crate::value::text::{fold, nearest};
+use crate::{AttributeSchema, Kind, Schema};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -30,12 +30,14 @@ pub(super) struct Roles {
     /// By folded name.
     mentions: HashMap<String, Mentions>,
     takes_all: bool,
+    /// Under a schema: its attributes, by folded name.
+    schema: Option<HashMap<String, AttributeSchema>>,
 }
 
 impl Roles {
     pub(super) fn new(options: &Options) -> Result<Self, Problem> {
         let takes_all = options.columns.is_empty();
-        let mut roles = Self { mentions: HashMap::new(), takes_all };
+        let mut roles = Self { mentions: HashMap::new(), takes_all, schema: None };
         options.id.iter().for_each(|name| roles.mention(name).is_id = true);
         options.other_ids.iter().for_each(|name| roles.mention(name).is_other_id = true);
         options.lists.iter().for_each(|name| roles.mention(name).is_list = true);
@@ -44,7 +46,47 @@ impl Roles {
         options.excluded.iter().for_each(|name| roles.mention(name).is_excluded = true);
         options.kinds.iter().for_each(|(name, kind)| roles.mention(name).kind = Some(*kind));
         options.names().try_for_each(|name| roles.mentions_of(name).check(name))?;
+        if let Some(schema) = &options.schema {
+            roles.follow(schema, options)?;
+        }
         Ok(roles)
+    }
+
+    fn follow(&mut self, schema: &Schema, options: &Options) -> Result<(), Problem> {
+        self.mention(&schema.id.name).is_other_id = true;
+        let mut attributes = HashMap::new();
+        for attribute in &schema.attributes {
+            let mentions = self.mention(&attribute.name);
+            let (is_list, is_tags) =
+                (attribute.shape == Shape::List, attribute.shape == Shape::Tags);
+            if mentions.is_id
+                || mentions.is_list && !is_list
+                || mentions.is_tags && !is_tags
+                || mentions.kind.is_some_and(|kind| kind != attribute.kind)
+            {
+                return Err(Problem::AgainstSchema { column: attribute.name.clone() });
+            }
+            *mentions = Mentions { is_list, is_tags, kind: Some(attribute.kind), ..*mentions };
+            attributes.insert(fold(&attribute.name).into_owned(), attribute.clone());
+        }
+        if options.id_matching() != schema.id.matching {
+            return Err(Problem::AgainstSchema { column: schema.id.name.clone() });
+        }
+        self.schema = Some(attributes);
+        Ok(())
+    }
+
+    /// The scale that the schema gives a column, if there is a schema.
+    pub(super) fn fixed_scale(&self, name: &str) -> Result<Option<u8>, Problem> {
+        let Some(attributes) = &self.schema else { return Ok(None) };
+        match attributes.get(&*fold(name)) {
+            Some(attribute) => Ok(Some(attribute.scale)),
+            None => {
+                let mut names = Vec::from_iter(attributes.values().map(|it| &it.name));
+                names.sort_unstable();
+                Err(Problem::NotInSchema { column: name.to_owned(), nearest: nearest(name, names) })
+            }
+        }
     }
 
     pub(super) fn of(&self, name: &str) -> Role {
@@ -74,11 +116,22 @@ impl Roles {
             || !self.excludes(header) && self.mentions.iter().any(is_renamed)
     }
 
-    /// The position of the id among `names`.
-    pub(super) fn id_among(&self, names: &[String]) -> Option<usize> {
-        let position =
-            |is: fn(Mentions) -> bool| names.iter().position(|it| is(self.mentions_of(it)));
-        position(|it| it.is_id).or_else(|| position(|it| it.is_other_id))
+    /// Whether the fields of a struct of this name may be needed.
+    #[cfg(feature = "parquet")]
+    pub(super) fn uses_within(&self, name: &str) -> bool {
+        let start = format!("{}.", fold(name));
+        !self.excludes(name) && self.mentions.keys().any(|key| key.starts_with(&start))
+    }
+
+    /// The positions of the columns that can be the id among `names`, the likeliest first.
+    pub(super) fn ids_among(&self, names: &[String]) -> Vec<usize> {
+        let mut positions = Vec::from_iter(0..names.len());
+        positions.retain(|&at| {
+            let mentions = self.mentions_of(&names[at]);
+            mentions.is_id || mentions.is_other_id
+        });
+        positions.sort_by_key(|&at| !self.mentions_of(&names[at]).is_id);
+        positions
     }
 
     fn mention(&mut self, name: &str) -> &mut Mentions {

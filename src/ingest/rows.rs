@@ -19,6 +19,13 @@ impl Span {
         &text[self.start as usize..self.end as usize]
     }
 
+    /// Whether quotes stand around it in `text`.
+    #[inline]
+    pub(super) fn is_quoted(self, text: &str) -> bool {
+        let byte = |at: u32| text.as_bytes().get(at as usize);
+        self.start > 0 && byte(self.start - 1) == Some(&b'"') && byte(self.end) == Some(&b'"')
+    }
+
     /// The bytes as one integer, if they are at most 16 and `text` has that many from their start.
     /// The rest is filled with 0xff, which UTF-8 never holds, so distinct texts stay distinct.
     #[inline]
@@ -77,6 +84,12 @@ pub(super) struct Rows {
 }
 
 impl Rows {
+    /// `count` rows of the one cell `text`, which stand on no line of their own.
+    pub(super) fn repeated(text: &str, count: usize) -> Self {
+        let cells = vec![Span::new(0, text.len()); count];
+        Self { text: text.to_owned(), cells, lines: vec![1; count], width: 1 }
+    }
+
     /// Keeps the width.
     pub(super) fn clear(&mut self) {
         self.text.clear();

@@ -74,9 +74,11 @@ pub(super) fn read_as(
     let plain = || numerals::plain(text, convention == Convention::DecimalComma);
     match kind {
         Kind::Flag => flag(text).map(Value::Flag),
-        Kind::Int => decimal(&plain()?)?.units_at(0)?.try_into().ok().map(Value::Int),
-        Kind::Decimal => decimal(&plain()?).map(Value::Decimal),
-        Kind::Float => float(&plain()?).map(Value::Float),
+        Kind::Int => {
+            Decimal::parse_with_exponent(&plain()?)?.units_at(0)?.try_into().ok().map(Value::Int)
+        }
+        Kind::Decimal => Decimal::parse_with_exponent(&plain()?).map(Value::Decimal),
+        Kind::Float => infinity(text).or_else(|| float(&plain()?)).map(Value::Float),
         Kind::Date | Kind::Time => Family::Calendar.read(text, convention, options),
         Kind::Category | Kind::Exact => Some(text.into()),
     }
@@ -134,16 +136,14 @@ pub(super) fn is_address(text: &str) -> bool {
 
 fn number(text: &str) -> Option<Value> {
     (text.parse().ok().map(Value::Int))
-        .or_else(|| decimal(text).map(Value::Decimal))
+        .or_else(|| Decimal::parse_with_exponent(text).map(Value::Decimal))
         .or_else(|| float(text).map(Value::Float))
 }
 
-fn decimal(text: &str) -> Option<Decimal> {
-    let Some((mantissa, exponent)) = text.split_once(['e', 'E']) else { return text.parse().ok() };
-    let mantissa: Decimal = mantissa.parse().ok()?;
-    let scale = i32::from(mantissa.scale()) - i32::from(exponent.parse::<i16>().ok()?);
-    let factor = 10_i128.checked_pow(scale.min(0).unsigned_abs())?;
-    Decimal::new(mantissa.units().checked_mul(factor)?, scale.max(0).try_into().ok()?)
+/// Reads `inf` and `-Infinity`, in any letter case.
+fn infinity(text: &str) -> Option<f64> {
+    let is_word = !text.contains(|mark: char| mark.is_ascii_digit());
+    text.parse().ok().filter(|float: &f64| is_word && float.is_infinite())
 }
 
 /// Refuses what an `f64` would turn into infinity or, wrongly, zero.

@@ -145,6 +145,7 @@ impl ColumnOptions {
             last_wins: record.flag()?,
             doubts_commas: record.flag()?,
             header: read_list(record)?.pop(),
+            fixed_scale: None,
         })
     }
 }

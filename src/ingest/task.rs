@@ -46,6 +46,8 @@ pub(super) struct IdColumn {
     pub(super) options: ColumnOptions,
     /// Whether the source has a null of its own, so that `NULL` is an id like any other.
     pub(super) is_typed: bool,
+    /// Whether a quoted `NULL` is one, as under a schema.
+    pub(super) trusts_quotes: bool,
 }
 
 impl IdColumn {
@@ -58,14 +60,19 @@ impl IdColumn {
     }
 }
 
-fn add_ids(profiles: &mut Profiles, rows: &Rows, column: &IdColumn) -> Result<(), Fault> {
+pub(super) fn add_ids(
+    profiles: &mut Profiles,
+    rows: &Rows,
+    column: &IdColumn,
+) -> Result<(), Fault> {
     let place = column.position;
     let mut ahead = rows.column(place);
-    for (row, (id, &line)) in rows.column(place).zip(&rows.lines).enumerate() {
+    for (row, (span, &line)) in rows.spans(place).zip(&rows.lines).enumerate() {
+        let id = span.of(&rows.text);
         if row % WARM_KEYS == 0 {
             profiles.warm(ahead.by_ref().take(WARM_KEYS));
         }
-        if column.is_missing(id) {
+        if column.is_missing(id) && !(column.trusts_quotes && span.is_quoted(&rows.text)) {
             return Err(Problem::MissingId { column: column.name.clone() }.on_line(line));
         }
         profiles.push_text(id).map_err(|error| Problem::from(error).on_line(line))?;

@@ -3,7 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{NotationError, numerals};
+use super::column::RawColumn;
+use super::location::LineMap;
+use super::scalar::is_placeholder;
+use super::{IngestError, NotationError, Problem, numerals};
+use crate::index::write::stage::{IdList, Profiles};
 use crate::value::text::fold;
 
 /// What a source's last row is. It parses from `keep` or `skip`.
@@ -36,12 +40,26 @@ impl fmt::Display for LastRow {
     }
 }
 
-/// Whether the first cell that is filled says that the row sums up the others.
-pub(super) fn is_labelled<'a>(row: impl Iterator<Item = &'a str>) -> bool {
-    const LABELS: [&str; 17] = [
+/// How plainly a cell says that its row sums up the others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Label {
+    /// `Total`, or `Grand Totals (2 records)`.
+    Plain,
+    /// `Total spend`, but also `Total Recall`.
+    Leading,
+}
+
+/// The first cell that is filled.
+pub(super) fn first_filled<'a>(row: impl IntoIterator<Item = &'a str>) -> &'a str {
+    row.into_iter().map(str::trim).find(|cell| !cell.is_empty()).unwrap_or_default()
+}
+
+pub(super) fn label(cell: &str) -> Option<Label> {
+    const LABELS: [&str; 18] = [
         "total",
         "totals",
         "grand total",
+        "grand totals",
         "subtotal",
         "sum",
         "summe",
@@ -57,21 +75,73 @@ pub(super) fn is_labelled<'a>(row: impl Iterator<Item = &'a str>) -> bool {
         "合計",
         "總計",
     ];
-    let Some(label) = row.map(str::trim).find(|cell| !cell.is_empty()) else { return false };
-    LABELS.contains(&fold(label).trim_end_matches([':', '：', ' ']))
+    // Most cells are told by their first letter, which spares folding them.
+    let first = cell.trim_start().chars().next()?.to_lowercase().next()?;
+    if cell.len() > 64 || !LABELS.iter().any(|label| label.starts_with(first)) {
+        return None;
+    }
+    let cell = fold(cell);
+    let words = cell.split([':', '：', '(']).next().unwrap_or_default().trim_end();
+    if LABELS.contains(&words) {
+        return Some(Label::Plain);
+    }
+    let leads = |label: &&str| words.strip_prefix(label).is_some_and(|rest| rest.starts_with(' '));
+    LABELS.iter().any(leads).then_some(Label::Leading)
 }
 
 /// What a labelled last row is, if its cells show that. `is_sum` takes a cell and its position.
 pub(super) fn judge(row: &[&str], is_sum: impl Fn(usize, &str) -> Option<bool>) -> Option<LastRow> {
     let filled = row.iter().map(|cell| cell.trim()).enumerate().filter(|(_, it)| !it.is_empty());
+    let others = filled.skip(1).filter(|(_, cell)| !is_placeholder(cell));
     let (numbers, words): (Vec<_>, Vec<_>) =
-        filled.skip(1).partition(|(_, cell)| cell.contains(char::is_numeric));
-    if numbers.is_empty() {
-        // `Total,Paris` names a company, and a file of one column has nothing to sum.
-        return (!words.is_empty() || row.len() == 1).then_some(LastRow::Keep);
-    }
+        others.partition(|(_, it)| it.contains(char::is_numeric));
+    // `Total,Paris` names a company, and a file of one column has nothing to sum.
+    let is_profile = numbers.is_empty() && (!words.is_empty() || row.len() == 1);
     let mut checks = numbers.into_iter().filter_map(|(at, cell)| is_sum(at, cell)).peekable();
-    (checks.peek().is_some() && checks.all(|agrees| agrees)).then_some(LastRow::Skip)
+    if checks.peek().is_some() && checks.all(|agrees| agrees) {
+        Some(LastRow::Skip)
+    } else if is_profile || label(first_filled(row.iter().copied())) != Some(Label::Plain) {
+        Some(LastRow::Keep)
+    } else {
+        None
+    }
+}
+
+/// Refuses a row of totals that is not the last of its source, as in joined files or above a footer.
+/// `starts` has each source's first record.
+pub(super) fn check_among_rows(
+    profiles: &Profiles,
+    columns: &[RawColumn],
+    starts: &[u32],
+    lines: &LineMap,
+) -> Result<(), IngestError> {
+    let is_plain = |text: &str| label(text) == Some(Label::Plain);
+    let mut labelled = Vec::new();
+    if let IdList::Texts(ids) = &profiles.ids
+        && let Some(row) = ids.texts().iter().position(is_plain)
+        && let Some(record) = profiles.rows.iter().position(|other| other as usize == row)
+    {
+        labelled.push((record as u32, ids.texts().get(row as u32)));
+    }
+    labelled.extend(columns.iter().take(2).filter_map(|column| column.find(is_plain)));
+    for (record, label) in labelled {
+        let start = starts[starts.partition_point(|&start| start <= record) - 1];
+        let mut checks = Vec::new();
+        for column in columns.iter().filter(|_| record - start > 1) {
+            let cell = column.filled_cells().find(|&(other, _)| other >= record);
+            if let Some((_, total)) =
+                cell.filter(|it| it.0 == record && it.1.contains(char::is_numeric))
+            {
+                checks.push(column.sums_to(total, start..record));
+            }
+        }
+        if !checks.is_empty() && !checks.contains(&false) {
+            return Err(
+                Problem::TotalAmongRows { label: label.to_owned() }.at(lines.locate(record))
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Whether `total` is the sum of `terms`, each with the number of times that it occurs.

@@ -41,7 +41,13 @@ impl<'a> Update<'a> {
             return Err(Problem::IdIsAttribute { column });
         }
         let lasting = stored.fitted_to(&held).with_roles_of(given);
-        let options = lasting.clone().overridden_by(given);
+        let mut options = lasting.clone().overridden_by(given);
+        if index.has_fixed_schema() {
+            options.schema = Some(index.schema().map_err(IndexError::from)?);
+        }
+        if given.schema.is_some() && given.schema != options.schema {
+            return Err(Problem::OtherSchema);
+        }
         if options.id_matching() == IdMatching::Exact && index.id_matching() != IdMatching::Exact {
             return Err(Problem::IdMatchingIsFixed);
         }
@@ -74,7 +80,7 @@ impl<'a> Update<'a> {
         let mut lasting = self.lasting.clone().remembering(&summary.columns);
         // A zone that came later would move the days of the times that are there.
         let has_times = self.held.names().any(|name| self.held.kind(name) == Some(Kind::Time));
-        if self.index.time_zone().is_none() && self.index.format_version() > 1 && !has_times {
+        if self.index.time_zone().is_none() && !has_times {
             lasting.time_zone.clone_from(&self.options.time_zone);
             batch.time_zone.clone_from(&self.options.time_zone);
         }
@@ -103,25 +109,22 @@ impl<'a> Update<'a> {
         Ok(new)
     }
 
-    /// If `batch` is a log, with a list of dates beside another list: those two, and the profiles
-    /// that have items in both already.
+    /// If `batch` has two lists: those, and its profiles that have items in both already.
     fn paired_lists(&self, batch: &Staged) -> Result<Option<([String; 2], Vec<Id>)>, IndexError> {
         let lists = batch.columns.iter().filter(|column| column.shape == Shape::List);
-        let held = lists.filter_map(|list| Some((&list.name, self.held.kind(&list.name)?)));
-        let dates = held.clone().find(|&(_, kind)| kind == Kind::Date);
-        let other = held.clone().find(|&list| Some(list) != dates);
-        let (Some((dates, _)), Some((other, _)), false) = (dates, other, self.options.unpaired)
+        let mut held = lists.map(|list| &list.name).filter(|name| self.held.kind(name).is_some());
+        let (Some(first), Some(second), false) = (held.next(), held.next(), self.options.unpaired)
         else {
             return Ok(None);
         };
-        let both = Query::all([dates, other].map(|name| attr(name).is_not_null()));
+        let both = Query::all([first, second].map(|name| attr(name).is_not_null()));
         let (filled, mut ids) = (self.index.select(both)?, Vec::new());
         for id in (0..batch.profiles.ids.len()).map(|row| batch.profiles.ids.get(row)) {
             if filled.contains(&id)? {
                 ids.push(id);
             }
         }
-        Ok(Some(([other.clone(), dates.clone()], ids)))
+        Ok(Some(([first.clone(), second.clone()], ids)))
     }
 
     /// Refuses rows that differ from those of earlier loads, as one load would have.

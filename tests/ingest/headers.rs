@@ -46,6 +46,21 @@ fn one_spelling_a_file_is_one_column() {
 
 #[test]
 fn an_option_means_the_header_that_it_spells() {
-    let (index, _) = read("id,ID\n1,7", &Options::new().id("ID"));
-    assert_eq!(values(&index, 7, "id_2"), "1");
+    let (index, _) = read("id,ID\n5,7", &Options::new().id("ID"));
+    assert_eq!(values(&index, 7, "id_2"), "5");
+}
+
+#[test]
+fn a_file_with_twins_updates_its_own_index() {
+    let csv = "ID,id,Score,score\n1,2,5,100";
+    for options in [Options::new().id("ID"), Options::new().id("ID").columns(["score_2"])] {
+        let (index, _) = try_update(&read(csv, &options).0, csv, &Options::new()).unwrap();
+        assert_eq!((index.len(), values(&index, 1, "score_2")), (1, "100".into()));
+    }
+}
+
+#[test]
+fn a_row_that_spells_the_first_name_again_may_be_a_header() {
+    let csv = "ResponseId,Q1\nResponse ID,Favourite colour?\nR_1,Red";
+    crate::assert_stops(csv, &Options::new(), 2, "--header-rows");
 }

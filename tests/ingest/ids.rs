@@ -78,3 +78,20 @@ fn rows_without_an_id_can_be_left_out_and_are_counted() {
     let error = try_read(json, &by("usr").skip_missing_ids(true)).unwrap_err();
     assert!(error.to_string().contains("no column is named `usr`"), "{error}");
 }
+
+#[test]
+fn a_word_for_a_missing_number_is_no_id() {
+    for word in ["NA", "nan"] {
+        let csv = format!("id,x\n1,a\n{word},b\n2.0,c");
+        assert_stops(&csv, &by("id"), 3, "--skip-missing-ids");
+        assert_eq!(ids(&read(&csv, &by("id").null(word).skip_missing_ids(true)).0, "*"), "1 2");
+    }
+    assert_eq!(ids(&read("id\nNO\nNA", &by("id")).0, "*"), "NO NA");
+}
+
+#[test]
+fn an_update_drops_the_guard_of_an_id_that_is_known_only_without() {
+    let (index, _) = read("id,x\n=a,1\n'@b,1\n@b,1", &by("id"));
+    let (new, _) = try_update(&index, "id,x\n'=a,5\n'@b,5\n'-c,5", &Options::new()).unwrap();
+    assert_eq!(ids(&new, "x = 5"), "=a '@b '-c");
+}

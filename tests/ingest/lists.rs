@@ -35,6 +35,8 @@ fn every_notation_gives_the_items() {
             assert_eq!(values(&read(one_cell(cell), &options).0, 1, "x"), items, "{cell}");
         }
     }
+    let semicolons = by_id().list("x").list_separator(";");
+    assert_eq!(values(&read(one_cell("{a,b}"), &semicolons).0, 1, "x"), "a/b");
     for cell in ["{{a,b},{c,d}}", r#"{"a": 1}"#, "[['a']]", "['a' b]", r#"[{"a":1}]"#] {
         assert_stops(one_cell(cell), &by_id().list("x"), 2, "--list-separator");
     }
@@ -57,7 +59,7 @@ fn a_comma_beside_another_way_to_list_items_asks_for_the_separator() {
     assert_eq!(values(&index, 1, "Tools"), "Editor (Vim, Emacs)/Shell");
 
     let list = by_id().list("x");
-    for rows in ["1\ta|b\n2\tc, d", "1\tlamp\n2\tchair, oak\n1\tdesk"] {
+    for rows in ["1\ta|b\n2\tc, d", "1\tlamp\n2\tchair, oak\n1\tdesk", "1\ta\n2\tb (c, d)"] {
         assert_stops(format!("id\tx\n{rows}"), &list, 3, "--list-separator");
     }
     for rows in ["1\ta,b\n2\tc, d", "1\tMar 1, 2026\n1\tMar 2, 2026", "1\t[\"a,b\"]\n1\tc;d"] {
@@ -79,14 +81,14 @@ fn lists_that_pair_their_items_by_row_must_be_called_unpaired() {
         {
             assert!(ids(&read(format!("u,event,day\n{rows}"), &options).0, "*").starts_with('1'));
         }
-
-        let (index, _) = read("u,event,day\n1,buy,2026-01-01", &options);
-        let append = |row, options| try_append(&index, format!("u,event,day\n{row}"), &options);
-        let error = append("1,view,2026-03-01", Options::new()).unwrap_err();
-        assert!(error.to_string().contains("--unpaired"), "{error}");
-        assert!(append("1,view,2026-03-01", Options::new().unpaired(true)).is_ok());
-        assert!(append("1,buy,2026-01-01\n2,view,2026-03-01", Options::new()).is_ok());
     }
+
+    let (index, _) = read("u,event,day\n1,buy,2026-01-01", &log.list("event"));
+    let append = |row, options| try_append(&index, format!("u,event,day\n{row}"), &options);
+    let error = append("1,view,2026-03-01", Options::new()).unwrap_err();
+    assert!(error.to_string().contains("--unpaired"), "{error}");
+    assert!(append("1,view,2026-03-01", Options::new().unpaired(true)).is_ok());
+    assert!(append("1,buy,2026-01-01\n2,view,2026-03-01", Options::new()).is_ok());
 }
 
 #[test]

@@ -12,6 +12,8 @@ mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod public_data;
+#[cfg(feature = "serde")]
+mod schema;
 mod sources;
 mod spellings;
 mod tables;

@@ -11,7 +11,7 @@ use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 
 use crate::sources::gzip;
-use crate::{assert_refused, ids, names, read, try_read};
+use crate::{ids, names, read, try_read};
 
 type Group<'a, 'b> = SerializedRowGroupWriter<'a, &'b mut Vec<u8>>;
 
@@ -57,7 +57,10 @@ fn logical_types_keep_their_meaning() {
     let fixed = |bytes: &[u8]| FixedLenByteArray::from(bytes.to_vec());
     check::<BoolType>("boolean v", true, Flag, "true");
     check::<Int32Type>("int32 v (INTEGER(32,false))", -1, Int, "4294967295");
-    check::<Int64Type>("int64 v (INTEGER(64,false))", -1, Category, "'18446744073709551615'");
+    check::<Int64Type>("int64 v", 1, Int, "1");
+    for text in ["007", "1e02", "31", "NULL", "2026-03-01"] {
+        check::<ByteArrayType>("binary v (STRING)", text.into(), Category, &format!("'{text}'"));
+    }
     check::<Int32Type>("int32 v (DECIMAL(9,3))", -5, Decimal, "-0.005");
     check::<FixedLenByteArrayType>(
         "fixed_len_byte_array(2) v (DECIMAL(4,2))",
@@ -65,12 +68,13 @@ fn logical_types_keep_their_meaning() {
         Decimal,
         "-5",
     );
-    check::<FloatType>("float v", 0.1, Decimal, "0.1");
+    check::<FloatType>("float v", 0.1, Float, "0.1");
+    check::<DoubleType>("double v", f64::INFINITY, Float, "inf");
     check::<DoubleType>("double v", 1e300, Float, "1e300");
     check::<FixedLenByteArrayType>(
         "fixed_len_byte_array(2) v (FLOAT16)",
         fixed(&[0, 0xc1]),
-        Decimal,
+        Float,
         "-2.5",
     );
     check::<Int32Type>("int32 v (DATE)", -1, Date, "1969-12-31");
@@ -145,7 +149,7 @@ fn bytes_that_are_not_text_are_refused_unless_excluded() {
     let values = ["a".into(), vec![0xff].into()];
     let bytes =
         file("required binary v;", 1, |group, _| column::<ByteArrayType>(group, &values, &[], &[]));
-    assert_refused(&bytes, &Options::new(), "data.csv, line 2: `ff` in column `v`");
+    crate::assert_stops(&bytes, &Options::new(), 2, "`v`");
     assert_eq!(read(&bytes, &Options::new().exclude(["v"])).1.rows, 2);
 }
 
@@ -170,7 +174,8 @@ fn files_of_other_writers_give_the_index_of_their_csv() {
         1,true,1.25,0.1,2026-03-02,2026-03-01 02:00,c1,a;b1,-1\n\
         2,false,2.50,0.2,2026-03-03,2026-03-01 02:00,,a;b2,-2";
     let options = Options::new().id("id").list("likes");
-    let expected = read(csv, &options).0.profiles([1, 2]).unwrap();
+    let expected =
+        read(csv, &options.clone().kind("share", Kind::Float)).0.profiles([1, 2]).unwrap();
     for name in ["duckdb-v1", "duckdb-v2", "pyarrow", "pyarrow-old"] {
         let path = format!("{}/tests/ingest/writers/{name}.parquet", env!("CARGO_MANIFEST_DIR"));
         let (index, _) = read(std::fs::read(path).unwrap(), &options);
@@ -197,4 +202,57 @@ fn the_command_reports_a_decoders_panic_as_one_error() {
     let output = command.args(["count", "-"]).write_stdin(bytes).output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert_eq!((output.status.code(), stderr.lines().count()), (Some(1), 1), "{stderr}");
+}
+
+fn numbers(ids: &[i64], values: &[f64]) -> Vec<u8> {
+    file("required int64 id; required double x;", 1, |group, _| {
+        column::<Int64Type>(group, ids, &[], &[]);
+        column::<DoubleType>(group, values, &[], &[]);
+    })
+}
+
+#[test]
+fn options_and_other_formats_apply_to_typed_columns() {
+    let bytes = numbers(&[1, -2, 3], &[1.0, f64::NAN, -1.0]);
+    let by_id = || Options::new().id("id");
+    for (options, query, members) in [
+        (by_id(), "x IS NULL", "-2"),
+        (by_id().null("-1"), "x IS NULL", "-2 3"),
+        (by_id().kind("x", Kind::Int), "x = -1", "3"),
+        (by_id().kind("x", Kind::Category), "x = '1'", "1"),
+        (by_id().null_in("id", "-2").skip_missing_ids(true), "x < 0 OR x IS NULL", "3"),
+    ] {
+        assert_eq!(ids(&read(&bytes, &options).0, query), members, "{options}");
+    }
+    for order in [[&bytes[..], b"id;x\n4;2,5"], [b"id;x\n4;2,5", &bytes[..]]] {
+        let sources = order.map(|bytes| Source::reader("part", bytes));
+        let (index, summary) = Reader::new(&by_id()).read(sources).unwrap();
+        assert_eq!(summary.columns[0].kind, Kind::Float);
+        assert_eq!(index.select("*").unwrap().sum("x").unwrap(), 2.5.into());
+    }
+    let (index, _) = read("id,x\n1,7\n3,8", &by_id());
+    let (_, summary) = crate::try_update(&index, &bytes, &Options::new()).unwrap();
+    assert_eq!(summary.columns[0].kind, Kind::Int);
+}
+
+#[test]
+fn a_folder_is_its_files_and_its_partitions_are_columns() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |path: &str, bytes: &[u8]| {
+        let path = folder.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, bytes).map(|()| path).unwrap()
+    };
+    write("_SUCCESS", b"not data");
+    let files = [
+        write("year=2025/city=New%20York/a.parquet", &numbers(&[1, 2], &[0.5, 1.5])),
+        write("year=2026/city=__HIVE_DEFAULT_PARTITION__/b.parquet", &numbers(&[3], &[2.5])),
+        write("year=2026/city=Oslo/c.csv", b"id,city\n4,Rome"),
+    ];
+    let options = Options::new().id("id").kind("year", Kind::Int);
+    for sources in [vec![folder.path().to_owned()], files.to_vec()] {
+        let (index, _) = Reader::new(&options).read(sources.iter().map(Source::path)).unwrap();
+        let queries = ["year < 2026 AND city = 'New York'", "city IS NULL", "city = Rome"];
+        assert_eq!(queries.map(|query| ids(&index, query)), ["1 2", "3", "4"]);
+    }
 }

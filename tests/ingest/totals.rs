@@ -61,3 +61,23 @@ fn each_source_has_its_own_total_wherever_its_blocks_end() {
         assert_eq!(index.len(), 3 * rows as u64);
     }
 }
+
+#[test]
+fn a_longer_label_counts_if_the_sums_agree() {
+    for label in ["Grand Totals (2 records)", "Total: Account", "Total spend"] {
+        assert_eq!(read(format!("id,x\n1,10\n2,30\n{label},40"), &Options::new()).0.len(), 2);
+    }
+    assert_eq!(read("film,year\nAlien,1979\nTotal Recall,1990", &Options::new()).0.len(), 2);
+    assert_stops("id,x,y\n1,10,2\nTotal,-,-", &Options::new(), 3, "--last-row");
+}
+
+#[test]
+fn totals_among_the_rows_stop_the_build() {
+    for rest in ["Average,20", "Exported today,", "id,x\n3,5"] {
+        let csv = format!("id,x\n1,10\n2,30\nTotal,40\n{rest}");
+        for options in with_and_without_id() {
+            assert_stops(&csv, &options, 4, "--last-row keep");
+            assert_eq!(read(&csv, &options.last_row(LastRow::Keep)).0.len(), 4);
+        }
+    }
+}

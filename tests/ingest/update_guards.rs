@@ -84,3 +84,16 @@ fn each_column_of_a_merge_keeps_its_own_options() {
         assert_eq!(ids(&merged, "age IS NULL"), "1 2");
     }
 }
+
+#[test]
+fn a_merge_keeps_the_first_parts_options_and_asks_which_id_is_meant() {
+    let (log, _) = read("id,t\n1,a\n1,none\n1,b", &by_id().list("t").null("none"));
+    let both = "id,user,x\n100,1,7";
+    let (other, _) = read(both, &Options::new().id("user").exclude(["id"]));
+    let parts = [&log, &other];
+    let merged = TagIndex::merge_with(parts, &MergeOptions::stored_in(parts).unwrap()).unwrap();
+    let (merged, _) = try_append(&merged, "id,t\n1,none", &Options::new()).unwrap();
+    assert_eq!(values(&merged, 1, "t"), "a/b");
+    assert!(try_update(&merged, both, &Options::new()).unwrap_err().to_string().contains("--id"));
+    assert_eq!(try_update(&merged, both, &Options::new().id("user")).unwrap().0.len(), 1);
+}

@@ -38,7 +38,7 @@ impl Head {
         }
         let header_rows = match options.header_rows {
             Some(rows) => rows.get(),
-            None => count_header_rows(header, &below[..own_rows])?,
+            None => count_header_rows(header, &below[..own_rows], options)?,
         };
         Ok(Self { title: title.to_vec(), line: header.line, header_rows })
     }
@@ -65,14 +65,15 @@ fn sign_of_data<'a>(header: &'a Row, below: &[Row]) -> Option<&'a String> {
     cells.find(|&(column, cell)| is_data(cell) && !names_year(column, cell)).map(|(_, cell)| cell)
 }
 
-fn count_header_rows(header: &Row, below: &[Row]) -> Result<usize, Fault> {
+fn count_header_rows(header: &Row, below: &[Row], options: &Options) -> Result<usize, Fault> {
     // Qualtrics ends its header with a row of these.
     let is_import_id = |cell: &String| cell.get(2..10) == Some("ImportId") && cell.starts_with('{');
     if let Some(index) = below.iter().take(2).position(|row| row.cells.iter().all(is_import_id)) {
         return Ok(index + 2);
     }
     match below.split_first() {
-        Some((second, data)) if may_continue(header, second, data) => {
+        // A schema says which columns are text, and a label in any other does not fit.
+        Some((second, data)) if options.schema.is_none() && may_continue(header, second, data) => {
             Err(TableProblem::SecondHeaderRow.on_line(second.line))
         }
         _ => Ok(1),
@@ -113,7 +114,11 @@ fn may_continue(header: &Row, second: &Row, data: &[Row]) -> bool {
     }
     let letters = |cell: &str| cell.to_lowercase().replace([' ', '_'], "");
     let repeats = columns().filter(|(name, it)| it.len() > 1 && letters(name) == letters(it));
-    let has_labels = has_only_names(second) && labels.len() + repeats.count() > 1;
+    let respells_first = header.cells[0] != second.cells[0]
+        && letters(&header.cells[0]) == letters(&second.cells[0]);
+    let signs =
+        labels.len() + repeats.count() + usize::from(respells_first && header.cells.len() > 1);
+    let has_labels = has_only_names(second) && signs > 1;
 
     has_answers || is_rule || has_units || has_labels
 }

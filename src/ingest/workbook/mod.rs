@@ -111,6 +111,7 @@ impl Table {
                 None => Cell::MISSING,
                 Some(Value::Text(text)) => Cell::Text(text),
                 Some(Value::Typed(text)) => Cell::Typed(text),
+                Some(Value::Error(error)) if records.is_null(*key, error) => Cell::MISSING,
                 Some(Value::Error(error)) => {
                     let (column, error) = (name.clone(), error.clone());
                     return Err(TableProblem::ErrorCell { column, error }.into());

@@ -1,0 +1,203 @@
+//! Adds typed batches, whose columns keep their types.
+
+use std::fs::File;
+
+use super::Problem;
+use super::collect::{Collector, Layout};
+use super::column::RawColumn;
+use super::error::Fault;
+use super::task::{IdColumn, add_ids};
+use super::typed_column::print;
+use crate::arrow::{ColumnarError, ParquetReader};
+use crate::batch::{Batch, Column, Values};
+use crate::index::write::stage::{self, Profiles};
+use crate::sys::threads;
+use crate::{IndexError, TagIndex};
+
+/// Enough that a thread's share of them outweighs waking it.
+const BATCHES_AT_ONCE: usize = 4;
+
+/// One thread's share of a round, in which some batches are added and the next are decoded.
+enum Task<'a, 'c> {
+    Decode(&'a mut ParquetReader, &'a mut Vec<Result<Batch, ColumnarError>>),
+    Ids(&'a mut Profiles),
+    Column(usize, &'c mut RawColumn),
+}
+
+/// A batch, with the record number of its first row and each row's number in its file.
+pub(super) struct Numbered {
+    batch: Batch,
+    pub(super) first: u32,
+    pub(super) lines: Vec<u64>,
+}
+
+impl Collector<'_> {
+    /// Adds a file's rows. Their numbers, from 1, stand for lines.
+    pub(super) fn read_parquet(
+        &mut self,
+        name: &str,
+        file: File,
+        mut report_rows: impl FnMut(u64),
+    ) -> Result<(), Fault> {
+        let mut reader = ParquetReader::open(file, &|name| {
+            self.roles.may_use(name) || self.roles.uses_within(name)
+        })?;
+        let mut decoded = Vec::from_iter(reader.next());
+        let Some(Ok(first)) = decoded.first() else {
+            return decoded.into_iter().try_for_each(|it| it.map(drop).map_err(locate));
+        };
+        let headers = Vec::from_iter(first.columns().iter().map(|column| column.name().to_owned()));
+        let mut layout = self.begin(name, &headers)?;
+        if let Some(id) = &mut layout.id {
+            id.is_typed = true;
+        }
+        let mut next_line = 1;
+        while !decoded.is_empty() {
+            let (mut batches, mut first) = (Vec::new(), self.rows());
+            for batch in decoded.drain(..) {
+                let batch = batch.map_err(locate)?;
+                let lines = Vec::from_iter(next_line..next_line + batch.len() as u64);
+                next_line += batch.len() as u64;
+                let (batch, lines) = self.keep_rows_with_ids(&layout, batch, lines);
+                if first + lines.len() as u64 > TagIndex::MAX_PROFILES {
+                    return Err(Problem::from(IndexError::TooManyProfiles).into());
+                }
+                for (record, &line) in (first as u32..).zip(&lines) {
+                    self.lines.push(record, line);
+                }
+                let len = lines.len() as u64;
+                batches.push(Numbered { batch, first: first as u32, lines });
+                first += len;
+            }
+            self.add_round(&layout, &batches, &mut reader, &mut decoded)?;
+            report_rows(self.rows());
+        }
+        Ok(())
+    }
+
+    fn keep_rows_with_ids(
+        &mut self,
+        layout: &Layout,
+        batch: Batch,
+        lines: Vec<u64>,
+    ) -> (Batch, Vec<u64>) {
+        let Some(id) = layout.id.as_ref().filter(|_| self.options.skip_missing_ids) else {
+            return (batch, lines);
+        };
+        let ids = print(&batch.columns()[id.position], &lines).0;
+        let (mut rows, mut kept_lines) = (Vec::new(), Vec::new());
+        for (row, (cell, line)) in ids.column(0).zip(lines).enumerate() {
+            if id.is_missing(cell) {
+                self.count_without_id(line);
+            } else {
+                rows.push(row);
+                kept_lines.push(line);
+            }
+        }
+        (if rows.len() == batch.len() { batch } else { take(&batch, &rows) }, kept_lines)
+    }
+
+    /// Of several faults it returns that of the first batch, and within it of the first column.
+    fn add_round(
+        &mut self,
+        layout: &Layout,
+        batches: &[Numbered],
+        reader: &mut ParquetReader,
+        decoded: &mut Vec<Result<Batch, ColumnarError>>,
+    ) -> Result<(), Fault> {
+        let held = self.held;
+        let columns = layout.pick(&mut self.columns).into_iter();
+        let mut tasks = vec![Task::Decode(reader, decoded), Task::Ids(&mut self.profiles)];
+        tasks.extend(columns.map(|(position, column)| Task::Column(position, column)));
+        let cells = batches.iter().map(|it| it.lines.len()).sum();
+        let most = stage::threads_for_cells(tasks.iter().map(|_| cells));
+        let faults = threads::map(most, tasks.into_iter(), |mut task| {
+            if let Task::Decode(reader, decoded) = task {
+                decoded.extend(reader.take(BATCHES_AT_ONCE));
+                return None;
+            }
+            batches.iter().enumerate().find_map(|(number, numbered)| {
+                let added = match &mut task {
+                    Task::Ids(profiles) => add_typed_ids(profiles, numbered, layout.id.as_ref()),
+                    Task::Column(position, column) => {
+                        let values = &numbered.batch.columns()[*position];
+                        column.append(values, numbered, held.kind(&column.name))
+                    }
+                    Task::Decode(..) => Ok(()),
+                };
+                Some((number, added.err()?))
+            })
+        });
+        let earliest = faults.into_iter().flatten().min_by_key(|&(number, _)| number);
+        earliest.map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+}
+
+fn locate(error: ColumnarError) -> Fault {
+    match error.row() {
+        Some(row) => Problem::from(error).on_line(row),
+        None => error.into(),
+    }
+}
+
+fn add_typed_ids(
+    profiles: &mut Profiles,
+    rows: &Numbered,
+    id: Option<&IdColumn>,
+) -> Result<(), Fault> {
+    let Some(id) = id else {
+        let next = u64::from(rows.first) + 1;
+        return Ok(profiles.push_range(next..next + rows.lines.len() as u64)?);
+    };
+    let column = &rows.batch.columns()[id.position];
+    let numbers: Option<Vec<u64>> = match column.values() {
+        _ if column.list_ends().is_some() || !id.options.nulls.is_empty() => None,
+        Values::Unsigned(ids) => ids.iter().copied().collect(),
+        Values::Ints(ids) => ids.iter().map(|&id| id?.try_into().ok()).collect(),
+        _ => None,
+    };
+    match numbers {
+        Some(numbers) => {
+            Ok(numbers.into_iter().try_for_each(|id| profiles.push_number(id).map(drop))?)
+        }
+        None => add_ids(
+            profiles,
+            &print(column, &rows.lines).0,
+            &IdColumn { position: 0, ..id.clone() },
+        ),
+    }
+}
+
+/// Some of the rows of `batch`.
+fn take(batch: &Batch, rows: &[usize]) -> Batch {
+    fn pick<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
+        positions.iter().map(|&position| values[position]).collect()
+    }
+    let take_column = |column: &Column| {
+        let (mut at, mut ends) = (Vec::new(), Vec::new());
+        for &row in rows {
+            at.extend(column.positions(row));
+            ends.push(at.len());
+        }
+        let values = match column.values() {
+            Values::Flags(values) => Values::Flags(pick(values, &at)),
+            Values::Ints(values) => Values::Ints(pick(values, &at)),
+            Values::Unsigned(values) => Values::Unsigned(pick(values, &at)),
+            &Values::Decimals { ref units, scale } => {
+                Values::Decimals { units: pick(units, &at), scale }
+            }
+            Values::Floats(values) => Values::Floats(pick(values, &at)),
+            Values::Dates(values) => Values::Dates(pick(values, &at)),
+            Values::Times(values, zoning) => Values::Times(pick(values, &at), *zoning),
+            Values::Texts(texts) => Values::Texts(at.iter().map(|&at| texts.get(at)).collect()),
+            Values::Missing(_) => Values::Missing(at.len()),
+        };
+        match column.list_ends() {
+            Some(_) => {
+                Column::lists(column.name(), values, ends).expect("the ends count the items")
+            }
+            None => Column::new(column.name(), values),
+        }
+    };
+    Batch::new(batch.columns().iter().map(take_column).collect()).expect("each has those rows")
+}
