@@ -4,7 +4,7 @@ use std::error::Error;
 
 use ewah::Batch;
 
-use crate::{fixture, read};
+use crate::{batch_of, fixture, ints, read, texts, write};
 
 #[test]
 fn a_file_that_is_cut_short_is_an_error_with_a_cause() {
@@ -28,5 +28,18 @@ fn a_changed_byte_never_panics_or_changes_the_number_of_rows() {
                 assert_eq!(found, rows, "byte {position} of {name}");
             }
         }
+    }
+}
+
+#[test]
+fn a_dictionary_that_claims_billions_of_entries_is_an_error() {
+    // In Thrift: the start of a dictionary page's header and of its count, which is 1 or 2³¹ - 1.
+    let (one, billions) = ([0x4c, 0x15, 0x02], [0x4c, 0x15, 0xfe, 0xff, 0xff, 0xff, 0x0f]);
+    for values in [ints(&[7]), texts(&[Some("a")])] {
+        let mut bytes = write(&[batch_of(values)]);
+        let start = bytes.windows(one.len()).position(|window| window == one).unwrap();
+        bytes.splice(start..start + one.len(), billions);
+        let error = read(&bytes, &|_| true).unwrap_err();
+        assert!(error.to_string().contains("claims more values"), "{error}");
     }
 }

@@ -1,5 +1,6 @@
 //! Parquet files, through the `parquet` crate's Arrow reader and writer.
 
+mod pages;
 mod pandas;
 mod plan;
 mod reader;

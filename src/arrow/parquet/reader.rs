@@ -8,13 +8,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
-use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
-    ParquetRecordBatchReaderBuilder,
 };
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
 use parquet::file::metadata::ParquetMetaData;
 
+use super::pages::CheckedFile;
 use super::pandas::RangeIndex;
 use super::plan::{Output, Plan};
 use crate::Batch;
@@ -64,14 +64,12 @@ impl ParquetReader {
         }
 
         let decoder = guarded(|| {
-            let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
-            let footer = ArrowReaderMetadata::try_new(Arc::clone(metadata), options)?;
-            let batch_rows = batch_rows(metadata, &leaves);
-            let projection = ProjectionMask::leaves(footer.parquet_schema(), leaves);
-            ParquetRecordBatchReaderBuilder::new_with_metadata(file, footer)
-                .with_projection(projection)
-                .with_batch_size(batch_rows)
-                .build()
+            let batch_rows = batch_rows(metadata, &leaves).min(rows.max(1)) as usize;
+            let stored = footer.parquet_schema();
+            let projection = ProjectionMask::leaves(stored, leaves);
+            let levels = parquet_to_arrow_field_levels(stored, projection, Some(schema.fields()))?;
+            let file = CheckedFile { file: Arc::new(file), metadata: Arc::clone(metadata) };
+            ParquetRecordBatchReader::try_new_with_row_groups(&levels, &file, batch_rows, None)
         })?;
         Ok(Self { decoder, range_index, outputs, rows, rows_read: 0, is_done: false })
     }
@@ -167,13 +165,13 @@ fn checked_rows(metadata: &ParquetMetaData, file_bytes: u64) -> Result<u64, Colu
     Ok(rows as u64)
 }
 
-fn batch_rows(metadata: &ParquetMetaData, leaves: &[usize]) -> usize {
+fn batch_rows(metadata: &ParquetMetaData, leaves: &[usize]) -> u64 {
     let mut row_bytes = 1;
     for group in metadata.row_groups().iter().filter(|group| group.num_rows() > 0) {
         let chunk_bytes = leaves.iter().map(|&leaf| group.column(leaf).uncompressed_size());
         row_bytes = row_bytes.max(chunk_bytes.fold(0, i64::saturating_add) / group.num_rows());
     }
-    (BATCH_BYTES / row_bytes.unsigned_abs()).clamp(1, BATCH_ROWS) as usize
+    (BATCH_BYTES / row_bytes.unsigned_abs()).clamp(1, BATCH_ROWS)
 }
 
 /// Calls into the `parquet` crate, which meets some damage with a panic.
