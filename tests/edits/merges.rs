@@ -81,5 +81,5 @@ fn decimals_that_outgrow_64_bits_become_floats_if_no_digit_is_lost() {
         }
     }
     let message = refusal(&[part(1, long), part(2, (1_i64 << 53) + 1)]).to_string();
-    assert!(message.ends_with("--type NAME=float"), "{message}");
+    assert!(message.ends_with("declare it a float"), "{message}");
 }
