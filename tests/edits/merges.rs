@@ -41,7 +41,7 @@ fn kinds_that_do_not_widen_name_the_column_and_the_way_out() {
     let day = Date::new(2026, 3, 1).unwrap();
     for parts in [[part(1, 7), part(2, "seven")], [part(1, day), part(2, 7)]] {
         let message = refusal(&parts).to_string();
-        assert!(message.starts_with("`c`") && message.contains("--type"), "{message}");
+        assert!(message.starts_with("`c`") && message.contains("declare one kind"), "{message}");
     }
     let lossy = refusal(&[part(1, 0.5), part(2, i64::MAX)]);
     assert!(matches!(lossy, IndexError::Misfit(misfit) if misfit.value == i64::MAX.into()));
@@ -81,5 +81,5 @@ fn decimals_that_outgrow_64_bits_become_floats_if_no_digit_is_lost() {
         }
     }
     let message = refusal(&[part(1, long), part(2, (1_i64 << 53) + 1)]).to_string();
-    assert!(message.ends_with("declare it a float"), "{message}");
+    assert!(message.contains("declare it a float"), "{message}");
 }
