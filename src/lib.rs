@@ -60,7 +60,7 @@
 //! | `arrow` | yes | The `arrow` module: a [`Batch`] to and from Arrow record batches |
 //! | `parquet` | yes | Parquet files, in and out |
 //! | `roaring` | yes | Roaring's portable files, as a [`Format`](bitmap::Format) |
-//! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`], [`TagIndex`] and filters |
+//! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`], [`TagIndex`], filters, ids, values and results |
 
 #[cfg(target_endian = "big")]
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");

@@ -8,6 +8,7 @@ use crate::{FileError, Kind};
 
 /// A description of one attribute of a [`TagIndex`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Attribute {
     name: String,
     kind: Kind,
@@ -98,8 +99,8 @@ impl TagIndex {
         let mut tags = Vec::new();
         for group in self.file.catalogue()?.tag_groups() {
             let group = group?;
-            for place in 0..group.len() {
-                tags.push((group.key(place)?, group.spelling(place)?));
+            for position in 0..group.len() {
+                tags.push((group.key(position)?, group.spelling(position)?));
             }
         }
         tags.sort_by_key(|&(key, _)| key);

@@ -3,6 +3,7 @@
 //! Start at [`TagIndex`].
 
 mod attribute;
+mod cancellation;
 mod describe;
 mod error;
 mod eval;
@@ -25,9 +26,10 @@ use std::sync::Arc;
 
 pub use crate::value::{Shape, Step};
 pub use attribute::Attribute;
+pub use cancellation::{Cancellation, Cancelled};
 pub use describe::{
-    Bin, Explanation, ExportError, Facet, FacetRow, Facets, Ids, Listing, Overlap, Profile,
-    ProfileEntry, Selection, Stats,
+    Bin, Explanation, ExportError, Facet, FacetRow, Facets, Ids, Listing, Operand, Overlap,
+    Profile, ProfileEntry, Selection, Stats,
 };
 pub use error::{Conflict, IndexError, Misfit};
 use layout::IndexFile;
@@ -115,6 +117,28 @@ impl TagIndex {
         IndexFile::open(Bytes::from_vec(bytes.into()), None).map(Self::new)
     }
 
+    /// Takes anything that holds the contents of an index file, such as a buffer from another
+    /// library or an `Arc<[u8]>`, and keeps it while the index lives.
+    ///
+    /// The bytes are used where they are if their address is a multiple of 8, and are copied if not.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    ///
+    /// use ewah::TagIndex;
+    ///
+    /// let bytes: Arc<[u8]> = TagIndex::builder().build()?.as_bytes().into();
+    /// assert!(TagIndex::from_owner(Arc::clone(&bytes))?.is_empty());
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](Self::from_bytes).
+    pub fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, FileError> {
+        IndexFile::open(Bytes::from_owner(owner), None).map(Self::new)
+    }
+
     fn new(file: IndexFile) -> Self {
         Self { file: Arc::new(file) }
     }
@@ -184,7 +208,7 @@ impl TagIndex {
     ///
     /// # Errors
     ///
-    /// As for [`select`](Self::select).
+    /// As for [`select`](Self::select), or if the options' [`Cancellation`] stops it.
     pub fn select_with<'q>(
         &self,
         query: impl IntoQuery<'q>,

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::IndexError;
 use super::limits::MAX_FACET_ATTRIBUTES;
+use super::{Cancelled, IndexError};
 use crate::query::Place;
 use crate::value::text::{DidYouMean, Quoted};
 use crate::value::{Shape, Step};
@@ -39,6 +39,12 @@ impl fmt::Display for QueryError {
 impl From<QueryProblem> for IndexError {
     fn from(problem: QueryProblem) -> Self {
         QueryError::new(problem, None).into()
+    }
+}
+
+impl From<Cancelled> for IndexError {
+    fn from(cause: Cancelled) -> Self {
+        QueryProblem::Cancelled(cause).into()
     }
 }
 
@@ -91,7 +97,7 @@ pub enum QueryProblem {
     /// Text or the id is compared by order.
     #[error(
         "{} is text or an id, and has no order, so it takes only =, !=, IN and IS NULL; \
-        --type sets a column's kind",
+        if it holds numbers or dates, build with that kind",
         Quoted(name)
     )]
     #[non_exhaustive]
@@ -101,7 +107,8 @@ pub enum QueryProblem {
     },
     /// Text or a list is to be summarized or ordered by.
     #[error(
-        "{} holds {shape} of kind {kind}, not a number; a facet counts its values, and --type sets a kind",
+        "{} holds {shape} of kind {kind}, not a number; count its values with a facet, or build \
+         with another kind",
         Quoted(name)
     )]
     #[non_exhaustive]
@@ -121,6 +128,16 @@ pub enum QueryProblem {
         name: String,
         /// Its kind.
         kind: Kind,
+    },
+    /// Both infinities are to be added up.
+    #[error(
+        "{} holds both inf and -inf, so it has no sum; leave one out with the query",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    UndefinedSum {
+        /// The attribute's name.
+        name: String,
     },
     /// A step suits none of a facet's attributes.
     #[error(
@@ -164,7 +181,7 @@ pub enum QueryProblem {
     /// A day or a time without an offset is asked of times whose zone is not known.
     #[error(
         "the times of {} were written with offsets from UTC, so its days and clock times depend on \
-         the zone; name one, as in --time-zone America/New_York or --time-zone UTC",
+         the zone; name one, such as America/New_York or UTC",
         Quoted(attribute)
     )]
     #[non_exhaustive]
@@ -179,6 +196,15 @@ pub enum QueryProblem {
         /// The id.
         id: Id,
     },
+    /// Selections of two snapshots are to be combined.
+    #[error(
+        "the selections come from different snapshots; select both from one index, or combine by \
+         the ids of one"
+    )]
+    DifferentSnapshots,
+    /// A [`Cancellation`](super::Cancellation) stopped the job.
+    #[error(transparent)]
+    Cancelled(Cancelled),
 }
 
 fn example(kind: Kind) -> &'static str {

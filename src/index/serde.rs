@@ -1,10 +1,10 @@
-//! serde for an index.
+//! serde for an index and for profiles.
 
-use serde::de::{Deserialize, Deserializer, Error};
-use serde::{Serialize, Serializer};
+use serde::de::{Deserializer, Error};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::TagIndex;
-use crate::store;
+use super::{Profile, ProfileEntry, Shape, TagIndex};
+use crate::{Id, Value, store};
 
 /// The bytes of its file, which a readable format such as JSON gets as one Base64 string.
 impl Serialize for TagIndex {
@@ -20,3 +20,36 @@ impl<'de> Deserialize<'de> for TagIndex {
         index.and_then(Self::verified).map_err(D::Error::custom)
     }
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Profile", rename = "Profile")]
+struct ProfileFields {
+    id: Id,
+    entries: Vec<ProfileEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ProfileEntry", rename = "ProfileEntry")]
+struct EntryFields {
+    name: String,
+    shape: Shape,
+    values: Vec<Value>,
+}
+
+macro_rules! by_fields {
+    ($($type:ty: $fields:ident),+) => {$(
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                $fields::serialize(self, serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $fields::deserialize(deserializer)
+            }
+        }
+    )+};
+}
+
+by_fields!(Profile: ProfileFields, ProfileEntry: EntryFields);

@@ -1,11 +1,13 @@
-//! A file's bytes, in memory or mapped, starting on a cache line.
+//! A file's bytes, in memory, mapped, or in a caller's buffer. Our own start on a cache line.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Deref;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
 
 use memmap2::Mmap;
+use self_cell::self_cell;
 
 use super::FileError;
 
@@ -15,9 +17,35 @@ pub(super) const CACHE_LINE: usize = 64;
 pub(crate) enum Bytes {
     Owned { buffer: Vec<u8>, start: usize },
     Mapped(Mmap),
+    Foreign(ForeignBytes),
 }
 
+/// It is only read, so a panic cannot leave it half changed.
+type Owner = AssertUnwindSafe<Box<dyn AsRef<[u8]> + Send + Sync>>;
+type Slice<'a> = &'a [u8];
+
+self_cell!(
+    /// The owner is asked for its bytes once, so those that were checked are those that are read.
+    pub(crate) struct ForeignBytes {
+        owner: Owner,
+        #[covariant]
+        dependent: Slice,
+    }
+);
+
 impl Bytes {
+    /// Keeps `owner`, unless its bytes cannot be read as words where they are.
+    pub(crate) fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        let foreign =
+            ForeignBytes::new(AssertUnwindSafe(Box::new(owner)), |owner| (*owner.0).as_ref());
+        let bytes = foreign.borrow_dependent();
+        if bytes.as_ptr().addr().is_multiple_of(size_of::<u64>()) {
+            Self::Foreign(foreign)
+        } else {
+            Self::from_vec(bytes.to_vec())
+        }
+    }
+
     /// Takes over `buffer`, moving its contents along if they do not start on a cache line.
     pub(crate) fn from_vec(mut buffer: Vec<u8>) -> Self {
         let length = buffer.len();
@@ -101,6 +129,7 @@ impl Deref for Bytes {
         match self {
             Self::Owned { buffer, start } => &buffer[*start..],
             Self::Mapped(map) => map,
+            Self::Foreign(foreign) => foreign.borrow_dependent(),
         }
     }
 }

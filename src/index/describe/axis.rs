@@ -10,7 +10,7 @@ use super::bins::{Bin, Bins};
 use crate::index::eval::{Mask, Node, threads_for};
 use crate::index::layout::{Dictionary, IndexFile};
 use crate::index::plan::{Content, Field, Numbers};
-use crate::index::{IndexError, QueryProblem};
+use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem};
 use crate::sys::simd::Cpu;
 use crate::sys::threads;
 use crate::value::Step;
@@ -29,9 +29,9 @@ pub(super) struct Axis<'a> {
 
 enum Form<'a> {
     Numbers(Numbers<'a>, Bins),
-    /// A key is a place in the dictionary.
+    /// A key is a position in the dictionary.
     Values(Dictionary<'a>),
-    /// A list of dates with a step: each bin's key, and the places of its days.
+    /// A list of dates with a step: each bin's key, and the positions of its days.
     Periods(Dictionary<'a>, Bins, Vec<(Key, Range<u64>)>),
 }
 
@@ -67,7 +67,8 @@ impl<'a> Axis<'a> {
                 let bins =
                     Bins::new(Domain::Date, step, None).filter(|_| days.kind() == Kind::Date);
                 let Some(bins) = bins else { return Ok(false) };
-                let keys = (0..days.len()).map(|place| Ok(bins.of(days.date(place)?.unix_days())));
+                let keys =
+                    (0..days.len()).map(|position| Ok(bins.of(days.date(position)?.unix_days())));
                 let periods = spans(&keys.collect::<Result<Vec<_>, FileError>>()?);
                 self.form = Form::Periods(*days, bins, periods);
                 Ok(true)
@@ -99,10 +100,10 @@ impl<'a> Axis<'a> {
                 Ok(spans.map(|(key, stored)| (key, rows(stored))).collect())
             }
             Form::Values(values) => (0..values.len())
-                .map(|place| Ok((place as Key, self.union(values, place..place + 1)?)))
+                .map(|position| Ok((position as Key, self.union(values, position..position + 1)?)))
                 .collect(),
             Form::Periods(days, _, periods) => (periods.iter())
-                .map(|(key, places)| Ok((*key, self.union(days, places.clone())?)))
+                .map(|(key, positions)| Ok((*key, self.union(days, positions.clone())?)))
                 .collect(),
         }
     }
@@ -113,14 +114,19 @@ impl<'a> Axis<'a> {
         &self,
         members: &Mask,
         top: Option<usize>,
-    ) -> Result<Vec<(Key, u32)>, FileError> {
+        cancellation: &Cancellation,
+    ) -> Result<Vec<(Key, u32)>, IndexError> {
+        cancellation.check()?;
         let mut counts = match &self.form {
             _ if members.len() == 0 => Vec::new(),
-            Form::Numbers(numbers, bins) => count_numbers(numbers, bins, members),
-            Form::Values(values) => self.count_values(values, members, top)?,
+            Form::Numbers(numbers, bins) => count_numbers(numbers, bins, members, cancellation)?,
+            Form::Values(values) => self.count_values(values, members, top, cancellation)?,
             Form::Periods(..) => {
-                let bins = self.bins()?.into_iter();
-                bins.map(|(key, rows)| (key, members.narrow(&rows).len())).collect()
+                let mut counts = Vec::new();
+                for (key, rows) in self.bins()? {
+                    counts.push((key, members.try_narrow(&rows, cancellation)?.len()));
+                }
+                counts
             }
         };
         counts.retain(|&(_, count)| count > 0);
@@ -138,24 +144,41 @@ impl<'a> Axis<'a> {
     pub(super) fn for_each(
         &self,
         members: &Mask,
-        mut visit: impl FnMut(u32, Key),
+        visit: impl FnMut(u32, Key),
     ) -> Result<(), FileError> {
+        match self.try_for_each(members, &Cancellation::NEVER, visit) {
+            Ok(()) => Ok(()),
+            Err(IndexError::File(error)) => Err(error),
+            Err(error) => unreachable!("only damage stops a job without a token, not {error}"),
+        }
+    }
+
+    /// As [`for_each`](Self::for_each), until it is cancelled.
+    pub(super) fn try_for_each(
+        &self,
+        members: &Mask,
+        cancellation: &Cancellation,
+        mut visit: impl FnMut(u32, Key),
+    ) -> Result<(), IndexError> {
         match &self.form {
             Form::Numbers(numbers, bins) => {
-                let valued = members.narrow(&numbers.present);
-                numbers.for_each(&valued, |row, stored| {
+                let valued = members.try_narrow(&numbers.present, cancellation)?;
+                numbers.try_for_each(&valued, cancellation, |row, stored| {
                     visit(row, bins.of(numbers.scale.key(stored)))
-                });
+                })?;
             }
             Form::Values(values) => {
-                for place in 0..values.len() {
-                    let set = values.members(place)?.load(self.file)?;
-                    members.for_each_in(&set, |row| visit(row, place as Key));
+                for position in 0..values.len() {
+                    cancellation.check()?;
+                    let set = values.members(position)?.load(self.file)?;
+                    members.for_each_in(&set, |row| visit(row, position as Key));
                 }
             }
             Form::Periods(..) => {
                 for (key, rows) in self.bins()? {
-                    members.narrow(&rows).rows_after(0).for_each(|row| visit(row, key));
+                    for row in members.try_narrow(&rows, cancellation)?.rows_after(0) {
+                        visit(row, key);
+                    }
                 }
             }
         }
@@ -170,9 +193,10 @@ impl<'a> Axis<'a> {
         }
     }
 
-    fn union(&self, values: &Dictionary<'a>, places: Range<u64>) -> Result<Node<'a>, FileError> {
-        let rows = |place| Ok(Node::set(values.members(place)?.load(self.file)?, self.file.rows()));
-        places.map(rows).collect::<Result<Vec<_>, _>>().map(Node::or)
+    fn union(&self, values: &Dictionary<'a>, positions: Range<u64>) -> Result<Node<'a>, FileError> {
+        let rows =
+            |position| Ok(Node::set(values.members(position)?.load(self.file)?, self.file.rows()));
+        positions.map(rows).collect::<Result<Vec<_>, _>>().map(Node::or)
     }
 
     fn count_values(
@@ -180,14 +204,16 @@ impl<'a> Axis<'a> {
         values: &Dictionary<'_>,
         members: &Mask,
         top: Option<usize>,
-    ) -> Result<Vec<(Key, u32)>, FileError> {
+        cancellation: &Cancellation,
+    ) -> Result<Vec<(Key, u32)>, IndexError> {
         let is_everyone = members.len() == self.file.profiles();
         let batch = (values.len() / 256).clamp(1, 4096);
         let batches = (0..values.len()).step_by(batch as usize);
         let shares = threads::share(threads_for(values.bytes()), batches, |starts| {
             let (mut counts, mut best) = (Vec::new(), BinaryHeap::new());
-            for place in starts.flat_map(|start| start..values.len().min(start + batch)) {
-                let set = values.members(place)?;
+            for position in starts.flat_map(|start| start..values.len().min(start + batch)) {
+                cancellation.check()?;
+                let set = values.members(position)?;
                 // A value cannot have more members here than overall, and it loses a tie with an
                 // earlier one. So most sets need not be read.
                 let to_beat = best.peek().filter(|_| Some(best.len()) == top);
@@ -198,10 +224,12 @@ impl<'a> Axis<'a> {
                     _ => members.count_in(&set.load(self.file)?),
                 };
                 if count > to_beat {
-                    counts.push((place as Key, count));
-                    best.extend(top.map(|_| Reverse(count)));
-                    if top.is_some_and(|top| best.len() > top) {
-                        best.pop();
+                    counts.push((position as Key, count));
+                    if let Some(top) = top {
+                        best.push(Reverse(count));
+                        if best.len() > top {
+                            best.pop();
+                        }
                     }
                 }
             }
@@ -211,22 +239,32 @@ impl<'a> Axis<'a> {
     }
 }
 
-fn count_numbers(numbers: &Numbers<'_>, bins: &Bins, members: &Mask) -> Vec<(Key, u32)> {
-    let valued = members.narrow(&numbers.present);
+fn count_numbers(
+    numbers: &Numbers<'_>,
+    bins: &Bins,
+    members: &Mask,
+    cancellation: &Cancellation,
+) -> Result<Vec<(Key, u32)>, Cancelled> {
+    let valued = members.try_narrow(&numbers.present, cancellation)?;
     let most = threads_for(valued.bytes() * numbers.bits.len());
-    let shares = threads::share(most, valued.pieces(), |pieces| {
+    let by_thread = threads::share(most, valued.filled_tiles(), |tiles| {
         let mut counts = HashMap::<Key, u32>::default();
-        for (tile, rows) in pieces {
+        for (tile, rows) in tiles {
+            cancellation.check()?;
             numbers.slices.tile(tile, Cpu::best()).tally(rows, |stored, count| {
                 *counts.entry(bins.of(numbers.scale.key(stored))).or_default() += count;
             });
         }
-        counts
+        Ok(counts)
     });
-    shares.into_iter().flatten().collect()
+    let mut all = Vec::new();
+    for counts in by_thread {
+        all.extend(counts?);
+    }
+    Ok(all)
 }
 
-/// Each run of equal keys, with its places.
+/// Each run of equal keys, with its positions.
 fn spans(keys: &[Key]) -> Vec<(Key, Range<u64>)> {
     let mut end = 0;
     let span = |run: &[Key]| {

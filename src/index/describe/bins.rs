@@ -9,7 +9,9 @@ use crate::{Date, Decimal, Time, TimeZone, Value};
 /// What the members in one row of a facet have in common, for one attribute.
 ///
 /// It prints as the value, the start of the range, `2026-03` or `2026`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Bin {
     /// This value.
@@ -146,7 +148,8 @@ impl Bins {
 fn float_start(float: f64, size: Decimal) -> f64 {
     const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
     let (units, power) = (size.units() as f64, 10_u64.pow(size.scale().into()) as f64);
-    // Far from zero, floats lie further apart than steps do, so each is the start of one.
+    // Far from zero, floats lie further apart than steps do, so each is the start of one. So is
+    // each infinity.
     let steps = Some(float / (units / power)).filter(|steps| steps.abs() < (2 * EXACT) as f64);
     let Some(mut steps) = steps.map(|steps| steps.floor() as i64) else { return float };
     let start = |steps: i64| match size.units().checked_mul(steps.into()) {

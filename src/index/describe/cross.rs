@@ -6,7 +6,7 @@ use super::axis::{Axis, Key};
 use crate::FileError;
 use crate::index::eval::{Mask, Node};
 use crate::index::layout::memory;
-use crate::index::{Facet, IndexError, QueryProblem};
+use crate::index::{Cancellation, Facet, IndexError, QueryProblem};
 
 /// Up to this many combinations of all axes but the finest, each gets a pass over that axis's sets.
 /// Past it, going through the members one by one is faster.
@@ -26,7 +26,9 @@ impl CrossTab {
         axes: &[Axis<'_>],
         members: &Mask,
         top: Option<usize>,
+        cancellation: &Cancellation,
     ) -> Result<Self, IndexError> {
+        cancellation.check()?;
         let mut table = Self { width: axes.len(), keys: Vec::new(), counts: Vec::new() };
         let mut order: Vec<_> = axes.iter().enumerate().collect();
         order.sort_by_key(|(_, axis)| axis.most_bins());
@@ -36,11 +38,18 @@ impl CrossTab {
         let passes = coarse.iter().map(|(_, axis)| axis.most_bins()).fold(1, u64::saturating_mul);
         if passes > MOST_PASSES {
             memory::require(&[finest.1.file], 0)?;
-            table.fill_by_rows(&order, members)?;
+            table.fill_by_rows(&order, members, cancellation)?;
         } else if passes > 0 {
-            let coarse = coarse.iter().map(|&(place, axis)| Ok((place, axis.bins()?)));
+            let coarse = coarse.iter().map(|&(position, axis)| Ok((position, axis.bins()?)));
             let coarse = coarse.collect::<Result<Vec<_>, FileError>>()?;
-            table.fill_by_sets(&coarse, finest, members, top, &mut vec![0; axes.len()])?;
+            table.fill_by_sets(
+                &coarse,
+                finest,
+                members,
+                top,
+                cancellation,
+                &mut vec![0; axes.len()],
+            )?;
         }
         Ok(table)
     }
@@ -60,20 +69,21 @@ impl CrossTab {
         finest: (usize, &Axis<'_>),
         members: &Mask,
         top: Option<usize>,
+        cancellation: &Cancellation,
         keys: &mut [Key],
-    ) -> Result<(), FileError> {
-        let Some(((place, bins), rest)) = coarse.split_first() else {
-            for (key, count) in finest.1.counts(members, top)? {
+    ) -> Result<(), IndexError> {
+        let Some(((position, bins), rest)) = coarse.split_first() else {
+            for (key, count) in finest.1.counts(members, top, cancellation)? {
                 keys[finest.0] = key;
                 self.push(keys, count);
             }
             return Ok(());
         };
         for (key, rows) in bins {
-            let members = members.narrow(rows);
+            let members = members.try_narrow(rows, cancellation)?;
             if members.len() > 0 {
-                keys[*place] = *key;
-                self.fill_by_sets(rest, finest, &members, top, keys)?;
+                keys[*position] = *key;
+                self.fill_by_sets(rest, finest, &members, top, cancellation, keys)?;
             }
         }
         Ok(())
@@ -84,18 +94,22 @@ impl CrossTab {
         &mut self,
         axes: &[(usize, &Axis<'_>)],
         members: &Mask,
+        cancellation: &Cancellation,
     ) -> Result<(), IndexError> {
         // Lists multiply: one member can be in very many groups.
         let extra = Facet::MAX_EXTRA_COMBINATIONS / axes.len() as u64;
         let most = (u64::from(members.len()) + extra).min(u32::MAX.into());
         let rows = members.rows_after(members.len() - 1).map(|last| last as usize + 1).sum();
         let (mut levels, mut earlier) = (Vec::new(), Memberships::new(rows));
-        members.rows_after(0).for_each(|row| earlier.add(row, 0));
+        for (step, row) in members.rows_after(0).enumerate() {
+            cancellation.check_at(step)?;
+            earlier.add(row, 0);
+        }
         for (level, (_, axis)) in axes.iter().enumerate() {
             let (mut groups, mut numbers) = (Vec::<Group>::new(), HashMap::default());
             let mut later = Memberships::new(if level + 1 < axes.len() { rows } else { 0 });
             let mut is_over = false;
-            axis.for_each(members, |row, key| {
+            axis.try_for_each(members, cancellation, |row, key| {
                 for parent in earlier.of(row) {
                     is_over |= groups.len().max(later.links.len()) as u64 >= most;
                     if is_over {
@@ -116,11 +130,13 @@ impl CrossTab {
             earlier = later;
         }
         let mut keys = vec![0; axes.len()];
-        for (number, group) in (0..).zip(&levels[axes.len() - 1]) {
-            levels.iter().zip(axes).rfold(number, |number: u32, (groups, &(place, _))| {
-                keys[place] = groups[number as usize].key;
-                groups[number as usize].parent
-            });
+        for (number, group) in levels[axes.len() - 1].iter().enumerate() {
+            cancellation.check_at(number)?;
+            let mut ancestor = number;
+            for (groups, &(position, _)) in levels.iter().zip(axes).rev() {
+                keys[position] = groups[ancestor].key;
+                ancestor = groups[ancestor].parent as usize;
+            }
             self.push(&keys, group.members);
         }
         Ok(())
@@ -136,9 +152,9 @@ struct Group {
 
 /// The groups that each row is in, as a linked list.
 struct Memberships {
-    /// By row: the place of its first link, counted from 1.
+    /// By row: the position of its first link, counted from 1.
     firsts: Vec<u32>,
-    /// A group, and the place of the next link.
+    /// A group, and the position of the next link.
     links: Vec<(u32, u32)>,
 }
 
@@ -156,7 +172,7 @@ impl Memberships {
     }
 
     fn of(&self, row: u32) -> impl Iterator<Item = u32> {
-        let link = |place: u32| Some(self.links[place.checked_sub(1)? as usize]);
+        let link = |position: u32| Some(self.links[position.checked_sub(1)? as usize]);
         let links =
             std::iter::successors(link(self.firsts[row as usize]), move |&(_, next)| link(next));
         links.map(|(group, _)| group)

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::index::describe::selection::count;
 use crate::index::eval::{Operands, Precedence};
 use crate::index::plan::{Doubts, Planner};
 use crate::index::{IndexError, SelectOptions, TagIndex};
@@ -15,10 +14,12 @@ use crate::value::text::is_control;
 /// A comparison may run as several steps, and stands where its first one does.
 ///
 /// It prints as an indented tree. The wording is for people, and may change.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Explanation {
     label: String,
     count: u64,
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "nested"))]
     operands: Vec<Explanation>,
 }
 
@@ -52,6 +53,25 @@ impl Explanation {
     fn largest_count(&self) -> u64 {
         self.operands.iter().map(Self::largest_count).fold(self.count, u64::max)
     }
+}
+
+/// Refuses operands that nest deeper than any query's, which would overflow the stack.
+#[cfg(feature = "serde")]
+fn nested<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Explanation>, D::Error> {
+    use std::cell::Cell;
+
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    struct Restore(usize);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            DEPTH.set(self.0);
+        }
+    }
+    let outer = Restore(DEPTH.replace(DEPTH.get() + 1));
+    if outer.0 > crate::Query::MAX_DEPTH {
+        return Err(serde::de::Error::custom("the explanation nests deeper than a query can"));
+    }
+    serde::Deserialize::deserialize(deserializer)
 }
 
 impl fmt::Display for Explanation {
@@ -131,5 +151,5 @@ fn measure(
     let operand = if is_in_or { !matches } else { matches };
     let precedence = operand.precedence();
     let matches = if is_in_or { !operand } else { operand };
-    Ok((count(&planner.only_profiles(matches)?, rows), precedence))
+    Ok((planner.only_profiles(matches)?.count_all(rows, planner.cancellation())?, precedence))
 }

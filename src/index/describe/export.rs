@@ -1,12 +1,12 @@
-//! Hands an audience's ids on, as a bitmap or in another program's format.
+//! Exports an audience's ids, as a bitmap or in another program's format.
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::bitmap::{Encoded, Format, FormatError, PositionTooLarge, Writer};
-use crate::index::Selection;
 use crate::index::sets::TILE_WORDS;
+use crate::index::{Cancelled, Selection};
 use crate::value::text::Quoted;
 use crate::{Bitmap, FileError, Id};
 
@@ -37,6 +37,9 @@ pub enum ExportError {
     /// The writer failed.
     #[error("cannot write the ids: {0}")]
     Write(io::Error),
+    /// The selection's [`Cancellation`](crate::index::Cancellation) stopped the job.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
 impl Selection {
@@ -57,10 +60,12 @@ impl Selection {
     ///
     /// # Errors
     ///
-    /// If a member's id is text or not below [`Bitmap::LIMIT`], or the id map is damaged.
+    /// If a member's id is text or not below [`Bitmap::LIMIT`], the id map is damaged, or the job
+    /// is cancelled.
     pub fn to_bitmap(&self) -> Result<Bitmap, ExportError> {
+        self.cancellation().check()?;
         if let Some(first) = self.id_map().shift() {
-            return Ok(self.rows().try_shl(first)?);
+            return Ok(self.row_bitmap()?.try_shl(first)?);
         }
         let mut outcome = Ok(());
         let ids = self.numeric_ids().map_while(|id| id.map_err(|error| outcome = Err(error)).ok());
@@ -121,23 +126,25 @@ impl Selection {
             return self.numeric_ids().map(|id| id.map(|id| id..=id)).collect();
         };
         let id = |row: &u64| first + row;
-        Ok(self.rows().ranges().map(|rows| id(rows.start())..=id(rows.end())).collect())
+        Ok(self.row_bitmap()?.ranges().map(|rows| id(rows.start())..=id(rows.end())).collect())
     }
 
     fn numeric_ids(&self) -> impl Iterator<Item = Result<u64, ExportError>> {
-        self.ids().map(|id| {
+        self.ids().enumerate().map(|(step, id)| {
+            self.cancellation().check_at(step)?;
             let id = id?;
             id.as_u64().ok_or(ExportError::TextId { id })
         })
     }
 
-    fn rows(&self) -> Bitmap {
+    fn row_bitmap(&self) -> Result<Bitmap, Cancelled> {
         let (mut writer, mut next_tile) = (Writer::default(), 0);
-        for (tile, words) in self.mask().pieces() {
+        for (tile, words) in self.mask().filled_tiles() {
+            self.cancellation().check()?;
             writer.push_zeros(u64::from(tile - next_tile) * TILE_WORDS as u64);
             writer.push_words(words);
             next_tile = tile + 1;
         }
-        writer.finish()
+        Ok(writer.finish())
     }
 }

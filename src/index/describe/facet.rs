@@ -67,6 +67,7 @@ impl Facet {
 
 /// One value, or combination of values, and the members that have it.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct FacetRow {
     /// One for each attribute of the facet.
@@ -102,15 +103,15 @@ impl Selection {
     /// # Errors
     ///
     /// If an attribute is unknown, a step suits none of them or needs a
-    /// [time zone](crate::index::SelectOptions::time_zone), a limit of [`Facet`] is passed, or the
-    /// file is damaged.
+    /// [time zone](crate::index::SelectOptions::time_zone), a limit of [`Facet`] is passed, the
+    /// file is damaged, or the job is cancelled.
     pub fn facet(&self, facet: &Facet) -> Result<Facets, IndexError> {
         let snapshot = AxesOfSnapshot::try_new(Arc::clone(self.file()), |file| {
             axes(file, facet, self.time_zone())
         })?;
         let axes = snapshot.borrow_dependent();
-        let members = self.mask();
-        let table = CrossTab::of(axes, members, facet.top)?;
+        let (members, cancellation) = (self.mask(), self.cancellation());
+        let table = CrossTab::of(axes, members, facet.top, cancellation)?;
 
         let mut order: Vec<usize> = (0..table.counts.len()).collect();
         let rank = |&row: &usize| (Reverse(table.counts[row]), table.keys(row));
@@ -119,12 +120,13 @@ impl Selection {
             order.truncate(top);
         }
         order.sort_unstable_by_key(rank);
+        cancellation.check()?;
 
         let mut lifts = Vec::new();
         if facet.lift && !order.is_empty() {
             let live = Node::set(self.file().live()?.load(self.file())?, self.file().rows());
-            let everyone = Mask::of(&live, self.file().rows());
-            let overall = CrossTab::of(axes, &everyone, None)?;
+            let everyone = Mask::try_of(&live, self.file().rows(), cancellation)?;
+            let overall = CrossTab::of(axes, &everyone, None, cancellation)?;
             let mut totals: HashMap<_, _> = order.iter().map(|&row| (table.keys(row), 1)).collect();
             for (row, &count) in overall.counts.iter().enumerate() {
                 totals.entry(overall.keys(row)).and_modify(|total| *total = count);

@@ -80,7 +80,14 @@ impl Listing {
 
 impl Selection {
     /// The members' ids, in the order of the input unless the index is clustered.
+    ///
+    /// Each step is short, so no [`Cancellation`](crate::index::Cancellation) stops the iterator.
     pub fn ids(&self) -> Ids {
+        self.start_listing();
+        self.ids_from_start()
+    }
+
+    fn ids_from_start(&self) -> Ids {
         Ids {
             selection: self.clone(),
             tiles: tiles(self.file().rows()),
@@ -111,8 +118,9 @@ impl Selection {
     /// # Errors
     ///
     /// If no profile has the cursor's id, the attribute to order by is unknown or not a
-    /// number, the file is damaged, or memory is short.
+    /// number, the file is damaged, memory is short, or the job is cancelled.
     pub fn list(&self, listing: &Listing) -> Result<Ids, IndexError> {
+        self.cancellation().check()?;
         let narrow = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
         let (mut offset, limit) = (narrow(listing.offset), listing.limit.map_or(u32::MAX, narrow));
         let after = listing.after.as_ref().map(|id| self.cursor(id)).transpose()?;
@@ -127,7 +135,8 @@ impl Selection {
                 let numbers = Field::find(self.file(), attribute)?.into_numbers()?;
                 let members = self.mask();
                 memory::require_bytes(BYTES_A_CHOSEN_MEMBER * u64::from(members.len().min(limit)))?;
-                (ids.rows, ids.tiles) = (numbers.page(members, after, offset, limit), 0..0);
+                (ids.rows, ids.tiles) =
+                    (numbers.page(members, after, offset, limit, self.cancellation())?, 0..0);
                 offset = 0;
             }
             Order::Sample { size, seed } => {
@@ -155,15 +164,21 @@ impl Selection {
         // Floyd's algorithm: one draw for each member of the sample.
         let mut drawn = HashSet::default();
         for last in members.saturating_sub(size)..members {
+            self.cancellation().check_at(drawn.len())?;
             if !drawn.insert(random.below(last + 1) as usize) {
                 drawn.insert(last as usize);
             }
         }
         let mut ranks = Vec::from_iter(drawn);
         ranks.sort_unstable();
-        let (mut all, mut passed) = (self.ids(), 0);
-        let row = |rank: usize| all.nth_row(rank - std::mem::replace(&mut passed, rank + 1));
-        Ok(ranks.into_iter().filter_map(row).collect())
+        let (mut all, mut passed) = (self.ids_from_start(), 0);
+        let mut rows = Vec::with_capacity(ranks.len());
+        for rank in ranks {
+            self.cancellation().check_at(rows.len())?;
+            rows.extend(all.nth_row(rank - passed));
+            passed = rank + 1;
+        }
+        Ok(rows)
     }
 }
 

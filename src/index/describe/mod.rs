@@ -2,6 +2,7 @@
 
 mod axis;
 mod bins;
+mod combine;
 mod cross;
 mod explain;
 mod export;
@@ -15,6 +16,7 @@ pub(super) mod selection;
 mod stats;
 
 pub use bins::Bin;
+pub use combine::Operand;
 pub use explain::Explanation;
 pub use export::ExportError;
 pub use facet::{Facet, FacetRow, Facets};

@@ -1,12 +1,12 @@
 //! Compares two audiences.
 
-use crate::index::describe::selection::count;
 use crate::index::eval::Node;
 use crate::index::{IndexError, SelectOptions, TagIndex};
 use crate::query::IntoQuery;
 
 /// How two audiences overlap. Made by [`TagIndex::overlap`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Overlap {
     /// The profiles in both.
@@ -52,8 +52,8 @@ impl TagIndex {
         let (first, second) =
             (self.select_with(first, options)?, self.select_with(second, options)?);
         let (in_first, in_second) = (first.count(), second.count());
-        let both =
-            count(&Node::and([first.plan().clone(), second.plan().clone()]), self.file.rows());
+        let both = Node::and([first.node(), second.node()])
+            .count_all(self.file.rows(), &options.cancellation)?;
         Ok(Overlap { both, only_first: in_first - both, only_second: in_second - both })
     }
 }

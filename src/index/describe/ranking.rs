@@ -1,10 +1,11 @@
 //! Orders an audience by a number, without reading the numbers of those who are not asked for.
 
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::index::eval::Mask;
 use crate::index::plan::Numbers;
+use crate::index::{Cancellation, Cancelled};
 
 /// Up to here, reading the rows' numbers is cheaper than another pass over a slice.
 const FEW: u32 = 64;
@@ -15,25 +16,31 @@ impl Numbers<'_> {
     ///
     /// Each slice, from the highest, splits the rows in two. A half that lies before or after the
     /// page is passed by its count.
-    pub(super) fn largest(&self, rows: &Rc<Mask>, mut skipped: u32, limit: u32) -> Vec<(u32, u64)> {
+    pub(super) fn largest(
+        &self,
+        rows: &Arc<Mask>,
+        mut skipped: u32,
+        limit: u32,
+        cancellation: &Cancellation,
+    ) -> Result<Vec<(u32, u64)>, Cancelled> {
         let mut page = Vec::new();
-        let mut pending = vec![(Rc::clone(rows), &self.bits[..])];
+        let mut pending = vec![(Arc::clone(rows), &self.bits[..])];
         while let Some((rows, bits)) = pending.pop().filter(|_| page.len() < limit as usize) {
             let wanted = limit - page.len() as u32;
             let is_all_wanted = skipped == 0 && wanted >= rows.len();
             match bits.split_last() {
                 _ if skipped >= rows.len() => {}
                 Some((bit, lower)) if rows.len() > FEW && !is_all_wanted => {
-                    let larger = rows.narrow(bit);
+                    let larger = rows.try_narrow(bit, cancellation)?;
                     if skipped.saturating_add(wanted) > larger.len() {
-                        pending.push((rows.narrow(&!bit.clone()).into(), lower));
+                        pending.push((rows.try_narrow(&!bit.clone(), cancellation)?.into(), lower));
                     }
                     pending.push((larger.into(), lower));
                     continue;
                 }
                 Some(_) => {
                     let mut all = Vec::with_capacity(rows.len() as usize);
-                    self.for_each(&rows, |row, stored| all.push((row, stored)));
+                    self.try_for_each(&rows, cancellation, |row, stored| all.push((row, stored)))?;
                     all.sort_unstable_by_key(|&(row, stored)| (Reverse(stored), row));
                     page.extend(all.into_iter().skip(skipped as usize).take(wanted as usize));
                 }
@@ -47,7 +54,7 @@ impl Numbers<'_> {
             }
             skipped = skipped.saturating_sub(rows.len());
         }
-        page
+        Ok(page)
     }
 
     /// A page of `members`, largest first, then those without a value. It starts `offset` members
@@ -58,22 +65,24 @@ impl Numbers<'_> {
         after: Option<u32>,
         offset: u32,
         limit: u32,
-    ) -> Vec<u32> {
-        let valued = Rc::new(members.narrow(&self.present));
-        let missing = members.narrow(&!self.present.clone());
+        cancellation: &Cancellation,
+    ) -> Result<Vec<u32>, Cancelled> {
+        let valued = Arc::new(members.try_narrow(&self.present, cancellation)?);
+        let missing = members.try_narrow(&!self.present.clone(), cancellation)?;
         let passed = match after {
             None => 0,
             Some(row) if self.present.contains(row) => {
                 let stored = self.slices.get(row);
-                let not_larger = valued.narrow(&self.between(0, stored));
-                let tied = not_larger.narrow(&self.between(stored, stored));
+                let not_larger = valued.try_narrow(&self.between(0, stored), cancellation)?;
+                let tied = not_larger.try_narrow(&self.between(stored, stored), cancellation)?;
                 valued.len() - not_larger.len() + tied.rank(row)
             }
             Some(row) => valued.len() + missing.rank(row),
         };
         let skipped = offset.saturating_add(passed);
-        let first = self.largest(&valued, skipped, limit).into_iter().map(|(row, _)| row);
+        let first =
+            self.largest(&valued, skipped, limit, cancellation)?.into_iter().map(|(row, _)| row);
         let last = missing.rows_after(skipped.saturating_sub(valued.len()));
-        first.chain(last).take(limit as usize).collect()
+        Ok(first.chain(last).take(limit as usize).collect())
     }
 }

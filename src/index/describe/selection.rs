@@ -1,23 +1,27 @@
 //! The profiles that match a query.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use self_cell::self_cell;
 
-use crate::index::eval::{Mask, Node, Tile, stretches, threads_for};
+use crate::index::eval::{Mask, Node, Tile};
 use crate::index::layout::{IdMap, IndexFile};
 use crate::index::plan::{Doubts, Planner, SelectOptions};
 use crate::index::sets::tiles;
-use crate::index::{IndexError, UnknownValue};
+use crate::index::{Cancellation, Cancelled, IndexError, UnknownValue};
 use crate::sys::simd::Cpu;
-use crate::sys::threads;
 use crate::{FileError, Id, Query, TimeZone};
 
 /// An audience: the profiles of a [`TagIndex`](crate::TagIndex) that match a query.
 ///
-/// It holds the plan, not the members, so it is cheap to make and to keep, and each method does
-/// only the work that its answer needs.
+/// It owns its snapshot of the index, so it can be kept or sent to another thread, and cloning it
+/// only bumps reference counts.
+///
+/// A count, a test of one id and the first listing work from the query, and keep nothing. Any other
+/// job evaluates the query once, at a bit for each profile, and from then on every job on the
+/// selection or its clones reads those bits.
 ///
 /// ```
 /// # let mut builder = ewah::TagIndex::builder();
@@ -36,6 +40,8 @@ use crate::{FileError, Id, Query, TimeZone};
 #[derive(Clone)]
 pub struct Selection {
     shared: Arc<Shared>,
+    /// If it can stop a job, the mask is there already, so `count` and `ids` need not fail.
+    cancellation: Cancellation,
 }
 
 /// What the clones of a selection have in common.
@@ -45,6 +51,7 @@ struct Shared {
     time_zone: Option<TimeZone>,
     /// The members, once a job has needed them all.
     mask: OnceLock<Arc<Mask>>,
+    was_listed: AtomicBool,
 }
 
 self_cell!(
@@ -74,8 +81,57 @@ impl Selection {
             Ok::<_, IndexError>(Plan { members, ids: file.ids()? })
         })?;
         let time_zone = options.zone_for(file).cloned();
-        let shared = Shared { snapshot, doubts, time_zone, mask: OnceLock::new() };
-        Ok(Self { shared: Arc::new(shared) })
+        Ok(Self::planned(snapshot, doubts, time_zone).stoppable_by(&options.cancellation)?)
+    }
+
+    /// A selection of the same snapshot and with the same options, whose members match `node`.
+    pub(super) fn derive(&self, node: &Node<'_>, doubts: Doubts) -> Result<Self, IndexError> {
+        let mask = Arc::new(Mask::try_of(node, self.file().rows(), &self.cancellation)?);
+        let snapshot = PlannedSnapshot::try_new(Arc::clone(self.file()), |file| {
+            let members = Node::known(Arc::clone(&mask), file.rows());
+            Ok::<_, FileError>(Plan { members, ids: file.ids()? })
+        })?;
+        let derived = Self::planned(snapshot, doubts, self.shared.time_zone.clone());
+        derived.shared.mask.get_or_init(|| mask);
+        Ok(derived.stoppable_by(&self.cancellation)?)
+    }
+
+    fn planned(snapshot: PlannedSnapshot, doubts: Doubts, time_zone: Option<TimeZone>) -> Self {
+        let (mask, was_listed) = (OnceLock::new(), AtomicBool::new(false));
+        let shared = Shared { snapshot, doubts, time_zone, mask, was_listed };
+        Self { shared: Arc::new(shared), cancellation: Cancellation::NEVER }
+    }
+
+    /// The same members, with jobs that `cancellation` can stop instead of any earlier token. So
+    /// one selection can serve many requests, each with its own deadline.
+    ///
+    /// This evaluates the query, if nothing has yet.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// use ewah::index::Cancellation;
+    /// # let index = ewah::TagIndex::builder().build()?;
+    ///
+    /// let kept = index.select("*")?;
+    /// let timeout = Cancellation::after(Duration::from_secs(60));
+    /// assert_eq!(kept.with_cancellation(&timeout)?.count(), index.len());
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `cancellation` stops it. This selection then works as before.
+    pub fn with_cancellation(&self, cancellation: &Cancellation) -> Result<Self, IndexError> {
+        Ok(self.clone().stoppable_by(cancellation)?)
+    }
+
+    fn stoppable_by(mut self, cancellation: &Cancellation) -> Result<Self, Cancelled> {
+        if cancellation.can_stop() {
+            self.evaluate(cancellation)?;
+            self.cancellation = cancellation.clone();
+        }
+        Ok(self)
     }
 
     /// The number of members. It reads each operand at most once, and builds no result.
@@ -110,6 +166,40 @@ impl Selection {
         })
     }
 
+    /// For each of `ids` in turn, whether it is a member. A few are tested as by
+    /// [`contains`](Self::contains). For many, the query is evaluated once, and each takes one bit.
+    ///
+    /// ```
+    /// # let mut builder = ewah::TagIndex::builder();
+    /// # builder.add(1001, ["programmer"])?;
+    /// # builder.add(1002, ["designer"])?;
+    /// # let index = builder.build()?;
+    /// let audience = index.select("programmer")?;
+    /// assert_eq!(audience.contains_each([1001, 1002, 7])?, [true, false, false]);
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the id map is damaged, or the job is cancelled.
+    pub fn contains_each(
+        &self,
+        ids: impl IntoIterator<Item = impl Into<Id>>,
+    ) -> Result<Vec<bool>, IndexError> {
+        /// Testing one row takes about as long as evaluating this many together.
+        const ROWS_PER_TEST: usize = 2048;
+        let many = self.file().rows() as usize / ROWS_PER_TEST;
+        let mut answers = Vec::new();
+        for id in ids {
+            self.cancellation.check_at(answers.len())?;
+            if answers.len() == many {
+                self.mask();
+            }
+            answers.push(self.contains(id)?);
+        }
+        Ok(answers)
+    }
+
     /// The values and ids in the query that no profile has. Each value is compared with up to a few
     /// thousand known ones as the iterator reaches it, so take only as many as will be shown.
     pub fn unknown_values(&self) -> impl ExactSizeIterator<Item = Result<UnknownValue, FileError>> {
@@ -135,19 +225,48 @@ impl Selection {
         self.shared.time_zone.as_ref()
     }
 
+    pub(in crate::index) fn cancellation(&self) -> &Cancellation {
+        &self.cancellation
+    }
+
+    pub(super) fn doubts(&self) -> &Doubts {
+        &self.shared.doubts
+    }
+
     #[inline]
-    pub(super) fn plan(&self) -> &Node<'_> {
+    fn plan(&self) -> &Node<'_> {
         &self.shared.snapshot.borrow_dependent().members
+    }
+
+    /// The members as an operand: the mask if it is there, or else the plan.
+    pub(super) fn node(&self) -> Node<'_> {
+        match self.shared.mask.get() {
+            Some(mask) => Node::known(Arc::clone(mask), self.file().rows()),
+            None => self.plan().clone(),
+        }
     }
 
     /// The members, which are evaluated the first time.
     pub(in crate::index) fn mask(&self) -> &Arc<Mask> {
+        Cancellation::never(|never| self.evaluate(never))
+    }
+
+    fn evaluate(&self, cancellation: &Cancellation) -> Result<&Arc<Mask>, Cancelled> {
+        cancellation.check()?;
         if let Some(mask) = self.shared.mask.get() {
-            return mask;
+            return Ok(mask);
         }
         // Outside the lock: a pool's thread that waits may take up another job on this selection.
-        let mask = Mask::of(self.plan(), self.file().rows());
-        self.shared.mask.get_or_init(|| Arc::new(mask))
+        let mask = Mask::try_of(self.plan(), self.file().rows(), cancellation)?;
+        Ok(self.shared.mask.get_or_init(|| Arc::new(mask)))
+    }
+
+    /// The first listing streams, since it may want only one page. Later ones share one evaluation,
+    /// unless the query is a stored set, which is as quick to read.
+    pub(super) fn start_listing(&self) {
+        if self.shared.was_listed.swap(true, Ordering::Relaxed) && self.plan().as_set().is_none() {
+            self.mask();
+        }
     }
 
     /// The members within one tile.
@@ -160,15 +279,7 @@ impl Selection {
 }
 
 pub(in crate::index) fn count(members: &Node<'_>, rows: u32) -> u64 {
-    let cpu = Cpu::best();
-    if let Some(set) = members.as_set() {
-        return set.len().into();
-    }
-    let counts =
-        threads::share(threads_for(members.bytes()), stretches(tiles(rows)), |stretches| {
-            stretches.flatten().map(|tile| u64::from(members.count(tile, cpu))).sum::<u64>()
-        });
-    counts.into_iter().sum()
+    Cancellation::never(|never| members.count_all(rows, never))
 }
 
 impl fmt::Debug for Selection {

@@ -6,6 +6,7 @@ use super::kernels::{self, Operand};
 use super::tile::{Dense, Tile};
 use super::{Node, Words, stretches, threads_for};
 use crate::index::sets::{Set, first_row, tile_of, tiles};
+use crate::index::{Cancellation, Cancelled};
 use crate::sys::bits::ones;
 use crate::sys::simd::Cpu;
 use crate::sys::threads;
@@ -13,16 +14,17 @@ use crate::sys::threads;
 /// A bit for each row of the tiles that have a member.
 #[derive(Default)]
 pub(in crate::index) struct Mask {
-    tiles: Vec<Option<Piece>>,
+    tiles: Vec<Option<FilledTile>>,
     len: u32,
 }
 
-struct Piece {
+/// A tile that has a member.
+struct FilledTile {
     words: Block,
     len: u32,
 }
 
-impl Piece {
+impl FilledTile {
     fn of(words: Block, cpu: Cpu) -> Option<Self> {
         let len = kernels::and_count(cpu, &[Operand::new(&words, false)]);
         (len > 0).then_some(Self { words, len })
@@ -32,15 +34,35 @@ impl Piece {
 impl Mask {
     /// The matches of `node`, which must all be among the first `rows` rows.
     pub(in crate::index) fn of(node: &Node<'_>, rows: u32) -> Self {
-        Self::from_tiles(tiles(rows).end, node.bytes(), |tile, cpu| match node.tile(tile, cpu) {
-            Tile::Empty => None,
-            matches => Piece::of(matches.into_block(cpu), cpu),
+        Cancellation::never(|never| Self::try_of(node, rows, never))
+    }
+
+    /// As [`of`](Self::of), unless it is cancelled.
+    pub(in crate::index) fn try_of(
+        node: &Node<'_>,
+        rows: u32,
+        cancellation: &Cancellation,
+    ) -> Result<Self, Cancelled> {
+        Self::from_tiles(tiles(rows).end, node.bytes(), cancellation, |tile, cpu| {
+            match node.tile(tile, cpu) {
+                Tile::Empty => None,
+                matches => FilledTile::of(matches.into_block(cpu), cpu),
+            }
         })
     }
 
     /// The members that match `node`, which is evaluated only in tiles that have any.
     pub(in crate::index) fn narrow(&self, node: &Node<'_>) -> Self {
-        Self::from_tiles(self.tiles.len() as u32, self.bytes(), |tile, cpu| {
+        Cancellation::never(|never| self.try_narrow(node, never))
+    }
+
+    /// As [`narrow`](Self::narrow), unless it is cancelled.
+    pub(in crate::index) fn try_narrow(
+        &self,
+        node: &Node<'_>,
+        cancellation: &Cancellation,
+    ) -> Result<Self, Cancelled> {
+        Self::from_tiles(self.tiles.len() as u32, self.bytes(), cancellation, |tile, cpu| {
             let members = Operand::new(&self.tiles[tile as usize].as_ref()?.words, false);
             let matches = match node.tile(tile, cpu) {
                 Tile::Empty => return None,
@@ -48,19 +70,19 @@ impl Mask {
             };
             let mut both = Block::dirty();
             kernels::and_into(cpu, &[members, Operand::new(&matches, false)], false, &mut both);
-            Piece::of(both, cpu)
+            FilledTile::of(both, cpu)
         })
     }
 
     /// The members that `other` lacks.
     pub(in crate::index) fn without(mut self, other: &Self) -> Self {
         let cpu = Cpu::best();
-        for (tile, others) in other.pieces() {
-            if let Some(Piece { mut words, len }) = self.tiles[tile as usize].take() {
+        for (tile, others) in other.filled_tiles() {
+            if let Some(FilledTile { mut words, len }) = self.tiles[tile as usize].take() {
                 kernels::update(cpu, &mut words, others, |word, other| word & !other);
-                let piece = Piece::of(words, cpu);
-                self.len -= len - piece.as_ref().map_or(0, |piece| piece.len);
-                self.tiles[tile as usize] = piece;
+                let filled = FilledTile::of(words, cpu);
+                self.len -= len - filled.as_ref().map_or(0, |filled| filled.len);
+                self.tiles[tile as usize] = filled;
             }
         }
         self
@@ -85,24 +107,34 @@ impl Mask {
     fn from_tiles(
         count: u32,
         bytes_read: usize,
-        piece: impl Fn(u32, Cpu) -> Option<Piece> + Sync,
-    ) -> Self {
+        cancellation: &Cancellation,
+        evaluate: impl Fn(u32, Cpu) -> Option<FilledTile> + Sync,
+    ) -> Result<Self, Cancelled> {
         let cpu = Cpu::best();
-        let pieces = threads::map(threads_for(bytes_read), stretches(0..count), |stretch| {
-            stretch.map(|tile| piece(tile, cpu)).collect::<Vec<_>>()
+        let evaluated = threads::map(threads_for(bytes_read), stretches(0..count), |stretch| {
+            let mut tiles = Vec::with_capacity(stretch.len());
+            for tile in stretch {
+                cancellation.check()?;
+                tiles.push(evaluate(tile, cpu));
+            }
+            Ok(tiles)
         });
-        Self::of_pieces(pieces.into_iter().flatten().collect())
+        let mut tiles = Vec::with_capacity(count as usize);
+        for stretch in evaluated {
+            tiles.extend(stretch?);
+        }
+        Ok(Self::of_tiles(tiles))
     }
 
     /// Takes the words of each tile.
     pub(super) fn of_blocks(blocks: impl Iterator<Item = Block>) -> Self {
-        Self::of_pieces(blocks.map(|words| Piece::of(words, Cpu::best())).collect())
+        Self::of_tiles(blocks.map(|words| FilledTile::of(words, Cpu::best())).collect())
     }
 
-    fn of_pieces(tiles: Vec<Option<Piece>>) -> Self {
+    fn of_tiles(tiles: Vec<Option<FilledTile>>) -> Self {
         // With the rows that pad the last tile, there can be 2^32.
         Self {
-            len: tiles.iter().flatten().fold(0, |len, piece| piece.len.saturating_add(len)),
+            len: tiles.iter().flatten().fold(0, |len, filled| filled.len.saturating_add(len)),
             tiles,
         }
     }
@@ -113,35 +145,39 @@ impl Mask {
 
     /// The bytes that a pass over the mask reads.
     pub(in crate::index) fn bytes(&self) -> usize {
-        self.pieces().count() * size_of::<Words>()
+        self.filled_tiles().count() * size_of::<Words>()
     }
 
     pub(in crate::index) fn tile(&self, tile: u32) -> Tile<'_> {
-        let piece = self.tiles.get(tile as usize).and_then(Option::as_ref);
-        piece.map_or(Tile::Empty, |piece| Tile::Dense(Dense::Borrowed(&piece.words)))
+        let filled = self.tiles.get(tile as usize).and_then(Option::as_ref);
+        filled.map_or(Tile::Empty, |filled| Tile::Dense(Dense::Borrowed(&filled.words)))
     }
 
     /// The tiles that have a member, with their words.
+    pub(in crate::index) fn filled_tiles(&self) -> impl Iterator<Item = (u32, &Words)> + Send {
+        (0..).zip(&self.tiles).filter_map(|(tile, filled)| Some((tile, &*filled.as_ref()?.words)))
+    }
+
     pub(in crate::index) fn pieces(&self) -> impl Iterator<Item = (u32, &Words)> + Send {
-        (0..).zip(&self.tiles).filter_map(|(tile, piece)| Some((tile, &*piece.as_ref()?.words)))
+        self.filled_tiles()
     }
 
     /// How many members there are up to and including `row`.
     pub(in crate::index) fn rank(&self, row: u32) -> u32 {
         let (earlier, own) = self.tiles.split_at(tile_of(row) as usize);
-        let own = own.first().into_iter().flatten().flat_map(|piece| ones(&piece.words[..]));
-        earlier.iter().flatten().map(|piece| piece.len).sum::<u32>()
+        let own = own.first().into_iter().flatten().flat_map(|filled| ones(&filled.words[..]));
+        earlier.iter().flatten().map(|filled| filled.len).sum::<u32>()
             + own.take_while(|&offset| offset <= u32::from(row as u16)).count() as u32
     }
 
     /// The members after the first `skipped`, which are passed a tile at a time.
     pub(in crate::index) fn rows_after(&self, mut skipped: u32) -> impl Iterator<Item = u32> {
-        let pieces =
-            (0..).zip(&self.tiles).filter_map(|(tile, piece)| Some((tile, piece.as_ref()?)));
-        pieces.flat_map(move |(tile, piece)| {
-            let passed = skipped.min(piece.len);
+        let filled_tiles =
+            (0..).zip(&self.tiles).filter_map(|(tile, filled)| Some((tile, filled.as_ref()?)));
+        filled_tiles.flat_map(move |(tile, filled)| {
+            let passed = skipped.min(filled.len);
             skipped -= passed;
-            let words = if passed < piece.len { &piece.words[..] } else { &[] };
+            let words = if passed < filled.len { &filled.words[..] } else { &[] };
             ones(words).skip(passed as usize).map(move |offset| first_row(tile) + offset)
         })
     }
@@ -152,7 +188,7 @@ impl Mask {
             return rows.iter().filter(|&&row| self.contains(row)).count() as u32;
         }
         let cpu = Cpu::best();
-        self.pieces().map(|(tile, words)| both(words, set.tile(tile), cpu).count()).sum()
+        self.filled_tiles().map(|(tile, words)| both(words, set.tile(tile), cpu).count()).sum()
     }
 
     /// Calls `visit` with each member that `set` has too, ascending.
@@ -161,7 +197,7 @@ impl Mask {
             return rows.iter().copied().filter(|&row| self.contains(row)).for_each(visit);
         }
         let (cpu, mut rows) = (Cpu::best(), Vec::new());
-        for (tile, words) in self.pieces() {
+        for (tile, words) in self.filled_tiles() {
             both(words, set.tile(tile), cpu).finish(false).append_rows(first_row(tile), &mut rows);
             rows.drain(..).for_each(&mut visit);
         }
@@ -169,8 +205,9 @@ impl Mask {
 
     #[inline]
     pub(in crate::index) fn contains(&self, row: u32) -> bool {
-        let piece = self.tiles.get(tile_of(row) as usize).and_then(Option::as_ref);
-        piece.is_some_and(|piece| piece.words[usize::from(row as u16 / 64)] >> (row % 64) & 1 == 1)
+        let filled = self.tiles.get(tile_of(row) as usize).and_then(Option::as_ref);
+        filled
+            .is_some_and(|filled| filled.words[usize::from(row as u16 / 64)] >> (row % 64) & 1 == 1)
     }
 }
 

@@ -9,10 +9,12 @@ use super::order::{Precedence, Rank};
 use super::set_tiles::ewah_tile;
 use super::tile::Tile;
 use super::window::Window;
-use super::{Mask, SliceSets};
+use super::{Mask, SliceSets, stretches, threads_for};
 use crate::Bitmap;
 use crate::index::sets::{Set, TILE_WORDS, first_row, tiles};
+use crate::index::{Cancellation, Cancelled};
 use crate::sys::simd::Cpu;
+use crate::sys::threads;
 
 /// An expression, or its complement among all conceivable rows. Keeping NOT as a mark rather than
 /// a node makes OR an AND of complements, so that one loop serves both.
@@ -133,9 +135,11 @@ impl<'a> Node<'a> {
         Self::new(Operation::Given(Arc::new(members)), share)
     }
 
-    pub(super) fn known(matches: Mask, rows: u32) -> Self {
+    /// An expression that has been evaluated over `rows` rows.
+    pub(in crate::index) fn known(matches: impl Into<Arc<Mask>>, rows: u32) -> Self {
+        let matches = matches.into();
         let share = f64::from(matches.len()) / f64::from(rows.max(1));
-        Self::new(Operation::Known(Arc::new(matches)), share.min(1.0))
+        Self::new(Operation::Known(matches), share.min(1.0))
     }
 
     pub(super) fn footprint(&self) -> usize {
@@ -234,6 +238,28 @@ impl<'a> Node<'a> {
         }
         let plain = self.operation.tile(tile, cpu);
         if self.inverted { Tile::Full.xor(plain, cpu) } else { plain }
+    }
+
+    /// The number of matches, which must all be among the first `rows` rows.
+    pub(in crate::index) fn count_all(
+        &self,
+        rows: u32,
+        cancellation: &Cancellation,
+    ) -> Result<u64, Cancelled> {
+        if let Some(set) = self.as_set() {
+            return Ok(set.len().into());
+        }
+        let cpu = Cpu::best();
+        let counts =
+            threads::share(threads_for(self.bytes()), stretches(tiles(rows)), |stretches| {
+                let mut count = 0;
+                for tile in stretches.flatten() {
+                    cancellation.check()?;
+                    count += u64::from(self.count(tile, cpu));
+                }
+                Ok(count)
+            });
+        counts.into_iter().sum()
     }
 
     /// The number of matches in a tile.

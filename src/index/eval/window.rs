@@ -21,13 +21,13 @@ impl Window {
             #[inline(always)]
             || {
                 let mut cells = 0;
-                for (place, cell) in words.as_chunks::<CELL_WORDS>().0.iter().enumerate() {
+                for (position, cell) in words.as_chunks::<CELL_WORDS>().0.iter().enumerate() {
                     let mut used = 0_u16;
                     for (lane, &word) in cell.iter().enumerate() {
                         used |= u16::from(word != 0) << lane;
                     }
                     // Left to itself, the compiler vectorizes across the cells, at half the speed.
-                    cells |= u64::from(std::hint::black_box(used) != 0) << place;
+                    cells |= u64::from(std::hint::black_box(used) != 0) << position;
                 }
                 Self(self.0 & cells)
             },

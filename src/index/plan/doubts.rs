@@ -62,6 +62,15 @@ impl Doubts {
         self.excluded.entry(attribute.into()).or_default().extend_from_slice(values);
     }
 
+    /// The unknown values of both, for a selection that combines two. No edit acts on one of those.
+    pub(in crate::index) fn unknown_in_either(&self, other: &Self) -> Self {
+        Self {
+            unknown: [&self.unknown[..], &other.unknown].concat(),
+            unknown_sets: [&self.unknown_sets[..], &other.unknown_sets].concat(),
+            ..Self::default()
+        }
+    }
+
     pub(in crate::index) fn unknown_values(
         &self,
         file: &IndexFile,

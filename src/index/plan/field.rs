@@ -6,7 +6,7 @@ use super::{between, unknown_name};
 use crate::index::eval::{Mask, Node, SliceSets};
 use crate::index::layout::{Column, Dictionary, IndexFile, Storage};
 use crate::index::sets::{Scale, Set, first_row};
-use crate::index::{IndexError, QueryProblem};
+use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem};
 use crate::store::{Damage, Region};
 use crate::sys::simd::Cpu;
 use crate::value::Shape;
@@ -73,8 +73,8 @@ impl<'a> Field<'a> {
 
     fn tag(file: &'a IndexFile, key: &str) -> Result<Option<Self>, FileError> {
         let found = file.catalogue()?.tag(key).collect::<Result<Vec<_>, _>>()?;
-        let Some(&(group, place)) = found.first() else { return Ok(None) };
-        let sets = found.iter().map(|(group, place)| group.members(*place)?.load(file));
+        let Some(&(group, position)) = found.first() else { return Ok(None) };
+        let sets = found.iter().map(|(group, position)| group.members(*position)?.load(file));
         let members = Set::union(sets.collect::<Result<_, _>>()?);
         let numbers = Numbers::new(
             file,
@@ -83,7 +83,7 @@ impl<'a> Field<'a> {
             SliceSets::new(vec![members]),
             file.container().whole(),
         );
-        let (name, content) = (group.spelling(place)?, Content::Numbers(numbers));
+        let (name, content) = (group.spelling(position)?, Content::Numbers(numbers));
         Ok(Some(Self { name, kind: Kind::Flag, shape: Shape::One, has_offsets: false, content }))
     }
 
@@ -142,7 +142,7 @@ impl<'a> Numbers<'a> {
         }
         edges.sort_unstable();
         let mut witnesses = vec![None; edges.len() + 1];
-        for (tile, words) in profiles.narrow(&self.present).pieces() {
+        for (tile, words) in profiles.narrow(&self.present).filled_tiles() {
             self.slices.tile(tile, Cpu::best()).tally(words, |stored, _| {
                 witnesses[edges.partition_point(|&edge| edge <= stored)] = Some(stored);
             });
@@ -151,10 +151,22 @@ impl<'a> Numbers<'a> {
     }
 
     /// Calls `visit` with each of `rows`, which all have a value, and its stored number.
-    pub(in crate::index) fn for_each(&self, rows: &Mask, mut visit: impl FnMut(u32, u64)) {
-        for (tile, words) in rows.pieces() {
+    pub(in crate::index) fn for_each(&self, rows: &Mask, visit: impl FnMut(u32, u64)) {
+        Cancellation::never(|never| self.try_for_each(rows, never, visit));
+    }
+
+    /// As [`for_each`](Self::for_each), until it is cancelled.
+    pub(in crate::index) fn try_for_each(
+        &self,
+        rows: &Mask,
+        cancellation: &Cancellation,
+        mut visit: impl FnMut(u32, u64),
+    ) -> Result<(), Cancelled> {
+        for (tile, words) in rows.filled_tiles() {
+            cancellation.check()?;
             let slices = self.slices.tile(tile, Cpu::best());
             slices.for_each(words, |offset, stored| visit(first_row(tile) + offset, stored));
         }
+        Ok(())
     }
 }

@@ -10,7 +10,8 @@ impl<'a> Planner<'a, '_> {
     #[inline(never)]
     pub(super) fn ids(&mut self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, IndexError> {
         let (map, live, mut rows) = (self.file.ids()?, self.live_unless_all()?, Vec::new());
-        for id in ids {
+        for (step, id) in ids.enumerate() {
+            self.options.cancellation.check_at(step)?;
             match map.row(&id)?.filter(|&row| live.as_ref().is_none_or(|live| live.contains(row))) {
                 Some(row) => rows.push(row),
                 None => self.doubts.unknown_id(id),
@@ -47,7 +48,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// As `shifted`, for any ids. It steps through `ids` or the rows, whichever are fewer.
-    fn looked_up(&self, ids: &Bitmap) -> Result<(Node<'a>, Bitmap), FileError> {
+    fn looked_up(&self, ids: &Bitmap) -> Result<(Node<'a>, Bitmap), IndexError> {
         let (map, live) = (self.file.ids()?, self.live_unless_all()?);
         let (mut rows, mut known) = (Vec::new(), Vec::new());
         let mut keep = |row, id| {
@@ -57,13 +58,15 @@ impl<'a> Planner<'a, '_> {
             }
         };
         if ids.len() <= self.file.rows().into() {
-            for id in ids {
+            for (step, id) in ids.iter().enumerate() {
+                self.options.cancellation.check_at(step)?;
                 if let Some(row) = map.row(&id.into())? {
                     keep(row, id);
                 }
             }
         } else {
             for row in 0..self.file.rows() {
+                self.options.cancellation.check_at(row as usize)?;
                 if let Some(id) = map.id(row)?.as_u64().filter(|&id| ids.contains(id)) {
                     keep(row, id);
                 }

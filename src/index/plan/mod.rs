@@ -14,7 +14,7 @@ use std::ops::Not;
 
 use crate::index::eval::{Junction, Node, Operands};
 use crate::index::layout::{Catalogue, Column, IndexFile, Storage, StoredSet};
-use crate::index::{IndexError, QueryError, QueryProblem};
+use crate::index::{Cancellation, IndexError, QueryError, QueryProblem};
 use crate::query::tree::{Expr, IdList, Test, Word};
 use crate::value::domain::Domain;
 use crate::value::text::fold;
@@ -76,6 +76,10 @@ impl<'a, 'q> Planner<'a, 'q> {
         Ok(Self { file, catalogue, query, options, polarity: Polarity::Grows, doubts })
     }
 
+    pub(super) fn cancellation(&self) -> &Cancellation {
+        &self.options.cancellation
+    }
+
     /// The profiles that match `expr`.
     pub(super) fn profiles(&mut self, expr: &Expr) -> Result<Node<'a>, IndexError> {
         let node = self.rows(expr, Operands::ROOM)?;
@@ -122,21 +126,29 @@ impl<'a, 'q> Planner<'a, 'q> {
         operands: &[Expr],
         room: usize,
     ) -> Result<Node<'a>, IndexError> {
-        let mut joined = Operands::new(junction, self.file.rows(), room);
+        let mut joined =
+            Operands::new(junction, self.file.rows(), room, &self.options.cancellation);
         for operand in operands {
-            joined.push(self.rows(operand, joined.room_left())?);
+            joined.push(self.rows(operand, joined.room_left())?)?;
         }
-        Ok(joined.finish())
+        Ok(joined.finish()?)
     }
 
     /// The union of the parts of one comparison.
     fn any(
         &self,
         parts: impl IntoIterator<Item = Result<Node<'a>, FileError>>,
-    ) -> Result<Node<'a>, FileError> {
-        let mut any = Operands::new(Junction::Or, self.file.rows(), Operands::ROOM);
-        parts.into_iter().try_for_each(|part| part.map(|part| any.push(part)))?;
-        Ok(any.finish())
+    ) -> Result<Node<'a>, IndexError> {
+        let mut any = Operands::new(
+            Junction::Or,
+            self.file.rows(),
+            Operands::ROOM,
+            &self.options.cancellation,
+        );
+        for part in parts {
+            any.push(part?)?;
+        }
+        Ok(any.finish()?)
     }
 
     // The leaves are kept out of `rows`, whose stack frame repeats for each level of nesting.
@@ -150,7 +162,7 @@ impl<'a, 'q> Planner<'a, 'q> {
         let not_a_tag = |kind| QueryProblem::NotATag { name: name.text().into(), kind };
         match self.catalogue.find(&key)? {
             Some(column @ Column { kind: Kind::Flag, storage: Storage::Slices(slices), .. }) => {
-                Ok(self.keys_between(&column, &slices, 1, 1)?)
+                self.keys_between(&column, &slices, 1, 1)
             }
             Some(column) => Err(self.error(name, not_a_tag(column.kind))),
             None if self.file.is_id(&key) => {
@@ -233,8 +245,8 @@ impl<'a, 'q> Planner<'a, 'q> {
     fn tagged(&self, key: &str) -> Result<Option<Node<'a>>, FileError> {
         let mut found = None;
         for entry in self.catalogue.tag(key) {
-            let (group, place) = entry?;
-            let members = self.load(group.members(place)?)?;
+            let (group, position) = entry?;
+            let members = self.load(group.members(position)?)?;
             found = Some(match found {
                 Some(earlier) => Node::or([earlier, members]),
                 None => members,

@@ -3,13 +3,13 @@
 use std::ops::RangeInclusive;
 
 use super::{Bound, Match, Planner};
+use crate::TimeZone;
 use crate::index::eval::Node;
 use crate::index::layout::{Column, Slices};
 use crate::index::{IndexError, QueryProblem};
 use crate::query::tree::Word;
 use crate::value::Moment;
 use crate::value::domain::{Domain, Equal};
-use crate::{FileError, TimeZone};
 
 /// Past this many values, reading each row's number back beats comparing the slices with each.
 const MAX_COMPARED: usize = 64;
@@ -43,7 +43,7 @@ impl<'a> Planner<'a, '_> {
         slices: &Slices<'a>,
         first: i128,
         last: i128,
-    ) -> Result<Node<'a>, FileError> {
+    ) -> Result<Node<'a>, IndexError> {
         let span = slices.scale.stored(first, last, slices.bits().len());
         let matches = self.compare(slices, span.as_slice())?;
         // A row without a value has no bit set, so it passes for the smallest.
@@ -115,7 +115,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// The rows whose stored number is in one of `spans`.
-    fn compare(&self, slices: &Slices<'a>, spans: &[(u64, u64)]) -> Result<Node<'a>, FileError> {
+    fn compare(&self, slices: &Slices<'a>, spans: &[(u64, u64)]) -> Result<Node<'a>, IndexError> {
         if spans.is_empty() {
             return Ok(Node::constant(false));
         }

@@ -1,13 +1,25 @@
 //! How a query is read.
 
 use crate::TimeZone;
+use crate::index::Cancellation;
 use crate::index::layout::IndexFile;
 
 /// Options for [`TagIndex::select_with`](crate::TagIndex::select_with).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct SelectOptions {
     pub(in crate::index) unknown_tags_match_nobody: bool,
     time_zone: Option<TimeZone>,
+    pub(in crate::index) cancellation: Cancellation,
+}
+
+impl Default for SelectOptions {
+    fn default() -> Self {
+        Self {
+            unknown_tags_match_nobody: false,
+            time_zone: None,
+            cancellation: Cancellation::NEVER,
+        }
+    }
 }
 
 impl SelectOptions {
@@ -39,6 +51,16 @@ impl SelectOptions {
     #[must_use]
     pub fn time_zone(mut self, zone: TimeZone) -> Self {
         self.time_zone = Some(zone);
+        self
+    }
+
+    /// Lets a token or its deadline stop the query, and every later job on its selection.
+    ///
+    /// The query is then evaluated as it is selected, at a bit for each profile. So the error comes
+    /// from `select_with`, and [`count`](crate::index::Selection::count) has nothing left to do.
+    #[must_use]
+    pub fn cancellation(mut self, cancellation: &Cancellation) -> Self {
+        self.cancellation = cancellation.clone();
         self
     }
 

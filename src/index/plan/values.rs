@@ -17,7 +17,7 @@ impl<'a> Planner<'a, '_> {
         values: &Dictionary<'a>,
         test: &Match,
     ) -> Result<Node<'a>, IndexError> {
-        let mut places = Vec::new();
+        let mut positions = Vec::new();
         match test {
             _ if column.kind == Kind::Date => {
                 let mut spans = Vec::new();
@@ -25,7 +25,7 @@ impl<'a> Planner<'a, '_> {
                     spans.push([*span.start(), span.end() + 1]);
                 })?;
                 for [start, end] in spans {
-                    places.extend(days_before(values, start)?..days_before(values, end)?);
+                    positions.extend(days_before(values, start)?..days_before(values, end)?);
                 }
             }
             Match::In(words) => {
@@ -34,7 +34,7 @@ impl<'a> Planner<'a, '_> {
                     let key =
                         if column.kind == Kind::Exact { Cow::from(&*text) } else { fold(&text) };
                     match values.find(&key)? {
-                        Some(place) => places.push(place),
+                        Some(position) => positions.push(position),
                         None => self.doubts.unknown_value(column.name, word),
                     }
                 }
@@ -49,10 +49,10 @@ impl<'a> Planner<'a, '_> {
                 });
             }
         }
-        places.sort_unstable();
-        places.dedup();
-        let members = places.into_iter().map(|place| self.load(values.members(place)?));
-        Ok(self.any(members)?)
+        positions.sort_unstable();
+        positions.dedup();
+        let members = positions.into_iter().map(|position| self.load(values.members(position)?));
+        self.any(members)
     }
 }
 

@@ -1,0 +1,146 @@
+//! Combines a selection with another, or with a set or list of ids.
+
+use std::sync::Arc;
+
+use crate::index::eval::Node;
+use crate::index::{IndexError, QueryProblem, SelectOptions, Selection};
+use crate::{Bitmap, Id, query};
+
+/// What a [`Selection`] combines with. It is made from a `&Selection` of the same snapshot, or from
+/// a `&Bitmap` of ids.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand<'a>(Source<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    Selection(&'a Selection),
+    Ids(&'a Bitmap),
+}
+
+impl<'a> From<&'a Selection> for Operand<'a> {
+    fn from(selection: &'a Selection) -> Self {
+        Self(Source::Selection(selection))
+    }
+}
+
+impl<'a> From<&'a Bitmap> for Operand<'a> {
+    fn from(ids: &'a Bitmap) -> Self {
+        Self(Source::Ids(ids))
+    }
+}
+
+impl Selection {
+    /// The members that `other` has too.
+    ///
+    /// Both sides are evaluated, if they have not been yet. The result takes a bit for each profile,
+    /// and has this selection's time zone and cancellation. An id that the index lacks is never a
+    /// member, and is among the result's [`unknown_values`](Self::unknown_values).
+    ///
+    /// ```
+    /// use ewah::{Bitmap, TagIndex};
+    ///
+    /// let mut builder = TagIndex::builder();
+    /// builder.add(1, ["programmer", "glasses"])?;
+    /// builder.add(2, ["programmer"])?;
+    /// builder.add(3, ["glasses"])?;
+    /// let index = builder.build()?;
+    /// let (programmers, glasses) = (index.select("programmer")?, index.select("glasses")?);
+    ///
+    /// assert_eq!(programmers.and(&glasses)?.count(), 1);
+    /// assert_eq!(programmers.or(&glasses)?.and_not(&Bitmap::from([3, 99]))?.count(), 2);
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `other` is a selection of another snapshot, the file is damaged, or the job is cancelled.
+    /// Clones of a [`TagIndex`](crate::TagIndex) are one snapshot.
+    pub fn and<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self, IndexError> {
+        self.combine(other.into(), |ours, theirs| Node::and([ours, theirs]))
+    }
+
+    /// The profiles in this selection or in `other`, at the cost of [`and`](Self::and).
+    ///
+    /// # Errors
+    ///
+    /// As for [`and`](Self::and).
+    pub fn or<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self, IndexError> {
+        self.combine(other.into(), |ours, theirs| Node::or([ours, theirs]))
+    }
+
+    /// The profiles in just one of this selection and `other`, at the cost of [`and`](Self::and).
+    ///
+    /// # Errors
+    ///
+    /// As for [`and`](Self::and).
+    pub fn xor<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self, IndexError> {
+        self.combine(other.into(), |ours, theirs| Node::xor(vec![ours, theirs]))
+    }
+
+    /// The members that `other` lacks, at the cost of [`and`](Self::and).
+    ///
+    /// # Errors
+    ///
+    /// As for [`and`](Self::and).
+    pub fn and_not<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self, IndexError> {
+        self.combine(other.into(), |ours, theirs| Node::and([ours, !theirs]))
+    }
+
+    /// The profiles of the index that are not members, at the cost of [`and`](Self::and).
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged, or the job is cancelled.
+    pub fn not(&self) -> Result<Self, IndexError> {
+        let file = self.file();
+        let everyone = Node::set(file.live()?.load(file)?, file.rows());
+        let members = Node::known(Arc::clone(self.mask()), file.rows());
+        self.derive(&Node::and([everyone, !members]), self.doubts().clone())
+    }
+
+    /// The members whose ids are listed. The ids may be numbers or text, in any order, and those
+    /// that the index lacks are among the result's [`unknown_values`](Self::unknown_values).
+    ///
+    /// The query is evaluated only where the list has a profile, so a short list is quick.
+    ///
+    /// ```
+    /// # let mut builder = ewah::TagIndex::builder();
+    /// # builder.add("ann", ["programmer"])?;
+    /// # builder.add("bob", ["programmer"])?;
+    /// # let index = builder.build()?;
+    /// let invited = index.select("programmer")?.within(["ann", "nobody"])?;
+    /// assert_eq!((invited.count(), invited.unknown_values().len()), (1, 1));
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged, or the job is cancelled.
+    pub fn within(&self, ids: impl IntoIterator<Item = impl Into<Id>>) -> Result<Self, IndexError> {
+        let listed = self.select_ids(ids)?;
+        let doubts = self.doubts().unknown_in_either(listed.doubts());
+        self.derive(&Node::and([self.node(), listed.node()]), doubts)
+    }
+
+    fn combine(
+        &self,
+        other: Operand<'_>,
+        join: fn(Node<'static>, Node<'static>) -> Node<'static>,
+    ) -> Result<Self, IndexError> {
+        let other = match other.0 {
+            Source::Ids(ids) => self.select_ids(ids)?,
+            Source::Selection(other) if Arc::ptr_eq(self.file(), other.file()) => {
+                other.with_cancellation(self.cancellation())?
+            }
+            Source::Selection(_) => return Err(QueryProblem::DifferentSnapshots.into()),
+        };
+        let evaluated = |side: &Self| Node::known(Arc::clone(side.mask()), self.file().rows());
+        let doubts = self.doubts().unknown_in_either(other.doubts());
+        self.derive(&join(evaluated(self), evaluated(&other)), doubts)
+    }
+
+    fn select_ids(&self, ids: impl IntoIterator<Item = impl Into<Id>>) -> Result<Self, IndexError> {
+        let options = SelectOptions::default().cancellation(self.cancellation());
+        Self::new(self.file(), &query::ids(ids), &options)
+    }
+}
