@@ -19,11 +19,14 @@ use axum::Router;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::routing::get;
-use ewah::index::SharedIndex;
+use ewah::index::{Cancellation, QueryProblem, SelectOptions, SharedIndex};
 use ewah::{IndexError, TagIndex, tag};
 use tokio::net::TcpListener;
 
 type Response = (StatusCode, String);
+
+/// How long a count may take.
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 fn main() -> ExitCode {
     match serve() {
@@ -70,7 +73,18 @@ async fn count(
     if let Some(name) = parameters.keys().next() {
         return (StatusCode::BAD_REQUEST, format!("the query goes in q, not in {name:?}\n"));
     }
-    answer(&index, move |index| Ok(index.select(query)?.count().to_string())).await
+    let request = CancelOnDrop(Cancellation::after(TIMEOUT));
+    let options = SelectOptions::default().cancellation(&request.0);
+    answer(&index, move |index| Ok(index.select_with(query, &options)?.count().to_string())).await
+}
+
+/// Stops a query when its handler is dropped, since nobody waits for the answer then.
+struct CancelOnDrop(Cancellation);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
 }
 
 /// Whether one profile has a tag. The query is built, so the name is never read as syntax.
@@ -89,6 +103,11 @@ async fn answer(
     let snapshot = index.snapshot();
     let failure: Box<dyn Error> = match tokio::task::spawn_blocking(move || ask(&snapshot)).await {
         Ok(Ok(answer)) => return (StatusCode::OK, format!("{answer}\n")),
+        Ok(Err(IndexError::Query(error)))
+            if matches!(error.problem(), QueryProblem::Cancelled(_)) =>
+        {
+            return (StatusCode::SERVICE_UNAVAILABLE, format!("{error}\n"));
+        }
         Ok(Err(error @ (IndexError::Syntax(_) | IndexError::Query(_)))) => {
             return (StatusCode::BAD_REQUEST, format!("{error}\n"));
         }

@@ -105,6 +105,7 @@ pub use value::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/bitmap.md")]
+#[doc = include_str!("../docs/describing.md")]
 #[doc = include_str!("../docs/editing.md")]
 #[doc = include_str!("../docs/filters.md")]
 #[doc = include_str!("../docs/formats.md")]

@@ -46,7 +46,7 @@ fn a_value_of_the_wrong_kind_is_pointed_at() {
         ("age = old", 7, Kind::Int),
         ("age IN (1, 2, '')", 15, Kind::Int),
         ("score < NaN", 9, Kind::Float),
-        ("score BETWEEN 0 AND inf", 21, Kind::Float),
+        ("score BETWEEN 0 AND nan", 21, Kind::Float),
         ("born > 2026-02-30", 8, Kind::Date),
         ("born = 20260301", 8, Kind::Date),
         ("paid = maybe", 8, Kind::Flag),

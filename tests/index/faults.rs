@@ -62,7 +62,7 @@ fn a_missing_value_is_not_unequal() {
 #[test]
 fn a_missing_value_has_no_say_in_the_kind() {
     let day = Date::new(2026, 3, 1).unwrap();
-    for missing in [Value::from(""), " ".into(), f64::NAN.into(), f64::INFINITY.into()] {
+    for missing in [Value::from(""), " ".into(), f64::NAN.into()] {
         for value in [Value::Int(i64::MAX), true.into(), day.into(), "text".into()] {
             let index = column([missing.clone(), value.clone(), missing.clone()]);
             assert_eq!(index.attribute("c").unwrap().unwrap().kind(), value.kind());

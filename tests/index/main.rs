@@ -2,6 +2,7 @@
 //!
 //! `table` and `filter` model the data and the queries without using the index; `random` makes both.
 
+mod cancellation;
 mod check;
 mod errors;
 mod explain;
@@ -12,17 +13,20 @@ mod files;
 mod filter;
 mod fixture;
 mod format;
+mod infinities;
 mod large;
 mod listing;
 mod profiles;
 mod random;
 mod repair;
+mod selections;
 mod sqlite;
 mod stats;
 mod survey;
 mod table;
 mod threads;
 mod typos;
+mod values;
 mod zones;
 
 use ewah::index::{Builder, Facet, IndexError, QueryProblem, Selection};

@@ -68,7 +68,8 @@ fn nested<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Expla
         }
     }
     let outer = Restore(DEPTH.replace(DEPTH.get() + 1));
-    if outer.0 > crate::Query::MAX_DEPTH {
+    // Each level of a query can hold an OR, an XOR, an AND and an AT LEAST, one within the other.
+    if outer.0 > 4 * (crate::Query::MAX_DEPTH + 1) {
         return Err(serde::de::Error::custom("the explanation nests deeper than a query can"));
     }
     serde::Deserialize::deserialize(deserializer)

@@ -151,11 +151,6 @@ impl<'a> Numbers<'a> {
     }
 
     /// Calls `visit` with each of `rows`, which all have a value, and its stored number.
-    pub(in crate::index) fn for_each(&self, rows: &Mask, visit: impl FnMut(u32, u64)) {
-        Cancellation::never(|never| self.try_for_each(rows, never, visit));
-    }
-
-    /// As [`for_each`](Self::for_each), until it is cancelled.
     pub(in crate::index) fn try_for_each(
         &self,
         rows: &Mask,
