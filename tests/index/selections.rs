@@ -86,10 +86,10 @@ fn operators_agree_with_sets_of_ids() {
 fn any_number_of_selections_can_be_folded() {
     let index = column(0..100);
     let mut all = index.select("NOT *").unwrap();
-    for step in 0..20_000 {
-        all = all.or(&Bitmap::from([step % 50 + 1])).unwrap();
+    for step in 0..5000 {
+        all = all.or(&all).unwrap().or(&Bitmap::from([step % 50 + 1, 999])).unwrap();
     }
-    assert_eq!(all.count(), 50);
+    assert_eq!((all.count(), all.unknown_values().len()), (50, 1));
 }
 
 #[test]

@@ -33,8 +33,8 @@ impl Selection {
     /// The members that `other` has too.
     ///
     /// Both sides are evaluated, if they have not been yet. The result takes a bit for each profile,
-    /// and has this selection's time zone and cancellation. An id that the index lacks is never a
-    /// member, and is among the result's [`unknown_values`](Self::unknown_values).
+    /// and has this selection's time zone, cancellation and
+    /// [`unknown_values`](Self::unknown_values). An id that the index lacks joins those.
     ///
     /// ```
     /// use ewah::{Bitmap, TagIndex};
@@ -127,15 +127,18 @@ impl Selection {
         other: Operand<'_>,
         join: fn(Node<'static>, Node<'static>) -> Node<'static>,
     ) -> Result<Self, IndexError> {
-        let other = match other.0 {
-            Source::Ids(ids) => self.select_ids(ids)?,
+        let (other, doubts) = match other.0 {
+            Source::Ids(ids) => {
+                let listed = self.select_ids(ids)?;
+                let doubts = self.doubts().unknown_in_either(listed.doubts());
+                (listed, doubts)
+            }
             Source::Selection(other) if Arc::ptr_eq(self.file(), other.file()) => {
-                other.with_cancellation(self.cancellation())?
+                (other.with_cancellation(self.cancellation())?, self.doubts().clone())
             }
             Source::Selection(_) => return Err(QueryProblem::DifferentSnapshots.into()),
         };
         let evaluated = |side: &Self| Node::known(Arc::clone(side.mask()), self.file().rows());
-        let doubts = self.doubts().unknown_in_either(other.doubts());
         self.derive(&join(evaluated(self), evaluated(&other)), doubts)
     }
 

@@ -19,7 +19,7 @@ use crate::{Bitmap, FileError, Id, TimeZone};
 pub(in crate::index) struct Doubts {
     unknown: Vec<Unknown>,
     /// More ids that no profile has.
-    unknown_sets: Vec<Bitmap>,
+    unknown_set: Bitmap,
     /// The first range with reversed ends, after its attribute.
     reversed: Option<(String, [Word; 2])>,
     /// By attribute, the numbers, dates and flags in negated tests of equality. If nobody has one,
@@ -51,7 +51,7 @@ impl Doubts {
     }
 
     pub(super) fn unknown_ids(&mut self, ids: Bitmap) {
-        self.unknown_sets.push(ids);
+        self.unknown_set |= ids;
     }
 
     pub(super) fn reversed_range(&mut self, attribute: &str, low: &Word, high: &Word) {
@@ -62,11 +62,11 @@ impl Doubts {
         self.excluded.entry(attribute.into()).or_default().extend_from_slice(values);
     }
 
-    /// The unknown values of both, for a selection that combines two. No edit acts on one of those.
+    /// The unknown values of both, for a selection and a list of ids. No edit acts on one of those.
     pub(in crate::index) fn unknown_in_either(&self, other: &Self) -> Self {
         Self {
             unknown: [&self.unknown[..], &other.unknown].concat(),
-            unknown_sets: [&self.unknown_sets[..], &other.unknown_sets].concat(),
+            unknown_set: &self.unknown_set | &other.unknown_set,
             ..Self::default()
         }
     }
@@ -75,11 +75,9 @@ impl Doubts {
         &self,
         file: &IndexFile,
     ) -> impl ExactSizeIterator<Item = Result<UnknownValue, FileError>> {
-        let mut len = self.unknown.len();
-        for ids in &self.unknown_sets {
-            len = len.saturating_add(ids.len().try_into().unwrap_or(usize::MAX));
-        }
-        let in_sets = self.unknown_sets.iter().flatten().map(|id| Unknown::Id(id.into()));
+        let set_len = self.unknown_set.len().try_into().unwrap_or(usize::MAX);
+        let len = self.unknown.len().saturating_add(set_len);
+        let in_sets = self.unknown_set.iter().map(|id| Unknown::Id(id.into()));
         let mut all = self.unknown.iter().cloned().chain(in_sets);
         // A chain does not know its length, but a range does.
         (0..len).map(move |_| all.next().expect("they were counted").describe(file))
