@@ -30,7 +30,7 @@ fn not_reaches_past_the_tags_highest_member() {
 fn ids_keep_all_64_bits() {
     let index = index_of(|builder| {
         builder.add(1, ["a"])?;
-        builder.add(4_294_967_297, ["b"]).map(drop)
+        builder.add(4_294_967_297_u64, ["b"]).map(drop)
     });
     assert_eq!(members(&index, "*"), [1, 4_294_967_297]);
     assert_eq!(members(&index, "b"), [4_294_967_297]);

@@ -148,12 +148,8 @@ mod through_serde {
     }
 
     #[test]
-    fn an_explanation_is_as_deep_as_a_query_and_no_deeper() {
-        // Each level of parentheses can hold an OR, an XOR and an AND.
-        let mut query = "* OR * XOR * AND *".to_owned();
-        for _ in 0..ewah::Query::MAX_DEPTH {
-            query = format!("* OR * XOR * AND AT LEAST 1 OF ({query})");
-        }
+    fn an_explanation_that_nests_without_end_is_refused() {
+        let query = format!("{}*{}", "AT LEAST 1 OF (".repeat(256), ")".repeat(256));
         let deepest = column([1]).explain(query).unwrap();
         let config = bincode::config::standard();
         let read =

@@ -55,11 +55,12 @@ impl Explanation {
     }
 }
 
-/// Refuses operands that nest deeper than any query's, which would overflow the stack.
+/// Refuses operands that nest so deeply that reading them could overflow the stack.
 #[cfg(feature = "serde")]
 fn nested<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Explanation>, D::Error> {
     use std::cell::Cell;
 
+    const MAX_LEVELS: usize = 256;
     thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
     struct Restore(usize);
     impl Drop for Restore {
@@ -68,9 +69,10 @@ fn nested<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Expla
         }
     }
     let outer = Restore(DEPTH.replace(DEPTH.get() + 1));
-    // Each level of a query can hold an OR, an XOR, an AND and an AT LEAST, one within the other.
-    if outer.0 > 4 * (crate::Query::MAX_DEPTH + 1) {
-        return Err(serde::de::Error::custom("the explanation nests deeper than a query can"));
+    if outer.0 > MAX_LEVELS {
+        let message =
+            format_args!("an explanation is read to {MAX_LEVELS} levels; send its text instead");
+        return Err(serde::de::Error::custom(message));
     }
     serde::Deserialize::deserialize(deserializer)
 }
