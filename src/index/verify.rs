@@ -1,6 +1,5 @@
 //! Checks a whole index: every checksum, and every rule that ties its parts together.
 
-use crate::FileError;
 use crate::index::TagIndex;
 use crate::index::describe::selection::count;
 use crate::index::eval::Node;
@@ -9,6 +8,8 @@ use crate::index::sets::{Set, first_row, tiles};
 use crate::store::Damage;
 use crate::sys::simd::Cpu;
 use crate::value::Shape;
+use crate::value::text::fold;
+use crate::{FileError, Kind};
 
 impl TagIndex {
     /// Checks every byte against its checksum, and that the parts agree with each other.
@@ -86,9 +87,37 @@ fn verify_dictionary(
         memberships += u64::from(set.len());
         members.push(Node::set(set, file.rows()));
     }
+    verify_variants(file, column, values)?;
     let mismatch = Node::xor(vec![Node::or(members), Node::set(present.clone(), file.rows())]);
     let is_one_each = column.shape != Shape::One || memberships == u64::from(present.len());
     column.region.require(is_one_each && count(&mismatch, file.rows()) == 0, Damage::Disagreement)
+}
+
+/// Each variant spells its value, for rows of that value which no other variant has.
+fn verify_variants(
+    file: &IndexFile,
+    column: &Column<'_>,
+    values: &Dictionary<'_>,
+) -> Result<(), FileError> {
+    let require = |holds| column.region.require(holds, Damage::Disagreement);
+    let variants = (0..values.variant_count()).map(|position| values.variant(position));
+    let variants = variants.collect::<Result<Vec<_>, _>>()?;
+    let ascend = variants.is_sorted_by(|a, b| (a.value, a.spelling) < (b.value, b.spelling));
+    column.region.require(ascend, Damage::Order)?;
+    require(variants.is_empty() || column.kind == Kind::Category)?;
+    for of_value in variants.chunk_by(|a, b| a.value == b.value) {
+        let value = of_value[0].value;
+        let (members, mut rows) = (values.members(value)?.load_once(file)?, Vec::new());
+        for variant in of_value {
+            require(fold(variant.spelling) == values.key(value)?)?;
+            require(variant.spelling != values.spelling(value)? && variant.members.len() > 0)?;
+            variant.members.load_once(file)?.for_each(|row| rows.push(row));
+        }
+        rows.sort_unstable();
+        require(rows.is_sorted_by(|a, b| a < b) && rows.len() < members.len() as usize)?;
+        require(rows.iter().all(|&row| members.contains(row)))?;
+    }
+    Ok(())
 }
 
 fn verify_slices(

@@ -46,7 +46,11 @@ impl<'a> Record<'a> {
 
     /// A flag that older records end before, and that is then false.
     pub(crate) fn optional_flag(&mut self) -> Result<bool, FileError> {
-        if self.fields.as_slice().is_empty() { Ok(false) } else { self.flag() }
+        if self.is_at_end() { Ok(false) } else { self.flag() }
+    }
+
+    pub(crate) fn is_at_end(&self) -> bool {
+        self.fields.as_slice().is_empty()
     }
 
     pub(crate) fn part(&mut self) -> Result<Region<'a>, FileError> {

@@ -27,12 +27,42 @@ impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN_CHARS: usize = 80;
         f.write_char('`')?;
-        let mut chars = self.0.chars();
-        for c in chars.by_ref().take(SHOWN_CHARS) {
+        match self.0.char_indices().nth(SHOWN_CHARS) {
+            Some((end, _)) => write!(f, "{}…`", Visible(&self.0[..end])),
+            None => write!(f, "{}`", Visible(self.0)),
+        }
+    }
+}
+
+/// Prints text with an escape for each character that a terminal would obey rather than show.
+///
+/// ```
+/// assert_eq!(ewah::index::Visible("a\x07b").to_string(), r"a\u{7}b");
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Visible<'a>(pub &'a str);
+
+impl fmt::Display for Visible<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for c in self.0.chars() {
             if is_control(c) { write!(f, "{}", c.escape_default())? } else { f.write_char(c)? }
         }
-        f.write_str(if chars.next().is_some() { "…`" } else { "`" })
+        Ok(())
     }
+}
+
+/// Whether a spreadsheet would run `text`. Phone numbers and signed numbers do no harm.
+#[cfg(feature = "ingest")]
+#[inline]
+pub(crate) fn is_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && !text.bytes().all(|byte| byte.is_ascii_digit() || b" +-().".contains(&byte))
+}
+
+/// The text before it got the `'` that keeps a spreadsheet from running it, if it may have.
+#[cfg(feature = "ingest")]
+pub(crate) fn unguarded(text: &str) -> Option<&str> {
+    text.strip_prefix('\'').filter(|rest| is_formula(rest))
 }
 
 /// Whether a terminal would obey `c` rather than show it. That includes changes of direction.

@@ -6,6 +6,7 @@ use super::Bin;
 use super::axis::Axis;
 use crate::index::TagIndex;
 use crate::index::eval::{Mask, Node};
+use crate::index::layout::{Column, IndexFile, Storage};
 use crate::index::plan::Field;
 use crate::index::sets::Set;
 use crate::value::Shape;
@@ -29,7 +30,7 @@ pub struct ProfileEntry {
     pub name: String,
     /// Whether it holds one value or any number.
     pub shape: Shape,
-    /// At least one, ascending.
+    /// At least one, ascending. Text is as this profile spelled it.
     pub values: Vec<Value>,
 }
 
@@ -84,8 +85,10 @@ impl TagIndex {
             }
             let (axis, mut cells) = (Axis::plain(file, Field::of(file, &column)?), Vec::new());
             axis.for_each(&wanted, |row, key| cells.push((row, key)))?;
+            let variants = variants_among(&wanted, &column, file)?;
             for (row, key) in cells {
                 let Bin::Value(value) = axis.label(key)? else { unreachable!("there is no step") };
+                let value = variants.get(&(row, key as u64)).map_or(value, |&text| text.into());
                 let (name, shape, value) = match column.name {
                     "" => (value.to_string(), Shape::One, true.into()),
                     name => (name.to_owned(), column.shape, value),
@@ -102,4 +105,22 @@ impl TagIndex {
         };
         Ok(located.into_iter().map(profile).collect())
     }
+}
+
+/// By row and value: the spellings of `wanted` rows that are not their value's usual one.
+fn variants_among<'a>(
+    wanted: &Mask,
+    column: &Column<'a>,
+    file: &IndexFile,
+) -> Result<HashMap<(u32, u64), &'a str>, FileError> {
+    let mut spellings = HashMap::default();
+    if let Storage::Dictionary(values) = &column.storage {
+        for position in 0..values.variant_count() {
+            let variant = values.variant(position)?;
+            wanted.for_each_in(&variant.members.load(file)?, |row| {
+                spellings.insert((row, variant.value), variant.spelling);
+            });
+        }
+    }
+    Ok(spellings)
 }

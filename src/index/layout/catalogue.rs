@@ -76,7 +76,7 @@ impl<'a> Catalogue<'a> {
         require(listed.next().is_none())
     }
 
-    fn column(&self, number: u64) -> Result<Column<'a>, FileError> {
+    pub(in crate::index) fn column(&self, number: u64) -> Result<Column<'a>, FileError> {
         let (start, end) = self.ends.span(number)?;
         Column::read(self.names.text(number)?, self.columns.between(start, end)?)
     }

@@ -1,5 +1,8 @@
 //! One attribute: a set for each value, or for each bit of a number.
 
+use std::ops::Range;
+
+use super::variants::{SpelledRows, Variant, Variants, VariantsWriter};
 use super::{Sets, SetsWriter, StoredSet};
 use crate::index::sets::Scale;
 use crate::store::{Damage, RecordWriter, Region, Strings};
@@ -21,11 +24,18 @@ pub(in crate::index) struct Column<'a> {
     pub(in crate::index) storage: Storage<'a>,
 }
 
-/// How a column's values were given, which its record ends with. See [`Column`] for the fields.
+/// How a column's values were given. See [`Column`] for the fields.
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Provenance {
     pub(in crate::index) has_offsets: bool,
     pub(in crate::index) is_declared: bool,
+}
+
+impl Provenance {
+    fn write(self, record: &mut RecordWriter) {
+        record.flag(self.has_offsets);
+        record.flag(self.is_declared);
+    }
 }
 
 /// In either, set 0 holds the rows that have a value.
@@ -40,7 +50,7 @@ impl<'a> Column<'a> {
         let record = &mut region.record()?;
         let (kind, shape) = (record.choice(&Kind::ALL)?, record.choice(&Shape::ALL)?);
         let sets = Sets::read(record)?;
-        let storage = if shape == Shape::One && !kind.is_text() {
+        let mut storage = if shape == Shape::One && !kind.is_text() {
             let places = record.number()?;
             let (base, step) = (record.number::<u64>()?.cast_signed(), record.number()?);
             let is_valid =
@@ -54,10 +64,13 @@ impl<'a> Column<'a> {
             let is_listable = kind.is_text() || kind == Kind::Date;
             let is_aligned = sets.len() == keys.len() + 1 && spellings.len() == keys.len();
             region.require(suits_shape && is_listable && is_aligned, Damage::Disagreement)?;
-            Storage::Dictionary(Dictionary { kind, keys, spellings, sets })
+            Storage::Dictionary(Dictionary { kind, keys, spellings, sets, variants: None })
         };
         // Edits copy records of version 1 as they are, and those end here.
         let (has_offsets, is_declared) = (record.optional_flag()?, record.optional_flag()?);
+        if let Storage::Dictionary(dictionary) = &mut storage {
+            dictionary.variants = Variants::read(record)?;
+        }
         Ok(Self { name, kind, shape, has_offsets, is_declared, region, storage })
     }
 
@@ -77,6 +90,7 @@ pub(in crate::index) struct Dictionary<'a> {
     /// Empty where the key is the spelling.
     spellings: Strings<'a>,
     sets: Sets<'a>,
+    variants: Option<Variants<'a>>,
 }
 
 impl<'a> Dictionary<'a> {
@@ -126,12 +140,29 @@ impl<'a> Dictionary<'a> {
     pub(in crate::index) fn members(&self, place: u64) -> Result<StoredSet<'a>, FileError> {
         self.sets.get(place + 1)
     }
+
+    /// How many spellings there are beyond one for each value.
+    pub(in crate::index) fn variant_count(&self) -> u64 {
+        self.variants.map_or(0, |variants| variants.len())
+    }
+
+    pub(in crate::index) fn variant(&self, position: u64) -> Result<Variant<'a>, FileError> {
+        let variant = self.variants.map(|variants| variants.get(position)).transpose()?;
+        let variant = variant.filter(|variant| variant.value < self.len());
+        variant.ok_or_else(|| self.keys.region().damaged(Damage::Range))
+    }
+
+    /// The positions of one value's variants.
+    pub(in crate::index) fn variants_of(&self, value: u64) -> Result<Range<u64>, FileError> {
+        self.variants.as_ref().map_or(Ok(0..0), |variants| variants.of(value))
+    }
 }
 
 pub(in crate::index) struct DictionaryWriter {
     keys: Texts,
     spellings: Texts,
     sets: SetsWriter,
+    variants: VariantsWriter,
 }
 
 impl DictionaryWriter {
@@ -139,7 +170,8 @@ impl DictionaryWriter {
     pub(in crate::index) fn new(present: &[u64]) -> Self {
         let mut sets = SetsWriter::default();
         sets.push_words(present);
-        Self { keys: Texts::default(), spellings: Texts::default(), sets }
+        let variants = VariantsWriter::default();
+        Self { keys: Texts::default(), spellings: Texts::default(), sets, variants }
     }
 
     /// Adds a value whose key is above the others. The caller adds its one set.
@@ -149,15 +181,44 @@ impl DictionaryWriter {
         &mut self.sets
     }
 
+    /// Adds a value with its spellings and their sets, unless it has no rows. Tells whether it did.
+    pub(in crate::index) fn push_spelled(&mut self, key: &str, rows: SpelledRows<'_>) -> bool {
+        let (all, spellings) = rows.finish();
+        let [(label, _), variants @ ..] = &spellings[..] else { return false };
+        let value = self.keys.len() as u64;
+        self.push(key, label).push_rows(&all);
+        for (spelling, rows) in variants {
+            self.variants.push(value, spelling).push_rows(rows);
+        }
+        true
+    }
+
+    /// Adds a value of another file as it is stored.
+    pub(in crate::index) fn copy(
+        &mut self,
+        from: &Dictionary<'_>,
+        value: u64,
+    ) -> Result<(), FileError> {
+        let copied = self.keys.len() as u64;
+        self.push(from.key(value)?, from.spelling(value)?).copy(&from.members(value)?)?;
+        for position in from.variants_of(value)? {
+            let variant = from.variant(position)?;
+            self.variants.push(copied, variant.spelling).copy(&variant.members)?;
+        }
+        Ok(())
+    }
+
     pub(in crate::index) fn finish(
         self,
         kind: Kind,
         shape: Shape,
         provenance: Provenance,
     ) -> Vec<u8> {
-        write_column(kind, shape, provenance, self.sets, |record| {
+        write_column(kind, shape, self.sets, |record| {
             Strings::write(record, self.keys.iter());
             Strings::write(record, self.spellings.iter());
+            provenance.write(record);
+            self.variants.finish(record);
         })
     }
 }
@@ -192,17 +253,17 @@ pub(in crate::index) fn write_slices(
     provenance: Provenance,
     sets: SetsWriter,
 ) -> Vec<u8> {
-    write_column(domain.kind(), Shape::One, provenance, sets, |record| {
+    write_column(domain.kind(), Shape::One, sets, |record| {
         record.number(domain.scale().into());
         record.number(scale.base.cast_unsigned());
         record.number(scale.step);
+        provenance.write(record);
     })
 }
 
 fn write_column(
     kind: Kind,
     shape: Shape,
-    provenance: Provenance,
     sets: SetsWriter,
     rest: impl FnOnce(&mut RecordWriter),
 ) -> Vec<u8> {
@@ -212,8 +273,6 @@ fn write_column(
         record.choice(&Shape::ALL, shape);
         sets.finish(record);
         rest(record);
-        record.flag(provenance.has_offsets);
-        record.flag(provenance.is_declared);
     });
     out
 }

@@ -71,6 +71,14 @@ impl<'a> IdMap<'a> {
         matches!(self.form, Form::Consecutive { .. })
     }
 
+    /// The ids by row, if any is text.
+    pub(in crate::index) fn texts(&self) -> Option<Strings<'a>> {
+        match self.form {
+            Form::Texts { ids, .. } => Some(ids),
+            Form::Consecutive { .. } | Form::Numbers { .. } => None,
+        }
+    }
+
     /// The number that each row's id is the row plus, if there is one. Deleted rows may leave ids
     /// consecutive only by a sum that wraps.
     pub(in crate::index) fn shift(&self) -> Option<u64> {

@@ -8,6 +8,7 @@ mod ids;
 mod ids_writer;
 pub(super) mod memory;
 mod sets;
+mod variants;
 
 use std::io;
 use std::path::Path;
@@ -20,6 +21,7 @@ pub(super) use ids::IdMap;
 pub(super) use ids_writer::{DistinctIds, IdsWriter};
 use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
+pub(super) use variants::SpelledRows;
 
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};
 use crate::value::text::{Quoted, fold};

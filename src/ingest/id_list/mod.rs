@@ -16,6 +16,7 @@ use crate::index::Selection;
 use crate::ingest::MAX_RECORD_BYTES;
 use crate::io::decompress::{decompress, peek, peeked};
 use crate::io::other_format::{OtherFormat, START_BYTES};
+use crate::value::text::unguarded;
 use crate::{FileKind, Id, Query, Source, TagIndex};
 
 /// A file of ids: one a line, a column of a data file, or a set in the `ewah` or a Roaring format.
@@ -113,6 +114,10 @@ impl IdList {
             let id = id?;
             if everyone.contains(&id)? {
                 tally.known.push(id);
+            } else if let Some(bare) = id.as_str().and_then(unguarded)
+                && everyone.contains(bare)?
+            {
+                tally.known.push(bare.into());
             } else {
                 tally.unknown.insert(id);
             }

@@ -3,7 +3,7 @@
 use super::{FoundIds, IdListProblem, Tally};
 use crate::index::Selection;
 use crate::ingest::row_numbers::is_named_like_id;
-use crate::value::text::fold;
+use crate::value::text::{fold, unguarded};
 use crate::{FileError, Id};
 
 const DELIMITERS: [char; 5] = [',', ';', '\t', '|', '\x01'];
@@ -92,6 +92,7 @@ fn known_readings(
 ) -> Result<Vec<Id>, FileError> {
     let unquoted = unquote(line);
     let whole = whole_float(unquoted.as_deref().unwrap_or(line)).filter(|_| has_floats);
+    let unguarded = unguarded(unquoted.as_deref().unwrap_or(line)).map(Id::from);
     let readings = [
         Some(line.into()),
         unescape(line).map(Id::from),
@@ -103,6 +104,12 @@ fn known_readings(
         if !known.contains(&id) && everyone.contains(&id)? {
             known.push(id);
         }
+    }
+    if let Some(id) = unguarded
+        && known.is_empty()
+        && everyone.contains(&id)?
+    {
+        known.push(id);
     }
     Ok(known)
 }

@@ -1,10 +1,10 @@
 //! Combines columns that have a set for each value.
 
-use super::rows::{RowBits, write_union};
+use super::rows::{RowBits, for_each_kept, write_union};
 use super::tags::Applied;
 use super::{Moves, Piece, Role};
 use crate::FileError;
-use crate::index::layout::{Dictionary, DictionaryWriter};
+use crate::index::layout::{Dictionary, DictionaryWriter, SpelledRows, StoredSet};
 use crate::index::sets::Set;
 use crate::value::Shape;
 
@@ -59,14 +59,11 @@ pub(super) fn combine<'a>(
         {
             let set = dictionary.members(place)?;
             if piece.lost.len() == 0 || piece.lost.count_in(&set.load_once(piece.part.file)?) == 0 {
-                writer.push(key, dictionary.spelling(place)?).copy(&set)?;
+                writer.copy(&dictionary, place)?;
                 continue;
             }
         }
-        let Union { spelling, kept, added, is_tag } = Union::of(entries)?;
-        if let Some(spelling) = spelling {
-            write_union(&kept, added, rows, is_tag, || writer.push(key, spelling));
-        }
+        Union::of(entries)?.write(key, rows, &mut writer);
     }
     Ok(writer)
 }
@@ -74,12 +71,19 @@ pub(super) fn combine<'a>(
 /// What makes up one value of the result.
 #[derive(Default)]
 struct Union<'a> {
-    /// `None` if the value was dropped.
-    spelling: Option<&'a str>,
     kept: Vec<(&'a Piece<'a>, Set<'a>)>,
+    /// For each of `kept`.
+    spellings: Vec<Spellings<'a>>,
     added: &'a [u32],
+    added_spelling: Option<&'a str>,
     /// A tag stays when its last member goes, where any other value leaves no trace.
     is_tag: bool,
+}
+
+/// How one source spells a value.
+struct Spellings<'a> {
+    usual: &'a str,
+    variants: Vec<(&'a str, Set<'a>)>,
 }
 
 impl<'a> Union<'a> {
@@ -97,21 +101,64 @@ impl<'a> Union<'a> {
                     if change.is_some_and(|change| change.drops) {
                         continue;
                     }
-                    let set = dictionary.members(place)?.load_once(piece.part.file)?;
-                    union.spelling.get_or_insert(dictionary.spelling(place)?);
+                    let load = |set: StoredSet<'a>| -> Result<Set<'a>, FileError> {
+                        let set = set.load_once(piece.part.file)?;
+                        Ok(match change {
+                            Some(change) => change.kept(set),
+                            None => set,
+                        })
+                    };
+                    let mut variants = Vec::new();
+                    for position in dictionary.variants_of(place)? {
+                        let variant = dictionary.variant(position)?;
+                        variants.push((variant.spelling, load(variant.members)?));
+                    }
+                    union.kept.push((piece, load(dictionary.members(place)?)?));
+                    union
+                        .spellings
+                        .push(Spellings { usual: dictionary.spelling(place)?, variants });
                     union.is_tag = piece.column.shape == Shape::Tags;
-                    union.kept.push((
-                        piece,
-                        change.into_iter().fold(set, |set, change| change.kept(set)),
-                    ));
                 }
                 Origin::Change(&Applied { spelling: Some(spelling), change, .. }) => {
-                    union.spelling.get_or_insert(spelling);
-                    (union.added, union.is_tag) = (&change.added, true);
+                    (union.added, union.added_spelling) = (&change.added, Some(spelling));
+                    union.is_tag = true;
                 }
                 Origin::Change(_) => {}
             }
         }
         Ok(union)
+    }
+
+    /// Writes nothing if the value was dropped.
+    fn write(&self, key: &str, rows: u32, writer: &mut DictionaryWriter) {
+        let mut usual = self.spellings.iter().map(|it| it.usual).chain(self.added_spelling);
+        let Some(first) = usual.next() else { return };
+        let has_one_spelling = usual.all(|other| other == first)
+            && self.spellings.iter().all(|it| it.variants.is_empty());
+        if has_one_spelling {
+            write_union(&self.kept, self.added, rows, self.is_tag, || writer.push(key, first));
+        } else if !writer.push_spelled(key, self.spelled_rows()) && self.is_tag {
+            writer.push(key, first).push_rows(&[]);
+        }
+    }
+
+    fn spelled_rows(&self) -> SpelledRows<'a> {
+        let mut rows = SpelledRows::default();
+        for ((piece, members), spellings) in self.kept.iter().zip(&self.spellings) {
+            // The usual spelling is named first, to stay the label, and takes the rows that are left.
+            let usual = rows.spelling(spellings.usual);
+            for (spelling, members) in &spellings.variants {
+                let variant = rows.spelling(spelling);
+                for_each_kept(piece, members, |row| rows.add(row, variant));
+            }
+            for_each_kept(piece, members, |row| rows.add(row, usual));
+        }
+        if let Some(spelling) = self.added_spelling {
+            let spelling = rows.spelling(spelling);
+            for &row in self.added {
+                rows.add(row, spelling);
+            }
+        }
+        rows
     }
 }

@@ -61,7 +61,7 @@ pub(super) fn write_union<'w>(
 }
 
 /// Calls `visit` with the new row of each member of `set` that `piece` keeps.
-fn for_each_kept(piece: &Piece<'_>, set: &Set<'_>, mut visit: impl FnMut(u32)) {
+pub(super) fn for_each_kept(piece: &Piece<'_>, set: &Set<'_>, mut visit: impl FnMut(u32)) {
     set.for_each(|row| {
         if let Some(moved) = piece.part.moves.apply(row).filter(|_| !piece.lost.contains(row)) {
             visit(moved);

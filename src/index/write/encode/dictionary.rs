@@ -3,7 +3,7 @@
 use super::postings::Postings;
 use super::{Context, resolve};
 use crate::index::IndexError;
-use crate::index::layout::DictionaryWriter;
+use crate::index::layout::{DictionaryWriter, SpelledRows};
 use crate::index::write::stage::{Column, Values};
 use crate::value::text::fold;
 use crate::value::texts::Texts;
@@ -11,58 +11,58 @@ use crate::{Kind, Value};
 
 pub(super) fn encode(column: &Column, context: &Context) -> Result<Vec<u8>, IndexError> {
     let terms = Terms::of(column)?;
+    let order = Order::of(&terms);
     let cells = resolve::by_row(
         column,
         context,
-        |code| terms.rank(code),
+        |code| order.value_of(code),
         |code| Value::from(terms.spelling(code)),
     )?;
-    let mut postings = Postings::of(&cells, &terms.ranks, terms.firsts.len(), context.words());
+    let mut postings = Postings::of(&cells, &order.ranks, order.spellings.len(), context.words());
     let mut writer = DictionaryWriter::new(&postings.present);
-    for (rank, &code) in terms.firsts.iter().enumerate() {
-        if let Some(members) = postings.members(rank) {
-            members.write(writer.push(terms.keys.get(code), terms.spelling(code)));
+    for spellings in order.spellings.chunk_by(|a, b| a.value == b.value) {
+        let key = terms.keys.get(spellings[0].code);
+        if let [Spelling { code, rank, .. }] = *spellings {
+            if let Some(members) = postings.members(rank as usize) {
+                members.write(writer.push(key, terms.spelling(code)));
+            }
+            continue;
         }
+        let (mut spellings, mut rows) = (spellings.to_vec(), SpelledRows::default());
+        spellings.sort_unstable_by_key(|spelling| spelling.code);
+        for Spelling { code, rank, .. } in spellings {
+            if let Some(members) = postings.members(rank as usize) {
+                let spelling = rows.spelling(terms.spelling(code));
+                members.for_each(|row| rows.add(row, spelling));
+            }
+        }
+        writer.push_spelled(key, rows);
     }
     Ok(writer.finish(terms.kind, column.shape, column.provenance()))
 }
 
-/// A column's codes, grouped by the value they mean, with the values sorted by key.
+/// What a column's codes stand for. Each list has an item for each code.
 struct Terms<'a> {
     kind: Kind,
-    /// By code. A missing value has the empty key.
     keys: Texts,
-    /// By code, unless the keys are the spellings.
+    /// Unless the keys are the spellings.
     spellings: Option<&'a Texts>,
-    /// By code: the value's place in the order, or one past the last for a missing value.
-    ranks: Vec<u32>,
-    /// By rank: the code that first spelled the value.
-    firsts: Vec<u32>,
+    are_missing: Vec<bool>,
 }
 
 impl<'a> Terms<'a> {
     fn of(column: &'a Column) -> Result<Self, IndexError> {
-        let (kind, keys, spellings) = match &column.values {
-            Values::Texts { texts, missing, exact } => {
-                let mut is_missing = vec![false; texts.len()];
-                missing.iter().for_each(|&code| is_missing[code as usize] = true);
-                let known = texts
-                    .iter()
-                    .zip(is_missing)
-                    .map(|(text, missing)| if missing { "" } else { text });
-                if *exact {
-                    (Kind::Exact, known.collect(), None)
-                } else {
-                    (Kind::Category, known.map(fold).collect(), Some(texts))
-                }
+        let (kind, keys, spellings, missing): (_, Texts, _, &[u32]) = match &column.values {
+            Values::Texts { texts, missing, exact: true } => {
+                (Kind::Exact, texts.clone(), None, missing)
+            }
+            Values::Texts { texts, missing, exact: false } => {
+                (Kind::Category, texts.iter().map(fold).collect(), Some(texts), missing)
             }
             Values::Numbers(dates) if dates.kind() == Kind::Date => {
                 let iso = |key: &Option<i64>| Some(dates.domain.value((*key)?)?.to_string());
-                (
-                    Kind::Date,
-                    dates.keys.iter().map(|key| iso(key).unwrap_or_default()).collect(),
-                    None,
-                )
+                let keys = dates.keys.iter().map(|key| iso(key).unwrap_or_default());
+                (Kind::Date, keys.collect(), None, &[])
             }
             Values::Numbers(numbers) => {
                 return Err(IndexError::ListKind {
@@ -71,39 +71,82 @@ impl<'a> Terms<'a> {
                 });
             }
         };
-        let (ranks, firsts) = rank(&keys);
-        Ok(Self { kind, keys, spellings, ranks, firsts })
-    }
-
-    fn rank(&self, code: u32) -> Option<u32> {
-        Some(self.ranks[code as usize]).filter(|&rank| (rank as usize) < self.firsts.len())
+        let mut are_missing = Vec::from_iter(keys.iter().map(str::is_empty));
+        for &code in missing {
+            are_missing[code as usize] = true;
+        }
+        Ok(Self { kind, keys, spellings, are_missing })
     }
 
     fn spelling(&self, code: u32) -> &str {
         self.spellings.map_or_else(|| self.keys.get(code), |spellings| spellings.get(code).trim())
     }
+
+    /// The codes that are not missing, sorted by key and then by spelling. Each comes after a
+    /// number that equal keys share.
+    fn sorted_codes(&self) -> Vec<(u64, u32)> {
+        let keys = self.keys.iter().map(str::as_bytes).zip(0..);
+        let known = keys.filter(|&(_, code)| !self.are_missing[code as usize]);
+        // Sorting on the first eight bytes that differ keeps most comparisons out of the texts.
+        let common = known.clone().map(|(key, _)| key).reduce(|common, key| {
+            &common[..common.iter().zip(key).take_while(|(a, b)| a == b).count()]
+        });
+        let skipped = common.map_or(0, <[u8]>::len);
+        let lead = |key: &[u8]| {
+            let byte = |at| key.get(skipped + at).map_or(0, |&byte| u64::from(byte));
+            (0..8).fold(0, |lead, at| lead << 8 | byte(at))
+        };
+        let mut sorted: Vec<(u64, u32)> = known.map(|(key, code)| (lead(key), code)).collect();
+        sorted.sort_unstable();
+        for tied in sorted.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
+            tied.sort_by(|&(_, a), &(_, b)| {
+                let by_key = self.keys.get(a).cmp(self.keys.get(b));
+                by_key.then_with(|| self.spelling(a).cmp(self.spelling(b)))
+            });
+        }
+        sorted
+    }
 }
 
-fn rank(keys: &Texts) -> (Vec<u32>, Vec<u32>) {
-    let known = || keys.iter().map(str::as_bytes).zip(0..).filter(|(key, _)| !key.is_empty());
-    // Sorting on the first eight bytes that differ keeps most comparisons out of the texts.
-    let common = known().map(|(key, _)| key).reduce(|common, key| {
-        &common[..common.iter().zip(key).take_while(|(a, b)| a == b).count()]
-    });
-    let skipped = common.map_or(0, <[u8]>::len);
-    let lead = |key: &[u8]| {
-        (0..8).fold(0, |lead, at| lead << 8 | key.get(skipped + at).map_or(0, |&b| u64::from(b)))
-    };
-    let mut order: Vec<(u64, u32)> = known().map(|(key, code)| (lead(key), code)).collect();
-    order.sort_unstable();
-    for tied in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
-        tied.sort_by_key(|&(_, code)| keys.get(code));
+/// A column's distinct spellings, sorted so that those of one value stand together.
+struct Order {
+    spellings: Vec<Spelling>,
+    /// By code: the rank of its spelling, or one past the last for a missing value.
+    ranks: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Spelling {
+    /// Its position in the order.
+    rank: u32,
+    /// The first code that has it.
+    code: u32,
+    /// A number that the spellings of one value share.
+    value: u32,
+}
+
+impl Order {
+    fn of(terms: &Terms<'_>) -> Self {
+        let sorted = terms.sorted_codes();
+        let (mut spellings, mut ranks) = (Vec::new(), vec![u32::MAX; terms.keys.len()]);
+        let key = |code| terms.keys.get(code);
+        for (codes, value) in sorted.chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1)).zip(0..) {
+            for alike in codes.chunk_by(|a, b| terms.spelling(a.1) == terms.spelling(b.1)) {
+                let rank = spellings.len() as u32;
+                spellings.push(Spelling { rank, code: alike[0].1, value });
+                for &(_, code) in alike {
+                    ranks[code as usize] = rank;
+                }
+            }
+        }
+        for rank in &mut ranks {
+            *rank = (*rank).min(spellings.len() as u32);
+        }
+        Self { spellings, ranks }
     }
-    let values = order.chunk_by(|a, b| a.0 == b.0 && keys.get(a.1) == keys.get(b.1));
-    let firsts: Vec<u32> = values.clone().map(|codes| codes[0].1).collect();
-    let mut ranks = vec![firsts.len() as u32; keys.len()];
-    for (codes, rank) in values.zip(0..) {
-        codes.iter().for_each(|&(_, code)| ranks[code as usize] = rank);
+
+    /// `None` for a missing value.
+    fn value_of(&self, code: u32) -> Option<u32> {
+        self.spellings.get(self.ranks[code as usize] as usize).map(|spelling| spelling.value)
     }
-    (ranks, firsts)
 }

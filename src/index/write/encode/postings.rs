@@ -32,6 +32,13 @@ impl Members<'_> {
             Self::Words(words) => sets.push_words(words),
         }
     }
+
+    pub(super) fn for_each(self, visit: impl FnMut(u32)) {
+        match self {
+            Self::Rows(rows) => rows.iter().copied().for_each(visit),
+            Self::Words(words) => ones(words).for_each(visit),
+        }
+    }
 }
 
 impl Postings {
