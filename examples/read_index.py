@@ -3,6 +3,7 @@
 
     read_index.py INDEX TAG
     read_index.py INDEX ATTRIBUTE VALUE
+    read_index.py INDEX ATTRIBUTE VALUE --spellings    adds how each member spelled the value
 
 It follows docs/file-format.md, and needs only the standard library.
 """
@@ -12,6 +13,7 @@ import sys
 import unicodedata
 import zlib
 from collections import namedtuple
+from operator import length_hint
 
 BLOCK = TILE = 65536
 PROFILES, IDS, CATALOGUE = (1, 1), (2, 1), (3, 1)
@@ -50,6 +52,9 @@ class Record:
 
     def number(self):
         return next(self.fields)
+
+    def has_more(self):
+        return length_hint(self.fields) > 0
 
     def part(self):
         offset, length = self.number(), self.number()
@@ -126,9 +131,20 @@ def read_columns(catalogue):
 
 
 def rows_of_value(column, text):
-    """None if the column lacks the value."""
-    key, keys = text if column.kind == EXACT else fold(text), column.record.strings()
-    return set(rows(*column.sets[keys.index(key) + 1])) if key in keys else None
+    """Each row with its spelling, or None if the column lacks the value."""
+    record, key = column.record, text if column.kind == EXACT else fold(text)
+    keys, usual = record.strings(), record.strings()
+    if key not in keys:
+        return None
+    position = keys.index(key)
+    found = dict.fromkeys(rows(*column.sets[position + 1]), usual[position] or key)
+    if record.has_more():
+        _has_offsets, _is_declared = record.number(), record.number()
+    if record.has_more():
+        for owner, spelling, stored in zip(record.packed(), record.strings(), record.sets()):
+            if owner == position:
+                found.update(dict.fromkeys(rows(*stored), spelling))
+    return found
 
 
 def rows_of_tag(columns, name):
@@ -142,7 +158,7 @@ def rows_of_tag(columns, name):
     return set().union(*filter(None, found))
 
 
-def members(path, name, value=None):
+def members(path, name, value=None, option=None):
     with open(path, "rb") as file:
         sections = read_sections(memoryview(file.read()))
     columns = read_columns(Record(sections[CATALOGUE]))
@@ -152,11 +168,12 @@ def members(path, name, value=None):
         column = columns.get(fold(name))
         require(column and column.kind in (CATEGORY, EXACT), f"no category is named {name!r}")
         found = rows_of_value(column, value) or ()
-    return map(read_ids(Record(sections[IDS])), sorted(found))
+    id_of = read_ids(Record(sections[IDS]))
+    return [f"{id_of(row)}\t{found[row]}" if option else id_of(row) for row in sorted(found)]
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4):
+    if len(sys.argv) not in (3, 4) and sys.argv[4:] != ["--spellings"]:
         sys.exit(__doc__)
     try:
         for member in members(*sys.argv[1:]):

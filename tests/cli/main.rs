@@ -12,6 +12,7 @@ mod id_lists;
 mod json;
 #[cfg(unix)]
 mod replacing;
+mod rows;
 mod targets;
 mod tutorial;
 

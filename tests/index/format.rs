@@ -151,6 +151,28 @@ fn the_documented_layout_gives_back_every_id() {
 }
 
 #[test]
+fn the_documented_layout_gives_back_every_spelling() {
+    let spellings = ["Rome", "Oslo", "oslo", "OSLO", "oslo", "Oslo"];
+    for profiles in [2, 6] {
+        let index = crate::index_of(|builder| {
+            for (id, spelling) in (0_u64..profiles).zip(spellings) {
+                builder.profile(id)?.set("city", spelling)?;
+            }
+            Ok(())
+        });
+        let mut column = Record::new(section(index.as_bytes(), 3).part());
+        let _ = (column.number(), column.number(), column.sets());
+        assert_eq!([column.strings(), column.strings()], [["oslo", "rome"], ["Oslo", "Rome"]]);
+        let _flags = (column.number(), column.number());
+        if profiles == 6 {
+            assert_eq!((column.packed(), column.strings()), (vec![0, 0], vec!["OSLO", "oslo"]));
+            assert_eq!(column.sets(), [(0, vec![3]), (0, vec![2, 4])]);
+        }
+        assert_eq!(column.fields.len(), 0);
+    }
+}
+
+#[test]
 fn the_documented_layout_gives_back_the_rules() {
     let index = crate::index_of(|builder| {
         builder.declare("vip", ewah::Kind::Flag, ewah::index::Shape::One)?;

@@ -8,49 +8,50 @@ use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::{index_file, output};
 
+/// `[QUERY | --where QUERY | --query-file FILE]`.
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct QueryArguments {
+    /// Which profiles; everyone if omitted
+    query: Option<String>,
+    /// The query, as an option
+    #[arg(long = "where", value_name = "QUERY")]
+    named_query: Option<String>,
+    /// Read the query from this file
+    #[arg(long, value_name = "FILE")]
+    query_file: Option<Input>,
+}
+
 /// `INDEX [QUERY]`, for the commands that are about the members themselves.
 #[derive(clap::Args)]
 pub struct AudienceArguments {
     /// An index, or a data file to index on the fly
     pub index: Input,
-    /// Which profiles; everyone if omitted
-    pub query: Option<String>,
-    /// Read the query from this file
-    #[arg(long, value_name = "FILE", conflicts_with = "query")]
-    query_file: Option<Input>,
+    #[command(flatten)]
+    pub query: QueryArguments,
     #[command(flatten)]
     pub scope: Scope,
 }
 
-/// `[--where QUERY]`, for the commands that are about an attribute.
-#[derive(clap::Args)]
-pub struct WhereArguments {
-    /// Which profiles; everyone if omitted
-    #[arg(long = "where", value_name = "QUERY")]
-    query: Option<String>,
-    /// Read the query from this file
-    #[arg(long, value_name = "FILE", conflicts_with = "query")]
-    query_file: Option<Input>,
-    #[command(flatten)]
-    pub scope: Scope,
-}
-
-/// `--where QUERY | --ids FILE`, for the commands that change profiles. Everyone is never implied.
+/// `QUERY | --ids FILE`, for the commands that change profiles. Everyone is never implied.
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(group = clap::ArgGroup::new("chosen").required(true))]
 pub struct Chosen {
     /// The profiles that match; a value or id that nobody has is an error
-    #[arg(long = "where", value_name = "QUERY", group = "chosen")]
+    #[arg(group = "chosen")]
     query: Option<String>,
-    /// As --where, with the query in this file
+    /// The query, as an option
+    #[arg(long = "where", value_name = "QUERY", group = "chosen")]
+    named_query: Option<String>,
+    /// Read the query from this file
     #[arg(long, value_name = "FILE", group = "chosen")]
     query_file: Option<Input>,
     /// The profiles whose ids are in this list, data file or bitmap; a warning counts unknown ones
     #[arg(long, value_name = "FILE", group = "chosen")]
     ids: Option<Input>,
     /// The column of --ids that has the ids [default: the one named as the index's id]
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["query", "query_file"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["query", "named_query", "query_file"])]
     ids_column: Option<String>,
     /// Row numbers are the ids, even if a column is named like an id
     #[arg(long)]
@@ -96,7 +97,7 @@ pub struct Profiles {
 
 impl AudienceArguments {
     pub fn query(&self) -> Result<Query> {
-        given_query(self.query.as_deref(), self.query_file.as_ref())
+        self.query.parse()
     }
 
     pub fn open(&self) -> Result<Profiles> {
@@ -112,20 +113,25 @@ impl AudienceArguments {
 
     /// Every file that is read.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
-        [&self.index].into_iter().chain(&self.query_file).chain(&self.scope.ids)
+        [&self.index].into_iter().chain(&self.query.query_file).chain(&self.scope.ids)
     }
 }
 
-impl WhereArguments {
-    pub fn query(&self) -> Result<Query> {
-        given_query(self.query.as_deref(), self.query_file.as_ref())
+impl QueryArguments {
+    pub fn text(&self) -> Option<&str> {
+        self.query.as_deref().or(self.named_query.as_deref())
+    }
+
+    pub fn parse(&self) -> Result<Query> {
+        given_query(self.text(), self.query_file.as_ref())
     }
 }
 
 impl Chosen {
     pub fn query(&self, index: &TagIndex, if_nobody: IfNobody) -> Result<Query> {
         let Some(file) = &self.ids else {
-            let query = given_query(self.query.as_deref(), self.query_file.as_ref())?;
+            let text = self.query.as_deref().or(self.named_query.as_deref());
+            let query = given_query(text, self.query_file.as_ref())?;
             if query.mentions_ids() {
                 check_ids_are_meant(index, self.row_numbers)?;
             }

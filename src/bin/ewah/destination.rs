@@ -39,7 +39,7 @@ impl<'a> Destination<'a> {
                 Ok(Self::File(path))
             }
             None if stdout.is_terminal() && !format.is_text() => {
-                Err(Usage::BinaryToTerminal(format).into())
+                Err(Usage::BinaryToTerminal(format.name()).into())
             }
             None => Ok(Self::Stdout),
         }

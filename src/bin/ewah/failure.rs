@@ -3,10 +3,10 @@
 use std::io;
 use std::process::ExitCode;
 
-use ewah::bitmap::{Format, FormatError};
+use ewah::bitmap::FormatError;
 use ewah::bulk::BulkError;
 use ewah::filter::{FilterError, FilterKind};
-use ewah::index::ExportError;
+use ewah::index::{ExportError, WriteRowsError};
 use ewah::ingest::IngestError;
 use ewah::query::SyntaxError;
 use ewah::{FileError, FileKind, FileProblem, Id, IdListError, IndexError, LineError, TargetError};
@@ -37,6 +37,8 @@ pub enum Failure {
     FilterCommand(#[from] FilterFailure),
     #[error(transparent)]
     Export(ExportError),
+    #[error(transparent)]
+    Rows(WriteRowsError),
     #[error(transparent)]
     Bulk(BulkError),
     #[error(transparent)]
@@ -110,10 +112,16 @@ pub enum Usage {
     #[error("`{0}` is a stream, which cannot be changed in place; give a path to the file")]
     EditsStream(String),
     #[error("the {0} format is not text; give -o a path, or redirect the output")]
-    BinaryToTerminal(Format),
-    #[error("this output has a format of its own; leave out --json")]
-    NoJson,
-    #[error("overlap takes two queries, as arguments or with --query-file, but was given {0}")]
+    BinaryToTerminal(&'static str),
+    #[error("this output has a format of its own; leave out {0}")]
+    OwnFormat(&'static str),
+    #[error("the options ask for two formats; give one of --to, --csv and --json")]
+    TwoRowFormats,
+    #[error("the name {0} does not say which format to write; add --to csv, jsonl or parquet")]
+    UnknownRowFormat(String),
+    #[error(
+        "overlap takes two queries, as arguments or with --where or --query-file, but was given {0}"
+    )]
     NotTwoQueries(usize),
     #[error("no count is at least {min} and at most {max}; lower --min or raise --max")]
     MinOverMax { min: u64, max: u64 },
@@ -143,6 +151,17 @@ impl From<ExportError> for Failure {
             ExportError::Write(error) => Self::Write(error),
             ExportError::File(error) => Self::File(error),
             error => Self::Export(error),
+        }
+    }
+}
+
+impl From<WriteRowsError> for Failure {
+    fn from(error: WriteRowsError) -> Self {
+        match error {
+            WriteRowsError::Write(error) => Self::Write(error),
+            WriteRowsError::File(error) => Self::File(error),
+            WriteRowsError::Index(error) => Self::Index(error),
+            error => Self::Rows(error),
         }
     }
 }

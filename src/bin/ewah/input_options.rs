@@ -7,8 +7,10 @@ use ewah::{Kind, TimeZone};
 
 use crate::{names, quantities};
 
+const HEADING: &str = "Input options, for data files";
+
 #[derive(clap::Args)]
-#[command(next_help_heading = "Input options, for data files")]
+#[command(next_help_heading = HEADING, mut_args = only_in_long_help)]
 pub struct InputOptions {
     /// Take ids from this column, instead of numbering rows from 1
     #[arg(long, value_name = "NAME")]
@@ -136,6 +138,12 @@ impl InputOptions {
         options = self.time_zone.iter().cloned().fold(options, Options::time_zone);
         self.date_format.iter().cloned().fold(options, Options::date_format)
     }
+}
+
+/// They are many, and would bury a command's own options.
+fn only_in_long_help(argument: clap::Arg) -> clap::Arg {
+    let is_input_option = argument.get_help_heading() == Some(HEADING);
+    argument.hide_short_help(is_input_option)
 }
 
 fn name_and_kind(text: &str) -> Result<(String, Kind), Box<dyn std::error::Error + Send + Sync>> {

@@ -12,6 +12,9 @@ use crate::output::Output;
 use crate::progress::JobBar;
 use crate::quantities;
 
+const LINE_KEY: &str = "text";
+const INTEGER_KEY: &str = "value";
+
 #[derive(clap::Args)]
 pub struct JobOptions {
     /// The memory to work in, such as 256M
@@ -45,11 +48,11 @@ pub struct Answers<'a> {
 
 impl Answers<'_> {
     pub fn line(&mut self, line: &[u8]) -> io::Result<()> {
-        self.print(|output| output.bytes("text", line))
+        self.print(|output| output.bytes(LINE_KEY, line))
     }
 
     pub fn integer(&mut self, integer: i128) -> io::Result<()> {
-        self.print(|output| output.integer("value", integer))
+        self.print(|output| output.integer(INTEGER_KEY, integer))
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -64,6 +67,11 @@ impl Answers<'_> {
         }
         print(self.output).map_err(into_io)
     }
+}
+
+/// CSV has a header even if no answer has brought one.
+pub fn header_if_empty(of_integers: bool, output: &mut Output) -> Result {
+    output.header(&[if of_integers { INTEGER_KEY } else { LINE_KEY }])
 }
 
 fn into_io(failure: Failure) -> io::Error {

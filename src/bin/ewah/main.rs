@@ -8,6 +8,7 @@ mod index_file;
 mod input;
 mod input_options;
 mod job;
+mod listing;
 mod names;
 mod output;
 mod panics;
@@ -24,7 +25,7 @@ use ewah::Threads;
 
 use commands::Command;
 use failure::Failure;
-use output::Output;
+use output::{Output, OutputOptions};
 
 /// Filter profiles by tags and attributes, with compressed bitmaps
 #[derive(Parser)]
@@ -38,9 +39,8 @@ Example:
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// Print JSON Lines
-    #[arg(long, global = true, help_heading = "Global options")]
-    json: bool,
+    #[command(flatten)]
+    output: OutputOptions,
     /// Work on at most N threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = quantities::from_one, help_heading = "Global options")]
     threads: Option<NonZeroUsize>,
@@ -51,8 +51,8 @@ fn main() -> ExitCode {
 }
 
 fn run() -> ExitCode {
-    let Arguments { command, json, threads } = Arguments::parse();
-    let mut output = Output::stdout(json);
+    let Arguments { command, output, threads } = Arguments::parse();
+    let mut output = Output::stdout(&output);
     let outcome = match threads.map(Threads::new) {
         None => command.run(&mut output),
         Some(Ok(threads)) => threads.run(|| command.run(&mut output)),

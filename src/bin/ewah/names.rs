@@ -1,5 +1,17 @@
 //! Several names in one argument.
 
+use ewah::TagIndex;
+
+use crate::failure::Result;
+
+/// As [`split`]. Headers can be sentences, so one attribute's whole name needs no quotes.
+pub fn of_attributes(list: &str, index: &TagIndex) -> Result<Vec<String>> {
+    Ok(match index.attribute(list)? {
+        Some(_) => vec![list.to_owned()],
+        None => split(list).collect(),
+    })
+}
+
 /// Splits at the commas that are not in double quotes, and removes those quotes.
 pub fn split(list: &str) -> impl Iterator<Item = String> {
     let mut is_quoted = false;

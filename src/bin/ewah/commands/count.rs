@@ -21,7 +21,7 @@ pub struct Count {
 
 impl Count {
     pub fn run(self, output: &mut Output) -> Result {
-        if self.audience.query.as_deref() == Some("-") {
+        if self.audience.query.text() == Some("-") {
             return self.count_each_line(output);
         }
         let query = self.audience.query()?;

@@ -19,11 +19,11 @@ impl Explain {
         let query = self.audience.query()?;
         let profiles = self.audience.open()?;
         let plan = profiles.index.explain_with(profiles.checked(&query)?, &profiles.options)?;
-        if output.is_json() { list_steps(&plan, 0, output) } else { output.text(plan) }
+        if output.has_records() { list_steps(&plan, 0, output) } else { output.text(plan) }
     }
 }
 
-/// An object a step, since JSON readers refuse the depth that a query can have.
+/// A record a step, since JSON readers refuse the depth that a query can have.
 fn list_steps(step: &Explanation, depth: u64, output: &mut Output) -> Result {
     output.facts([
         ("depth", depth.into()),

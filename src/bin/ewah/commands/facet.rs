@@ -1,7 +1,6 @@
-use ewah::TagIndex;
 use ewah::index::{self, Facets, Step};
 
-use crate::audience::WhereArguments;
+use crate::audience::{QueryArguments, Scope};
 use crate::failure::Result;
 use crate::input::Input;
 use crate::names;
@@ -31,25 +30,20 @@ pub struct Facet {
     #[arg(long, value_name = "STEP")]
     step: Vec<Step>,
     #[command(flatten)]
-    audience: WhereArguments,
+    query: QueryArguments,
+    #[command(flatten)]
+    scope: Scope,
 }
 
 impl Facet {
     pub fn run(self, output: &mut Output) -> Result {
-        let query = self.audience.query()?;
-        let profiles = self.audience.scope.open(&self.index)?;
-        let facet = index::Facet::by(self.attributes(&profiles.index)?).lift(self.lift);
+        let query = self.query.parse()?;
+        let profiles = self.scope.open(&self.index)?;
+        let attributes = names::of_attributes(&self.names, &profiles.index)?;
+        let facet = index::Facet::by(attributes).lift(self.lift);
         let facet = self.step.iter().copied().fold(facet, index::Facet::step);
         let facet = self.top.into_iter().fold(facet, index::Facet::top);
         self.print(profiles.select(&query)?.facet(&facet)?, output)
-    }
-
-    /// Headers can be sentences, so one attribute's whole name needs no quotes.
-    fn attributes(&self, index: &TagIndex) -> Result<Vec<String>> {
-        Ok(match index.attribute(&self.names)? {
-            Some(_) => vec![self.names.clone()],
-            None => names::split(&self.names).collect(),
-        })
     }
 
     fn print(&self, rows: Facets, output: &mut Output) -> Result {

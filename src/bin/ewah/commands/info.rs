@@ -40,6 +40,10 @@ impl Info {
             return output.facts(program.into_iter().chain(facts));
         }
         let index = opened.index_or_build(&self.options)?;
+        // CSV holds one table.
+        if output.is_csv() {
+            return list_attributes(&index, output);
+        }
         output.facts(program.into_iter().chain([
             ("format version", Cell::Count(index.format_version().into())),
             ("size", Cell::Bytes(index.as_bytes().len() as u64)),

@@ -1,6 +1,6 @@
 use crate::failure::Result;
 use crate::input::Input;
-use crate::job::JobOptions;
+use crate::job::{self, JobOptions};
 use crate::output::Output;
 use crate::quantities;
 
@@ -45,6 +45,7 @@ impl Intersect {
                     answers.flush()
                 })
             }
-        })
+        })?;
+        job::header_if_empty(self.ints, output)
     }
 }

@@ -15,6 +15,7 @@ mod intersect;
 mod merge;
 mod occurs;
 mod overlap;
+mod rows;
 mod show;
 mod stats;
 mod tag;
@@ -33,6 +34,7 @@ pub enum Command {
     Build(build::Build),
     Count(count::Count),
     Ids(ids::Ids),
+    Rows(rows::Rows),
     Facet(facet::Facet),
     Stats(stats::Stats),
     Overlap(overlap::Overlap),
@@ -59,6 +61,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Count(command) => command.run(output),
             Self::Ids(command) => command.run(output),
+            Self::Rows(command) => command.run(output),
             Self::Facet(command) => command.run(output),
             Self::Stats(command) => command.run(output),
             Self::Overlap(command) => command.run(output),

@@ -36,6 +36,6 @@ impl Occurs {
             true => job.occurs_ints(sources, min..=max, |integer| answers.integer(integer)),
             false => job.occurs(sources, min..=max, |line| answers.line(line)),
         })?;
-        Ok(())
+        job::header_if_empty(self.ints, output)
     }
 }

@@ -18,6 +18,9 @@ pub struct Overlap {
     /// The first audience and the second
     #[arg(value_name = "QUERY")]
     queries: Vec<String>,
+    /// The second audience; give it twice for both
+    #[arg(long = "where", value_name = "QUERY")]
+    named_queries: Vec<String>,
     /// Read the second query from this file; give it twice to read both
     #[arg(long, value_name = "FILE")]
     query_file: Vec<Input>,
@@ -40,7 +43,8 @@ impl Overlap {
     }
 
     fn queries(&self) -> Result<[Query; 2]> {
-        let typed = self.queries.iter().map(|text| Ok(Query::parse(text)?));
+        let typed =
+            self.queries.iter().chain(&self.named_queries).map(|text| Ok(Query::parse(text)?));
         let all = typed.chain(self.query_file.iter().map(query_in)).collect::<Result<Vec<_>>>()?;
         all.try_into().map_err(|all: Vec<_>| Usage::NotTwoQueries(all.len()).into())
     }

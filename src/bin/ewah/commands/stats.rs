@@ -1,4 +1,4 @@
-use crate::audience::WhereArguments;
+use crate::audience::{QueryArguments, Scope};
 use crate::failure::Result;
 use crate::input::Input;
 use crate::output::Output;
@@ -17,13 +17,15 @@ pub struct Stats {
     /// A number, flag, date or time
     name: String,
     #[command(flatten)]
-    audience: WhereArguments,
+    query: QueryArguments,
+    #[command(flatten)]
+    scope: Scope,
 }
 
 impl Stats {
     pub fn run(self, output: &mut Output) -> Result {
-        let query = self.audience.query()?;
-        let stats = self.audience.scope.open(&self.index)?.select(&query)?.stats(&self.name)?;
+        let query = self.query.parse()?;
+        let stats = self.scope.open(&self.index)?.select(&query)?.stats(&self.name)?;
         output.facts([
             ("count", stats.count.into()),
             ("sum", stats.sum.into()),

@@ -33,7 +33,7 @@ impl Verify {
                 (index.len(), "profile", "profiles")
             }
         };
-        if output.is_json() {
+        if output.has_records() {
             let ok = Cell::Value(true.into());
             output.facts([("file", Cell::text(&self.file)), ("ok", ok), (key, count.into())])
         } else {

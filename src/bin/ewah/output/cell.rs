@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ewah::index::Bin;
-use ewah::{Id, Value};
+use ewah::{Decimal, Id, Value};
 
 /// A value, and what it is, so that each style can print it in its own way.
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub enum Cell {
     Count(u64),
     /// Rounded on a terminal.
     Ratio(f64),
-    /// In the unit that suits it, except in JSON.
+    /// In the unit that suits it, except in CSV and JSON.
     Bytes(u64),
     /// A line of a user's file, which need not be UTF-8.
     Line(Vec<u8>),
@@ -37,6 +37,19 @@ impl<'a> Heading<'a> {
 impl Cell {
     pub fn text(text: impl ToString) -> Self {
         Self::Value(text.to_string().into())
+    }
+
+    /// What CSV and JSON hold for it.
+    pub(super) fn to_value(&self) -> Option<Value> {
+        match self {
+            Self::Missing => None,
+            Self::Value(value) => Some(value.clone()),
+            &Self::Count(number) | &Self::Bytes(number) => {
+                Decimal::new(number.into(), 0).map(Value::Decimal)
+            }
+            &Self::Ratio(ratio) => Some(Value::Float(ratio)),
+            Self::Line(_) => Some(self.to_string().into()),
+        }
     }
 }
 

@@ -33,30 +33,22 @@ pub fn write_object(
         if place > 0 {
             sink.write_all(b",")?;
         }
-        write_string(sink, key.as_ref())?;
+        Value::from(key.as_ref()).write_json(&mut *sink)?;
         sink.write_all(b":")?;
         write_cell(sink, cell)?;
     }
     sink.write_all(b"}\n")
 }
 
-/// Numbers are written as they print, so a decimal keeps every digit.
 fn write_cell(sink: &mut impl Write, cell: &Cell) -> io::Result<()> {
-    match cell {
-        Cell::Missing => sink.write_all(b"null"),
-        Cell::Count(number) | Cell::Bytes(number) => write!(sink, "{number}"),
-        Cell::Value(Value::Flag(_) | Value::Int(_) | Value::Decimal(_)) => write!(sink, "{cell}"),
-        Cell::Ratio(float) | Cell::Value(Value::Float(float)) if float.is_finite() => {
-            write!(sink, "{cell}")
-        }
-        Cell::Value(Value::Text(text)) => write_string(sink, text),
-        // JSON has no string for other encodings, so their bytes are listed.
-        Cell::Line(line) if str::from_utf8(line).is_err() => Ok(serde_json::to_writer(sink, line)?),
-        // Dates, times, and the infinities that JSON has no number for.
-        _ => write_string(sink, &cell.to_string()),
+    // JSON has no string for other encodings, so their bytes are listed.
+    if let Cell::Line(line) = cell
+        && str::from_utf8(line).is_err()
+    {
+        return Ok(serde_json::to_writer(sink, line)?);
     }
-}
-
-fn write_string(sink: &mut impl Write, text: &str) -> io::Result<()> {
-    Ok(serde_json::to_writer(sink, text)?)
+    match cell.to_value() {
+        Some(value) => value.write_json(sink),
+        None => sink.write_all(b"null"),
+    }
 }

@@ -1,4 +1,4 @@
-//! All that the command prints: tab-separated for a pipe, aligned for a terminal, or JSON Lines.
+//! All that the command prints: tab-separated for a pipe, aligned for a terminal, CSV or JSON Lines.
 
 mod cell;
 mod json;
@@ -9,6 +9,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 pub use cell::{Cell, Heading};
 use ewah::Id;
+use ewah::index::{CsvWriter, RowFormat};
 pub use terminal::bar;
 
 use crate::failure::{Failure, Result, Usage};
@@ -20,17 +21,45 @@ enum Style {
     /// For people: aligned, and with nothing that a terminal would obey.
     Terminal,
     Json,
+    Csv,
+}
+
+/// The options that choose a style.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct OutputOptions {
+    /// Print JSON Lines
+    #[arg(long, global = true)]
+    json: bool,
+    /// Print CSV with a header
+    #[arg(long, global = true, conflicts_with = "json")]
+    csv: bool,
+    /// In CSV, put no ' before text that a spreadsheet would run
+    #[arg(long, global = true)]
+    raw: bool,
 }
 
 pub struct Output {
     sink: BufWriter<Box<dyn Write + Send>>,
     style: Style,
+    is_raw: bool,
+    has_csv_header: bool,
 }
 
 impl Output {
-    pub fn stdout(json: bool) -> Self {
-        let plain = if io::stdout().is_terminal() { Style::Terminal } else { Style::Piped };
-        Self::new(Box::new(io::stdout()), if json { Style::Json } else { plain })
+    pub fn stdout(options: &OutputOptions) -> Self {
+        let is_terminal = io::stdout().is_terminal();
+        let style = match options {
+            OutputOptions { json: true, .. } => Style::Json,
+            OutputOptions { csv: true, .. } => Style::Csv,
+            _ if is_terminal => Style::Terminal,
+            _ => Style::Piped,
+        };
+        let sink: Box<dyn Write + Send> = match style {
+            Style::Csv if is_terminal => Box::new(terminal::VisibleLines(io::stdout())),
+            _ => Box::new(io::stdout()),
+        };
+        Self { is_raw: options.raw, ..Self::new(sink, style) }
     }
 
     /// Standard error, which people read even when it is redirected.
@@ -39,15 +68,24 @@ impl Output {
     }
 
     fn new(sink: Box<dyn Write + Send>, style: Style) -> Self {
-        Self { sink: BufWriter::with_capacity(64 << 10, sink), style }
+        let sink = BufWriter::with_capacity(64 << 10, sink);
+        Self { sink, style, is_raw: false, has_csv_header: false }
     }
 
-    /// One value on a line of its own. `key` names it in JSON.
+    /// Names the columns in CSV, which has one header, even if no row follows.
+    pub fn header(&mut self, titles: &[impl AsRef<str>]) -> Result {
+        if self.style != Style::Csv || std::mem::replace(&mut self.has_csv_header, true) {
+            return Ok(());
+        }
+        self.csv_row(&Vec::from_iter(titles.iter().map(|title| Cell::text(title.as_ref()))))
+    }
+
+    /// One value on a line of its own. `key` names it in CSV and JSON.
     pub fn value(&mut self, key: &str, value: impl Into<Cell>) -> Result {
         match self.style {
             Style::Terminal => self.line(terminal::show(&value.into())),
             Style::Piped => self.line(field(&value.into())),
-            Style::Json => self.object(&[key], &[value.into()]),
+            Style::Json | Style::Csv => self.record(&[key], &[value.into()]),
         }
     }
 
@@ -90,30 +128,31 @@ impl Output {
         };
         match self.style {
             Style::Json => self.line(format_args!(r#"{{"{key}":"{digits}"}}"#)),
-            _ => self.raw_line(digits.as_bytes()),
+            Style::Csv => self.header(&[key]).and_then(|()| self.raw_line(digits.as_bytes())),
+            Style::Piped | Style::Terminal => self.raw_line(digits.as_bytes()),
         }
     }
 
-    /// Free-form lines, which JSON leaves out.
+    /// Free-form lines, which CSV and JSON leave out.
     pub fn text(&mut self, text: impl Display) -> Result {
-        if self.is_json() {
+        if self.has_records() {
             return Ok(());
         }
         text.to_string().lines().try_for_each(|line| self.line(terminal::visible(line)))
     }
 
-    /// A name and a value a line, or one JSON object.
+    /// A name and a value a line, or one record of CSV or JSON.
     pub fn facts(&mut self, facts: impl IntoIterator<Item = (&'static str, Cell)>) -> Result {
-        if self.is_json() {
+        if self.has_records() {
             let keyed = facts.into_iter().map(|(name, value)| (name.replace(' ', "_"), value));
             let (keys, values): (Vec<_>, Vec<_>) = keyed.unzip();
-            return self.object(&keys, &values);
+            return self.record(&keys, &values);
         }
         let rows = facts.into_iter().map(|(name, value)| Ok([Cell::text(name), value]));
         self.table(&[Heading::Left(""); 2], rows)
     }
 
-    /// Rows of values. Only a terminal shows the titles, and waits for the last row.
+    /// Rows of values. A pipe gets no titles, and a terminal waits for the last row.
     pub fn table<Row: AsRef<[Cell]>>(
         &mut self,
         headings: &[Heading<'_>],
@@ -122,9 +161,10 @@ impl Output {
         let (titles, mut rows) = (headings.iter().map(|heading| heading.title()), rows.into_iter());
         match self.style {
             Style::Piped => rows.try_for_each(|row| self.line(tab_separated(row?.as_ref()))),
-            Style::Json => {
+            Style::Json | Style::Csv => {
                 let keys = json::distinct_keys(&Vec::from_iter(titles));
-                rows.try_for_each(|row| self.object(&keys, row?.as_ref()))
+                self.header(&keys)?;
+                rows.try_for_each(|row| self.record(&keys, row?.as_ref()))
             }
             Style::Terminal => {
                 let titles = Vec::from_iter(titles.map(terminal::visible));
@@ -138,23 +178,62 @@ impl Output {
 
     /// Where to write bytes that have a format of their own.
     pub fn verbatim(&mut self) -> Result<impl Write> {
-        if self.is_json() { Err(Usage::NoJson.into()) } else { Ok(&mut self.sink) }
+        match self.style {
+            Style::Json => Err(Usage::OwnFormat("--json").into()),
+            Style::Csv => Err(Usage::OwnFormat("--csv").into()),
+            Style::Piped | Style::Terminal => Ok(&mut self.sink),
+        }
+    }
+
+    /// The format that `--json` or `--csv` asks for.
+    pub fn row_format(&self) -> Option<RowFormat> {
+        match self.style {
+            Style::Json => Some(RowFormat::JsonLines),
+            Style::Csv => Some(RowFormat::Csv),
+            Style::Piped | Style::Terminal => None,
+        }
+    }
+
+    /// Where to write rows that the library prints.
+    pub fn rows(&mut self) -> Box<dyn Write + Send + '_> {
+        match self.style {
+            Style::Terminal => Box::new(terminal::VisibleLines(&mut self.sink)),
+            _ => Box::new(&mut self.sink),
+        }
+    }
+
+    pub fn is_raw(&self) -> bool {
+        self.is_raw
     }
 
     pub fn is_terminal(&self) -> bool {
         self.style == Style::Terminal
     }
 
-    pub fn is_json(&self) -> bool {
-        self.style == Style::Json
+    pub fn is_csv(&self) -> bool {
+        self.style == Style::Csv
+    }
+
+    /// Whether it prints CSV or JSON, where every value has a name.
+    pub fn has_records(&self) -> bool {
+        matches!(self.style, Style::Json | Style::Csv)
     }
 
     pub fn flush(&mut self) -> Result {
         self.sink.flush().map_err(Failure::Write)
     }
 
-    fn object(&mut self, keys: &[impl AsRef<str>], cells: &[Cell]) -> Result {
-        json::write_object(&mut self.sink, keys, cells).map_err(Failure::Write)
+    fn record(&mut self, keys: &[impl AsRef<str>], cells: &[Cell]) -> Result {
+        if self.style == Style::Json {
+            return json::write_object(&mut self.sink, keys, cells).map_err(Failure::Write);
+        }
+        self.header(keys)?;
+        self.csv_row(cells)
+    }
+
+    fn csv_row(&mut self, cells: &[Cell]) -> Result {
+        let values = Vec::from_iter(cells.iter().map(Cell::to_value));
+        CsvWriter::new(&mut self.sink).raw(self.is_raw).write_row(&values).map_err(Failure::Write)
     }
 
     #[inline]
@@ -172,13 +251,12 @@ fn tab_separated(cells: &[Cell]) -> String {
 }
 
 fn field(cell: &Cell) -> String {
-    escape(&cell.to_string(), |c| matches!(c, '\t' | '\n' | '\r' | '\\'))
-}
-
-fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        if needs_escape(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    let mut escaped = String::new();
+    for c in cell.to_string().chars() {
+        match c {
+            '\t' | '\n' | '\r' | '\\' => escaped.extend(c.escape_default()),
+            _ => escaped.push(c),
+        }
     }
     escaped
 }
@@ -240,6 +318,12 @@ mod tests {
         let lines = ["city              n", "北京              7", r"a\\t\u{1b}[0m  1000"];
         assert_eq!(printed(Style::Terminal, cities), lines.join("\n") + "\n");
         assert_eq!(printed(Style::Terminal, |output| output.id(&"a\x07".into())), "a\\u{7}\n");
+    }
+
+    #[test]
+    fn rows_on_a_terminal_keep_only_their_line_ends() {
+        let print = |output: &mut Output| Ok(output.rows().write_all("é\x1b[0m\n".as_bytes())?);
+        assert_eq!(printed(Style::Terminal, print), "é\\u{1b}[0m\n");
     }
 
     #[test]

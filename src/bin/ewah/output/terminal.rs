@@ -1,17 +1,30 @@
 //! Tables and bars for people.
 
+use std::io::{self, Write};
+
+use ewah::index::Visible;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, Heading};
 
-/// Whether a terminal would act on `c` rather than show it.
-fn obeys(c: char) -> bool {
-    // The ranges hold the separators and the changes of direction.
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+pub fn visible(text: &str) -> String {
+    Visible(text).to_string()
 }
 
-pub fn visible(text: &str) -> String {
-    super::escape(text, obeys)
+/// Passes on lines of text, with nothing else that a terminal would obey. No write may end within
+/// a character.
+pub struct VisibleLines<W>(pub W);
+
+impl<W: Write> Write for VisibleLines<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let lines = Vec::from_iter(String::from_utf8_lossy(bytes).split('\n').map(visible));
+        self.0.write_all(lines.join("\n").as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 pub fn show(cell: &Cell) -> String {

@@ -25,6 +25,7 @@ impl Check {
     pub fn run(self, output: &mut Output) -> Result {
         let opened = super::open(&self.filter)?;
         let mut keys = Keys::open(&self.keys)?;
+        output.header(&["key"])?;
         // Only keys from a pipe or a terminal can hold the command open.
         let path = self.filter.regular_file().filter(|_| self.keys.regular_file().is_none());
         let Some(path) = path else {

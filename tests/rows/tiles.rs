@@ -1,0 +1,54 @@
+//! Audiences that span several tiles and batches.
+
+use ewah::index::{Listing, RowOptions};
+use ewah::{TagIndex, Value};
+
+use crate::{batches, rows_in};
+
+const PROFILES: u64 = 200_000;
+
+/// Columns with a value for each profile, with some thousands, with long runs, and with few.
+fn cells(id: u64) -> Vec<Vec<Value>> {
+    let spelled = |stem: &str, number: u64| -> Value {
+        let text = format!("{stem}{number:06}");
+        if id.is_multiple_of(5) { text.to_uppercase() } else { text }.into()
+    };
+    let unless_missing = |value| if id % 7 == 3 { Vec::new() } else { vec![value] };
+    vec![
+        vec![spelled("user", id * 7919 % PROFILES)],
+        unless_missing(spelled("zip", id % 20_011)),
+        vec![spelled("wave", id / 140_000)],
+        unless_missing(Value::Int((id * 31 % 1000) as i64)),
+        vec![spelled("a", id % 50), spelled("b", id % 17_000)],
+    ]
+}
+
+#[test]
+fn every_batch_has_its_members_cells() {
+    let mut builder = TagIndex::builder();
+    for id in 0..PROFILES {
+        let mut profile = builder.profile(id).unwrap();
+        for (name, cell) in ["email", "zip", "wave", "score", "items"].into_iter().zip(cells(id)) {
+            for value in cell {
+                match name {
+                    "items" => profile.push(name, value).unwrap(),
+                    _ => profile.set(name, value).unwrap(),
+                };
+            }
+        }
+    }
+    let index = builder.build().unwrap();
+    let cases = [
+        ("*", Listing::new()),
+        ("score < 700", Listing::new().offset(20_000)),
+        ("score < 500", Listing::new().by("score")),
+        ("*", Listing::new().sample(50, 1)),
+    ];
+    for (query, listing) in cases {
+        let ids = index.select(query).unwrap().list(&listing).unwrap().map(Result::unwrap);
+        let batches = batches(&index, query, &RowOptions::new().listing(listing));
+        assert!(batches.iter().all(|batch| (1..=65_536).contains(&batch.len())));
+        let expected = ids.map(|id| (id.clone(), cells(id.as_u64().unwrap())));
+        assert!(rows_in(&batches).into_iter().eq(expected), "{query}");
+    }
+}
