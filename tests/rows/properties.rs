@@ -1,6 +1,6 @@
 //! Rows and profiles against the model, through everything that rewrites an index.
 
-use ewah::index::{Listing, MergeOptions, RowOptions};
+use ewah::index::{Cancellation, Listing, MergeOptions, RowOptions};
 use ewah::{TagIndex, Value};
 use fastrand::Rng;
 
@@ -93,4 +93,13 @@ fn columns_are_chosen_by_the_names_of_attributes_and_tags() {
 
     let error = index.select("*").unwrap().rows(&RowOptions::new().columns(["aeg"])).unwrap_err();
     assert!(error.to_string().contains("did you mean `Age`?"), "{error}");
+}
+
+#[test]
+fn a_cancelled_selection_gives_no_more_batches() {
+    let (index, token) = (Model::default().index(), Cancellation::new());
+    let everyone = index.select("*").unwrap().with_cancellation(&token).unwrap();
+    let rows = everyone.rows(&RowOptions::new()).unwrap();
+    token.cancel();
+    assert_eq!(Vec::from_iter(rows.map(|batch| batch.is_ok())), [false]);
 }

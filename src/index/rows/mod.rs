@@ -31,7 +31,7 @@ use window::Window;
 
 use crate::batch::Batch;
 use crate::index::layout::{IndexFile, memory};
-use crate::index::{Ids, IndexError, Listing, Selection};
+use crate::index::{Cancellation, Ids, IndexError, Listing, Selection};
 use crate::sys::threads;
 pub use crate::value::text::Visible;
 
@@ -100,6 +100,7 @@ impl Selection {
         let mut members = self.list(&options.listing)?;
         Ok(Rows {
             file: Arc::clone(self.file()),
+            cancellation: self.cancellation().clone(),
             readers,
             next_member: members.next_row(),
             members,
@@ -110,9 +111,11 @@ impl Selection {
     }
 }
 
-/// The batches of [`Selection::rows`]. An item is an error if the file is damaged, and is then the last.
+/// The batches of [`Selection::rows`]. An item is an error, and the last, if the file is damaged or
+/// the selection's [`Cancellation`] stops it.
 pub struct Rows {
     file: Arc<IndexFile>,
+    cancellation: Cancellation,
     readers: Vec<ColumnReader>,
     /// Those after `next_member`.
     members: Ids,
@@ -133,6 +136,7 @@ enum Progress {
 
 impl Rows {
     fn next_batch(&mut self) -> Result<Batch, IndexError> {
+        self.cancellation.check()?;
         let mut window = None;
         if self.unread.is_empty() {
             self.take_members()?;
