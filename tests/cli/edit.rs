@@ -48,7 +48,8 @@ fn append_adds_to_lists_and_tags() {
     folder.line("build monday.csv --id user --list day --tags did -o log.ewi").prints("");
     folder.line("update log.ewi tuesday.csv --append").prints("");
     folder.line("ids log.ewi 'day = 2026-03-02 AND wrote'").prints("1\n2\n");
-    folder.line("update log.ewi tuesday.csv").prints("");
+    folder.line("update log.ewi tuesday.csv").fails(1).says("--replace");
+    folder.line("update log.ewi tuesday.csv --replace").prints("");
     folder.line("ids log.ewi 'day IS NULL AND did IS NULL'").prints("2\n");
     folder.line("count log.ewi 'day = 2026-03-02 OR read'").prints("0\n");
 }

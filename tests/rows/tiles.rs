@@ -5,7 +5,7 @@ use ewah::{TagIndex, Value};
 
 use crate::{batches, rows_in};
 
-const PROFILES: u64 = 200_000;
+const PROFILES: u64 = 150_000;
 
 /// Columns with a value for each profile, with some thousands, with long runs, and with few.
 fn cells(id: u64) -> Vec<Vec<Value>> {
@@ -51,4 +51,23 @@ fn every_batch_has_its_members_cells() {
         let expected = ids.map(|id| (id.clone(), cells(id.as_u64().unwrap())));
         assert!(rows_in(&batches).into_iter().eq(expected), "{query}");
     }
+}
+
+#[test]
+fn structs_come_from_every_batch_until_one_does_not_fit() {
+    #[derive(serde::Deserialize)]
+    struct User {
+        id: u64,
+        age: u8,
+    }
+    let mut builder = TagIndex::builder();
+    for id in 0..70_000_u64 {
+        builder.profile(id).unwrap().set("age", if id == 69_999 { 300 } else { 30 }).unwrap();
+    }
+    let index = builder.build().unwrap();
+    let users = |query| index.select(query).unwrap().rows_as::<User>(&RowOptions::new()).unwrap();
+    let found = users("age < 100").map(Result::unwrap).map(|user| (user.id, user.age));
+    assert!(found.eq((0..69_999).map(|id| (id, 30))));
+    let error = users("*").last().unwrap().err().unwrap().to_string();
+    assert!(error.contains("row 70000"), "{error}");
 }

@@ -11,6 +11,8 @@ mod format;
 #[cfg(feature = "ingest")]
 mod json;
 mod reader;
+#[cfg(feature = "serde")]
+mod structs;
 #[cfg(feature = "ingest")]
 mod text;
 mod window;
@@ -27,6 +29,8 @@ pub use format::{RowFormat, WriteRowsError};
 #[cfg(feature = "ingest")]
 pub use json::JsonLinesWriter;
 use reader::ColumnReader;
+#[cfg(feature = "serde")]
+pub use structs::RowsAs;
 use window::Window;
 
 use crate::batch::Batch;
