@@ -21,6 +21,7 @@ impl Collector<'_> {
             self.complete_schema(schema);
         }
         self.finish(|mut batch, summary| {
+            batch.profiles.is_numbered = batch.id_name.is_none();
             let mut stored = options.clone().remembering(&summary.columns);
             stored.id = stored.id.or(batch.id_name.clone());
             batch.input_options = Some(stored.to_record());

@@ -158,7 +158,7 @@ fn add_typed_ids(
     };
     match numbers {
         Some(numbers) => {
-            Ok(numbers.into_iter().try_for_each(|id| profiles.push_number(id).map(drop))?)
+            Ok(profiles.push_numbers(&numbers)?)
         }
         None => add_ids(
             profiles,

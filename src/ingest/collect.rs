@@ -15,7 +15,7 @@ use super::{IngestError, LastRow, Location, MAX_COLUMNS, Options, Problem, Warni
 use crate::index::write::stage::{Profiles, threads_for_cells};
 use crate::sys::threads;
 use crate::value::text::fold;
-use crate::{AttributeSchema, IndexError, Schema, TagIndex};
+use crate::{AttributeSchema, IndexError, Schema, TagIndex, TimeZone};
 
 /// Tasks for each thread, so that the threads finish at about the same time.
 const TASKS_EACH: usize = 3;
@@ -209,8 +209,11 @@ impl<'a> Collector<'a> {
 
     fn options_of(&self, name: &str) -> ColumnOptions {
         let mut options = self.options.of_column(name);
-        let stored_zone = self.held.index.as_ref().and_then(TagIndex::time_zone);
-        options.time_zone = options.time_zone.or(stored_zone.cloned());
+        if let Some(index) = &self.held.index {
+            // Version 1 counts every day in UTC.
+            let implied = (index.format_version() == 1).then_some(TimeZone::UTC);
+            options.time_zone = options.time_zone.or(index.time_zone().cloned()).or(implied);
+        }
         options.header = options.header.or(self.names.header_of(name).map(str::to_owned));
         options
     }

@@ -37,14 +37,14 @@ impl Dialect {
             let syntax = Syntax { delimiter, quoting: options.quoting };
             let mut rows = csv::sample(&text, is_whole, syntax);
             let announcement = (announced.is_some() && !rows.is_empty()).then(|| rows.remove(0));
-            Table { syntax, announcement, header: header_index(&rows, options), rows }
+            Candidate { syntax, announcement, header: header_index(&rows, options), rows }
         };
         let given = options.delimiter.or(announced);
         let table = match given {
             Some(delimiter) => split(delimiter),
             None => {
                 let tables = CANDIDATES.into_iter().map(split).filter(|table| table.width() > 1);
-                tables.max_by_key(Table::merit).unwrap_or_else(|| split(Delimiter::COMMA))
+                tables.max_by_key(Candidate::merit).unwrap_or_else(|| split(Delimiter::COMMA))
             }
         };
         if given.is_none() {
@@ -71,7 +71,7 @@ fn announced_delimiter(text: &str) -> Option<Delimiter> {
 }
 
 /// The sample as one delimiter splits it.
-struct Table {
+struct Candidate {
     syntax: Syntax,
     announcement: Option<Row>,
     rows: Vec<Row>,
@@ -79,7 +79,7 @@ struct Table {
     header: usize,
 }
 
-impl Table {
+impl Candidate {
     fn width(&self) -> usize {
         self.rows.get(self.header).map_or(0, |header| header.cells.len())
     }

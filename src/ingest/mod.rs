@@ -72,12 +72,13 @@ pub use error::{Ambiguity, IngestError, Problem};
 pub use location::Location;
 pub use notation::{Delimiter, Encoding, NotationError, Quoting};
 pub use options::Options;
-pub use reader::{Progress, Reader, Stage};
+pub use reader::Reader;
 pub use summary::{ColumnSummary, Summary, Warning};
 pub use table_problem::TableProblem;
 pub use totals::LastRow;
 
 pub use crate::io::other_format::OtherFormat;
+pub use crate::sys::progress::{Progress, Stage};
 
 /// The most bytes in one record of input: 16 MiB.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;

@@ -14,6 +14,7 @@ use super::source::{Content, Text};
 use super::update::{Mode, Update};
 use super::{Delimiter, Encoding, IngestError, Location, Options, Problem, Summary, Warning};
 use super::{header, workbook};
+use crate::sys::progress::{Progress, Stage};
 use crate::{Source, TagIndex};
 
 /// Reads data files into a new index, or as changes to one.
@@ -33,31 +34,6 @@ pub struct Reader<'a> {
     options: &'a Options,
     report: Box<dyn FnMut(Progress) + 'a>,
     progress: Progress,
-}
-
-/// How far a [`Reader`] has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// What it is doing.
-    pub stage: Stage,
-    /// The rows read so far.
-    pub rows: u64,
-    /// The bytes read so far, over all sources.
-    pub bytes: u64,
-    /// The size of all sources, if they are all regular files.
-    pub total_bytes: Option<u64>,
-}
-
-/// A part of a [`Reader`]'s work.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Reading the sources.
-    #[default]
-    Reading,
-    /// Inferring kinds and building bitmaps.
-    Indexing,
 }
 
 impl<'a> Reader<'a> {

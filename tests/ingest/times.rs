@@ -96,3 +96,13 @@ fn dates_keep_their_days_when_an_update_widens_them() {
     let (index, _) = try_update(&index, "id,x\n2,2026-03-31 21:30", &Options::new()).unwrap();
     assert_eq!(ids(&index, "x = 2026-03-31"), "1 2");
 }
+
+#[test]
+fn a_merge_moves_no_time_to_another_day() {
+    let york = read("id,x\n1,2026-03-31 21:30", &in_zone("America/New_York")).0;
+    let merge = |csv| ewah::TagIndex::merge([&york, &read(csv, &by_id()).0]);
+    assert!(merge("id,x\n2,2026-03-31 01:30").unwrap_err().to_string().contains("UTC"));
+    for csv in ["id,y\n2,a", "id,x\n2,2026-04-01 09:00 -0400"] {
+        assert_eq!(ids(&merge(csv).unwrap(), "x = 2026-03-31"), "1");
+    }
+}

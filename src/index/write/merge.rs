@@ -6,7 +6,7 @@ use crate::index::write::encode::all_rows;
 use crate::index::write::stage::{Profiles, Typing};
 use crate::index::{IndexError, TagIndex};
 use crate::value::text::fold;
-use crate::{AttributeSchema, FileError, IdMatching, Kind};
+use crate::{AttributeSchema, FileError, IdMatching, Kind, TimeZone};
 
 /// Options for [`TagIndex::merge_with`].
 #[derive(Clone, Debug, Default)]
@@ -93,6 +93,7 @@ impl TagIndex {
             parts.push(Part { file, moves: Moves::of(moves), role: Role::Merged(place) });
             input_options = input_options.or(file.input_option_bytes()?);
         }
+        overview.time_zone = keep_days(&files, overview.time_zone)?;
         let (rows, ids) = (profiles.ids.len(), &profiles.ids);
         let mut writer = IndexWriter::new(
             &Overview { rows, id_matching: profiles.matching, ..overview.clone() },
@@ -179,6 +180,37 @@ fn has_email_address(file: &IndexFile) -> Result<bool, FileError> {
         }
     }
     Ok(false)
+}
+
+/// The zone of a merge whose parts store `zone`. Times that were indexed without one count their
+/// days in UTC, and must not move to other days.
+fn keep_days(files: &[&IndexFile], mut zone: Option<TimeZone>) -> Result<Option<TimeZone>, IndexError> {
+    for (part, file) in files.iter().enumerate() {
+        if file.overview().time_zone.is_some() || !file.has_days_in_utc()? {
+            continue;
+        }
+        if let Some(held) = zone.clone().filter(|zone| *zone != TimeZone::UTC) {
+            let error = IndexError::MixedTimeZones { held, given: TimeZone::UTC };
+            return Err(error.in_part(part, file.container()));
+        }
+        if file.container().version() == 1 {
+            zone = Some(TimeZone::UTC);
+        }
+    }
+    Ok(zone)
+}
+
+impl IndexFile {
+    /// Whether it has times whose days are those of UTC unless it has a zone.
+    pub(super) fn has_days_in_utc(&self) -> Result<bool, FileError> {
+        for column in self.catalogue()?.columns() {
+            let column = column?;
+            if column.kind == Kind::Time && !column.has_offsets && column.present()?.len() > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
 impl Overview {

@@ -37,7 +37,7 @@ pub(super) fn read(
     let first = sample.first().ok_or(Problem::Empty)?;
 
     let columns = used_columns(&sample);
-    let mut table = Table { columns: BTreeMap::new(), allowed_cells: EMPTY_CELLS };
+    let mut table = SheetColumns { columns: BTreeMap::new(), allowed_cells: EMPTY_CELLS };
     for column in columns {
         let name = match first.text(column).trim() {
             header if head.header_rows > 0 && !header.is_empty() => header.to_owned(),
@@ -89,13 +89,13 @@ fn as_text(sample: &[SheetRow]) -> Vec<Row> {
     rows
 }
 
-struct Table {
+struct SheetColumns {
     /// The key and the name of each column that has had a cell.
     columns: BTreeMap<usize, (Key, String)>,
     allowed_cells: u64,
 }
 
-impl Table {
+impl SheetColumns {
     fn push(&mut self, row: &SheetRow, records: &mut Records) -> Result<(), Problem> {
         for &(column, _) in &row.cells {
             if let Entry::Vacant(entry) = self.columns.entry(column) {

@@ -91,7 +91,8 @@ impl TagIndex {
             rows.extend(column.cells.records.iter().map(row).filter(|&row| row < self.file.rows()));
         }
         // Version 1 counts every day in UTC, and the edited file must go on doing so.
-        let implied = (self.format_version() == 1).then_some(TimeZone::UTC);
+        let is_implied = self.format_version() == 1 && self.file.has_days_in_utc()?;
+        let implied = is_implied.then_some(TimeZone::UTC);
         let zone = self.time_zone().cloned().or(implied).or(batch.time_zone.take());
         let (writer, rows) =
             self.start_edit(&placement, zone.clone(), batch.input_options.take())?;
