@@ -9,7 +9,7 @@ use super::error::Fault;
 use super::task::{IdColumn, add_ids};
 use super::typed_column::print;
 use crate::arrow::{ColumnarError, ParquetReader};
-use crate::batch::{Batch, Column, Values};
+use crate::batch::{Batch, Column, Ids, Values};
 use crate::index::write::stage::{self, Profiles};
 use crate::sys::threads;
 use crate::{IndexError, TagIndex};
@@ -150,22 +150,12 @@ fn add_typed_ids(
         return Ok(profiles.push_range(next..next + rows.lines.len() as u64)?);
     };
     let column = &rows.batch.columns()[id.position];
-    let numbers: Option<Vec<u64>> = match column.values() {
-        _ if column.list_ends().is_some() || !id.options.nulls.is_empty() => None,
-        Values::Unsigned(ids) => ids.iter().copied().collect(),
-        Values::Ints(ids) => ids.iter().map(|&id| id?.try_into().ok()).collect(),
-        _ => None,
-    };
-    match numbers {
-        Some(numbers) => {
-            Ok(profiles.push_numbers(&numbers)?)
-        }
-        None => add_ids(
-            profiles,
-            &print(column, &rows.lines).0,
-            &IdColumn { position: 0, ..id.clone() },
-        ),
+    // Text may need the rules for missing ids, and floats those for rounded ones.
+    let is_plain = id.options.nulls.is_empty() && !matches!(column.values(), Values::Texts(_));
+    if is_plain && let Ok(ids) = Ids::of(column) {
+        return Ok(profiles.append(ids).map(drop)?);
     }
+    add_ids(profiles, &print(column, &rows.lines).0, &IdColumn { position: 0, ..id.clone() })
 }
 
 /// Some of the rows of `batch`.

@@ -184,7 +184,10 @@ fn has_email_address(file: &IndexFile) -> Result<bool, FileError> {
 
 /// The zone of a merge whose parts store `zone`. Times that were indexed without one count their
 /// days in UTC, and must not move to other days.
-fn keep_days(files: &[&IndexFile], mut zone: Option<TimeZone>) -> Result<Option<TimeZone>, IndexError> {
+fn keep_days(
+    files: &[&IndexFile],
+    mut zone: Option<TimeZone>,
+) -> Result<Option<TimeZone>, IndexError> {
     for (part, file) in files.iter().enumerate() {
         if file.overview().time_zone.is_some() || !file.has_days_in_utc()? {
             continue;
