@@ -178,8 +178,8 @@ fn a_time_zone_that_the_system_lacks_is_named() {
     let index = crate::index_of(|builder| builder.profile(1).map(drop));
     let error = forged(&index, |bytes| {
         let word = |at: usize| u64::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize;
-        // The last two fields of the first section locate the zone's name in its body.
-        let (start, fields) = (word(40), word(40) + word(48) - 24);
+        // The two fields before the first section's last locate the zone's name in its body.
+        let (start, fields) = (word(40), word(40) + word(48) - 32);
         bytes[start..][..4].copy_from_slice(b"Mars");
         bytes[fields..][..16].copy_from_slice(&[0, 4].map(u64::to_le_bytes).concat());
     });

@@ -128,7 +128,10 @@ fn an_edit_keeps_the_rules_of_version_1() {
     edit.profile("ann@example.com");
     for index in [open(ALL), TagIndex::from_bytes(edit.apply().unwrap().as_bytes()).unwrap()] {
         index.verify().unwrap();
-        assert_eq!((index.id_matching(), index.time_zone()), (ewah::IdMatching::Exact, None));
+        assert_eq!(index.id_matching(), ewah::IdMatching::Exact);
+        // Version 1 counts days in UTC, which version 2 has to state.
+        let zone = (index.format_version() == 2).then_some("UTC");
+        assert_eq!(index.time_zone().map(ewah::TimeZone::name), zone);
         assert!(index.attributes().unwrap().iter().all(|attribute| !attribute.is_declared()));
         assert!([(1, 398), (2, 400)].contains(&(index.format_version(), index.len())));
         assert_eq!(index.select("city = STRASSE").unwrap().count(), 100);
