@@ -71,6 +71,7 @@ pub mod batch;
 pub mod bitmap;
 #[cfg(feature = "bulk")]
 pub mod bulk;
+mod error;
 pub mod filter;
 pub mod index;
 #[cfg(feature = "ingest")]
@@ -83,6 +84,7 @@ mod value;
 
 pub use batch::Batch;
 pub use bitmap::{BitSet, Bitmap};
+pub use error::{ErrorCategory, Setting, Vocabulary};
 pub use index::{IndexError, TagIndex};
 #[cfg(feature = "ingest")]
 pub use ingest::id_list::{FoundIds, IdList, IdListError, IdListProblem};
@@ -112,3 +114,11 @@ pub use value::{
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/services.md")]
 mod manual {}
+
+/// The same, for the pages that need features.
+#[cfg(all(doctest, feature = "parquet", feature = "serde"))]
+#[doc = include_str!("../docs/data-formats.md")]
+#[doc = include_str!("../docs/errors.md")]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/rows.md")]
+mod manual_with_features {}

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::io;
 
 use crate::value::text::Quoted;
+use crate::{ErrorCategory, Setting, Vocabulary};
 
 /// Why Arrow or Parquet data could not be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -64,6 +65,28 @@ pub enum ColumnarError {
 }
 
 impl ColumnarError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::Io(error) => ErrorCategory::of_io(error),
+            Self::Damaged(_) => ErrorCategory::DamagedFile,
+            Self::TooLarge { .. } => ErrorCategory::Limit,
+            Self::Unsupported { .. } | Self::Value { .. } | Self::SchemaChanged { .. } => {
+                ErrorCategory::BadData
+            }
+        }
+    }
+
+    /// The message, with settings named in `words`.
+    pub fn message_in(&self, words: Vocabulary) -> String {
+        match self {
+            Self::Unsupported { .. } | Self::Value { .. } | Self::TooLarge { .. } => {
+                format!("{self}{}", words.aside(&[Setting::Exclude]))
+            }
+            _ => self.to_string(),
+        }
+    }
+
     /// The column at fault, if there is one.
     pub fn column(&self) -> Option<&str> {
         match self {

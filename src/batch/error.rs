@@ -1,7 +1,7 @@
 //! What can be wrong with a batch, or with one of its cells.
 
-use crate::Kind;
 use crate::value::text::{DidYouMean, Quoted};
+use crate::{ErrorCategory, Kind, Setting, Vocabulary};
 
 /// Why a [`Batch`](super::Batch) could not be made or read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +48,26 @@ pub enum BatchError {
     },
 }
 
+impl BatchError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::NoIdColumn { .. } => ErrorCategory::BadQuery,
+            Self::Length { .. } | Self::ListEnds { .. } | Self::Cell(_) | Self::Row { .. } => {
+                ErrorCategory::BadData
+            }
+        }
+    }
+
+    /// The message, with settings named in `words`.
+    pub fn message_in(&self, words: Vocabulary) -> String {
+        match self {
+            Self::Cell(error) => format!("{error}{}", error.problem.advice_in(words)),
+            _ => self.to_string(),
+        }
+    }
+}
+
 /// A cell that does not fit its column. The message counts rows from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("row {}, column {}: {problem}", row + 1, Quoted(column))]
@@ -59,6 +79,13 @@ pub struct CellError {
     pub column: String,
     /// What is wrong.
     pub problem: CellProblem,
+}
+
+impl CellError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadData
+    }
 }
 
 /// What is wrong with a cell. Values are given as they print.
@@ -149,6 +176,21 @@ pub enum CellProblem {
 }
 
 impl CellProblem {
+    /// What the caller's settings add to the message.
+    pub(crate) fn advice_in(&self, words: Vocabulary) -> String {
+        match self {
+            Self::Digits { .. } | Self::Rounded { .. } => {
+                words.aside_set(Setting::Kind, Kind::Float)
+            }
+            Self::Kind { .. } | Self::Scale { .. } | Self::Range { .. } | Self::ItemKind { .. } => {
+                let name = words.own_name(Setting::Kind);
+                name.map(|name| format!("; {name} sets a column's kind")).unwrap_or_default()
+            }
+            Self::List => words.aside(&[Setting::List, Setting::Tags]),
+            Self::MissingId | Self::IdKind { .. } | Self::Type(_) => String::new(),
+        }
+    }
+
     pub(crate) fn at(self, row: usize, column: &str) -> CellError {
         CellError { row, column: column.to_owned(), problem: self }
     }

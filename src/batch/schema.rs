@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use crate::ErrorCategory;
 use crate::value::Shape;
 use crate::value::text::{Quoted, fold};
 use crate::{AttributeSchema, Decimal, Kind, Schema};
@@ -87,4 +88,11 @@ pub enum SchemaError {
         /// Its scale.
         scale: u8,
     },
+}
+
+impl SchemaError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadQuery
+    }
 }

@@ -1,6 +1,7 @@
 //! Why a bitmap refuses a position.
 
-use super::Bitmap;
+use super::{BitSetError, Bitmap};
+use crate::ErrorCategory;
 
 /// A position is not below [`Bitmap::LIMIT`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,6 +16,11 @@ pub struct PositionTooLarge {
 }
 
 impl PositionTooLarge {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::Limit
+    }
+
     #[inline]
     pub(super) fn check(position: u64) -> Result<u64, Self> {
         if position < Bitmap::LIMIT { Ok(position) } else { Err(Self { position }) }
@@ -56,4 +62,21 @@ pub enum AppendError {
     /// It is not below [`Bitmap::LIMIT`].
     #[error(transparent)]
     TooLarge(#[from] PositionTooLarge),
+}
+
+impl AppendError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::OutOfOrder { .. } => ErrorCategory::BadData,
+            Self::TooLarge(error) => error.category(),
+        }
+    }
+}
+
+impl BitSetError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::Limit
+    }
 }

@@ -1,30 +1,26 @@
 //! Why a job stopped.
 
-use std::io;
 use std::path::PathBuf;
+use std::{fmt, io};
 
 use super::Job;
-use crate::LineError;
 use crate::filter::FilterError;
+use crate::{ErrorCategory, LineError, Setting, Vocabulary};
 
 /// Why a [`Job`] stopped. What it gave to its output before then is right, but incomplete.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BulkError {
     /// A source could not be opened or read, or has a line of over 16 MiB.
-    #[error("{file}: {cause}")]
     #[non_exhaustive]
     Read {
         /// The source's name.
         file: String,
         /// What went wrong.
+        #[source]
         cause: LineError,
     },
     /// A job on integers met something else.
-    #[error(
-        "{file}, line {line}: {found:?} is not an integer from -2^63 to 2^64 - 1; \
-         correct it, or leave out --ints to compare the lines as text"
-    )]
     #[non_exhaustive]
     NotAnInteger {
         /// The source's name.
@@ -35,7 +31,6 @@ pub enum BulkError {
         found: String,
     },
     /// A line is too long to be counted within the budget.
-    #[error("{file}, line {line}: the line is too long for the budget; give --memory {}M", mebibytes(*needed))]
     #[non_exhaustive]
     LineOverBudget {
         /// The source's name.
@@ -46,47 +41,33 @@ pub enum BulkError {
         needed: u64,
     },
     /// The budget is below [`Job::MIN_MEMORY`].
-    #[error("{memory} bytes are too few to work in; give --memory at least {}K", Job::MIN_MEMORY >> 10)]
     #[non_exhaustive]
     BudgetTooSmall {
         /// The budget, in bytes.
         memory: u64,
     },
     /// The system refused the budget's memory.
-    #[error("cannot allocate {} MiB; give a smaller --memory", mebibytes(*memory))]
     #[non_exhaustive]
     BudgetTooLarge {
         /// What was asked of the system, in bytes.
         memory: u64,
     },
     /// The answer to [`Job::top`] is too large to hold.
-    #[error(
-        "the {k} most frequent lines do not fit in the budget; give a smaller -k or a larger --memory"
-    )]
     #[non_exhaustive]
     TopOverBudget {
         /// The number of lines that was asked for.
         k: usize,
     },
     /// A temporary file could not be made, written or read back, most often as the disk is full.
-    #[error(
-        "cannot use temporary files in {}: {cause}; give --temp-dir a folder with more room, \
-         or a larger --memory",
-        folder.display()
-    )]
     #[non_exhaustive]
     Spill {
         /// The folder for temporary files.
         folder: PathBuf,
         /// What went wrong.
+        #[source]
         cause: io::Error,
     },
     /// An approximate intersection needs several passes, and a source cannot be read again.
-    #[error(
-        "{file} can be read only once, and one pass at this rate needs --memory {}M; \
-         give that, or save it as a file",
-        mebibytes(*needed)
-    )]
     #[non_exhaustive]
     NeedsPasses {
         /// The source's name.
@@ -98,13 +79,79 @@ pub enum BulkError {
     #[error(transparent)]
     Filter(#[from] FilterError),
     /// The caller's output failed.
-    #[error("cannot write the output: {0}")]
-    Output(io::Error),
+    Output(#[source] io::Error),
 }
 
 impl BulkError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::Read { cause, .. } => cause.category(),
+            Self::Filter(error) => error.category(),
+            Self::NotAnInteger { .. } => ErrorCategory::BadData,
+            Self::BudgetTooSmall { .. } => ErrorCategory::BadQuery,
+            Self::Spill { .. } | Self::Output(_) => ErrorCategory::Io,
+            Self::LineOverBudget { .. }
+            | Self::BudgetTooLarge { .. }
+            | Self::TopOverBudget { .. }
+            | Self::NeedsPasses { .. } => ErrorCategory::Limit,
+        }
+    }
+
+    /// The message, with settings named in `words`.
+    pub fn message_in(&self, words: Vocabulary) -> String {
+        match self {
+            Self::Read { file, cause } => format!("{file}: {cause}"),
+            Self::NotAnInteger { file, line, found } => format!(
+                "{file}, line {line}: {found:?} is not an integer from -2^63 to 2^64 - 1; \
+                 correct it, or leave out {} to compare the lines as text",
+                words.name(Setting::Ints)
+            ),
+            Self::LineOverBudget { file, line, needed } => format!(
+                "{file}, line {line}: the line is too long for the budget; give {}",
+                words.set(Setting::Memory, format_args!("{}M", mebibytes(*needed)))
+            ),
+            Self::BudgetTooSmall { memory } => format!(
+                "{memory} bytes are too few to work in; give {} at least {}K",
+                words.name(Setting::Memory),
+                Job::MIN_MEMORY >> 10
+            ),
+            Self::BudgetTooLarge { memory } => format!(
+                "cannot allocate {} MiB; give a smaller {}",
+                mebibytes(*memory),
+                words.name(Setting::Memory)
+            ),
+            Self::TopOverBudget { k } => format!(
+                "the {k} most frequent lines do not fit in the budget; give a smaller {} or a \
+                 larger {}",
+                words.name(Setting::TopCount),
+                words.name(Setting::Memory)
+            ),
+            Self::Spill { folder, cause } => format!(
+                "cannot use temporary files in {}: {cause}; give {} a folder with more room, or \
+                 a larger {}",
+                folder.display(),
+                words.name(Setting::TempDir),
+                words.name(Setting::Memory)
+            ),
+            Self::NeedsPasses { file, needed } => format!(
+                "{file} can be read only once, and one pass at this rate needs {}; give that, or \
+                 save it as a file",
+                words.set(Setting::Memory, format_args!("{}M", mebibytes(*needed)))
+            ),
+            Self::Filter(error) => error.to_string(),
+            Self::Output(error) => format!("cannot write the output: {error}"),
+        }
+    }
+
     pub(super) fn read(file: &str, cause: impl Into<LineError>) -> Self {
         Self::Read { file: file.to_owned(), cause: cause.into() }
+    }
+}
+
+impl fmt::Display for BulkError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message_in(Vocabulary::RUST))
     }
 }
 

@@ -1,7 +1,7 @@
 //! What can go wrong with a filter.
 
 use super::FilterKind;
-use crate::FileError;
+use crate::{ErrorCategory, FileError};
 
 /// Why a filter could not be made, changed, read or written. It is then as it was before.
 #[derive(Debug, thiserror::Error)]
@@ -89,6 +89,25 @@ pub enum FilterError {
     },
 }
 
+impl FilterError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::File(error) => error.category(),
+            Self::TooLarge { .. }
+            | Self::Full { .. }
+            | Self::CannotGrow { .. }
+            | Self::TooManyCopies => ErrorCategory::Limit,
+            Self::WrongKind { .. } => ErrorCategory::DamagedFile,
+            Self::Rate { .. }
+            | Self::RateTooLow { .. }
+            | Self::Hashes { .. }
+            | Self::Mismatch
+            | Self::CannotRemove { .. } => ErrorCategory::BadQuery,
+        }
+    }
+}
+
 /// One of many keys was refused. Those before it are in the filter, and those after it are not.
 #[derive(Debug, thiserror::Error)]
 #[error("key {}: {cause}", accepted + 1)]
@@ -97,7 +116,15 @@ pub struct Refused {
     /// How many keys came before it.
     pub accepted: u64,
     /// Why it was refused.
+    #[source]
     pub cause: FilterError,
+}
+
+impl Refused {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        self.cause.category()
+    }
 }
 
 impl From<Refused> for FilterError {

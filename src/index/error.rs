@@ -10,7 +10,10 @@ use crate::query::SyntaxError;
 use crate::store::Container;
 use crate::value::Shape;
 use crate::value::text::{DidYouMean, Quoted, nearest};
-use crate::{AttributeSchema, FileError, Id, IdMatching, Kind, TimeZone, Value};
+use crate::{
+    AttributeSchema, ErrorCategory, FileError, Id, IdMatching, Kind, Setting, TimeZone, Value,
+    Vocabulary,
+};
 
 /// Why an index could not be built, read or asked.
 #[derive(Debug, thiserror::Error)]
@@ -178,8 +181,8 @@ pub enum IndexError {
     /// E-mail addresses are ids in any letter case on one side of a merge or an update, and as
     /// spelled on the other.
     #[error(
-        "its ids match e-mail addresses {}; build all with exact ids, or build again with the \
-         usual matching those that have exact ids or are of format version 1",
+        "its ids match e-mail addresses {}; build again with the usual matching those that have \
+         exact ids or are of format version 1, or build all with exact ids",
         match given {
             IdMatching::Usual => "in any letter case, and the others only as spelled",
             IdMatching::Exact => "only as spelled, and the others in any letter case",
@@ -213,7 +216,7 @@ pub enum IndexError {
         profiles: u64,
     },
     /// One part of a merge does not go with the others.
-    #[error("{}: {cause}", path.as_ref().map_or_else(|| format!("part {}", part + 1), |path| path.display().to_string()))]
+    #[error("{}: {cause}", part_name(*part, path.as_deref()))]
     #[non_exhaustive]
     InPart {
         /// Its place among the parts, from 0.
@@ -221,6 +224,7 @@ pub enum IndexError {
         /// Its file, if it came from one.
         path: Option<PathBuf>,
         /// What is wrong.
+        #[source]
         cause: Box<IndexError>,
     },
 }
@@ -232,6 +236,65 @@ impl From<CellError> for IndexError {
 }
 
 impl IndexError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::File(error) => error.category(),
+            Self::Syntax(error) => error.category(),
+            Self::Query(error) => error.category(),
+            Self::Batch(error) => error.category(),
+            Self::Schema(error) => error.category(),
+            Self::InPart { cause, .. } => cause.category(),
+            Self::TooManyProfiles | Self::TooManyAttributes | Self::OutOfMemory { .. } => {
+                ErrorCategory::Limit
+            }
+            Self::DeletesEveryone { .. } => ErrorCategory::BadQuery,
+            Self::Value { .. }
+            | Self::NotInSchema { .. }
+            | Self::OutsideSchema { .. }
+            | Self::Conflict(_)
+            | Self::MissingId
+            | Self::BlankName
+            | Self::NameTaken { .. }
+            | Self::MixedKinds { .. }
+            | Self::Misfit(_)
+            | Self::DeclaredKind { .. }
+            | Self::MixedShapes { .. }
+            | Self::ListKind { .. }
+            | Self::MixedIds { .. }
+            | Self::MixedIdMatching { .. }
+            | Self::MixedTimeZones { .. } => ErrorCategory::BadData,
+        }
+    }
+
+    /// The message, with settings named in `words`.
+    pub fn message_in(&self, words: Vocabulary) -> String {
+        let advice = match self {
+            Self::Query(error) => return error.message_in(words),
+            Self::Batch(error) => return error.message_in(words),
+            Self::InPart { part, path, cause } => {
+                return format!(
+                    "{}: {}",
+                    part_name(*part, path.as_deref()),
+                    cause.message_in(words)
+                );
+            }
+            Self::Value { problem, .. } => problem.advice_in(words),
+            Self::MixedKinds { held, given, .. } => {
+                words.aside_set(Setting::Kind, kind_for_both(*held, *given))
+            }
+            Self::Misfit(misfit) => words.aside_set(Setting::Kind, misfit.better_kind()),
+            Self::DeclaredKind { declared, .. } => words.aside_set(Setting::Kind, declared),
+            Self::MixedShapes { .. } => words.aside(&[Setting::List, Setting::Tags]),
+            Self::MixedIds { .. } => words.aside(&[Setting::Id]),
+            Self::MixedIdMatching { .. } => words.aside_set(Setting::Kind, Kind::Exact),
+            Self::MixedTimeZones { .. } => words.aside(&[Setting::TimeZone]),
+            Self::Conflict(_) => words.aside(&[Setting::LastWins]),
+            _ => String::new(),
+        };
+        format!("{self}{advice}")
+    }
+
     pub(super) fn not_in_schema(
         name: &str,
         known: impl IntoIterator<Item = impl AsRef<str>>,
@@ -249,6 +312,10 @@ impl IndexError {
         let path = container.path().map(Path::to_owned);
         Self::InPart { part, path, cause: Box::new(self) }
     }
+}
+
+fn part_name(part: usize, path: Option<&Path>) -> String {
+    path.map_or_else(|| format!("part {}", part + 1), |path| path.display().to_string())
 }
 
 /// The kind that takes the cells of both kinds, if need be by rounding.
@@ -302,6 +369,18 @@ pub struct Misfit {
     pub value: Value,
 }
 
+impl Misfit {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadData
+    }
+
+    /// The kind that the message suggests.
+    fn better_kind(&self) -> Kind {
+        kind_for_both(self.kind, self.value.kind())
+    }
+}
+
 impl fmt::Display for Misfit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (id, value, kind) = (self.id.to_string(), self.value.to_string(), self.kind);
@@ -318,7 +397,7 @@ impl fmt::Display for Misfit {
                  value, or declare a larger scale or another kind, such as float",
             )
         } else {
-            let wider = kind_for_both(kind, self.value.kind());
+            let wider = self.better_kind();
             write!(
                 f,
                 "is declared {kind} and cannot hold it; correct the value, or declare another \
@@ -344,4 +423,11 @@ pub struct Conflict {
     pub values: [Value; 2],
     /// The records that gave them, counted from 0.
     pub(crate) records: [u32; 2],
+}
+
+impl Conflict {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadData
+    }
 }

@@ -7,13 +7,36 @@ use super::{Cancelled, IndexError};
 use crate::query::Place;
 use crate::value::text::{DidYouMean, Quoted};
 use crate::value::{Shape, Step};
-use crate::{Id, Kind};
+use crate::{ErrorCategory, Id, Kind, Setting, Vocabulary};
 
 /// A name or value that does not suit the index, and where the query's text has it.
 #[derive(Debug, thiserror::Error)]
 pub struct QueryError(Box<(QueryProblem, Option<Place>)>);
 
 impl QueryError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self.problem() {
+            QueryProblem::Cancelled(cause) => cause.category(),
+            QueryProblem::TooManyCombinations => ErrorCategory::Limit,
+            _ => ErrorCategory::BadQuery,
+        }
+    }
+
+    /// The message, with settings named in `words`.
+    pub fn message_in(&self, words: Vocabulary) -> String {
+        let problem = self.problem();
+        let aside = words.aside(match problem {
+            QueryProblem::Unordered { .. } | QueryProblem::NotANumber { .. } => &[Setting::Kind],
+            QueryProblem::NoTimeZone { .. } => &[Setting::TimeZone],
+            _ => &[],
+        });
+        match self.place() {
+            Some(place) => format!("{problem}{aside}\n{place}"),
+            None => format!("{problem}{aside}"),
+        }
+    }
+
     pub(crate) fn new(problem: QueryProblem, place: Option<Place>) -> Self {
         Self(Box::new((problem, place)))
     }
@@ -31,8 +54,7 @@ impl QueryError {
 
 impl fmt::Display for QueryError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.problem().fmt(f)?;
-        self.place().map_or(Ok(()), |place| write!(f, "\n{place}"))
+        f.write_str(&self.message_in(Vocabulary::RUST))
     }
 }
 
@@ -229,4 +251,18 @@ pub struct UnknownValue {
     pub value: String,
     /// The attribute's values that it may be a typo for, nearest first.
     pub nearest: Vec<String>,
+}
+
+impl UnknownValue {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadQuery
+    }
+}
+
+impl Cancelled {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::Cancelled
+    }
 }

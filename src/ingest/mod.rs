@@ -41,6 +41,7 @@ mod items;
 mod json;
 mod location;
 mod merge;
+mod messages;
 mod names;
 mod notation;
 mod numerals;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::ErrorCategory;
+
 /// Text that is not the value of an option, such as a [`Delimiter`] or an [`Encoding`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -24,6 +26,13 @@ pub enum NotationError {
     /// Not a [`LastRow`](super::LastRow).
     #[error("expected keep or skip")]
     LastRow,
+}
+
+impl NotationError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadQuery
+    }
 }
 
 /// What stands between cells. A character parses from itself, a tab also from `tab` or `\t`, Hive's

@@ -6,9 +6,9 @@ use super::Location;
 use super::column_options::ColumnOptions;
 use super::convention::Convention;
 use super::error::Count;
-use crate::Kind;
 use crate::value::Shape;
 use crate::value::text::{Quoted, fold};
+use crate::{Kind, Setting, Vocabulary};
 
 /// What a [`Reader`](super::Reader) found in its input.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -175,57 +175,60 @@ pub enum Warning {
     },
 }
 
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Warning {
+    /// The message, with settings named in `words`.
+    pub fn message_in(&self, words: Vocabulary) -> String {
         match self {
             Self::Renamed { header, name } if header.is_empty() => {
-                write!(f, "a column has no header, and is named {}", Quoted(name))
+                format!("a column has no header, and is named {}", Quoted(name))
             }
             Self::Renamed { header, name } => {
                 // A long name is shown cut short, which would hide the part that changed.
                 let suffix = Quoted(name.strip_prefix(header).unwrap_or(name));
-                write!(f, "the header {} repeats, so a later one ends in {suffix}", Quoted(header))
+                format!("the header {} repeats, so a later one ends in {suffix}", Quoted(header))
             }
             Self::EmptyRows { count, first } => {
-                write!(f, "{first}: skipped {}, starting here", Count(*count, "empty row"))
+                format!("{first}: skipped {}, starting here", Count(*count, "empty row"))
             }
-            Self::SkippedTitle { title, first, header_line } => write!(
-                f,
-                "{first}: skipped {} as a title, and read line {header_line} as the header; \
-                 if the header is here, add --no-title",
-                Quoted(title)
+            Self::SkippedTitle { title, first, header_line } => format!(
+                "{first}: skipped {} as a title, and read line {header_line} as the header; if \
+                 the header is here, add {}",
+                Quoted(title),
+                words.name(Setting::NoTitle)
             ),
-            Self::ArraysAsText { column, first } => write!(
-                f,
-                "{first}: column {} holds arrays, and each is kept as its JSON text; \
-                 only a new column of flat arrays becomes a list",
+            Self::ArraysAsText { column, first } => format!(
+                "{first}: column {} holds arrays, and each is kept as its JSON text; only a new \
+                 column of flat arrays becomes a list",
                 Quoted(column)
             ),
-            Self::SkippedLastRow { label, location } => write!(
-                f,
-                "{location}: left out the last row, {}; if it is a profile, add --last-row keep",
-                Quoted(label)
+            Self::SkippedLastRow { label, location } => format!(
+                "{location}: left out the last row, {}; if it is a profile, add {}",
+                Quoted(label),
+                words.set(Setting::LastRow, "keep")
             ),
             Self::SkippedWithoutId { count, first } => {
-                write!(f, "{first}: left out {} without an id, starting here", Count(*count, "row"))
+                format!("{first}: left out {} without an id, starting here", Count(*count, "row"))
             }
             Self::MergedSpellings { column, spellings: [first, second], other_columns } => {
                 let [first, second, column] = [first, second, column].map(|text| Quoted(text));
-                write!(f, "{first} and {second} in column {column} became one value")?;
-                if *other_columns > 0 {
-                    write!(f, ", as did such pairs in {}", Count(*other_columns, "more column"))?;
-                }
-                f.write_str("; --type NAME=exact keeps spellings apart")
+                let others = match *other_columns {
+                    0 => String::new(),
+                    count => format!(", as did such pairs in {}", Count(count, "more column")),
+                };
+                format!(
+                    "{first} and {second} in column {column} became one value{others}; {} keeps \
+                     spellings apart",
+                    words.set(Setting::Kind, Kind::Exact)
+                )
             }
-            Self::TruncatedTimes { column, value, first } => write!(
-                f,
+            Self::TruncatedTimes { column, value, first } => format!(
                 "{first}: times in column {} were cut to whole microseconds, starting with {}; \
-                 --type NAME=exact keeps them as text",
+                 {} keeps them as text",
                 Quoted(column),
-                Quoted(value)
+                Quoted(value),
+                words.set(Setting::Kind, Kind::Exact)
             ),
-            Self::MixedConventions { column, kind, value, first } => write!(
-                f,
+            Self::MixedConventions { column, kind, value, first } => format!(
                 "{first}: column {} is a category, not {kind}, because {} has another {} than \
                  its other cells or the options; write them all one way",
                 Quoted(column),
@@ -236,14 +239,21 @@ impl fmt::Display for Warning {
                     "decimal mark"
                 }
             ),
-            Self::StrayCells { column, kind, count, value, first } => write!(
-                f,
+            Self::StrayCells { column, kind, count, value, first } => format!(
                 "{first}: column {} is a category, not {kind}, because of {}, starting with {}; \
-                 if that means missing, add --null, and if it is a code, --type NAME=category",
+                 if that means missing, add {}, and if it is a code, {}",
                 Quoted(column),
                 Count(*count, "cell"),
-                Quoted(value)
+                Quoted(value),
+                words.name(Setting::Null),
+                words.set(Setting::Kind, Kind::Category)
             ),
         }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message_in(Vocabulary::RUST))
     }
 }

@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use memchr::{memchr, memchr_iter, memrchr};
 
+use crate::ErrorCategory;
 use crate::sys::marks::Marks;
 
 /// The longest line of a list of integers or keys, or of the input of a bulk job.
@@ -46,7 +47,7 @@ pub struct Lines<R> {
 #[non_exhaustive]
 pub enum LineError {
     /// The reader failed.
-    #[error(transparent)]
+    #[error("{0}")]
     Io(#[from] io::Error),
     /// A line is longer than allowed.
     #[error("line {line} is over the limit of {limit} bytes; check that the file is text")]
@@ -57,6 +58,16 @@ pub enum LineError {
         /// The most bytes that a line may have.
         limit: usize,
     },
+}
+
+impl LineError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::Io(error) => ErrorCategory::of_io(error),
+            Self::TooLong { .. } => ErrorCategory::Limit,
+        }
+    }
 }
 
 impl<R: Read> Lines<R> {

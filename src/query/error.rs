@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::{Place, Query};
+use crate::ErrorCategory;
 use crate::value::text::Quoted;
 
 /// A text that is not a query, or a query past a limit.
@@ -19,6 +20,14 @@ use crate::value::text::Quoted;
 pub struct SyntaxError(Box<(Problem, Option<Place>)>);
 
 impl SyntaxError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self.problem() {
+            Problem::TooLong(_) | Problem::TooDeep => ErrorCategory::Limit,
+            _ => ErrorCategory::BadQuery,
+        }
+    }
+
     pub(super) fn new(problem: Problem, place: Option<Place>) -> Self {
         Self(Box::new((problem, place)))
     }

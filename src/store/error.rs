@@ -4,12 +4,18 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use super::FileKind;
+use crate::ErrorCategory;
 
 /// A file could not be read or written, or is not whole.
 #[derive(Debug)]
 pub struct FileError(Box<(Option<PathBuf>, FileProblem)>);
 
 impl FileError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        self.problem().category()
+    }
+
     pub(crate) fn new(path: Option<&Path>, problem: impl Into<FileProblem>) -> Self {
         Self(Box::new((path.map(Path::to_owned), problem.into())))
     }
@@ -39,7 +45,11 @@ impl fmt::Display for FileError {
     }
 }
 
-impl std::error::Error for FileError {}
+impl std::error::Error for FileError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.problem().source()
+    }
+}
 
 const RESTORE: &str = "copy or build the file again";
 
@@ -48,7 +58,7 @@ const RESTORE: &str = "copy or build the file again";
 #[non_exhaustive]
 pub enum FileProblem {
     /// The operating system refused.
-    #[error(transparent)]
+    #[error("{0}")]
     Io(#[from] io::Error),
     /// The file does not start as ours do.
     #[error(
@@ -107,6 +117,22 @@ pub enum FileProblem {
         /// The rule that it breaks.
         damage: Damage,
     },
+}
+
+impl FileProblem {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::Io(error) => ErrorCategory::of_io(error),
+            Self::NotOurs
+            | Self::WrongKind { .. }
+            | Self::NewerVersion { .. }
+            | Self::NewerEncoding { .. }
+            | Self::WrongLength { .. }
+            | Self::Checksum { .. }
+            | Self::Inconsistent { .. } => ErrorCategory::DamagedFile,
+        }
+    }
 }
 
 /// A rule of the file format that some bytes break.

@@ -9,6 +9,7 @@ use super::access::check_writable;
 use super::destination::Destination;
 use super::{Container, FileError, FileKind};
 use crate::bitmap::Format;
+use crate::{ErrorCategory, Setting, Vocabulary};
 
 /// A column of numbers under one of these names is a valid list, but more likely someone's data.
 const TABLE_EXTENSIONS: [&str; 6] = ["csv", "tsv", "json", "jsonl", "ndjson", "parquet"];
@@ -55,21 +56,18 @@ pub enum Content {
 #[non_exhaustive]
 pub enum TargetError {
     /// It is one of the inputs.
-    #[error("the output would overwrite the input, {}; give -o another path, or add --force", input.display())]
     #[non_exhaustive]
     IsInput {
         /// That input, as it was given.
         input: PathBuf,
     },
     /// It is, or may be, a data file.
-    #[error("{} exists and may be someone's data; {WAY_OUT}", path.display())]
     #[non_exhaustive]
     MayBeData {
         /// The target.
         path: PathBuf,
     },
     /// It holds something other than what is to be written.
-    #[error("{} exists and is not {content}; {WAY_OUT}", path.display())]
     #[non_exhaustive]
     OtherContent {
         /// The target.
@@ -82,7 +80,49 @@ pub enum TargetError {
     File(#[from] FileError),
 }
 
-const WAY_OUT: &str = "give -o another path, or add --force to overwrite it";
+impl TargetError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::File(error) => error.category(),
+            Self::IsInput { .. } | Self::MayBeData { .. } | Self::OtherContent { .. } => {
+                ErrorCategory::BadQuery
+            }
+        }
+    }
+
+    /// The message, with settings named in `words`.
+    pub fn message_in(&self, words: Vocabulary) -> String {
+        match self {
+            Self::IsInput { input } => format!(
+                "the output would overwrite the input, {}; give {} another path, or add {}",
+                input.display(),
+                words.name(Setting::Output),
+                words.name(Setting::Force)
+            ),
+            Self::MayBeData { path } => format!(
+                "{} exists and may be someone's data; give {} another path, or add {} to \
+                 overwrite it",
+                path.display(),
+                words.name(Setting::Output),
+                words.name(Setting::Force)
+            ),
+            Self::OtherContent { path, content } => format!(
+                "{} exists and is not {content}; give {} another path, or add {} to overwrite it",
+                path.display(),
+                words.name(Setting::Output),
+                words.name(Setting::Force)
+            ),
+            Self::File(error) => error.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for TargetError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message_in(Vocabulary::RUST))
+    }
+}
 
 impl Target {
     /// The path at which `content` is to be written.
@@ -96,7 +136,7 @@ impl Target {
         self
     }
 
-    /// Whether any file that can be written may be replaced (`--force`).
+    /// Whether any file that can be written may be replaced.
     pub fn force(mut self, force: bool) -> Self {
         self.force = force;
         self

@@ -19,6 +19,8 @@ mod zone;
 use std::fmt;
 use std::str::FromStr;
 
+use crate::ErrorCategory;
+
 pub(crate) use calendar::Moment;
 pub use calendar::{Date, Time};
 pub use decimal::Decimal;
@@ -204,6 +206,13 @@ pub(crate) fn parse_flag(text: &str) -> Option<bool> {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {0}")]
 pub struct ParseValueError(Expected);
+
+impl ParseValueError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadData
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 enum Expected {

@@ -1,5 +1,6 @@
 //! The `ewah` command, run as a user or a script would run it.
 
+mod advice;
 mod answers;
 mod bad_input;
 mod bulk;

@@ -206,7 +206,7 @@ fn a_merge_agrees_with_one_build_or_names_the_column() {
                 merges += 1;
             }
             Err(error) => {
-                let message = error.to_string();
+                let message = error.message_in(crate::FLAGS);
                 let is_helpful = message.contains("`code`") && message.contains("--type");
                 assert!(is_helpful && !is_declared, "seed {seed}: {message}");
                 refusals += 1;

@@ -67,7 +67,7 @@ fn a_comma_beside_another_way_to_list_items_asks_for_the_separator() {
     }
     let (log, _) = read("id,x\n1,lamp\n1,desk", &list);
     let error = try_append(&log, "id,x\n2,\"chair, oak\"", &Options::new()).unwrap_err();
-    assert!(error.to_string().contains("--list-separator"), "{error}");
+    assert!(error.message_in(crate::FLAGS).contains("--list-separator"), "{error}");
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn lists_that_pair_their_items_by_row_must_be_called_unpaired() {
     let (index, _) = read("u,event,day\n1,buy,2026-01-01", &log.list("event"));
     let append = |row, options| try_append(&index, format!("u,event,day\n{row}"), &options);
     let error = append("1,view,2026-03-01", Options::new()).unwrap_err();
-    assert!(error.to_string().contains("--unpaired"), "{error}");
+    assert!(error.message_in(crate::FLAGS).contains("--unpaired"), "{error}");
     assert!(append("1,view,2026-03-01", Options::new().unpaired(true)).is_ok());
     assert!(append("1,buy,2026-01-01\n2,view,2026-03-01", Options::new()).is_ok());
 }

@@ -3,6 +3,9 @@
 mod csv;
 mod doubts;
 mod equivalence;
+mod errors;
+#[path = "../../src/bin/ewah/flags.rs"]
+mod flags;
 mod headers;
 mod ids;
 mod json;
@@ -27,6 +30,7 @@ mod workbooks;
 
 use ewah::ingest::{IngestError, Options, Reader, Summary};
 use ewah::{Source, TagIndex};
+use flags::FLAGS;
 
 fn try_read(csv: impl AsRef<[u8]>, options: &Options) -> Result<(TagIndex, Summary), IngestError> {
     Reader::new(options).read([Source::reader("data.csv", csv.as_ref())])
@@ -40,8 +44,9 @@ fn read(csv: impl AsRef<[u8]>, options: &Options) -> (TagIndex, Summary) {
 /// Checks that reading fails with a message that starts with `expected`.
 #[track_caller]
 fn assert_refused(csv: impl AsRef<[u8]>, options: &Options, expected: &str) {
-    let message = try_read(csv, options).map(|(_, summary)| summary).unwrap_err().to_string();
-    assert!(message.starts_with(expected), "{message}");
+    let error = try_read(csv, options).map(|(_, summary)| summary).unwrap_err();
+    assert!(error.message_in(FLAGS).starts_with(expected), "{error}");
+    errors::assert_names_no_flag(&error);
 }
 
 /// A sample of what some program writes.
@@ -49,12 +54,14 @@ fn case(name: &str) -> Vec<u8> {
     std::fs::read(format!("{}/tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
-/// Checks that reading fails on this line, with a message that names this way out.
+/// Checks that reading fails on this line, with a message that names this way out as the
+/// command would.
 #[track_caller]
 fn assert_stops(csv: impl AsRef<[u8]>, options: &Options, line: u64, way_out: &str) {
     let error = try_read(csv, options).map(|(_, summary)| summary).unwrap_err();
     assert_eq!(error.location().and_then(|location| location.line), Some(line), "{error}");
-    assert!(error.to_string().contains(way_out), "{error}");
+    assert!(error.message_in(FLAGS).contains(way_out), "{error}");
+    errors::assert_names_no_flag(&error);
 }
 
 fn try_update(
@@ -95,5 +102,8 @@ fn names(summary: &Summary) -> Vec<&str> {
 }
 
 fn warnings(summary: &Summary) -> Vec<String> {
-    summary.warnings.iter().map(ToString::to_string).collect()
+    for warning in &summary.warnings {
+        errors::assert_names_no_flag(warning);
+    }
+    summary.warnings.iter().map(|warning| warning.message_in(FLAGS)).collect()
 }

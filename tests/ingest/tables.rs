@@ -30,7 +30,7 @@ fn assert_reads_as(text: &str, options: &Options, clean: &str) {
 fn assert_stops(text: &str, options: &Options, line: u64, way_out: &str) {
     let Err(error) = try_read(text, options) else { panic!("{text:?} was read") };
     assert_eq!(error.location().unwrap().line, Some(line), "{text:?}: {error}");
-    assert!(error.to_string().contains(way_out), "{text:?}: {error}");
+    assert!(error.message_in(crate::FLAGS).contains(way_out), "{text:?}: {error}");
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn a_zone_reads_times_without_an_offset_and_starts_dates() {
 fn days_of_times_with_offsets_need_a_zone() {
     let question = "Created = 2026-03-31";
     let (index, _) = read(case("shopify.csv"), &Options::new());
-    assert!(index.select(question).unwrap_err().to_string().contains("--time-zone"));
+    assert!(index.select(question).unwrap_err().message_in(crate::FLAGS).contains("--time-zone"));
     let york = Options::new().time_zone("America/New_York".parse().unwrap());
     assert_eq!(ids(&read(case("shopify.csv"), &york).0, question), "1");
 

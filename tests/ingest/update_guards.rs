@@ -15,7 +15,8 @@ fn a_list_of_dates_loses_items_only_when_told_to() {
     let (index, _) = read("id,day\n1,2026-03-01\n1,2026-03-02\n2,2026-03-01", &by_id().list("day"));
     for (rows, lost) in [("1,2026-03-03", 2), ("1,2026-03-02", 1), ("2,", 1)] {
         let csv = format!("id,day\n{rows}");
-        let message = try_update(&index, &csv, &Options::new()).unwrap_err().to_string();
+        let message =
+            try_update(&index, &csv, &Options::new()).unwrap_err().message_in(crate::FLAGS);
         assert!(message.contains("--append") && message.contains("--replace"), "{message}");
         let source = [Source::reader("new.csv", csv.as_bytes())];
         let (_, summary) = Reader::new(&Options::new()).replace(&index, source).unwrap();
@@ -64,7 +65,7 @@ fn an_encoding_holds_for_one_run() {
     assert_eq!((values(&new, 2, "sex"), ids(&new, "sex = 女")), ("é".into(), "1 3".into()));
     assert_eq!(summary.warnings, []);
     let error = try_update(&index, b"id,sex\n2,\xc5\xae\xc4\xd0", &Options::new()).unwrap_err();
-    assert!(error.to_string().contains("--encoding"), "{error}");
+    assert!(error.message_in(crate::FLAGS).contains("--encoding"), "{error}");
 }
 
 #[test]
@@ -94,6 +95,11 @@ fn a_merge_keeps_the_first_parts_options_and_asks_which_id_is_meant() {
     let merged = TagIndex::merge_with(parts, &MergeOptions::stored_in(parts).unwrap()).unwrap();
     let (merged, _) = try_append(&merged, "id,t\n1,none", &Options::new()).unwrap();
     assert_eq!(values(&merged, 1, "t"), "a/b");
-    assert!(try_update(&merged, both, &Options::new()).unwrap_err().to_string().contains("--id"));
+    assert!(
+        try_update(&merged, both, &Options::new())
+            .unwrap_err()
+            .message_in(crate::FLAGS)
+            .contains("--id")
+    );
     assert_eq!(try_update(&merged, both, &Options::new().id("user")).unwrap().0.len(), 1);
 }

@@ -11,6 +11,7 @@ use ewah::ingest::IngestError;
 use ewah::query::SyntaxError;
 use ewah::{FileError, FileKind, FileProblem, Id, IdListError, IndexError, LineError, TargetError};
 
+use crate::flags::FLAGS;
 use crate::output;
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
@@ -19,9 +20,9 @@ pub type Result<T = ()> = std::result::Result<T, Failure>;
 pub enum Failure {
     #[error(transparent)]
     Usage(#[from] Usage),
-    #[error(transparent)]
+    #[error("{}", .0.message_in(FLAGS))]
     Ingest(#[from] IngestError),
-    #[error(transparent)]
+    #[error("{}", .0.message_in(FLAGS))]
     Index(#[from] IndexError),
     #[error(transparent)]
     File(#[from] FileError),
@@ -29,7 +30,7 @@ pub enum Failure {
     Format(#[from] FormatError),
     #[error(transparent)]
     Filter(#[from] FilterError),
-    #[error(transparent)]
+    #[error("{}", .0.message_in(FLAGS))]
     IdList(#[from] IdListError),
     #[error(transparent)]
     Lines(LineError),
@@ -37,9 +38,9 @@ pub enum Failure {
     FilterCommand(#[from] FilterFailure),
     #[error(transparent)]
     Export(ExportError),
-    #[error(transparent)]
+    #[error("{}", .0.message_in(FLAGS))]
     Rows(WriteRowsError),
-    #[error(transparent)]
+    #[error("{}", .0.message_in(FLAGS))]
     Bulk(BulkError),
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
@@ -105,7 +106,7 @@ pub enum Usage {
     OptionsForOther(String, FileKind),
     #[error("only a counting filter has counters; add --kind counting")]
     NoCounters,
-    #[error(transparent)]
+    #[error("{}", .0.message_in(FLAGS))]
     Target(TargetError),
     #[error("this is written to a file; give a path in place of `-`, or /dev/stdout")]
     OutputIsStream,

@@ -8,6 +8,7 @@ use ewah::filter::FilterFile;
 use ewah::{Bitmap, FileKind, FileProblem, Source, TagIndex};
 
 use crate::failure::{Failure, Result, Usage};
+use crate::flags::FLAGS;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::{output, progress};
@@ -63,7 +64,7 @@ impl Opened<'_> {
             let stream = || Source::reader(input.to_string(), self.reader);
             let source = input.regular_file().map_or_else(stream, Source::path);
             let (index, summary) = progress::reading(&options, |reader| reader.read([source]))?;
-            output::warn(summary.warnings.iter().map(Ok), 5)?;
+            output::warn(summary.warnings.iter().map(|it| Ok(it.message_in(FLAGS))), 5)?;
             return Ok(index);
         }
         let index = self.map_or_read(load, |bytes| Ok(TagIndex::from_bytes(bytes)?))?;

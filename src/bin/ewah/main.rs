@@ -4,6 +4,7 @@ mod audience;
 mod commands;
 mod destination;
 mod failure;
+mod flags;
 mod index_file;
 mod input;
 mod input_options;

@@ -2,9 +2,9 @@
 
 use std::{fmt, io};
 
-use super::Format;
+use super::{Format, ParseFormatError};
 use crate::bitmap::PositionTooLarge;
-use crate::{FileError, LineError};
+use crate::{ErrorCategory, FileError, LineError};
 
 /// A set could not be read from a [`Format`], or written in one.
 #[derive(Debug)]
@@ -15,6 +15,11 @@ pub struct FormatError {
 }
 
 impl FormatError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        self.problem().category()
+    }
+
     /// The format that was being read or written.
     pub fn format(&self) -> Format {
         self.format
@@ -38,7 +43,11 @@ impl fmt::Display for FormatError {
     }
 }
 
-impl std::error::Error for FormatError {}
+impl std::error::Error for FormatError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.problem().source()
+    }
+}
 
 /// A byte or line of the input, counted from where reading began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +75,7 @@ const CHECK: &str = "check that the input is whole and in this format";
 #[non_exhaustive]
 pub enum FormatProblem {
     /// The reader or the writer failed.
-    #[error(transparent)]
+    #[error("{0}")]
     Io(#[from] io::Error),
     /// One of our own files is damaged, or holds something else.
     #[error(transparent)]
@@ -157,6 +166,25 @@ pub enum FormatProblem {
 }
 
 impl FormatProblem {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::Io(error) => ErrorCategory::of_io(error),
+            Self::File(error) => error.category(),
+            Self::NotAnInteger { .. } | Self::ReversedRange { .. } => ErrorCategory::BadData,
+            Self::SizeNotStored | Self::SizeOutOfRange { .. } => ErrorCategory::BadQuery,
+            Self::LineTooLong { .. }
+            | Self::Position(_)
+            | Self::MemberTooLarge { .. }
+            | Self::OutputTooLarge { .. } => ErrorCategory::Limit,
+            Self::Truncated
+            | Self::TrailingBytes
+            | Self::MissingLiterals { .. }
+            | Self::StreamTooLong
+            | Self::InvalidRoaring => ErrorCategory::DamagedFile,
+        }
+    }
+
     pub(super) fn at(self, location: Location) -> Fault {
         Fault { location: Some(location), problem: self }
     }
@@ -202,5 +230,12 @@ impl fmt::Display for Fault {
             write!(f, "{location}: ")?;
         }
         self.problem.fmt(f)
+    }
+}
+
+impl ParseFormatError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadQuery
     }
 }

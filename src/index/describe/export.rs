@@ -8,7 +8,7 @@ use crate::bitmap::{Encoded, Format, FormatError, PositionTooLarge, Writer};
 use crate::index::sets::TILE_WORDS;
 use crate::index::{Cancelled, Selection};
 use crate::value::text::Quoted;
-use crate::{Bitmap, FileError, Id};
+use crate::{Bitmap, ErrorCategory, FileError, Id};
 
 /// Why an audience could not be exported.
 #[derive(Debug, thiserror::Error)]
@@ -36,10 +36,24 @@ pub enum ExportError {
     File(#[from] FileError),
     /// The writer failed.
     #[error("cannot write the ids: {0}")]
-    Write(io::Error),
+    Write(#[source] io::Error),
     /// The selection's [`Cancellation`](crate::index::Cancellation) stopped the job.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl ExportError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::Position(error) => error.category(),
+            Self::Format(error) => error.category(),
+            Self::File(error) => error.category(),
+            Self::Cancelled(error) => error.category(),
+            Self::TextId { .. } => ErrorCategory::BadData,
+            Self::Write(_) => ErrorCategory::Io,
+        }
+    }
 }
 
 impl Selection {

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{CsvWriter, JsonLinesWriter, Rows};
-use crate::FileError;
 #[cfg(feature = "parquet")]
 use crate::arrow::{ColumnarError, ParquetWriter};
 use crate::index::IndexError;
 use crate::store::Replacement;
+use crate::{ErrorCategory, FileError, Vocabulary};
 
 /// A format that [`Rows`] can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,27 @@ pub enum WriteRowsError {
     /// The sink failed.
     #[error("cannot write the rows: {0}")]
     Write(#[from] io::Error),
+}
+
+impl WriteRowsError {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::Index(error) => error.category(),
+            Self::File(error) => error.category(),
+            #[cfg(feature = "parquet")]
+            Self::Parquet(error) => error.category(),
+            Self::Write(_) => ErrorCategory::Io,
+        }
+    }
+
+    /// The message, with settings named in `words`.
+    pub fn message_in(&self, words: Vocabulary) -> String {
+        match self {
+            Self::Index(error) => error.message_in(words),
+            _ => self.to_string(),
+        }
+    }
 }
 
 #[cfg(feature = "parquet")]

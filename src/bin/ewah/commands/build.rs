@@ -5,6 +5,7 @@ use ewah::ingest::Summary;
 
 use super::describe;
 use crate::failure::Result;
+use crate::flags::FLAGS;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, Cell, Heading, Output, counted};
@@ -53,7 +54,7 @@ impl Build {
                 output::size(index.as_bytes().len() as u64),
             ),
         );
-        output::warn(summary.warnings.iter().map(Ok), 100)
+        output::warn(summary.warnings.iter().map(|it| Ok(it.message_in(FLAGS))), 100)
     }
 }
 
