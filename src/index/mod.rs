@@ -18,6 +18,10 @@ mod serde;
 mod sets;
 mod shared;
 mod verify;
+#[cfg_attr(
+    not(feature = "ingest"),
+    allow(dead_code, unused_imports, reason = "some serves only data files")
+)]
 pub(crate) mod write;
 
 use std::fmt;
@@ -35,7 +39,9 @@ pub use error::{Conflict, IndexError, Misfit};
 use layout::IndexFile;
 pub use plan::SelectOptions;
 pub use query_error::{QueryError, QueryProblem, UnknownValue};
-pub use rows::*;
+#[cfg(feature = "serde")]
+pub use rows::RowsAs;
+pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, Visible, WriteRowsError};
 pub use shared::SharedIndex;
 pub use write::{Builder, Editor, MergeOptions, ProfileBuilder, ProfileEditor};
 

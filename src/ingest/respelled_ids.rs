@@ -68,8 +68,7 @@ fn restore_floats(profiles: &mut Profiles, index: Option<&TagIndex>) -> Result<(
     if floats.is_empty() || !are_all_floats || knows_any(index, &floats).map_err(Refusal::Index)? {
         return Ok(());
     }
-    let is_exact = |id| whole_part(id).and_then(|it| it.parse().ok()).is_some_and(fits_float);
-    if let Some(&(_, row)) = floats.iter().find(|(id, _)| !is_exact(id)) {
+    if let Some(&(_, row)) = floats.iter().find(|(id, _)| whole_float(id).is_none()) {
         return Err(Refusal::Rounded(row));
     }
     respell(profiles, |id| Ok(whole_part(id).unwrap_or(id))).map_err(Refusal::Index)
@@ -116,14 +115,16 @@ fn knows_any(index: Option<&TagIndex>, ids: &[(&str, u32)]) -> Result<bool, Inde
 }
 
 /// The `17850` of `17850.0`.
-pub(super) fn whole_part(id: &str) -> Option<&str> {
+fn whole_part(id: &str) -> Option<&str> {
     let whole = id.strip_suffix(".0")?;
     let digits = whole.strip_prefix('-').unwrap_or(whole);
     (are_digits(digits) && (digits == "0" || !digits.starts_with('0'))).then_some(whole)
 }
 
-fn fits_float(whole: i64) -> bool {
-    whole.unsigned_abs() < 1 << f64::MANTISSA_DIGITS
+/// The same, if a float holds it exactly.
+pub(super) fn whole_float(id: &str) -> Option<&str> {
+    let is_exact = |whole: i64| whole.unsigned_abs() < 1 << f64::MANTISSA_DIGITS;
+    whole_part(id).filter(|whole| whole.parse().is_ok_and(is_exact))
 }
 
 /// Whether `id` is like `1.23457E+17` or `1e+20`, unlike the hexadecimal `12e4`.

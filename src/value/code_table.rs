@@ -8,7 +8,6 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::quality::RandomState;
 
 /// The keys to warm at once: many misses overlap, and what they load stays in the cache.
-#[cfg(feature = "ingest")]
 pub(crate) const WARM_KEYS: usize = 256;
 
 /// Finds the code of a key that is kept elsewhere, by linear probing. Codes count from 0.
@@ -56,7 +55,6 @@ impl CodeTable {
 
     /// Loads the slots of up to [`WARM_KEYS`] keys, then calls `load` with the codes that they
     /// likely have. No step waits for the one before, so the misses overlap.
-    #[cfg(feature = "ingest")]
     pub(crate) fn warm<T>(&self, keys: impl Iterator<Item = impl Hash>, load: impl Fn(usize) -> T) {
         /// A smaller table stays in the cache.
         const FEWEST_KEYS: usize = 1 << 14;

@@ -52,7 +52,6 @@ impl fmt::Display for Visible<'_> {
 }
 
 /// Whether a spreadsheet would run `text`. Phone numbers and signed numbers do no harm.
-#[cfg(feature = "ingest")]
 #[inline]
 pub(crate) fn is_formula(text: &str) -> bool {
     text.starts_with(['=', '+', '-', '@', '\t', '\r'])
@@ -60,7 +59,6 @@ pub(crate) fn is_formula(text: &str) -> bool {
 }
 
 /// The text before it got the `'` that keeps a spreadsheet from running it, if it may have.
-#[cfg(feature = "ingest")]
 pub(crate) fn unguarded(text: &str) -> Option<&str> {
     text.strip_prefix('\'').filter(|rest| is_formula(rest))
 }

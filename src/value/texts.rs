@@ -80,7 +80,6 @@ impl Interner {
     }
 
     /// Brings into the cache what interning `texts` will read.
-    #[cfg(feature = "ingest")]
     pub(crate) fn warm(&self, texts: impl Iterator<Item = impl std::hash::Hash>) {
         let Texts { all, ends } = &self.texts;
         self.table.warm(texts, |code| all.as_bytes().get(ends[code].wrapping_sub(1)).copied());

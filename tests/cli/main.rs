@@ -14,6 +14,7 @@ mod json;
 #[cfg(unix)]
 mod replacing;
 mod rows;
+mod schema;
 mod targets;
 mod tutorial;
 

@@ -3,6 +3,7 @@
 mod formats;
 mod model;
 mod properties;
+mod round_trip;
 mod spellings;
 mod tiles;
 

@@ -1,6 +1,6 @@
 //! Opens a file argument: one of our files, or a data file to index on the fly.
 
-use std::io::{Chain, Cursor, Read};
+use std::io::{self, Chain, Cursor, Read};
 use std::path::Path;
 
 use ewah::bitmap::Format;
@@ -27,6 +27,10 @@ pub struct Opened<'a> {
 }
 
 pub fn open(input: &Input) -> Result<Opened<'_>> {
+    if input.path().is_some_and(Path::is_dir) {
+        let reader = Cursor::new(Vec::new()).chain(Box::new(io::empty()) as _);
+        return Ok(Opened { input, kind: None, is_data: true, reader });
+    }
     let mut reader = input.open()?;
     let mut start = Vec::new();
     let read = reader.by_ref().take(HEADER_BYTES).read_to_end(&mut start);
@@ -60,9 +64,10 @@ impl Opened<'_> {
     ) -> Result<TagIndex> {
         let input = self.input;
         if self.is_data {
-            let options = options.to_options();
+            let options = options.to_options()?;
             let stream = || Source::reader(input.to_string(), self.reader);
-            let source = input.regular_file().map_or_else(stream, Source::path);
+            let path = input.path().filter(|path| path.is_file() || path.is_dir());
+            let source = path.map_or_else(stream, Source::path);
             let (index, summary) = progress::reading(&options, |reader| reader.read([source]))?;
             output::warn(summary.warnings.iter().map(|it| Ok(it.message_in(FLAGS))), 5)?;
             return Ok(index);

@@ -1,17 +1,26 @@
 //! The flags that say how to read data files.
 
+use std::io;
 use std::num::NonZeroUsize;
 
 use ewah::ingest::{DateFormat, Delimiter, Encoding, LastRow, Options, Quoting};
-use ewah::{Kind, TimeZone};
+use ewah::{Kind, Schema, TimeZone};
 
+use crate::failure::{Failure, Result};
+use crate::input::Input;
 use crate::{names, quantities};
+
+/// Far more than the most attributes take.
+const MAX_SCHEMA_BYTES: usize = 64 << 20;
 
 const HEADING: &str = "Input options, for data files";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = HEADING, mut_args = only_in_long_help)]
 pub struct InputOptions {
+    /// Use exactly this schema, as `ewah schema` prints it; nothing is inferred or widened
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<Input>,
     /// Take ids from this column, instead of numbering rows from 1
     #[arg(long, value_name = "NAME")]
     id: Option<String>,
@@ -99,10 +108,22 @@ impl InputOptions {
         if let Some(zone) = &self.time_zone {
             for_queries = for_queries.time_zone(zone.clone());
         }
-        self.to_options() != for_queries
+        self.schema.is_some() || self.without_schema() != for_queries
     }
 
-    pub fn to_options(&self) -> Options {
+    pub fn to_options(&self) -> Result<Options> {
+        let Some(file) = &self.schema else { return Ok(self.without_schema()) };
+        let text = file.text(MAX_SCHEMA_BYTES)?;
+        let invalid = |cause: String| {
+            let message = format!("not a schema: {cause}; `ewah schema FILE` prints one to edit");
+            Failure::at(file, io::Error::new(io::ErrorKind::InvalidData, message))
+        };
+        let schema: Schema = serde_json::from_str(&text).map_err(|it| invalid(it.to_string()))?;
+        schema.check().map_err(|error| invalid(error.to_string()))?;
+        Ok(self.without_schema().schema(schema))
+    }
+
+    fn without_schema(&self) -> Options {
         let mut options = Options::new()
             .columns(self.columns.iter().flat_map(|list| names::split(list)))
             .exclude(self.exclude.iter().flat_map(|list| names::split(list)))
@@ -146,7 +167,9 @@ fn only_in_long_help(argument: clap::Arg) -> clap::Arg {
     argument.hide_short_help(is_input_option)
 }
 
-fn name_and_kind(text: &str) -> Result<(String, Kind), Box<dyn std::error::Error + Send + Sync>> {
+fn name_and_kind(
+    text: &str,
+) -> std::result::Result<(String, Kind), Box<dyn std::error::Error + Send + Sync>> {
     let (name, kind) = text.rsplit_once('=').ok_or("expected NAME=KIND, such as zip=category")?;
     Ok((name.to_owned(), kind.trim().parse()?))
 }

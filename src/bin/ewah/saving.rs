@@ -1,7 +1,7 @@
 //! How a command writes a file: `--dry-run`, `--force`, and what happens while it saves.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ewah::filter::{AnyFilter, Filter};
 use ewah::{Content, TagIndex, Target};
@@ -39,7 +39,12 @@ impl Force {
         }
         let mut target = Target::new(path, content).force(self.force);
         for input in inputs {
-            target = target.input(input.path().unwrap_or(Path::new("/dev/stdin")));
+            let input = input.path().unwrap_or(Path::new("/dev/stdin"));
+            // Every file in a folder is an input.
+            let is_within =
+                |folder: PathBuf| path.canonicalize().is_ok_and(|it| it.starts_with(folder));
+            let holds_target = input.is_dir() && input.canonicalize().is_ok_and(is_within);
+            target = target.input(if holds_target { path } else { input });
         }
         Ok(target.check()?)
     }

@@ -158,10 +158,6 @@ impl Mask {
         (0..).zip(&self.tiles).filter_map(|(tile, filled)| Some((tile, &*filled.as_ref()?.words)))
     }
 
-    pub(in crate::index) fn pieces(&self) -> impl Iterator<Item = (u32, &Words)> + Send {
-        self.filled_tiles()
-    }
-
     /// How many members there are up to and including `row`.
     pub(in crate::index) fn rank(&self, row: u32) -> u32 {
         let (earlier, own) = self.tiles.split_at(tile_of(row) as usize);

@@ -4,16 +4,12 @@
 //! [`Window`] of members at a time.
 
 mod cells;
-#[cfg(feature = "ingest")]
 mod csv;
-#[cfg(feature = "ingest")]
 mod format;
-#[cfg(feature = "ingest")]
 mod json;
 mod reader;
 #[cfg(feature = "serde")]
 mod structs;
-#[cfg(feature = "ingest")]
 mod text;
 mod window;
 
@@ -22,11 +18,8 @@ use std::iter::FusedIterator;
 use std::ops::Range;
 use std::sync::Arc;
 
-#[cfg(feature = "ingest")]
 pub use csv::CsvWriter;
-#[cfg(feature = "ingest")]
 pub use format::{RowFormat, WriteRowsError};
-#[cfg(feature = "ingest")]
 pub use json::JsonLinesWriter;
 use reader::ColumnReader;
 #[cfg(feature = "serde")]

@@ -14,6 +14,7 @@ pub use error::{IdListError, IdListProblem};
 use crate::bitmap::Format;
 use crate::index::Selection;
 use crate::ingest::MAX_RECORD_BYTES;
+use crate::ingest::respelled_ids::whole_float;
 use crate::io::decompress::{decompress, peek, peeked};
 use crate::io::other_format::{OtherFormat, START_BYTES};
 use crate::value::text::unguarded;
@@ -114,7 +115,7 @@ impl IdList {
             let id = id?;
             if everyone.contains(&id)? {
                 tally.known.push(id);
-            } else if let Some(bare) = id.as_str().and_then(unguarded)
+            } else if let Some(bare) = id.as_str().and_then(|id| unguarded(id).or(whole_float(id)))
                 && everyone.contains(bare)?
             {
                 tally.known.push(bare.into());

@@ -2,14 +2,12 @@
 
 use super::{FoundIds, IdListProblem, Tally};
 use crate::index::Selection;
+use crate::ingest::respelled_ids::whole_float;
 use crate::ingest::row_numbers::is_named_like_id;
 use crate::value::text::{fold, unguarded};
 use crate::{FileError, Id};
 
 const DELIMITERS: [char; 5] = [',', ';', '\t', '|', '\x01'];
-
-/// From here on, a float cannot tell one integer from the next.
-const EXACT_FLOATS: u64 = 1 << 53;
 
 /// Whether `text` has one id a line, and is neither JSON nor a table of several columns.
 pub(super) fn is_list(
@@ -62,7 +60,7 @@ pub(super) fn find_lines(
                 let is_header = position == 0 && is_id_name(&cell, id_name);
                 if !is_header && !cell.trim().is_empty() {
                     let whole = whole_float(&cell).filter(|_| has_floats);
-                    tally.unknown.insert(whole.map_or_else(|| cell.into(), Id::from));
+                    tally.unknown.insert(whole.unwrap_or(&cell).into());
                 }
             }
         }
@@ -96,7 +94,7 @@ fn known_readings(
     let readings = [
         Some(line.into()),
         unescape(line).map(Id::from),
-        unquoted.map(Id::from),
+        unquoted.as_ref().map(Id::from),
         whole.map(Id::from),
     ];
     let mut known = Vec::new();
@@ -141,10 +139,6 @@ fn has_whole_floats(text: &str) -> bool {
         let may_be_header = position == 0 && line.contains(char::is_alphabetic);
         may_be_header || !line.contains('.') || whole_float(line.trim_matches('"')).is_some()
     })
-}
-
-fn whole_float(cell: &str) -> Option<u64> {
-    Id::parse_number(cell.strip_suffix(".0")?).filter(|&number| number < EXACT_FLOATS)
 }
 
 /// Whether `cell` is written as a spreadsheet shortens a long number: `1.23457E+17`.

@@ -18,7 +18,7 @@ use crate::saving::{Force, Saving};
 Example:
   ewah build profiles.csv --id id --tags interests -o profiles.ewi")]
 pub struct Build {
-    /// Data files; `-` is standard input
+    /// Data files, or folders of them; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<Input>,
     /// The index to write; one that exists is replaced only if the build succeeds
@@ -37,10 +37,14 @@ pub struct Build {
 
 impl Build {
     pub fn run(self) -> Result {
-        self.force.check(&self.output, Content::Index, &self.files)?;
+        self.force.check(
+            &self.output,
+            Content::Index,
+            self.files.iter().chain(&self.options.schema),
+        )?;
         let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
         let (index, summary) =
-            progress::reading(&self.options.to_options(), |reader| reader.read(sources))?;
+            progress::reading(&self.options.to_options()?, |reader| reader.read(sources))?;
         let index = if self.cluster { index.cluster()? } else { index };
         let index = self.saving.index(&self.output, || Ok(index))?;
         // The index is in place, so failing to describe it is no failure of the build.

@@ -30,7 +30,7 @@ impl Info {
         let Some(file) = &self.file else { return output.facts(program) };
         let opened = index_file::open(file)?;
         if let Some(kind @ (FileKind::Bitmap | FileKind::Filter)) = opened.kind {
-            if self.options.to_options() != Options::new() {
+            if self.options.to_options()? != Options::new() {
                 return Err(Usage::OptionsForOther(file.to_string(), kind).into());
             }
             let facts = match kind {

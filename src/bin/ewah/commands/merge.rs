@@ -62,7 +62,7 @@ impl Merge {
                 opened.index()?
             });
         }
-        if !has_data && self.options.to_options().last_wins(false) != Options::new() {
+        if !has_data && self.options.to_options()?.last_wins(false) != Options::new() {
             return Err(Usage::OptionsForIndex(self.parts[0].to_string()).into());
         }
         let stored = MergeOptions::stored_in(&parts)?;

@@ -16,6 +16,7 @@ mod merge;
 mod occurs;
 mod overlap;
 mod rows;
+mod schema;
 mod show;
 mod stats;
 mod tag;
@@ -45,6 +46,7 @@ pub enum Command {
     Tag(tag::Tag),
     Delete(delete::Delete),
     Merge(merge::Merge),
+    Schema(schema::Schema),
     Info(info::Info),
     Verify(verify::Verify),
     Convert(convert::Convert),
@@ -72,6 +74,7 @@ impl Command {
             Self::Tag(command) => command.run(),
             Self::Delete(command) => command.run(),
             Self::Merge(command) => command.run(),
+            Self::Schema(command) => command.run(output),
             Self::Info(command) => command.run(output),
             Self::Verify(command) => command.run(output),
             Self::Convert(command) => command.run(output),

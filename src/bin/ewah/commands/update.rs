@@ -44,7 +44,7 @@ impl Update {
         let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
         let (mut columns, mut outcome, mut warnings) = (Vec::new(), String::new(), Vec::new());
         self.saving.edit(&self.index, |old| {
-            let (new, summary) = progress::reading(&self.options.to_options(), |reader| {
+            let (new, summary) = progress::reading(&self.options.to_options()?, |reader| {
                 match (self.append, self.replace) {
                     (true, _) => reader.append(old, sources),
                     (_, true) => reader.replace(old, sources),

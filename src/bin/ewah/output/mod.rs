@@ -8,8 +8,8 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 pub use cell::{Cell, Heading};
-use ewah::Id;
 use ewah::index::{CsvWriter, RowFormat};
+use ewah::{Id, Schema};
 pub use terminal::bar;
 
 use crate::failure::{Failure, Result, Usage};
@@ -139,6 +139,17 @@ impl Output {
             return Ok(());
         }
         text.to_string().lines().try_for_each(|line| self.line(terminal::visible(line)))
+    }
+
+    /// A schema as JSON: indented for people to edit, or on one line for `--json`.
+    pub fn schema(&mut self, schema: &Schema) -> Result {
+        let json = match self.style {
+            Style::Csv => return Err(Usage::OwnFormat("--csv").into()),
+            Style::Json => serde_json::to_string(schema),
+            Style::Piped | Style::Terminal => serde_json::to_string_pretty(schema),
+        };
+        let json = json.map_err(|error| Failure::Write(error.into()))?;
+        if self.is_terminal() { self.text(json) } else { self.line(json) }
     }
 
     /// A name and a value a line, or one record of CSV or JSON.

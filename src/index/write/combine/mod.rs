@@ -7,7 +7,6 @@
 mod conflicts;
 mod dictionary;
 mod form;
-#[cfg(feature = "ingest")]
 mod overwritten;
 mod rows;
 mod slices;
@@ -27,9 +26,7 @@ use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{Date, FileError, TimeZone};
 use form::Form;
-#[cfg(feature = "ingest")]
 pub(super) use overwritten::ChangeRows;
-#[cfg(feature = "ingest")]
 pub(crate) use overwritten::Overwritten;
 pub(super) use tags::{TagChange, TagChanges};
 

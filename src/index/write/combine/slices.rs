@@ -115,7 +115,7 @@ pub(super) fn for_each_stored(
     mut visit: impl FnMut(u32, i64),
 ) -> Result<(), FileError> {
     let bits = slices.load(piece.part.file)?;
-    for (tile, words) in rows.pieces() {
+    for (tile, words) in rows.filled_tiles() {
         bits.tile(tile, Cpu::best()).for_each(words, |offset, stored| {
             visit(first_row(tile) + offset, slices.scale.key(stored));
         });

@@ -19,7 +19,6 @@ use crate::{FileError, Id, TimeZone};
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Lists {
     /// A cell replaces them, and an empty one clears them.
-    #[cfg(feature = "ingest")]
     Replace,
     /// They stay.
     #[default]

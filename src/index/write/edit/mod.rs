@@ -5,11 +5,9 @@ mod batches;
 mod editor;
 mod replay;
 mod script;
-#[cfg(all(test, feature = "ingest"))]
+#[cfg(test)]
 mod tests;
-#[cfg(feature = "ingest")]
 mod update;
 
-#[cfg(feature = "ingest")]
 pub(crate) use apply::Lists;
 pub use editor::{Editor, ProfileEditor};

@@ -45,8 +45,7 @@ impl TagIndex {
             input_options,
         } = batch;
         let rows = profiles.ids.len();
-        // Only data files can do without ids.
-        let numbered_to = (id_name.is_none() && input_options.is_some()).then_some(rows.into());
+        let numbered_to = profiles.is_numbered.then_some(rows.into());
         let overview = Overview {
             has_fixed_schema,
             rows,

@@ -137,7 +137,6 @@ impl Draft {
         match (&mut self.codes, values) {
             (Codes::Texts { texts, .. }, Fitted::Texts(given)) => {
                 let stretch = positions.map(|position| given.get(position).unwrap_or_default());
-                #[cfg(feature = "ingest")]
                 if stretch.len() == STRETCH {
                     texts.warm(stretch.clone());
                 }

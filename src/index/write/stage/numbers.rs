@@ -41,7 +41,6 @@ impl Numbers {
 
     /// Gives the next code to `value`. Decimals that outgrow 64 bits turn the column to floats.
     /// Returns false, and changes nothing, if no kind holds both it and the earlier values.
-    #[cfg(feature = "ingest")]
     #[must_use]
     pub(crate) fn push(&mut self, value: &Value) -> bool {
         let Some(exact) = Domain::of(value).and_then(|domain| self.domain.widen(domain)) else {

@@ -147,7 +147,6 @@ impl Profiles {
         }
         for start in (0..ids.len()).step_by(super::STRETCH) {
             let rows = start..ids.len().min(start + super::STRETCH);
-            #[cfg(feature = "ingest")]
             match &self.ids {
                 IdList::Numbers(NumberIds { ids: held, table: Some(table) }) => {
                     let numbers = rows.clone().filter_map(|row| ids.get(row).as_u64());
@@ -182,7 +181,6 @@ impl Profiles {
     }
 
     /// Brings into the cache what pushing these ids will read.
-    #[cfg(feature = "ingest")]
     pub(crate) fn warm<'a>(&self, texts: impl Iterator<Item = &'a str>) {
         match &self.ids {
             IdList::Numbers(NumberIds { ids, table: Some(table) }) => {
@@ -194,7 +192,6 @@ impl Profiles {
     }
 
     /// Adds a record for each of `ids`.
-    #[cfg(feature = "ingest")]
     pub(crate) fn push_range(&mut self, mut ids: std::ops::Range<u64>) -> Result<(), IndexError> {
         ids.try_for_each(|id| self.push_number(id).map(drop))
     }
