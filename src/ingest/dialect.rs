@@ -50,7 +50,9 @@ impl Dialect {
         if given.is_none() {
             table.check_alignment(options)?;
         }
-        if options.quoting.is_none() {
+        // In quotes, `\N` is text.
+        let has_bare_null = text.split("\\N").skip(1).any(|after| !after.starts_with('"'));
+        if options.quoting.is_none() && has_bare_null {
             table.check_escapes()?;
         }
         let head = Head::find(&table.rows, options)?;
