@@ -154,6 +154,16 @@ fn bytes_that_are_not_text_are_refused_unless_excluded() {
 }
 
 #[test]
+fn a_bad_value_names_its_row_once_and_the_way_out() {
+    let bytes = file("required binary x;", 1, |group, _| {
+        column::<ByteArrayType>(group, &["a".into(), vec![0xff].into()], &[], &[]);
+    });
+    let message = try_read(bytes, &Options::new()).unwrap_err().message_in(crate::FLAGS);
+    assert!(message.starts_with("data.csv, row 2: `"), "{message}");
+    assert!(message.ends_with("(--exclude)"), "{message}");
+}
+
+#[test]
 fn damage_never_panics_or_loses_rows() {
     let whole = nested();
     for place in 5..whole.len() {

@@ -69,5 +69,5 @@ fn other_files_are_named() {
 #[test]
 fn parquet_without_the_feature_says_how_to_get_it() {
     let error = try_read(b"PAR1\x15\x04", &Options::new()).unwrap_err().to_string();
-    assert!(error.contains("--features parquet"), "{error}");
+    assert!(error.contains("feature `parquet`"), "{error}");
 }
