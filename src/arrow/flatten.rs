@@ -6,13 +6,15 @@
 use std::ops::Range;
 
 use arrow_array::cast::AsArray;
+use arrow_array::types::Int32Type;
 use arrow_array::{Array, ListLikeArray, RecordBatch, downcast_run_array};
 use arrow_schema::{DataType, Field};
 
-use super::ColumnarError;
 use super::leaf::Leaf;
+use super::{ColumnarError, MAX_TEXT_BYTES};
 use crate::Batch;
-use crate::batch::Column;
+use crate::batch::{Column, TextValues, Values};
+use crate::value::texts::Texts;
 
 /// Structs become a column for each field, such as `home.city`, and nested lists become one list.
 /// The manual's page on data formats has the table of types.
@@ -65,6 +67,9 @@ fn visit(
                 visit(&format!("{name}.{part}"), field, child, &entries, columns);
             }
         }
+        DataType::Dictionary(..) if let Some(texts) = shared_texts(array, rows) => {
+            columns.push(Ok(Column::new(name, Values::Texts(texts))));
+        }
         DataType::Dictionary(..) => {
             let dictionary = array.as_any_dictionary();
             let values = dictionary.values();
@@ -81,6 +86,23 @@ fn visit(
         },
         _ => columns.push(Leaf { name, field, array, rows }.to_column()),
     }
+}
+
+/// A column that takes its texts from a small dictionary, which then is copied only once.
+fn shared_texts(array: &dyn Array, rows: &Rows) -> Option<TextValues> {
+    let dictionary = array.as_dictionary_opt::<Int32Type>()?;
+    let (keys, texts) = (dictionary.keys().values(), dictionary.values().as_string_opt::<i32>()?);
+    if rows.list_ends.is_some() || texts.len() > rows.positions.len() || texts.null_count() > 0 {
+        return None;
+    }
+    let texts = Texts::from_iter(texts.iter().flatten());
+    let longest = texts.iter().map(str::len).max()?;
+    let code =
+        |row: Option<usize>| row.map_or(TextValues::MISSING, |row| keys[row].cast_unsigned());
+    let codes = Vec::from_iter(rows.present_in(array).map(code));
+    let are_valid =
+        codes.iter().all(|&code| code == TextValues::MISSING || (code as usize) < texts.len());
+    (are_valid && longest * codes.len() <= MAX_TEXT_BYTES).then(|| TextValues::coded(texts, codes))
 }
 
 /// The items' field and the lists, if the array holds any of Arrow's five kinds of list.

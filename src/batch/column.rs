@@ -217,34 +217,50 @@ pub enum Zoning {
 }
 
 /// Texts in one allocation, any of which may be missing.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct TextValues {
     texts: Texts,
-    are_present: Vec<bool>,
+    /// For each value, its text's position or [`Self::MISSING`]. Several may share a text.
+    codes: Vec<u32>,
 }
 
 impl TextValues {
+    pub(crate) const MISSING: u32 = u32::MAX;
+
+    /// Each of `codes` must be a position in `texts`, or [`Self::MISSING`].
+    #[cfg(feature = "arrow")]
+    pub(crate) fn coded(texts: Texts, codes: Vec<u32>) -> Self {
+        Self { texts, codes }
+    }
+
+    #[cfg(feature = "parquet")]
+    pub(crate) fn parts(&self) -> (&Texts, &[u32]) {
+        (&self.texts, &self.codes)
+    }
+
     /// Adds a text, or a missing one.
     #[inline]
     pub fn push(&mut self, text: Option<&str>) {
-        self.texts.push(text.unwrap_or_default());
-        self.are_present.push(text.is_some());
+        let Some(text) = text else { return self.codes.push(Self::MISSING) };
+        self.codes.push(self.texts.len() as u32);
+        self.texts.push(text);
     }
 
     /// The text at `position`, unless it is missing or past the end.
     #[inline]
     pub fn get(&self, position: usize) -> Option<&str> {
-        self.are_present.get(position)?.then(|| self.texts.get(position as u32))
+        let code = *self.codes.get(position)?;
+        (code != Self::MISSING).then(|| self.texts.get(code))
     }
 
     /// The number of texts, missing ones included.
     pub fn len(&self) -> usize {
-        self.are_present.len()
+        self.codes.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.are_present.is_empty()
+        self.codes.is_empty()
     }
 
     /// Each text in turn.
@@ -252,6 +268,14 @@ impl TextValues {
         (0..self.len()).map(|position| self.get(position))
     }
 }
+
+impl PartialEq for TextValues {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for TextValues {}
 
 impl<S: AsRef<str>> FromIterator<Option<S>> for TextValues {
     fn from_iter<I: IntoIterator<Item = Option<S>>>(texts: I) -> Self {

@@ -10,6 +10,9 @@ const MOST_SLOTS: usize = 4096;
 /// Slots for each distinct text, so that few texts share one.
 const SLOTS_EACH: usize = 16;
 
+/// A column is not judged to be nearly unique before it has this many texts.
+pub(super) const DISTINCT_TEXTS: usize = 1 << 18;
+
 /// An interner with a cache of short texts in front.
 ///
 /// Hashing and comparing text branches on its length, which varies unpredictably from cell to
@@ -19,6 +22,11 @@ pub(super) struct Codes {
     all: Interner,
     /// A power of two of packed texts, with their codes.
     slots: Vec<(u128, u32)>,
+    /// The cells that have been looked up.
+    lookups: usize,
+    /// All the texts, once nearly every cell has proved to bring a new one. From then on each cell
+    /// gets a code of its own, since looking it up would cost more time and memory than it saves.
+    unshared: Option<Texts>,
 }
 
 /// No text packs to this, since UTF-8 never holds the byte 0xfe.
@@ -26,18 +34,21 @@ const VACANT: (u128, u32) = (0xfe, 0);
 
 impl Default for Codes {
     fn default() -> Self {
-        Self { all: Interner::default(), slots: vec![VACANT] }
+        Self { all: Interner::default(), slots: vec![VACANT], lookups: 0, unshared: None }
     }
 }
 
 impl Codes {
-    /// By code.
+    /// By code. The first [`DISTINCT_TEXTS`] differ, and later ones may repeat.
     pub(super) fn texts(&self) -> &Texts {
-        self.all.texts()
+        self.unshared.as_ref().unwrap_or(self.all.texts())
     }
 
     /// Appends to `codes` those of `texts`.
     pub(super) fn of_texts(&mut self, texts: &Texts, codes: &mut Ints) {
+        if let Some(all) = self.unshared(texts.len()) {
+            return push_all(all, texts.iter(), codes);
+        }
         let mut ahead = texts.iter();
         for (place, text) in texts.iter().enumerate() {
             if place % WARM_KEYS == 0 {
@@ -49,6 +60,9 @@ impl Codes {
 
     /// Appends to `codes` those of the cells at `place` in `rows`.
     pub(super) fn of_column(&mut self, rows: &Rows, place: usize, codes: &mut Ints) {
+        if let Some(all) = self.unshared(rows.lines.len()) {
+            return push_all(all, rows.column(place), codes);
+        }
         let mut found = [0; WARM_KEYS];
         for cells in rows.cells.chunks(WARM_KEYS * rows.width.max(1)) {
             self.all.warm(cells.chunks_exact(rows.width).map(|row| row[place].of(&rows.text)));
@@ -57,6 +71,16 @@ impl Codes {
             }
             codes.extend_from_slice(&found[..cells.len() / rows.width]);
         }
+    }
+
+    /// The texts to add the next `cells` to, if those are not to be looked up.
+    fn unshared(&mut self, cells: usize) -> Option<&mut Texts> {
+        let distinct = self.all.texts().len();
+        if distinct >= DISTINCT_TEXTS && distinct >= self.lookups / 10 * 9 {
+            self.unshared = Some(std::mem::take(&mut self.all).into_texts());
+        }
+        self.lookups += cells;
+        self.unshared.as_mut()
     }
 
     #[inline]
@@ -89,6 +113,14 @@ impl Codes {
     }
 
     pub(super) fn into_texts(self) -> Texts {
-        self.all.into_texts()
+        self.unshared.unwrap_or_else(|| self.all.into_texts())
     }
+}
+
+fn push_all<'a>(all: &mut Texts, texts: impl Iterator<Item = &'a str>, codes: &mut Ints) {
+    let first = all.len() as u32;
+    for text in texts {
+        all.push(text);
+    }
+    codes.push_range(first..all.len() as u32);
 }

@@ -74,6 +74,37 @@ impl Stamp {
     }
 }
 
+/// Reads `2026-03-01 09:30:00`, with a `T` or a space, up to six more digits, and perhaps a `Z`.
+/// Programs write millions of these, so it spares them the general parsers.
+#[inline]
+pub(super) fn read_plain(text: &str, zone: &TimeZone) -> Option<Time> {
+    let (text, is_utc) = text.strip_suffix('Z').map_or((text, false), |text| (text, true));
+    let (clock, rest) = text.as_bytes().split_first_chunk::<19>()?;
+    let marks = [clock[4], clock[7], clock[10], clock[13], clock[16]];
+    if !matches!(marks, [b'-', b'-', b'T' | b' ', b':', b':']) {
+        return None;
+    }
+    let number = |digits: &[u8]| {
+        let mut number = 0;
+        for digit in digits {
+            number = number * 10 + i64::from(digit.checked_sub(b'0').filter(|&digit| digit < 10)?);
+        }
+        Some(number)
+    };
+    let micros = match rest {
+        [] => 0,
+        [b'.', digits @ ..] if (1..=6).contains(&digits.len()) => {
+            number(digits)? * 10_i64.pow(6 - digits.len() as u32)
+        }
+        _ => return None,
+    };
+    let part = |start: usize| number(&clock[start..start + 2]).map(|part| part as i8);
+    let date = civil::Date::new(number(&clock[..4])? as i16, part(5)?, part(8)?).ok()?;
+    let time = civil::Time::new(part(11)?, part(14)?, part(17)?, micros as i32 * 1000).ok()?;
+    let clock = date.to_datetime(time);
+    if is_utc || zone.is_utc() { Time::from_civil(clock, Offset::UTC) } else { zone.time_at(clock) }
+}
+
 /// Reads ISO 8601 in the form with hyphens, since `20260301` is also a number.
 pub(super) fn read_iso(text: &str) -> Option<Stamp> {
     let pieces = (text.as_bytes().get(4) == Some(&b'-')).then(|| Pieces::parse(text).ok())??;

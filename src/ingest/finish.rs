@@ -50,6 +50,13 @@ impl RawColumn {
             has_semicolons,
             earlier: earlier.convention,
         };
+        if declared.or(earlier.kind).is_none_or(|kind| kind == Kind::Time)
+            && let Some(times) = distinct.plain_times()
+        {
+            summary.columns.push(ColumnSummary::new(&name, Kind::Time, shape, None, options));
+            let values = Values::Numbers(times);
+            return Ok(Column { name, shape, has_offsets, is_declared: false, values, cells });
+        }
         let found = Found { name: &name, distinct: &distinct, cells: &cells, lines };
         let reading = match (declared, earlier.kind) {
             (None, None) => distinct.infer(),

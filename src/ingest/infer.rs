@@ -2,10 +2,12 @@
 
 use super::column_options::{ColumnOptions, spells_null};
 use super::convention::{Convention, Unsettled};
+use super::dates;
 use super::epochs::Epoch;
 use super::scalar::{self, Family, is_placeholder, letter_flag, read_as};
 use crate::index::write::stage::{Numbers, Values};
 use crate::value::domain::Domain;
+use crate::value::text::trim;
 use crate::value::texts::Texts;
 use crate::value::{Shape, parse_flag};
 use crate::{Decimal, Kind, TimeZone, Value};
@@ -46,6 +48,29 @@ impl From<Unsettled> for Refusal {
 }
 
 impl Distinct<'_> {
+    /// The texts as times, if they all are [plain](dates::read_plain) ones, which leave nothing to
+    /// settle or to remark on.
+    pub(super) fn plain_times(&self) -> Option<Numbers> {
+        if self.shape != Shape::One || self.options.date_format.is_some() {
+            return None;
+        }
+        let (mut keys, mut has_time) = (Vec::new(), false);
+        for (text, code) in self.texts.iter().zip(0..) {
+            match dates::read_plain(text, self.options.zone()) {
+                Some(time) if !self.options.names_null(text) => {
+                    if !has_time {
+                        keys.reserve_exact(self.texts.len() - keys.len());
+                    }
+                    has_time = true;
+                    keys.push(Some(time.unix_micros()));
+                }
+                _ if self.is_absent(text.trim(), code, true) => keys.push(None),
+                _ => return None,
+            }
+        }
+        has_time.then_some(Numbers { domain: Domain::Time, keys })
+    }
+
     /// The texts as flags, numbers or dates, if they all are one of those.
     pub(super) fn infer(&self) -> Result<Option<Reading>, Refusal> {
         for &family in self.families() {
@@ -154,7 +179,7 @@ impl Distinct<'_> {
     pub(super) fn missing_texts(&self, exact: bool) -> Vec<u32> {
         let mut missing = Vec::new();
         for (text, code) in self.texts.iter().zip(0..) {
-            let text = if exact { text } else { text.trim() };
+            let text = if exact { text } else { trim(text) };
             let is_value = self.is_typed(code) && (self.shape == Shape::One || !text.is_empty());
             if self.options.names_null(text) || spells_null(text) && !is_value {
                 missing.push(code);
@@ -196,7 +221,7 @@ impl Distinct<'_> {
     }
 
     pub(super) fn trimmed(&self) -> impl Iterator<Item = &str> {
-        self.texts.iter().map(str::trim)
+        self.texts.iter().map(trim)
     }
 
     /// In the order they are tried.
@@ -267,7 +292,7 @@ impl Distinct<'_> {
 
 /// The texts as categories, or as `exact` values, which keep their outer spaces.
 pub(super) fn text_values(mut texts: Texts, missing: Vec<u32>, exact: bool) -> Values {
-    if !exact && texts.iter().any(|text| text.trim().len() < text.len()) {
+    if !exact && texts.iter().any(|text| trim(text).len() < text.len()) {
         texts = texts.iter().map(str::trim).collect();
     }
     Values::Texts { texts, missing, exact }

@@ -12,6 +12,7 @@ use super::rows::{Rows, Span};
 use super::scalar::is_placeholder;
 use super::{MAX_COLUMNS, MAX_RECORD_BYTES, Problem};
 use crate::value::Shape;
+use crate::value::text::trim;
 
 const BLOCK_BYTES: usize = 128 << 10;
 const BLOCK_ROWS: usize = 4096;
@@ -53,7 +54,7 @@ impl<'a> Cell<'a> {
     pub(super) fn needs_mark(self) -> bool {
         match self {
             Self::Text(_) => false,
-            Self::String(text) => spells_null(text.trim()) || is_placeholder(text.trim()),
+            Self::String(text) => spells_null(trim(text)) || is_placeholder(trim(text)),
             Self::Typed(text) => text.contains(['.', '-', 'e', 'E']),
             Self::Array(text) => ["NULL", "\\N", "0000-00-00"].iter().any(|it| text.contains(it)),
         }

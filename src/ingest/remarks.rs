@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::codes::DISTINCT_TEXTS;
 use super::convention::Convention;
 use super::dates::is_too_fine;
 use super::infer::Distinct;
@@ -65,7 +66,8 @@ impl Distinct<'_> {
                 None => are_mixed = false,
             }
             // Free text is given up early.
-            if !are_mixed && strays.len() > (all_cells / 20).max(1) {
+            let is_hopeless = fitting.is_empty() && strays.len() > 10_000;
+            if !are_mixed && (is_hopeless || strays.len() > (all_cells / 20).max(1)) {
                 return None;
             }
         }
@@ -81,20 +83,26 @@ impl Distinct<'_> {
         self.trimmed().zip(0..).find(|(text, _)| is_too_fine(text)).map(|(_, code)| code)
     }
 
-    /// The first two spellings that became the same one of `numbers`.
+    /// The first two spellings that became the same one of `numbers`. Like the next, it looks at
+    /// the first [`DISTINCT_TEXTS`] only.
     pub(super) fn merged_numbers(&self, numbers: &Numbers) -> Option<[String; 2]> {
         // Sorting bare keys rules out a merge in far less memory than a table of spellings.
-        let mut keys: Vec<i64> = numbers.keys.iter().flatten().copied().collect();
+        let mut keys: Vec<i64> =
+            numbers.keys.iter().take(DISTINCT_TEXTS).flatten().copied().collect();
         keys.sort_unstable();
         keys.windows(2).find(|pair| pair[0] == pair[1])?;
         first_merge(
-            self.trimmed().zip(&numbers.keys).filter_map(|(text, key)| Some((text, (*key)?))),
+            self.trimmed()
+                .zip(&numbers.keys)
+                .take(DISTINCT_TEXTS)
+                .filter_map(|(text, key)| Some((text, (*key)?))),
         )
     }
 
     /// The first two spellings that are the same category.
     pub(super) fn merged_categories(&self) -> Option<[String; 2]> {
-        let present = || self.trimmed().filter(|text| !self.options.is_missing(text));
+        let present =
+            || self.trimmed().take(DISTINCT_TEXTS).filter(|text| !self.options.is_missing(text));
         present().find(|&text| fold(text) != text)?;
         first_merge(present().map(|text| (text, fold(text))))
     }

@@ -8,6 +8,7 @@ use super::location::LineMap;
 use super::rows::Rows;
 use crate::index::write::stage::Profiles;
 use crate::value::code_table::WARM_KEYS;
+use crate::value::text::trim;
 
 pub(super) enum Task<'a, 'c> {
     Ids(&'a mut Profiles, &'a mut LineMap),
@@ -53,7 +54,7 @@ pub(super) struct IdColumn {
 impl IdColumn {
     #[inline]
     pub(super) fn is_missing(&self, id: &str) -> bool {
-        match id.trim() {
+        match trim(id) {
             id if self.is_typed => id.is_empty() || self.options.names_null(id),
             id => self.options.is_missing(id),
         }

@@ -8,7 +8,7 @@ use super::location::LineMap;
 use super::scalar::is_placeholder;
 use super::{IngestError, NotationError, Problem, numerals};
 use crate::index::write::stage::{IdList, Profiles};
-use crate::value::text::fold;
+use crate::value::text::{fold, trim};
 
 /// What a source's last row is. It parses from `keep` or `skip`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,9 +75,11 @@ pub(super) fn label(cell: &str) -> Option<Label> {
         "合計",
         "總計",
     ];
-    // Most cells are told by their first letter, which spares folding them.
-    let first = cell.trim_start().chars().next()?.to_lowercase().next()?;
-    if cell.len() > 64 || !LABELS.iter().any(|label| label.starts_with(first)) {
+    // Most cells are told by their first letters, which spares folding them.
+    let cell = trim(cell);
+    let start = cell.as_bytes().first_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
+    let may_match = |label: &&str| label.as_bytes().starts_with(&start) || !start.is_ascii();
+    if cell.len() > 64 || !LABELS.iter().any(may_match) {
         return None;
     }
     let cell = fold(cell);

@@ -6,8 +6,8 @@ use super::error::Fault;
 use super::records::Cell;
 use super::rows::{Rows, Span};
 use super::{Problem, scalar};
-use crate::batch::{Column, Values, Zoning};
-use crate::index::write::stage::{self, Draft, Typing};
+use crate::batch::{Column, TextValues, Values, Zoning};
+use crate::index::write::stage::{self, Draft, Ints, Typing};
 use crate::value::Shape;
 use crate::value::texts::Texts;
 use crate::{Kind, Value};
@@ -46,6 +46,10 @@ impl RawColumn {
             self.append_items(column, rows.first);
             return Ok(());
         }
+        if let (Values::Texts(texts), Shape::One, false) = (column.values(), self.shape, is_list) {
+            self.append_texts(texts, rows.first);
+            return Ok(());
+        }
         let (printed, marked) = print(column, &rows.lines);
         for row in marked {
             self.typed.insert(u64::from(rows.first) + row);
@@ -82,6 +86,47 @@ impl RawColumn {
             let (column, problem) = (self.name.clone(), error.problem);
             Problem::Cell { column, problem }.on_line(rows.lines[error.row])
         })
+    }
+
+    /// Looks up each of the batch's texts once, however many rows share it.
+    fn append_texts(&mut self, values: &TextValues, first: u32) {
+        /// A text that no row has had yet. It gets no code until one does.
+        const UNSEEN: u32 = u32::MAX;
+        self.print_draft();
+        let (texts, positions) = values.parts();
+        let (mut used, mut marked) = (Texts::default(), Vec::new());
+        // By position in `texts`, and last for a missing value: the position in `used`.
+        let mut places = vec![UNSEEN; texts.len() + 1];
+        let mut codes = Vec::with_capacity(positions.len());
+        for &position in positions {
+            let place = &mut places[texts.len().min(position as usize)];
+            if *place == UNSEEN {
+                let is_missing = position == TextValues::MISSING;
+                let cell =
+                    if is_missing { Cell::MISSING } else { Cell::String(texts.get(position)) };
+                *place = used.len() as u32;
+                used.push(cell.text());
+                marked.push(cell.needs_mark());
+            }
+            codes.push(*place);
+        }
+        if marked.contains(&true) {
+            for (record, _) in
+                (u64::from(first)..).zip(&codes).filter(|(_, it)| marked[**it as usize])
+            {
+                self.typed.insert(record);
+            }
+        }
+        let mut own_codes = Ints::default();
+        self.texts.of_texts(&used, &mut own_codes);
+        let own_codes = Vec::from_iter(own_codes.iter());
+        for code in &mut codes {
+            *code = own_codes[*code as usize];
+        }
+        let end = first + codes.len() as u32;
+        self.cells.records.push_range(first..end);
+        self.cells.codes.extend_from_slice(&codes);
+        self.last_record = end.checked_sub(1);
     }
 
     fn append_items(&mut self, column: &Column, first: u32) {

@@ -20,6 +20,9 @@ pub(super) enum Mode {
     Append,
 }
 
+/// The names of two lists, and profiles that have items in both.
+type PairedLists = ([String; 2], Vec<Id>);
+
 /// An index that is about to be updated.
 pub(super) struct Update<'a> {
     index: &'a TagIndex,
@@ -110,7 +113,7 @@ impl<'a> Update<'a> {
     }
 
     /// If `batch` has two lists: those, and its profiles that have items in both already.
-    fn paired_lists(&self, batch: &Staged) -> Result<Option<([String; 2], Vec<Id>)>, IndexError> {
+    fn paired_lists(&self, batch: &Staged) -> Result<Option<PairedLists>, IndexError> {
         let lists = batch.columns.iter().filter(|column| column.shape == Shape::List);
         let mut held = lists.map(|list| &list.name).filter(|name| self.held.kind(name).is_some());
         let (Some(first), Some(second), false) = (held.next(), held.next(), self.options.unpaired)

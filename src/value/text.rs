@@ -5,10 +5,19 @@ use std::fmt::{self, Write};
 
 use unicode_normalization::UnicodeNormalization;
 
+/// As [`str::trim`], but quick for the many texts that have nothing to trim.
+#[inline]
+pub(crate) fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
+    }
+}
+
 /// The key under which names and categories match. Files store it, so the rule is fixed: trim,
 /// decompose, map each character to lower, upper and lower case, and compose (NFC).
 pub(crate) fn fold(text: &str) -> Cow<'_, str> {
-    let text = text.trim();
+    let text = trim(text);
     if !text.is_ascii() {
         // The round trip through upper case joins what lower case alone keeps apart: ß and ss, ς and σ.
         let lower = text.nfd().flat_map(char::to_lowercase);

@@ -32,6 +32,11 @@ impl TimeZone {
         self.0.iana_name().unwrap_or("UTC")
     }
 
+    #[inline]
+    pub(crate) fn is_utc(&self) -> bool {
+        self.0 == tz::TimeZone::UTC
+    }
+
     /// The date that calendars in this zone show at `time`, kept within the years 0 to 9999.
     pub fn date_of(&self, time: Time) -> Date {
         self.clock_at(time).date()

@@ -106,3 +106,21 @@ fn a_merge_moves_no_time_to_another_day() {
         assert_eq!(ids(&merge(csv).unwrap(), "x = 2026-03-31"), "1");
     }
 }
+
+#[test]
+fn plain_times_are_read_as_the_general_parser_reads_them() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let [month, day, hour, second] = [13, 32, 25, 61].map(|end| rng.u8(..=end));
+        let (mark, end) =
+            (rng.choice(['T', ' ']).unwrap(), ["", "Z", ".5", ".000001Z"][rng.usize(..4)]);
+        let cell = format!(
+            "{:04}-{month:02}-{day:02}{mark}{hour:02}:30:{second:02}{end}",
+            rng.u16(1..9999)
+        );
+        for options in [by_id(), in_zone("Europe/Vienna")] {
+            // A time in another spelling sends the whole column the general way.
+            assert_eq!(first(&cell, &options), first(&format!("{cell}|1 Mar 2026 9:30"), &options));
+        }
+    }
+}

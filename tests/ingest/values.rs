@@ -84,3 +84,13 @@ fn no_number_is_rounded_unless_floats_are_asked_for() {
                   0.33333333333333333333 1.000000000000000056e-01";
     assert_eq!(column(floats, &Options::new()).0, Kind::Float);
 }
+
+#[test]
+fn a_column_that_starts_nearly_unique_may_repeat_later() {
+    const UNIQUE: u32 = 300_000;
+    let number = |row: u32| if row < UNIQUE { row } else { row % 3 };
+    let rows = (0..UNIQUE + 30).map(|row| format!("{0},u{0}\n", number(row)));
+    let (index, _) = read(format!("n,t\n{}7,U1\n,", String::from_iter(rows)), &Options::new());
+    let count = |query: &str| index.select(query).unwrap().count();
+    assert_eq!([count("n = 1"), count("t = u1"), count("t = u299999 AND n > 9")], [11, 12, 1]);
+}

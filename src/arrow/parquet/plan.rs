@@ -6,7 +6,7 @@ use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, TimeUnit};
 use parquet::arrow::ARROW_SCHEMA_META_KEY;
 use parquet::basic::{ConvertedType, LogicalType, Type as PhysicalType};
-use parquet::file::metadata::FileMetaData;
+use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::Type;
 
 use super::pandas::{is_unnamed_index, time_zones};
@@ -31,7 +31,12 @@ pub(super) struct Plan {
 
 impl Plan {
     /// `schema` is the one in which the `parquet` crate would read the file by itself.
-    pub(super) fn new(file: &FileMetaData, schema: &Schema, wants: &dyn Fn(&str) -> bool) -> Self {
+    pub(super) fn new(
+        metadata: &ParquetMetaData,
+        schema: &Schema,
+        wants: &dyn Fn(&str) -> bool,
+    ) -> Self {
+        let file = metadata.file_metadata();
         let mut keys = file.key_value_metadata().into_iter().flatten().map(|entry| &entry.key);
         let mut planner = Planner {
             wants,
@@ -42,6 +47,9 @@ impl Plan {
             outputs: Vec::new(),
         };
         collect_leaves(file.schema(), None, &mut planner.stored);
+        for (leaf, stored) in planner.stored.iter_mut().enumerate() {
+            stored.has_few_values = has_few_values(metadata, leaf);
+        }
         let mut fields = Vec::new();
         let zones = time_zones(file);
         for field in schema.fields() {
@@ -62,7 +70,19 @@ impl Plan {
 #[derive(Clone, Copy, Default)]
 struct Stored {
     is_int96: bool,
+    has_few_values: bool,
     extension: Option<&'static str>,
+}
+
+/// Whether a leaf outside any list is stored as positions in a dictionary. Spelled out, each text
+/// would take four bytes for its length alone.
+fn has_few_values(metadata: &ParquetMetaData, leaf: usize) -> bool {
+    let mut chunks = metadata.row_groups().iter().filter_map(|group| group.columns().get(leaf));
+    chunks.all(|chunk| {
+        chunk.column_descr().max_rep_level() == 0
+            && chunk.dictionary_page_offset().is_some()
+            && chunk.uncompressed_size() / 3 < chunk.num_values()
+    })
 }
 
 fn collect_leaves(node: &Type, outer_extension: Option<&'static str>, leaves: &mut Vec<Stored>) {
@@ -77,7 +97,8 @@ fn collect_leaves(node: &Type, outer_extension: Option<&'static str>, leaves: &m
     let extension = outer_extension.or(extension);
     match node {
         Type::PrimitiveType { physical_type, .. } => {
-            leaves.push(Stored { is_int96: *physical_type == PhysicalType::INT96, extension });
+            let is_int96 = *physical_type == PhysicalType::INT96;
+            leaves.push(Stored { is_int96, has_few_values: false, extension });
         }
         Type::GroupType { fields, .. } => {
             for field in fields {
@@ -171,6 +192,9 @@ impl Planner<'_> {
         match data_type {
             // The writer's keys may be too narrow for the values of several row groups.
             DataType::Dictionary(_, values) => self.decoded_type(values, stored),
+            DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View if stored.has_few_values => {
+                DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into())
+            }
             // Views point into the pages, so text is copied only once.
             DataType::Utf8 | DataType::LargeUtf8 => DataType::Utf8View,
             DataType::Binary | DataType::LargeBinary => DataType::BinaryView,

@@ -54,8 +54,7 @@ impl ParquetReader {
         let footer = guarded(|| ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
         let metadata = footer.metadata();
         let rows = checked_rows(metadata, file.metadata()?.len())?;
-        let Plan { schema, leaves, mut outputs } =
-            Plan::new(metadata.file_metadata(), footer.schema(), wants);
+        let Plan { schema, leaves, mut outputs } = Plan::new(metadata, footer.schema(), wants);
 
         let mut range_index = RangeIndex::of(metadata.file_metadata())
             .filter(|index| schema.column_with_name(&index.name).is_none());

@@ -91,7 +91,10 @@ fn transpose(group: &Group, scale: Scale, slices: &mut [Vec<u64>]) {
         *stored = key.wrapping_sub(scale.base).cast_unsigned();
     }
     if scale.step > 1 {
-        stored.iter_mut().for_each(|stored| *stored /= scale.step);
+        let step = Divisor::new(scale.step);
+        for stored in &mut stored {
+            *stored = step.divide_exactly(*stored);
+        }
     }
     for (bit, slice) in slices.iter_mut().enumerate() {
         let mut word = 0;
@@ -109,11 +112,12 @@ pub(in crate::index) struct Spread {
     low: i64,
     high: i64,
     step: u64,
+    divisor: Divisor,
 }
 
 impl Spread {
     pub(in crate::index) fn of(key: i64) -> Self {
-        Self { low: key, high: key, step: 0 }
+        Self { low: key, high: key, step: 0, divisor: Divisor::new(1) }
     }
 
     pub(in crate::index) fn scale(self) -> Scale {
@@ -122,13 +126,67 @@ impl Spread {
 
     #[inline]
     pub(in crate::index) fn add(&mut self, key: i64) {
-        if self.step != 1 {
-            self.step = greatest_common_divisor(key.abs_diff(self.low), self.step);
+        let distance = key.abs_diff(self.low);
+        if self.step == 0 || !self.divisor.divides(distance) {
+            self.step = greatest_common_divisor(distance, self.step);
+            self.divisor = Divisor::new(self.step.max(1));
         }
         (self.low, self.high) = (self.low.min(key), self.high.max(key));
     }
 }
 
+/// Divides by multiplying, which takes a tenth of the time.
+#[derive(Clone, Copy)]
+struct Divisor {
+    twos: u32,
+    /// The inverse of the odd part, modulo 2^64.
+    inverse: u64,
+    largest_quotient: u64,
+}
+
+impl Divisor {
+    /// `divisor` is at least 1.
+    fn new(divisor: u64) -> Self {
+        let twos = divisor.trailing_zeros();
+        let odd = divisor >> twos;
+        // An odd number is its own inverse in three bits, and each of Newton's steps doubles those.
+        let mut inverse = odd;
+        for _ in 0..5 {
+            inverse = inverse.wrapping_mul(2_u64.wrapping_sub(odd.wrapping_mul(inverse)));
+        }
+        Self { twos, inverse, largest_quotient: u64::MAX / divisor }
+    }
+
+    /// The quotient of a multiple. Any other number gives more than the largest quotient.
+    #[inline]
+    fn divide_exactly(self, number: u64) -> u64 {
+        number.wrapping_mul(self.inverse).rotate_right(self.twos)
+    }
+
+    #[inline]
+    fn divides(self, number: u64) -> bool {
+        self.divide_exactly(number) <= self.largest_quotient
+    }
+}
+
 fn greatest_common_divisor(a: u64, b: u64) -> u64 {
     a.checked_rem(b).map_or(a, |rest| greatest_common_divisor(b, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_divisor_agrees_with_division() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..10_000 {
+            let divisor = (rng.u64(..) >> rng.u32(..64) << rng.u32(..8)).max(1);
+            let multiple = rng.u64(..) / divisor * divisor;
+            assert_eq!(Divisor::new(divisor).divide_exactly(multiple), multiple / divisor);
+            for number in [multiple, multiple.wrapping_add(1), rng.u64(..)] {
+                assert_eq!(Divisor::new(divisor).divides(number), number % divisor == 0);
+            }
+        }
+    }
 }

@@ -5,6 +5,7 @@ use crate::batch::Ids;
 use crate::index::layout::DistinctIds;
 use crate::index::{IndexError, TagIndex};
 use crate::value::code_table::CodeTable;
+use crate::value::text::trim;
 use crate::value::texts::Interner;
 use crate::{Id, IdMatching};
 
@@ -167,7 +168,7 @@ impl Profiles {
     /// Adds a record whose id is `text`, once trimmed.
     #[inline]
     pub(crate) fn push_text(&mut self, text: &str) -> Result<u32, IndexError> {
-        let (text, matching) = (text.trim(), self.matching);
+        let (text, matching) = (trim(text), self.matching);
         match Id::parse_number(text) {
             _ if text.is_empty() => Err(IndexError::MissingId),
             Some(number) if !matches!(self.ids, IdList::Texts(_)) => self.push_number(number),
