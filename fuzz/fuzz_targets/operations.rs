@@ -5,6 +5,7 @@ use std::mem::swap;
 use std::ops::Range;
 
 use ewah::Bitmap;
+use ewah::bitmap::BitmapView;
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
 use libfuzzer_sys::fuzz_target;
 use roaring::RoaringTreemap;
@@ -70,6 +71,7 @@ impl Set {
     fn check(&self) {
         let Self { ours, theirs } = self;
         ours.assert_invariants();
+        assert_eq!(BitmapView::from_bytes(&ours.to_bytes()).unwrap(), *ours);
         assert_eq!(
             (ours.len(), ours.min(), ours.max()),
             (theirs.len(), theirs.min(), theirs.max())

@@ -129,10 +129,7 @@ impl Bitmap {
     /// Drops the zero words at the end, which a finished bitmap never has.
     #[inline]
     pub(super) fn trim(&mut self) {
-        let Some(last) = self.last_marker() else { return };
-        let ends_in_member =
-            if last.literals() == 0 { last.fill() } else { self.words.last() != Some(&0) };
-        if !ends_in_member {
+        if self.view().ends_in_zeros() {
             self.truncate_to_max();
         }
     }

@@ -8,7 +8,7 @@ use super::cursor::{Cursor, END};
 use super::iter::Bits;
 use super::kernels::count_ones;
 use super::span::Span;
-use super::{Bitmap, Run, Writer};
+use super::{Bitmap, Run, Storage, Writer};
 use crate::sys::simd::Cpu;
 
 /// A plain set of the positions in `0..universe`, one bit each: all 2^32 integers take 512 MiB.
@@ -75,7 +75,7 @@ impl BitSet {
     /// # Errors
     ///
     /// If a member is not below `universe`, or the memory cannot be had.
-    pub fn from_bitmap(bitmap: &Bitmap, universe: u64) -> Result<Self, BitSetError> {
+    pub fn from_bitmap(bitmap: &Bitmap<impl Storage>, universe: u64) -> Result<Self, BitSetError> {
         if let Some(position) = bitmap.max().filter(|&max| max >= universe) {
             return Err(BitSetError::Outside { position, universe });
         }
@@ -259,10 +259,10 @@ impl From<&BitSet> for Bitmap {
 }
 
 /// Expands a bitmap into the smallest universe that holds it.
-impl TryFrom<&Bitmap> for BitSet {
+impl<S: Storage> TryFrom<&Bitmap<S>> for BitSet {
     type Error = BitSetError;
 
-    fn try_from(bitmap: &Bitmap) -> Result<Self, BitSetError> {
+    fn try_from(bitmap: &Bitmap<S>) -> Result<Self, BitSetError> {
         Self::from_bitmap(bitmap, bitmap.max().map_or(0, |max| max + 1))
     }
 }

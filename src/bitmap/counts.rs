@@ -3,10 +3,9 @@
 use std::ops::{Range, RangeBounds};
 use std::sync::OnceLock;
 
-use super::Bitmap;
 use super::runs::Run;
 use super::span::Span;
-use super::view::View;
+use super::{Bitmap, Storage, View};
 use crate::sys::simd::Cpu;
 
 /// The most runs and literal words between two checkpoints, which then add about 6% to a bitmap.
@@ -46,7 +45,7 @@ impl Checkpoint {
     }
 }
 
-impl Bitmap {
+impl<S: Storage> Bitmap<S> {
     /// The number of members. The first call reads the compressed words, and later ones are free.
     pub fn len(&self) -> u64 {
         self.view().len()
@@ -64,7 +63,7 @@ impl Bitmap {
     /// assert_eq!((bitmap.select(1), bitmap.select(3)), (Some(20), None));
     /// ```
     pub fn rank(&self, position: u64) -> u64 {
-        self.view().members_below(position.saturating_add(1))
+        self.view().rank(position)
     }
 
     /// The member that has `n` members below it. Logarithmic, as [`rank`](Self::rank) is.
@@ -102,6 +101,10 @@ impl<'a> View<'a> {
         self.members_below(positions.end) - self.members_below(positions.start)
     }
 
+    pub(super) fn rank(self, position: u64) -> u64 {
+        self.members_below(position.saturating_add(1))
+    }
+
     fn members_below(self, position: u64) -> u64 {
         let word = position / 64;
         if word >= self.directory.coverage {
@@ -126,7 +129,7 @@ impl<'a> View<'a> {
         )
     }
 
-    fn select(self, n: u64) -> Option<u64> {
+    pub(super) fn select(self, n: u64) -> Option<u64> {
         let mut passed = self.last_checkpoint(|checkpoint| checkpoint.members <= n);
         Cpu::best().run(
             #[inline(always)]

@@ -40,6 +40,16 @@ impl Directory {
     /// Checks that untrusted `words` are a stream of at most `word_limit` uncompressed words, in
     /// any valid encoding, and derives its directory. Reads the markers only.
     pub(crate) fn of(words: &[u64], word_limit: u64) -> Result<Self, Malformed> {
+        Self::inspecting(words, word_limit, |_| {})
+    }
+
+    /// As [`of`](Self::of), and shows each marker to `inspect`.
+    #[inline]
+    pub(super) fn inspecting(
+        words: &[u64],
+        word_limit: u64,
+        mut inspect: impl FnMut(Marker),
+    ) -> Result<Self, Malformed> {
         let limit = word_limit.min(Bitmap::LIMIT / 64);
         let mut directory = Self::default();
         let mut group = GroupStart::default();
@@ -49,6 +59,7 @@ impl Directory {
             if announced > present as u64 {
                 return Err(Malformed::MissingLiterals { offset, announced, present });
             }
+            inspect(marker);
             directory.add_group(group);
             group = group.after(marker);
             if group.word > limit {

@@ -2,9 +2,9 @@
 
 use super::directory::STRIDE;
 use super::marker::{GroupStart, Marker};
-use super::{Bitmap, Directory, Run, View};
+use super::{Bitmap, Directory, Run, Storage, View};
 
-impl Bitmap {
+impl<S: Storage> Bitmap<S> {
     /// Panics if the words, the directory or the remembered counts are inconsistent. Not part of the
     /// promised interface.
     #[doc(hidden)]

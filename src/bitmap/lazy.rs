@@ -3,7 +3,6 @@
 
 use std::ops::Range;
 
-use super::Bitmap;
 use super::cursor::{Cursor, END};
 use super::iter::Members;
 use super::marker::Marker;
@@ -13,6 +12,7 @@ use super::reader::Reader;
 use super::sink::{Count, Sink};
 use super::span::Span;
 use super::view::Slot;
+use super::{Bitmap, Storage, View};
 use crate::sys::simd::Cpu;
 
 /// A set operation that has not been carried out yet. [`Bitmap::lazy`] starts one, and `&`, `|`,
@@ -36,8 +36,9 @@ use crate::sys::simd::Cpu;
 #[must_use = "a lazy expression does nothing until it is built, counted or iterated"]
 pub struct Lazy<E>(pub(super) E);
 
-/// An operand of a [`Lazy`] expression: a `&Bitmap` or another expression. It cannot be implemented
-/// outside this crate. A function that returns an expression says `Lazy<impl Expression>`.
+/// An operand of a [`Lazy`] expression: a `&Bitmap`, a `&BitmapView` or another expression. It
+/// cannot be implemented outside this crate. A function that returns an expression says
+/// `Lazy<impl Expression>`.
 pub trait Expression: Evaluate {}
 
 impl<E: Evaluate> Expression for E {}
@@ -122,7 +123,7 @@ pub trait Evaluate: Copy {
     /// The bitmap that this is, if it is just one.
     #[doc(hidden)]
     #[inline(always)]
-    fn stored(&self) -> Option<&Bitmap> {
+    fn stored(&self) -> Option<View<'_>> {
         None
     }
 
@@ -158,17 +159,17 @@ pub trait Evaluate: Copy {
     }
 }
 
-impl<'a> Evaluate for &'a Bitmap {
+impl<'a> Evaluate for View<'a> {
     type Cursor = Reader<'a>;
 
     #[inline(always)]
     fn cursor(self, _: Cpu) -> Reader<'a> {
-        Reader::new(self.view())
+        Reader::new(self)
     }
 
     #[inline(always)]
-    fn stored(&self) -> Option<&Bitmap> {
-        Some(self)
+    fn stored(&self) -> Option<View<'_>> {
+        Some(*self)
     }
 
     #[inline]
@@ -185,6 +186,35 @@ impl<'a> Evaluate for &'a Bitmap {
     fn extent(self) -> Range<u64> {
         let first = Marker(self.words.first().copied().unwrap_or(0));
         (if first.fill() { 0 } else { first.run() })..self.directory.coverage
+    }
+}
+
+impl<'a, S: Storage> Evaluate for &'a Bitmap<S> {
+    type Cursor = Reader<'a>;
+
+    #[inline(always)]
+    fn cursor(self, cpu: Cpu) -> Reader<'a> {
+        self.view().cursor(cpu)
+    }
+
+    #[inline(always)]
+    fn stored(&self) -> Option<View<'_>> {
+        Some(self.view())
+    }
+
+    #[inline]
+    fn expected_words(self) -> usize {
+        self.view().expected_words()
+    }
+
+    #[inline(always)]
+    fn expected_entries(self) -> usize {
+        self.view().expected_entries()
+    }
+
+    #[inline(always)]
+    fn extent(self) -> Range<u64> {
+        self.view().extent()
     }
 }
 
@@ -237,12 +267,12 @@ impl<O: WordOperator, L: Evaluate, R: Evaluate> Evaluate for Binary<O, L, R> {
         let (left, right) = self.1.stored().zip(self.2.stored())?;
         let (small, large) =
             if left.words.len() <= right.words.len() { (left, right) } else { (right, left) };
-        let &[marker, literal] = small.words() else { return None };
+        let &[marker, literal] = small.words else { return None };
         let marker = Marker(marker);
         if !Keeps::of(self.0).is_and() || marker.fill() || marker.literals() != 1 {
             return None;
         }
-        Some(match large.view().slot(marker.run()) {
+        Some(match large.slot(marker.run()) {
             Slot::Literal(offset) => literal & large.words[offset],
             Slot::Clean(true) => literal,
             Slot::Clean(false) => 0,

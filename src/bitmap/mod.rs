@@ -28,12 +28,14 @@ mod window;
 
 // The public interface.
 mod bitset;
+mod borrowed;
 mod build;
 mod edit;
 mod error;
 mod iter;
 mod lazy;
 mod many;
+mod narrow;
 mod ops;
 mod shift;
 
@@ -41,6 +43,7 @@ mod shift;
 mod formats;
 #[cfg(feature = "serde")]
 mod serde;
+mod stored;
 
 mod invariants;
 #[cfg(test)]
@@ -49,12 +52,15 @@ mod tests;
 use std::fmt;
 
 pub use bitset::{BitSet, BitSetError};
+pub use borrowed::{BitmapView, Storage};
 pub(crate) use directory::Directory;
 pub use error::{AppendError, PositionTooLarge};
 pub use formats::{Encoded, Format, FormatError, FormatProblem, Location, ParseFormatError};
 pub use iter::{IntoIter, Iter, Ranges};
 pub use lazy::{Expression, Lazy};
+pub use narrow::MemberTooLarge;
 pub use runs::{Run, Runs};
+pub use stored::ViewError;
 pub(crate) use view::View;
 pub(crate) use writer::Writer;
 
@@ -75,11 +81,12 @@ pub(crate) use writer::Writer;
 /// assert!(remaining.contains(4) && !remaining.contains(7));
 /// assert!(remaining.size_in_bytes() < 100);
 /// ```
-#[derive(Default)]
-pub struct Bitmap {
+///
+/// `Bitmap` alone is the set that owns its words. A [`BitmapView`] borrows them from stored bytes.
+pub struct Bitmap<S = Vec<u64>> {
     /// No marker is empty, and the last uncompressed word has a member. Any other word may be
     /// stored either as a literal or in a run.
-    words: Vec<u64>,
+    words: S,
     directory: Directory,
 }
 
@@ -97,6 +104,26 @@ impl Bitmap {
         Self::new().complement(Self::LIMIT)
     }
 
+    #[inline]
+    fn with_room_for(words: usize) -> Self {
+        let spare = if words == 0 { 0 } else { append::OVERSHOOT };
+        Self { words: Vec::with_capacity(words + spare), ..Self::default() }
+    }
+
+    /// Ends a series of appends.
+    #[inline]
+    fn finished(mut self) -> Self {
+        self.trim();
+        // A small result of large operands must not hold on to what was reserved for it.
+        if self.words.capacity() > 2 * self.words.len() + kernels::BLOCK {
+            self.words.shrink_to_fit();
+        }
+        self
+    }
+}
+
+/// Reading, which a [`BitmapView`] shares.
+impl<S: Storage> Bitmap<S> {
     /// Whether `position` is a member. Logarithmic in the compressed size.
     #[inline]
     pub fn contains(&self, position: u64) -> bool {
@@ -110,7 +137,7 @@ impl Bitmap {
 
     /// Whether every position below [`Bitmap::LIMIT`] is a member.
     pub fn is_full(&self) -> bool {
-        self.directory.coverage == Self::LIMIT / 64 && self.len() == Self::LIMIT
+        self.directory.coverage == Bitmap::LIMIT / 64 && self.len() == Bitmap::LIMIT
     }
 
     /// The smallest member.
@@ -152,26 +179,16 @@ impl Bitmap {
     pub(crate) fn view(&self) -> View<'_> {
         View::new(&self.words, &self.directory)
     }
+}
 
+impl Default for Bitmap {
     #[inline]
-    fn with_room_for(words: usize) -> Self {
-        let spare = if words == 0 { 0 } else { append::OVERSHOOT };
-        Self { words: Vec::with_capacity(words + spare), ..Self::default() }
-    }
-
-    /// Ends a series of appends.
-    #[inline]
-    fn finished(mut self) -> Self {
-        self.trim();
-        // A small result of large operands must not hold on to what was reserved for it.
-        if self.words.capacity() > 2 * self.words.len() + kernels::BLOCK {
-            self.words.shrink_to_fit();
-        }
-        self
+    fn default() -> Self {
+        Self { words: Vec::new(), directory: Directory::default() }
     }
 }
 
-impl Clone for Bitmap {
+impl<S: Storage> Clone for Bitmap<S> {
     fn clone(&self) -> Self {
         Self { words: self.words.clone(), directory: self.directory.clone() }
     }
@@ -184,7 +201,7 @@ impl Clone for Bitmap {
 }
 
 /// Lists the members of a small set, and sums up a large one.
-impl fmt::Debug for Bitmap {
+impl<S: Storage> fmt::Debug for Bitmap<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LISTED: u64 = 16;
         match (self.len(), self.min().zip(self.max())) {

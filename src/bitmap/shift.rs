@@ -4,9 +4,9 @@ use std::iter::zip;
 use std::ops::{Shl, ShlAssign, Shr, ShrAssign};
 
 use super::kernels::BLOCK;
-use super::{Bitmap, PositionTooLarge, Run, Writer};
+use super::{Bitmap, PositionTooLarge, Run, Storage, Writer};
 
-impl Bitmap {
+impl<S: Storage> Bitmap<S> {
     /// As `<<`, for an `amount` that may take a member past the limit. Linear in the compressed size.
     ///
     /// ```
@@ -16,7 +16,7 @@ impl Bitmap {
     /// assert_eq!(&bitmap >> 10, Bitmap::from([90]));
     /// assert!(bitmap.try_shl(Bitmap::LIMIT - 100).is_err());
     /// ```
-    pub fn try_shl(&self, amount: u64) -> Result<Self, PositionTooLarge> {
+    pub fn try_shl(&self, amount: u64) -> Result<Bitmap, PositionTooLarge> {
         if let Some(max) = self.max() {
             PositionTooLarge::check(max.saturating_add(amount))?;
         }
@@ -69,7 +69,7 @@ fn realign<'a>(
 
 /// Adds `amount` to every member. Panics if one reaches [`Bitmap::LIMIT`], which
 /// [`Bitmap::try_shl`] does not.
-impl Shl<u64> for &Bitmap {
+impl<S: Storage> Shl<u64> for &Bitmap<S> {
     type Output = Bitmap;
 
     #[track_caller]
@@ -79,7 +79,7 @@ impl Shl<u64> for &Bitmap {
 }
 
 /// Subtracts `amount` from every member, and drops those below it.
-impl Shr<u64> for &Bitmap {
+impl<S: Storage> Shr<u64> for &Bitmap<S> {
     type Output = Bitmap;
 
     fn shr(self, amount: u64) -> Bitmap {
@@ -90,7 +90,7 @@ impl Shr<u64> for &Bitmap {
 
 macro_rules! owned_shift {
     ($Op:ident::$op:ident, $Assign:ident::$assign:ident) => {
-        impl $Op<u64> for Bitmap {
+        impl<S: Storage> $Op<u64> for Bitmap<S> {
             type Output = Bitmap;
 
             #[track_caller]

@@ -7,17 +7,17 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::Bitmap;
 use super::cursor::{Cursor, END};
 use super::reader::Reader;
 use super::tally::Tally;
 use super::window::{Encoder, WINDOW};
+use super::{Bitmap, View};
 use crate::sys::simd::Cpu;
 
 /// Combines `sets` in the tally that `new_tally` makes for a number of words.
 pub(super) fn sweep<T: Tally>(
     cpu: Cpu,
-    sets: &[&Bitmap],
+    sets: &[View<'_>],
     new_tally: impl FnOnce(usize) -> T,
 ) -> Bitmap {
     let coverage = sets.iter().map(|set| set.directory.coverage).max().unwrap_or(0);
@@ -25,7 +25,7 @@ pub(super) fn sweep<T: Tally>(
     let (mut tally, mut encoder) = (new_tally(coverage.min(WINDOW) as usize), Encoder::new());
     let mut result = Bitmap::with_room_for(coverage.min(stored as u64) as usize);
     let mut operands: Vec<_> =
-        sets.iter().map(|set| Operand { reader: Reader::new(set.view()), in_run: false }).collect();
+        sets.iter().map(|&set| Operand { reader: Reader::new(set), in_run: false }).collect();
     let mut queue: BinaryHeap<_> =
         operands.iter().map(Operand::due).zip(0..).map(Reverse).collect();
     let (mut due, mut in_runs, mut done) = (Vec::new(), 0, 0);
@@ -106,16 +106,17 @@ mod tests {
             for words in &mut words {
                 words.resize(len, 0);
             }
-            let [a, b, c] = words.each_ref().map(|words| compress(words));
+            let sets = words.each_ref().map(|words| compress(words));
+            let views = sets.each_ref().map(Bitmap::view);
             let plain = |rule: fn(u64, u64, u64) -> u64| {
                 Vec::from_iter((0..len).map(|at| rule(words[0][at], words[1][at], words[2][at])))
             };
             let (any, odd) = (plain(|a, b, c| a | b | c), plain(|a, b, c| a ^ b ^ c));
             let most = plain(|a, b, c| a & b | a & c | b & c);
             for cpu in Cpu::available() {
-                assert_holds(&sweep(cpu, &[&a, &b, &c], |len| Folded::new(Or, len)), &any);
-                assert_holds(&sweep(cpu, &[&a, &b, &c], |len| Folded::new(Xor, len)), &odd);
-                assert_holds(&sweep(cpu, &[&a, &b, &c], |len| counters(2, len)), &most);
+                assert_holds(&sweep(cpu, &views, |len| Folded::new(Or, len)), &any);
+                assert_holds(&sweep(cpu, &views, |len| Folded::new(Xor, len)), &odd);
+                assert_holds(&sweep(cpu, &views, |len| counters(2, len)), &most);
             }
         });
     }

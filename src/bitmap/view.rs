@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable;
 
+use super::Bitmap;
 use super::directory::{Directory, STRIDE};
 use super::marker::{GroupStart, Marker};
 use super::runs::{Run, Runs};
@@ -27,6 +28,21 @@ impl<'a> View<'a> {
     #[inline]
     pub(crate) fn new(words: &'a [u64], directory: &'a Directory) -> Self {
         Self { words, directory }
+    }
+
+    /// A copy, for a view that was taken of a bitmap: a foreign stream need not keep its rules.
+    pub(super) fn to_bitmap(self) -> Bitmap {
+        Bitmap { words: self.words.to_vec(), directory: self.directory.clone() }
+    }
+
+    /// Whether the last uncompressed word has no member, given that no marker is empty.
+    #[inline]
+    pub(super) fn ends_in_zeros(self) -> bool {
+        match self.words.get(self.directory.last_marker).copied().map(Marker) {
+            None => false,
+            Some(last) if last.literals() == 0 => !last.fill(),
+            Some(_) => self.words.last() == Some(&0),
+        }
     }
 
     pub(crate) fn max(self) -> Option<u64> {

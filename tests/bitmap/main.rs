@@ -8,3 +8,5 @@ mod long_runs;
 mod many;
 mod oracles;
 mod sequences;
+mod types;
+mod views;

@@ -4,6 +4,7 @@ mod bad_input;
 mod java;
 mod round_trips;
 mod serde;
+mod stored;
 mod vectors;
 
 use std::ops::RangeInclusive;

@@ -5,7 +5,6 @@ mod members;
 mod ranges;
 mod unread;
 
-use std::borrow::Cow;
 use std::iter::FusedIterator;
 use std::mem;
 use std::ops::RangeBounds;
@@ -18,7 +17,7 @@ use unread::Unread;
 use super::cursor::Cursor;
 use super::reader::Reader;
 use super::span::Span;
-use super::{Bitmap, Run};
+use super::{Bitmap, BitmapView, Run, Storage, View};
 use crate::sys::bits::Decoder;
 use crate::sys::simd::Cpu;
 
@@ -40,35 +39,53 @@ const NEAR: usize = 32;
 #[derive(Clone, Debug)]
 #[must_use = "iterators are lazy"]
 pub struct Iter<'a> {
-    bitmap: Cow<'a, Bitmap>,
+    bitmap: Source<'a>,
     /// What is left is `front`, then `unread`, then `back`.
     front: Bits,
     unread: Unread,
     back: Bits,
 }
 
+#[derive(Clone, Debug)]
+enum Source<'a> {
+    Borrowed(View<'a>),
+    Owned(BitmapView<'a>),
+}
+
+impl Source<'_> {
+    #[inline(always)]
+    fn view(&self) -> View<'_> {
+        match self {
+            Self::Borrowed(view) => *view,
+            Self::Owned(bitmap) => bitmap.view(),
+        }
+    }
+}
+
 /// An [`Iter`] that owns its bitmap.
 pub type IntoIter = Iter<'static>;
 
-impl Bitmap {
+impl<S: Storage> Bitmap<S> {
     /// The members in ascending order. `for_each`, `sum` and other folds are faster than `next`.
     #[inline]
     pub fn iter(&self) -> Iter<'_> {
-        Iter::new(Cow::Borrowed(self))
+        Iter::new(Source::Borrowed(self.view()))
     }
 
     /// The members in `range`, after a logarithmic seek.
     pub fn range(&self, range: impl RangeBounds<u64>) -> Iter<'_> {
         self.iter().within(range)
     }
+}
 
+impl Bitmap {
     /// As [`range`](Self::range), for an iterator that owns the bitmap.
     pub fn into_range(self, range: impl RangeBounds<u64>) -> IntoIter {
         self.into_iter().within(range)
     }
 }
 
-impl<'a> IntoIterator for &'a Bitmap {
+impl<'a, S: Storage> IntoIterator for &'a Bitmap<S> {
     type Item = u64;
     type IntoIter = Iter<'a>;
 
@@ -82,13 +99,22 @@ impl IntoIterator for Bitmap {
     type IntoIter = IntoIter;
 
     fn into_iter(self) -> IntoIter {
-        Iter::new(Cow::Owned(self))
+        BitmapView { words: self.words.into(), directory: self.directory }.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for BitmapView<'a> {
+    type Item = u64;
+    type IntoIter = Iter<'a>;
+
+    fn into_iter(self) -> Iter<'a> {
+        Iter::new(Source::Owned(self))
     }
 }
 
 impl<'a> Iter<'a> {
     #[inline]
-    fn new(bitmap: Cow<'a, Bitmap>) -> Self {
+    fn new(bitmap: Source<'a>) -> Self {
         let unread = Unread::all(bitmap.view());
         Self { bitmap, front: Bits::default(), unread, back: Bits::default() }
     }
@@ -113,7 +139,7 @@ impl<'a> Iter<'a> {
         let mut rest = self.clone();
         let Some(first) = rest.peek() else { return Bitmap::new() };
         let last = rest.peek_back().unwrap_or(first);
-        let mut members = Bitmap::clone(&self.bitmap);
+        let mut members = self.bitmap.view().to_bitmap();
         members.remove_range(last + 1..);
         members.remove_range(..first);
         members
@@ -230,8 +256,8 @@ impl Iterator for Iter<'_> {
             }
         } else {
             let next = self.peek()?;
-            let wanted = (self.bitmap.rank(next) - 1).saturating_add(n as u64);
-            self.advance_to(self.bitmap.select(wanted).unwrap_or(Bitmap::LIMIT));
+            let wanted = (self.bitmap.view().rank(next) - 1).saturating_add(n as u64);
+            self.advance_to(self.bitmap.view().select(wanted).unwrap_or(Bitmap::LIMIT));
         }
         self.next()
     }
@@ -268,8 +294,10 @@ impl DoubleEndedIterator for Iter<'_> {
             }
         } else {
             let last = self.peek_back()?;
-            let wanted = (self.bitmap.rank(last) - 1).checked_sub(n as u64);
-            self.end_at(wanted.and_then(|n| self.bitmap.select(n)).map_or(0, |member| member + 1));
+            let wanted = (self.bitmap.view().rank(last) - 1).checked_sub(n as u64);
+            self.end_at(
+                wanted.and_then(|n| self.bitmap.view().select(n)).map_or(0, |member| member + 1),
+            );
         }
         self.next_back()
     }

@@ -4,14 +4,14 @@ use std::iter::FusedIterator;
 use std::ops::RangeInclusive;
 
 use super::Iter;
-use crate::bitmap::{Bitmap, Run};
+use crate::bitmap::{Bitmap, Run, Storage};
 
 /// The ranges of consecutive members in ascending order. See [`Bitmap::ranges`].
 #[derive(Clone, Debug)]
 #[must_use = "iterators are lazy"]
 pub struct Ranges<'a>(Iter<'a>);
 
-impl Bitmap {
+impl<S: Storage> Bitmap<S> {
     /// The ranges of consecutive members, each as long as it can be. A run is crossed in one step.
     ///
     /// ```
