@@ -1,8 +1,11 @@
 //! The filters beside `fastbloom` and `cuckoofilter`, and the cuckoo map beside `hashbrown`.
 //!
 //! `cargo bench --bench filters -- --table [speed|others|map|rates|huge]` prints tables. Every side
-//! hashes the same key bytes with XXH3, in one call.
+//! hashes the same key bytes with XXH3, in one call, and gets the same size of memory page.
 
+#[cfg(target_os = "linux")]
+#[path = "support/huge_pages.rs"]
+mod huge_pages;
 mod support;
 
 use std::hash::{Hash, Hasher};
@@ -52,9 +55,19 @@ impl Hasher for OneShot {
     }
 }
 
-/// False positives differ between filters, so sides agree if they find about the same share.
-fn tenths(answers: impl Iterator<Item = bool>) -> u64 {
-    (answers.map(usize::from).sum::<usize>() as f64 * 10.0 / ASKED as f64).round() as u64
+fn found(answers: impl Iterator<Item = bool>) -> u64 {
+    answers.map(u64::from).sum()
+}
+
+/// Checks that `contains` finds every asked key that was inserted, and returns how many others it
+/// finds. Those differ between filters, so each side takes its own off its count.
+fn false_positives(asked: &[Key], contains: impl Fn(&Key) -> bool) -> u64 {
+    let was_inserted = |key: &&Key| bytemuck::cast::<_, [u64; 2]>(**key)[1] < KEYS as u64;
+    assert!(asked.iter().filter(was_inserted).all(&contains), "a false negative");
+    let others = found(asked.iter().filter(|key| !was_inserted(key)).map(contains));
+    // `cuckoofilter` has no rate to set, and gives about twice ours.
+    assert!(others as f64 <= 3.0 * RATE * asked.len() as f64, "{others} false positives");
+    others
 }
 
 /// Times lookups of present keys, of absent ones, and of both at random.
@@ -65,9 +78,12 @@ fn lookups(bench: &mut Bench, name: &str, ours: &impl Filter, peer: (&str, impl 
     let pick = |(&present, &absent)| if random.bool() { present } else { absent };
     let mixed = Vec::from_iter(present.iter().zip(&absent).map(pick));
     for (which, asked) in [("present", &present), ("absent", &absent), ("mixed", &mixed)] {
-        let theirs = &mut || tenths(asked.iter().map(&peer.1));
-        let single = &mut || tenths(asked.iter().map(|key| ours.contains(key)));
-        let batch = &mut || tenths(ours.contains_each(asked));
+        let our_errors = false_positives(asked, |key| ours.contains(key));
+        let their_errors = false_positives(asked, &peer.1);
+        assert!(ours.contains_each(asked).eq(asked.iter().map(|key| ours.contains(key))));
+        let theirs = &mut || found(asked.iter().map(&peer.1)) - their_errors;
+        let single = &mut || found(asked.iter().map(|key| ours.contains(key))) - our_errors;
+        let batch = &mut || found(ours.contains_each(asked)) - our_errors;
         let case = |how| format!("speed/{name}/{how}, {which}");
         bench.compare_each(&case("lookup"), ASKED, &mut [("ewah", single), (peer.0, theirs)]);
         bench.compare_each(&case("batch lookup"), ASKED, &mut [("ewah", batch), (peer.0, theirs)]);
@@ -92,6 +108,7 @@ fn inserts<F: Filter>(bench: &mut Bench, name: &str, new: impl Fn() -> F, peer: 
         filter
     };
     for (how, fill) in [("insert", &one_by_one as &dyn Fn() -> F), ("batch insert", &batched)] {
+        assert_eq!(found(fill().contains_each(&present)), KEYS as u64, "{how} lost a key");
         let ours = &mut || black_box(fill()).contains(present[KEYS - 1]).into();
         let sides = &mut [("ewah", ours as _), (peer.0, &mut *peer.1 as _)];
         bench.compare_each(&format!("speed/{name}/{how}"), KEYS, sides);

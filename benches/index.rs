@@ -45,17 +45,42 @@ fn report_bytes(what: &str, ours: u64, croaring: u64) {
     println!("\n{what}: {ours:.1} MiB, {:.3}x CRoaring's {theirs:.1} MiB", ours / theirs);
 }
 
-fn profile_cases() -> [(&'static str, Vec<ProfileQuery>); 6] {
-    let all = ProfileQuery::hundred();
-    let shape = |first| all.iter().skip(first).step_by(4).cloned().collect();
-    [
-        ("all 100 counts", all.clone()),
-        ("3 ANDs", shape(0)),
-        ("5 ANDs", shape(1)),
-        ("3 ANDs, NOT", shape(2)),
-        ("2 ANDs, IN, NOT", shape(3)),
-        ("with a range of age", ProfileQuery::hundred_with_ages()),
-    ]
+/// Times the hundred profile queries as a whole and by shape, and then with a range of age.
+fn compare_counts(
+    bench: &mut Bench,
+    group: &str,
+    sides: [&str; 3],
+    index: &TagIndex,
+    peers: [&dyn Fn(&ProfileQuery) -> u64; 2],
+) {
+    const SHAPES: [&str; 4] = ["3 ANDs", "5 ANDs", "3 ANDs, NOT", "2 ANDs, IN, NOT"];
+    bench.heading("Time a query", &sides);
+    let case = |name| format!("{group}/{name}");
+
+    let queries = ProfileQuery::hundred();
+    let texts: Vec<String> = queries.iter().map(ProfileQuery::text).collect();
+    bench.compare_parts(
+        &case("all 100 counts"),
+        &SHAPES.map(case),
+        queries.len(),
+        &mut [
+            (sides[0], &mut |job| index.select(&texts[job]).unwrap().count()),
+            (sides[1], &mut |job| peers[0](&queries[job])),
+            (sides[2], &mut |job| peers[1](&queries[job])),
+        ],
+    );
+
+    let queries = ProfileQuery::hundred_with_ages();
+    let texts: Vec<String> = queries.iter().map(ProfileQuery::text).collect();
+    bench.compare_each(
+        &case("with a range of age"),
+        queries.len(),
+        &mut [
+            (sides[0], &mut || count_each(index, &texts)),
+            (sides[1], &mut || queries.iter().map(peers[0]).sum()),
+            (sides[2], &mut || queries.iter().map(peers[1]).sum()),
+        ],
+    );
 }
 
 fn category_bytes(index: &TagIndex) -> u64 {
@@ -70,19 +95,7 @@ fn profiles(bench: &mut Bench) {
     let c = PeerIndex::<croaring::Bitmap>::new(&profiles);
     let rust = PeerIndex::<roaring::RoaringBitmap>::new(&profiles);
 
-    bench.heading("Time a query", &SIDES);
-    for (name, queries) in profile_cases() {
-        let texts: Vec<String> = queries.iter().map(ProfileQuery::text).collect();
-        bench.compare_each(
-            &format!("profiles/{name}"),
-            queries.len(),
-            &mut [
-                (SIDES[0], &mut || count_each(&index, &texts)),
-                (SIDES[1], &mut || queries.iter().map(|query| c.count(query)).sum()),
-                (SIDES[2], &mut || queries.iter().map(|query| rust.count(query)).sum()),
-            ],
-        );
-    }
+    compare_counts(bench, "profiles", SIDES, &index, [&|it| c.count(it), &|it| rust.count(it)]);
     report_bytes("Categories", category_bytes(&index), c.category_bytes());
     if bench.is_table() {
         report_bandwidth(&index, &c);
@@ -115,19 +128,13 @@ fn clustered(bench: &mut Bench) {
     let plain = PeerIndex::<croaring::Bitmap>::new(&profiles);
     let sorted = PeerIndex::<croaring::Bitmap>::new(&profiles.in_order(&order));
 
-    bench.heading("Time a query", &SIDES);
-    for (name, queries) in profile_cases() {
-        let texts: Vec<String> = queries.iter().map(ProfileQuery::text).collect();
-        bench.compare_each(
-            &format!("clustered/{name}"),
-            queries.len(),
-            &mut [
-                (SIDES[0], &mut || count_each(&index, &texts)),
-                (SIDES[1], &mut || queries.iter().map(|query| plain.count(query)).sum()),
-                (SIDES[2], &mut || queries.iter().map(|query| sorted.count(query)).sum()),
-            ],
-        );
-    }
+    compare_counts(
+        bench,
+        "clustered",
+        SIDES,
+        &index,
+        [&|it| plain.count(it), &|it| sorted.count(it)],
+    );
     let bytes = category_bytes(&index);
     report_bytes("Categories", bytes, plain.category_bytes());
     report_bytes("With the id map", bytes + index.id_map_size(), plain.category_bytes());
