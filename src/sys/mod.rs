@@ -8,7 +8,10 @@ pub(crate) mod bits;
 pub(crate) mod counters;
 pub(crate) mod marks;
 pub(crate) mod pages;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod popcount;
 pub(crate) mod prefetch;
+pub(crate) mod probe;
 #[cfg(any(feature = "bulk", feature = "ingest"))]
 pub(crate) mod progress;
 pub(crate) mod simd;

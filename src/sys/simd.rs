@@ -115,7 +115,10 @@ impl Cpu {
                     || kernel(Self(InstructionSet::Avx2)),
                 )
             },
-            // NEON is part of the aarch64 baseline, so the plain build of a kernel already uses it.
+            // NEON is part of the aarch64 baseline, so one build of a kernel serves both paths.
+            #[cfg(target_arch = "aarch64")]
+            _ => kernel(self),
+            #[cfg(not(target_arch = "aarch64"))]
             _ => kernel(Self::PORTABLE),
         }
     }
@@ -132,6 +135,21 @@ impl Cpu {
     pub(crate) fn avx512(self) -> Option<Avx512> {
         if self.0 == InstructionSet::Avx512 { Some(Avx512(())) } else { None }
     }
+
+    /// The proof that kernels in AVX2 intrinsics need. A CPU with AVX-512 gives none, because the
+    /// compiler makes better code of the plain loops there.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(crate) fn avx2(self) -> Option<Avx2> {
+        if self.0 == InstructionSet::Avx2 { Some(Avx2(())) } else { None }
+    }
+
+    /// The proof that kernels in NEON intrinsics need, if this has it.
+    #[cfg(target_arch = "aarch64")]
+    #[inline(always)]
+    pub(crate) fn neon(self) -> Option<Neon> {
+        if self.0 == InstructionSet::Neon { Some(Neon(())) } else { None }
+    }
 }
 
 /// Proof that the CPU has the features listed for [`InstructionSet::Avx512`]. The kernels that use
@@ -139,6 +157,27 @@ impl Cpu {
 #[cfg(target_arch = "x86_64")]
 #[derive(Clone, Copy)]
 pub(crate) struct Avx512(());
+
+/// Proof that the CPU has the features listed for [`InstructionSet::Avx2`]. Its methods are fast
+/// only where they are inlined into [`run`](Self::run) or [`Cpu::specialize`].
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+pub(crate) struct Avx2(());
+
+#[cfg(target_arch = "x86_64")]
+impl Avx2 {
+    /// As [`Cpu::run`], for a kernel that needs no other build.
+    #[inline(always)]
+    pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
+        // SAFETY: an `Avx2` is made only if `has_avx2` found the features enabled there.
+        unsafe { x86::with_avx2(kernel) }
+    }
+}
+
+/// Proof that the CPU has NEON.
+#[cfg(target_arch = "aarch64")]
+#[derive(Clone, Copy)]
+pub(crate) struct Neon(());
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
@@ -161,4 +200,17 @@ mod x86 {
         has_avx512, with_avx512: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt",
         "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "avx512vbmi2", "avx512vpopcntdq"
     );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Keeps a run that is meant for one instruction set from passing on another.
+    #[test]
+    fn the_instruction_set_asked_for_is_in_use() {
+        let widest = Cpu::available()[0].0.to_string();
+        let asked = std::env::var("EWAH_SIMD").unwrap_or(widest);
+        assert_eq!(InstructionSet::in_use().to_string(), asked);
+    }
 }

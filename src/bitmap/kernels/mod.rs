@@ -6,7 +6,11 @@
 )]
 
 #[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(test)]
+mod tests;
 
 use std::array;
 
@@ -78,6 +82,17 @@ impl CleanWords {
         Self::of(block)
     }
 
+    /// As [`of`](Self::of), for a multiple of [`LANES`] words. The compiler does as well only with
+    /// a whole block.
+    #[inline(always)]
+    fn of_vectors(cpu: Cpu, words: &[u64]) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = cpu.avx2() {
+            return avx2.clean_words(words);
+        }
+        Self::of(words)
+    }
+
     #[inline(always)]
     pub(super) fn of(block: &[u64]) -> Self {
         let (mut zeros, mut ones) = (0, 0);
@@ -130,6 +145,18 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
         if let Some(words) = self.padded(cpu) {
             return count_ones(&words);
         }
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = cpu.avx2()
+            && self.len() >= 4 * BLOCK
+        {
+            let (count, rest) = avx2.count_groups(self);
+            return count + rest.count_each();
+        }
+        self.count_each()
+    }
+
+    #[inline(always)]
+    fn count_each(self) -> u64 {
         let mut count = 0;
         for (&left, &right) in self.left.iter().zip(self.right) {
             count += u64::from(self.operator.apply(left, right).count_ones());
@@ -147,12 +174,15 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
         }
         if let Some(words) = self.padded(cpu) {
             block[..LANES].copy_from_slice(&words);
-            let clean = CleanWords::of(&words);
+            let clean = CleanWords::of_vectors(cpu, &words);
             return CleanWords { zeros: clean.zeros & !(u64::MAX << self.len()), ..clean };
         }
         for ((word, &left), &right) in block.iter_mut().zip(self.left).zip(self.right) {
             *word = self.operator.apply(left, right);
         }
-        CleanWords::of(&block[..self.len()])
+        // The last vector may end in older words.
+        let clean = CleanWords::of_vectors(cpu, &block[..self.len().next_multiple_of(LANES)]);
+        let written = !u64::MAX.unbounded_shl(self.len() as u32);
+        CleanWords { zeros: clean.zeros & written, ones: clean.ones & written }
     }
 }

@@ -4,6 +4,7 @@
     expect(unused_variables, reason = "one path for every `cpu`")
 )]
 
+use super::table;
 use crate::sys::simd::Cpu;
 
 /// Lists the set bits of some words without a branch per bit, which sparse words would mispredict.
@@ -38,18 +39,38 @@ impl Decoder {
     }
 }
 
-/// Decodes the start of a long stretch, if this CPU has a faster way than word by word. Returns
-/// the number of words read and of positions written.
+/// Decodes the start of a long stretch, if there is a faster way than word by word. Returns the
+/// number of words read and of positions written.
 #[inline(always)]
 fn decode_bulk(cpu: Cpu, words: &[u64], out: &mut [u16]) -> (usize, usize) {
+    /// From this many bits in a word, looking up every byte beats finding each bit.
+    const DENSE: u32 = 12;
+    /// The words by which the density is judged. A wrong guess only costs time.
+    const SAMPLE: usize = 8;
+
+    let strides = words.as_chunks().0;
+    let is_long = words.len() >= Decoder::WORDS / 2;
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = cpu.avx512()
-        && words.len() >= Decoder::WORDS / 2
-    {
-        let vectors = words.as_chunks().0;
-        return (vectors.as_flattened().len(), avx512.decode_vectors(vectors, out));
+    if let Some(avx512) = cpu.avx512() {
+        if !is_long {
+            return (0, 0);
+        }
+        return (strides.as_flattened().len(), avx512.decode_vectors(strides, out));
     }
-    (0, 0)
+    if words.len() < 4 * SAMPLE {
+        return (0, 0);
+    }
+    let mut sampled = 0;
+    for index in 0..SAMPLE {
+        sampled += words[index * (words.len() / SAMPLE)].count_ones();
+    }
+    if sampled >= DENSE * SAMPLE as u32 {
+        (words.len(), table::decode_dense(words, out))
+    } else if is_long && sampled <= SAMPLE as u32 {
+        (strides.as_flattened().len(), table::decode_sparse(strides, out))
+    } else {
+        (0, 0)
+    }
 }
 
 /// Writes `first` plus the index of each set bit, and rubbish after them.

@@ -9,6 +9,7 @@
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod decoder;
+pub(super) mod table;
 #[cfg(test)]
 mod tests;
 

@@ -9,8 +9,8 @@ use super::*;
 /// Lengths around those at which the kernels change their method, from full to nearly empty.
 fn for_each_input(check: impl Fn(&[u64], &[u64])) {
     let mut rng = Rng::with_seed(1);
-    for len in [0, 1, 7, 8, 9, 63, 64, 71, 127, 128, 129, 200, 1024] {
-        for thinning in [0, 1, 2, 5, 9] {
+    for len in [0, 1, 7, 8, 9, 31, 32, 63, 64, 71, 127, 128, 129, 200, 1024] {
+        for thinning in [0, 1, 2, 3, 5, 6, 9] {
             let mut words = vec![u64::MAX; len];
             for word in &mut words {
                 for _ in 0..thinning {
@@ -49,4 +49,19 @@ fn appending_reaches_the_largest_position_of_each_width_on_every_cpu() {
     check(0_u16);
     check(u32::MAX - 0xffff);
     check(u64::MAX - 0xffff);
+}
+
+#[test]
+fn each_table_method_is_right_at_any_density() {
+    for_each_input(|words, expected| {
+        let strides = words[..words.len().min(Decoder::WORDS)].as_chunks().0;
+        let words = strides.as_flattened();
+        let expected = &expected[..ones(words).count()];
+        let mut out = vec![0; words.len() * 64];
+        let len = table::decode_dense(words, &mut out);
+        assert_eq!(Vec::from_iter(out[..len].iter().map(|&bit| u64::from(bit))), expected);
+        out.fill(0);
+        let len = table::decode_sparse(strides, &mut out);
+        assert_eq!(Vec::from_iter(out[..len].iter().map(|&bit| u64::from(bit))), expected);
+    });
 }

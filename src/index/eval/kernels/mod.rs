@@ -1,18 +1,19 @@
 //! The inner loops over one tile's words and offsets.
 
 #[cfg(target_arch = "x86_64")]
-mod avx512;
+mod avx2;
 #[cfg(test)]
 mod tests;
 
 use super::{Offsets, TILE_WORDS, Words};
+use crate::sys::probe::probe;
 use crate::sys::simd::Cpu;
 
 /// Words to be read as they are, or inverted.
 #[derive(Clone, Copy)]
 pub(super) struct Operand<'a> {
     pub(super) words: &'a Words,
-    /// XORed into each word.
+    /// XORed into each word: all zeros or all ones.
     pub(super) flip: u64,
 }
 
@@ -53,6 +54,13 @@ fn each_and(operands: &[Operand<'_>], sink: impl FnMut(usize, u64)) {
 
 /// The number of bits in the AND of `operands`.
 pub(super) fn and_count(cpu: Cpu, operands: &[Operand<'_>]) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    if let (Some(avx2), [first, others @ ..]) = (cpu.avx2(), operands) {
+        return avx2.run(
+            #[inline(always)]
+            || avx2.and_count(*first, others),
+        );
+    }
     cpu.run(
         #[inline(always)]
         || {
@@ -75,6 +83,13 @@ pub(super) fn and_into(
     out: &mut Words,
 ) -> bool {
     let flip = if inverted { u64::MAX } else { 0 };
+    #[cfg(target_arch = "x86_64")]
+    if let (Some(avx2), [first, others @ ..]) = (cpu.avx2(), operands) {
+        return avx2.run(
+            #[inline(always)]
+            || avx2.and_into(*first, others, flip, out),
+        );
+    }
     cpu.run(
         #[inline(always)]
         || {
@@ -122,25 +137,7 @@ pub(super) fn scatter(cpu: Cpu, out: &mut Words, offsets: &[u16], combine: impl 
 /// Copies the ascending offsets whose bit `operand` has to `out`, which must have room for all
 /// `offsets`. Returns how many.
 pub(super) fn filter(cpu: Cpu, offsets: &[u16], operand: Operand<'_>, out: &mut Offsets) -> usize {
-    // The vector path reads the whole tile, where a few probes touch only a few cache lines.
-    #[cfg(target_arch = "x86_64")]
-    if offsets.len() >= 96
-        && let Some(avx512) = cpu.avx512()
-    {
-        return avx512.filter(offsets, operand, out);
-    }
-    cpu.run(
-        #[inline(always)]
-        || {
-            let mut kept = 0;
-            for &offset in offsets {
-                out[kept % out.len()] = offset;
-                let word = operand.words[usize::from(offset / 64)] ^ operand.flip;
-                kept += (word >> (offset % 64) & 1) as usize;
-            }
-            kept
-        },
-    )
+    probe(cpu, offsets, operand.words, operand.flip != 0, out)
 }
 
 /// As [`filter`], keeping the offsets that `other` has too or, with `inverted`, that it lacks. Each

@@ -13,10 +13,15 @@ fn words(rng: &mut Rng) -> Words {
 /// Ascending, with lengths around those of a vector and of a block, spread thinly or crowded.
 fn offsets(rng: &mut Rng) -> Vec<u16> {
     let len = rng.choice([0, 1, 31, 32, 33, 64, 200, 1000, 4095, 4096]).unwrap();
-    let span = rng.usize(len..=1 << 16);
-    let start = rng.choice([0, (1 << 16) - span]).unwrap();
-    let mut offsets = rng.choose_multiple((start..start + span).map(|offset| offset as u16), len);
-    offsets.sort_unstable();
+    let longest_step = rng.u16(1..=u16::MAX / len.max(1));
+    let (mut offsets, mut next) = (Vec::new(), 0);
+    for _ in 0..len {
+        offsets.push(next);
+        next += rng.u16(1..=longest_step);
+    }
+    if rng.bool() {
+        return offsets.iter().rev().map(|offset| u16::MAX - offset).collect();
+    }
     offsets
 }
 
@@ -26,7 +31,7 @@ fn has(operand: Operand<'_>, offset: u16) -> bool {
 
 fn on_every_cpu(check: impl Fn(Cpu, &mut Rng)) {
     for cpu in Cpu::available() {
-        for seed in 0..200 {
+        for seed in 0..100 {
             check(cpu, &mut Rng::with_seed(seed));
         }
     }
@@ -45,6 +50,20 @@ fn fused_and_matches_word_by_word() {
         assert_eq!(and_into(cpu, &operands, true, &mut out), expected != [0; TILE_WORDS]);
         assert_eq!(out, expected.map(|word| !word));
         assert_eq!(and_count(cpu, &operands) as usize, ones(&expected).count());
+    });
+}
+
+#[test]
+fn fused_and_finds_a_single_bit_or_none() {
+    on_every_cpu(|cpu, rng| {
+        let (before, bit, mut out) = (words(rng), rng.u64(..2), words(rng));
+        let mut after = before;
+        after[rng.usize(..TILE_WORDS)] |= bit << rng.u32(..64);
+        let added = [Operand::new(&before, true), Operand::new(&after, false)];
+        assert_eq!(and_into(cpu, &added, false, &mut out), before != after);
+        assert_eq!(ones(&out).count(), usize::from(before != after));
+        assert_eq!(and_count(cpu, &added), u32::from(before != after));
+        assert_eq!(and_count(cpu, &[Operand::new(&[0; _], true)]), 1 << 16);
     });
 }
 

@@ -1,4 +1,14 @@
 //! Finds the bytes that give text its structure, 64 at a time.
+//!
+//! The scan is inlined into its callers, so it uses only what the target guarantees: a call of an
+//! AVX2 form for each stride costs more than the wider vectors save.
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+#[cfg(target_arch = "x86_64")]
+mod sse2;
+#[cfg(test)]
+mod tests;
 
 const STRIDE: usize = 64;
 
@@ -42,7 +52,27 @@ impl<const N: usize> Iterator for Marks<'_, N> {
 }
 
 /// A bit for each mark in the first stride of `bytes`.
+#[inline]
 fn marks_at_start<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> u64 {
+    match bytes.first_chunk() {
+        Some(stride) => marks_in_stride(stride, wanted),
+        None => plain_marks(bytes, wanted),
+    }
+}
+
+/// A bit for each byte that is one of `wanted`.
+#[inline(always)]
+pub(super) fn marks_in_stride<const N: usize>(stride: &[u8; STRIDE], wanted: [u8; N]) -> u64 {
+    cfg_select! {
+        target_arch = "x86_64" => sse2::marks(stride, wanted),
+        all(target_arch = "aarch64", target_feature = "neon") => neon::marks(stride, wanted),
+        _ => plain_marks(stride, wanted),
+    }
+}
+
+/// As [`marks_at_start`], for any target and any length.
+#[inline(never)]
+fn plain_marks<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> u64 {
     /// Multiplying by this gathers the low bits of eight bytes in the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let mut flags = [0; STRIDE];

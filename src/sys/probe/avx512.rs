@@ -3,27 +3,34 @@
 
 use std::arch::x86_64::*;
 
-use super::{Offsets, Operand, Words};
+use super::{Offsets, Words};
 use crate::sys::prefetch::{Cache, prefetch};
 use crate::sys::simd::Avx512;
 
 const LANES: usize = 32;
 
 impl Avx512 {
-    /// As [`filter`](super::filter).
+    /// As [`probe`](super::probe).
     #[inline]
-    pub(super) fn filter(self, offsets: &[u16], operand: Operand<'_>, out: &mut Offsets) -> usize {
-        // SAFETY: `self` proves every feature that `filter_windows` enables.
-        unsafe { filter_windows(offsets, operand, out) }
+    pub(super) fn probe(
+        self,
+        offsets: &[u16],
+        words: &Words,
+        inverted: bool,
+        out: &mut Offsets,
+    ) -> usize {
+        // SAFETY: `self` proves every feature that `probe_windows` enables.
+        unsafe { probe_windows(offsets, words, inverted, out) }
     }
 }
 
 /// A gather would load each lane by itself. Ascending offsets lie close together, so two registers
 /// hold a window of 1,024 bits instead, and one permutation serves every lane that falls in it.
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi2,popcnt")]
-fn filter_windows(offsets: &[u16], operand: Operand<'_>, out: &mut Offsets) -> usize {
-    let windows: &[[[u16; LANES]; 2]; 64] = bytemuck::cast_ref(operand.words);
+fn probe_windows(offsets: &[u16], words: &Words, inverted: bool, out: &mut Offsets) -> usize {
+    let windows: &[[[u16; LANES]; 2]; 64] = bytemuck::cast_ref(words);
     let window_of = |offset: u16| usize::from(offset >> 10);
+    let flip = if inverted { u32::MAX } else { 0 };
     let mut kept = 0;
     for chunk in offsets.chunks(LANES) {
         let lanes = load(chunk);
@@ -33,7 +40,7 @@ fn filter_windows(offsets: &[u16], operand: Operand<'_>, out: &mut Offsets) -> u
         let mut bits = _mm512_setzero_si512();
         for window in window_of(chunk[0])..window_of(chunk[chunk.len() - 1]) + 1 {
             let [low, high] = &windows[window % 64];
-            // A stored operand's next tile follows this one, and is likely to be probed next.
+            // Stored words are followed by the next 65,536 bits, which are likely to be probed next.
             prefetch(Cache::L2, low, size_of::<Words>() / size_of::<u16>());
             prefetch(Cache::L2, high, size_of::<Words>() / size_of::<u16>());
             let found = _mm512_permutex2var_epi16(load(low), shorts, load(high));
@@ -42,7 +49,7 @@ fn filter_windows(offsets: &[u16], operand: Operand<'_>, out: &mut Offsets) -> u
         }
         let bit =
             _mm512_sllv_epi16(_mm512_set1_epi16(1), _mm512_and_si512(lanes, _mm512_set1_epi16(15)));
-        let hits = (_mm512_test_epi16_mask(bits, bit) ^ operand.flip as u32) & mask_of(chunk);
+        let hits = (_mm512_test_epi16_mask(bits, bit) ^ flip) & mask_of(chunk);
         let room = &mut out[kept..kept + LANES];
         // SAFETY: `room` is one vector long.
         unsafe {
