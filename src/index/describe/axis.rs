@@ -13,8 +13,8 @@ use crate::index::plan::{Content, Field, Numbers};
 use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem};
 use crate::sys::simd::Cpu;
 use crate::sys::threads;
-use crate::value::Step;
 use crate::value::domain::Domain;
+use crate::value::{Shape, Step};
 use crate::{FileError, Kind, TimeZone};
 
 /// Names a bin of one axis. Keys sort as the bins' values do.
@@ -24,10 +24,12 @@ pub(super) struct Axis<'a> {
     pub(super) file: &'a IndexFile,
     pub(super) name: &'a str,
     has_offsets: bool,
-    form: Form<'a>,
+    /// Whether no row is in two bins.
+    pub(super) is_one_valued: bool,
+    pub(super) form: Form<'a>,
 }
 
-enum Form<'a> {
+pub(super) enum Form<'a> {
     Numbers(Numbers<'a>, Bins),
     /// A key is a position in the dictionary.
     Values(Dictionary<'a>),
@@ -45,7 +47,8 @@ impl<'a> Axis<'a> {
                 Form::Numbers(numbers, bins)
             }
         };
-        Self { file, name: field.name, has_offsets: field.has_offsets, form }
+        let is_one_valued = field.shape == Shape::One;
+        Self { file, name: field.name, has_offsets: field.has_offsets, is_one_valued, form }
     }
 
     /// Groups the values by `step`, and tells whether it suits them.
@@ -74,6 +77,11 @@ impl<'a> Axis<'a> {
                 Ok(true)
             }
         }
+    }
+
+    /// Whether its sets' lengths are the counts of `members`, so that no set need be read.
+    pub(super) fn has_counts_of(&self, members: &Mask) -> bool {
+        matches!(self.form, Form::Values(_)) && members.len() == self.file.profiles()
     }
 
     /// At least as many as there are bins.
@@ -206,7 +214,7 @@ impl<'a> Axis<'a> {
         top: Option<usize>,
         cancellation: &Cancellation,
     ) -> Result<Vec<(Key, u32)>, IndexError> {
-        let is_everyone = members.len() == self.file.profiles();
+        let is_everyone = self.has_counts_of(members);
         let batch = (values.len() / 256).clamp(1, 4096);
         let batches = (0..values.len()).step_by(batch as usize);
         let shares = threads::share(threads_for(values.bytes()), batches, |starts| {

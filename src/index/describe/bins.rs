@@ -87,6 +87,10 @@ impl Bins {
         Some(Self { domain, width, zone: zone.filter(|&zone| *zone != TimeZone::UTC).cloned() })
     }
 
+    pub(super) fn is_each_value(&self) -> bool {
+        matches!(self.width, Width::Key)
+    }
+
     /// The bin of a key. A key that is no value, as only a damaged file has, gets no [`label`](Self::label).
     #[inline]
     pub(super) fn of(&self, key: i64) -> i64 {

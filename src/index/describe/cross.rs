@@ -3,13 +3,16 @@
 use foldhash::HashMap;
 
 use super::axis::{Axis, Key};
+use super::costs::is_decoding_quicker;
+use super::decoded::Coders;
 use crate::FileError;
 use crate::index::eval::{Mask, Node};
 use crate::index::layout::memory;
 use crate::index::{Cancellation, Facet, IndexError, QueryProblem};
 
 /// Up to this many combinations of all axes but the finest, each gets a pass over that axis's sets.
-/// Past it, going through the members one by one is faster.
+/// Past it, going through the members one by one is faster. Decoding, where it can be done, is
+/// weighed against either.
 const MOST_PASSES: u64 = 64;
 
 /// Combinations with their counts, in no order.
@@ -36,7 +39,13 @@ impl CrossTab {
             return Ok(table);
         };
         let passes = coarse.iter().map(|(_, axis)| axis.most_bins()).fold(1, u64::saturating_mul);
-        if passes > MOST_PASSES {
+        let by_sets = Some(passes).filter(|&passes| passes <= MOST_PASSES);
+        if !(coarse.is_empty() && finest.1.has_counts_of(members))
+            && is_decoding_quicker(&order, by_sets, members, top)?
+            && let Some(coders) = Coders::new(axes, members, cancellation)?
+        {
+            coders.count(members, cancellation, |keys, count| table.push(keys, count))?;
+        } else if by_sets.is_none() {
             memory::require(&[finest.1.file], 0)?;
             table.fill_by_rows(&order, members, cancellation)?;
         } else if passes > 0 {

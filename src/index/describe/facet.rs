@@ -82,8 +82,8 @@ impl Selection {
     /// Counts the members by value: largest first, ties by value.
     ///
     /// A member without a value is left out. One with a list counts once for each of its items, or
-    /// of their steps. One attribute takes a pass over its sets; a large cross-tab takes time in
-    /// proportion to the members, whatever the number of possible combinations.
+    /// of their steps. It takes about a pass over each attribute's sets and a step for each member,
+    /// whatever the number of possible combinations.
     ///
     /// ```
     /// use ewah::{TagIndex, index::Facet};

@@ -213,10 +213,16 @@ impl Ids {
     /// The next member's row.
     #[inline]
     pub(in crate::index) fn next_row(&mut self) -> Option<u32> {
-        self.nth_row(0)
+        match self.rows.get(self.taken) {
+            Some(&row) if self.left > 0 => {
+                self.taken += 1;
+                self.left -= 1;
+                Some(row)
+            }
+            _ => self.nth_row(0),
+        }
     }
 
-    #[inline]
     pub(in crate::index) fn nth_row(&mut self, skipped: usize) -> Option<u32> {
         let left = u32::try_from(skipped).ok().and_then(|skipped| self.left.checked_sub(skipped));
         let left = left.and_then(|left| left.checked_sub(1));

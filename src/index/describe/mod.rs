@@ -1,15 +1,19 @@
 //! An audience, and what can be asked of it: members, facets, statistics and profiles.
 
 mod axis;
+mod bin_table;
 mod bins;
 mod combine;
+mod costs;
 mod cross;
+mod decoded;
 mod explain;
 mod export;
 mod facet;
 mod float_sum;
 mod listing;
 mod overlap;
+mod percentiles;
 mod profile;
 mod ranking;
 pub(super) mod selection;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::axis::Axis;
 use super::float_sum::FloatSum;
 use crate::index::eval::{Mask, threads_for};
+use crate::index::layout::IndexFile;
 use crate::index::plan::{Content, Field, Numbers};
 use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem, Selection};
 use crate::sys::simd::Cpu;
@@ -41,7 +42,7 @@ pub struct Stats {
 impl Selection {
     /// Summarizes the members' values of a number, flag, tag, date, time or list of dates.
     ///
-    /// It takes a few passes over each bit slice, and sorts nothing.
+    /// It takes one pass over the bit slices, or a few if the numbers are wide.
     ///
     /// ```
     /// use ewah::{TagIndex, Value};
@@ -92,9 +93,8 @@ impl Selection {
     /// The members that have a value.
     fn valued(&self, numbers: &Numbers<'_>) -> Result<Arc<Mask>, Cancelled> {
         self.cancellation().check()?;
-        let (members, everyone) = (self.mask(), self.file().profiles());
-        let is_complete = numbers.present.as_set().is_some_and(|set| set.len() == everyone);
-        if is_complete {
+        let members = self.mask();
+        if numbers.is_complete(self.file()) {
             return Ok(Arc::clone(members));
         }
         members.try_narrow(&numbers.present, self.cancellation()).map(Arc::new)
@@ -102,12 +102,17 @@ impl Selection {
 
     fn of_numbers(&self, numbers: &Numbers<'_>) -> Result<Stats, IndexError> {
         let (rows, cancellation) = (self.valued(numbers)?, self.cancellation());
-        let (count, total) = (rows.len(), Total::of(numbers, &rows, cancellation)?);
-        let at = |rank: u64| {
-            let (_, stored) = numbers.largest(&rows, count - rank as u32, 1, cancellation)?[0];
-            Ok(numbers.value(numbers.scale.key(stored))?)
+        let count = rows.len();
+        let ranks = Vec::from_iter(ranks(count.into()).map(|rank| rank as u32));
+        let ranked = numbers.at_ranks(&rows, &ranks, cancellation)?;
+        let total = match ranked.sum {
+            Some(sum) if numbers.domain != Domain::Float => Total::of_stored(numbers, sum, count)?,
+            _ => Total::of(numbers, &rows, cancellation)?,
         };
-        Stats::new(count.into(), total.sum(numbers.domain), total.mean(numbers.domain, count), at)
+        let values = ranked.stored.iter().map(|&stored| numbers.value(numbers.scale.key(stored)));
+        let values = values.collect::<Result<Vec<_>, _>>()?;
+        let (sum, mean) = (total.sum(numbers.domain), total.mean(numbers.domain, count));
+        Ok(Stats::new(count.into(), sum, mean, values))
     }
 
     fn of_date_list(&self, field: Field<'_>) -> Result<Stats, IndexError> {
@@ -123,25 +128,31 @@ impl Selection {
             days.push((day, count));
         }
         let mean = nearest_mean(total, count).and_then(Date::from_unix_days).map(Value::Date);
-        let at = |rank| Ok(days[days.partition_point(|&(_, items)| items < rank)].0.into());
-        Stats::new(count, None, mean, at)
+        let at = |rank| days[days.partition_point(|&(_, items)| items <= rank)].0.into();
+        Ok(Stats::new(count, None, mean, ranks(count).map(at).collect()))
     }
 }
 
+impl Numbers<'_> {
+    /// Whether every profile is known to have a value.
+    pub(super) fn is_complete(&self, file: &IndexFile) -> bool {
+        self.present.as_set().is_some_and(|set| set.len() == file.profiles())
+    }
+}
+
+/// The ranks of the minimum, the percentiles and the maximum among `count` values, if there are
+/// any. They count from 0 for the smallest.
+fn ranks(count: u64) -> impl Iterator<Item = u64> {
+    let percents = [0, 50, 90, 99, 100].into_iter().filter(move |_| count > 0);
+    percents.map(move |percent| (percent * count).div_ceil(100).saturating_sub(1))
+}
+
 impl Stats {
-    /// `at` gives the value of a rank, which counts from 1 for the smallest.
-    fn new(
-        count: u64,
-        sum: Option<Value>,
-        mean: Option<Value>,
-        at: impl Fn(u64) -> Result<Value, IndexError>,
-    ) -> Result<Self, IndexError> {
-        let percentile = |percent: u64| {
-            (count > 0).then(|| at((percent * count).div_ceil(100).max(1))).transpose()
-        };
-        let (min, max) = (percentile(0)?, percentile(100)?);
-        let (p50, p90, p99) = (percentile(50)?, percentile(90)?, percentile(99)?);
-        Ok(Self { count, sum, min, max, mean, p50, p90, p99 })
+    /// `ranked` has the value at each of the [`ranks`].
+    fn new(count: u64, sum: Option<Value>, mean: Option<Value>, ranked: Vec<Value>) -> Self {
+        let mut ranked = ranked.into_iter();
+        let [min, p50, p90, p99, max] = std::array::from_fn(|_| ranked.next());
+        Self { count, sum, min, max, mean, p50, p90, p99 }
     }
 }
 
@@ -182,7 +193,12 @@ impl Total {
         for (bit, count) in counts.into_iter().enumerate() {
             stored += i128::from(count?) << bit;
         }
-        let base = i128::from(numbers.scale.base) * i128::from(rows.len());
+        Self::of_stored(numbers, stored, rows.len())
+    }
+
+    /// The total of `count` keys whose stored numbers add up to `stored`.
+    fn of_stored(numbers: &Numbers<'_>, stored: i128, count: u32) -> Result<Self, IndexError> {
+        let base = i128::from(numbers.scale.base) * i128::from(count);
         let keys =
             stored.checked_mul(numbers.scale.step.into()).and_then(|sum| sum.checked_add(base));
         keys.map(Self::Keys).ok_or_else(|| numbers.out_of_range().into())

@@ -8,6 +8,7 @@
 mod block;
 mod conjunction;
 mod counter;
+mod decode;
 mod kernels;
 mod mask;
 mod node;
@@ -21,6 +22,7 @@ mod window;
 
 use std::ops::Range;
 
+pub(super) use decode::TileDecoder;
 pub(super) use mask::Mask;
 pub(super) use node::Node;
 pub(super) use operands::{Junction, Operands};

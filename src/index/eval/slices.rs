@@ -2,10 +2,10 @@
 
 use super::Words;
 use super::block::Block;
+use super::decode::TileDecoder;
 use super::kernels::{self, Operand};
 use super::tile::Dense;
 use crate::index::sets::{Set, TILE_WORDS};
-use crate::sys::bits::ones;
 use crate::sys::simd::Cpu;
 
 /// A number's slices, lowest bit first.
@@ -56,26 +56,28 @@ impl SliceTile<'_> {
     /// Calls `visit` with the offset and the stored number of each of `rows`, ascending.
     #[inline]
     pub(in crate::index) fn for_each(&self, rows: &Words, mut visit: impl FnMut(u32, u64)) {
-        /// Up to this many rows of a word are read one by one rather than all 64 at once.
-        const FEW: u32 = 6;
-        for (word, rows) in rows.iter().enumerate() {
-            let all = (rows.count_ones() > FEW).then(|| self.numbers(word));
-            for row in ones(std::slice::from_ref(rows)) {
-                let one =
-                    || self.bits.iter().rfold(0, |stored, bit| stored << 1 | bit[word] >> row & 1);
-                visit(
-                    word as u32 * 64 + row,
-                    all.as_ref().map_or_else(one, |all| all[row as usize]),
-                );
-            }
+        let mut decoder = TileDecoder::new(rows, self.cpu);
+        self.decode(&mut decoder);
+        for (&offset, &stored) in decoder.offsets().iter().zip(decoder.numbers()) {
+            visit(offset.into(), stored);
         }
     }
 
+    /// Has `decoder` read the stored numbers of its rows.
+    pub(in crate::index) fn decode(&self, decoder: &mut TileDecoder) {
+        decoder.read_slices(&self.bits);
+    }
+
     /// Calls `visit` with stored numbers and how many of `rows` have them. A number may repeat.
+    #[inline]
     pub(in crate::index) fn tally(&self, rows: &Words, mut visit: impl FnMut(u64, u32)) {
-        /// Splitting the rows by each slice doubles in cost with each bit, where reading them does not.
-        const SPLIT_BITS: usize = 8;
-        if self.bits.len() <= SPLIT_BITS {
+        /// Splitting the rows by each slice doubles in cost with each bit. Each number that it could
+        /// find takes as long as decoding this many rows.
+        const ROWS_A_NUMBER: u32 = 128;
+        /// What decoding costs before its first row, in the same unit.
+        const SETUP_ROWS: u32 = 1024;
+        let count = kernels::and_count(self.cpu, &[Operand::new(rows, false)]);
+        if self.bits.len() <= ((SETUP_ROWS + count) / ROWS_A_NUMBER).ilog2() as usize {
             self.split(rows, self.bits.len(), 0, &mut visit);
         } else {
             self.for_each(rows, |_, stored| visit(stored, 1));

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use super::Words;
 use super::block::Block;
 use super::kernels::{self, Operand};
+use crate::sys::bits::append_ones;
 use crate::sys::simd::Cpu;
 
 pub(in crate::index) enum Tile<'a> {
@@ -95,9 +96,7 @@ impl<'a> Tile<'a> {
         match self {
             Self::Empty => {}
             Self::Full => rows.extend(first_row..=first_row + u32::from(u16::MAX)),
-            Self::Dense(words) => {
-                crate::sys::bits::ones(&words[..]).for_each(|offset| rows.push(first_row + offset))
-            }
+            Self::Dense(words) => append_ones(Cpu::best(), &words[..], first_row, rows),
             Self::Sparse(offsets) => {
                 rows.extend(offsets.iter().map(|&offset| first_row + u32::from(offset)))
             }

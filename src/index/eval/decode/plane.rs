@@ -1,0 +1,120 @@
+//! A byte for each row of a tile, and the loops that write and read it.
+
+use std::ops::Range;
+
+use crate::index::eval::Words;
+use crate::index::sets::TILE_WORDS;
+use crate::sys::prefetch::{Cache, prefetch};
+use crate::sys::simd::Cpu;
+
+const TILE_ROWS: usize = TILE_WORDS * 64;
+
+/// It holds the bytes of a word's 64 rows as eight words, and is empty until first used.
+#[derive(Default)]
+pub(super) struct Plane(Vec<[u64; 8]>);
+
+impl Plane {
+    /// Gives each row of `words` its bits of the eight `slices`, lowest bit first.
+    pub(super) fn transpose(&mut self, cpu: Cpu, slices: [&Words; 8], words: Range<usize>) {
+        self.0.resize(TILE_WORDS, [0; 8]);
+        let out = self.0.first_chunk_mut().expect("it has just been sized");
+        cpu.run(
+            #[inline(always)]
+            || transpose(slices, words, out),
+        );
+    }
+
+    /// Writes each list's byte at its offsets.
+    pub(super) fn scatter_offsets(&mut self, lists: &[(&[u16], u8)]) {
+        /// A quarter of the plane fits the first-level cache, and the same quarter of each list
+        /// falls mostly within it.
+        const PARTS: usize = 4;
+        const OFFSETS_A_LINE: usize = 32;
+        let bytes = self.bytes();
+        for part in 0..PARTS {
+            for &(list, byte) in lists {
+                let len = list.len().div_ceil(PARTS).next_multiple_of(8);
+                let start = list.len().min(part * len);
+                let offsets = &list[start..list.len().min(start + len)];
+                // The next tile's list follows this one, and there are too many lists for the
+                // processor to see that.
+                for line in 0..offsets.len().div_ceil(OFFSETS_A_LINE) {
+                    prefetch(Cache::L2, offsets, list.len() + line * OFFSETS_A_LINE);
+                }
+                let (eights, rest) = offsets.as_chunks::<8>();
+                for eight in eights {
+                    for &offset in eight {
+                        bytes[usize::from(offset)] = byte;
+                    }
+                }
+                for &offset in rest {
+                    bytes[usize::from(offset)] = byte;
+                }
+            }
+        }
+    }
+
+    /// Writes each list's byte at its rows, which are all of this tile.
+    pub(super) fn scatter_rows(&mut self, lists: &[(&[u32], u8)]) {
+        let bytes = self.bytes();
+        for &(rows, byte) in lists {
+            for &row in rows {
+                bytes[usize::from(row as u16)] = byte;
+            }
+        }
+    }
+
+    /// Makes the byte at each offset the `byte`th of its number. The lowest appends the numbers.
+    pub(super) fn gather(&mut self, cpu: Cpu, offsets: &[u16], byte: usize, out: &mut Vec<u64>) {
+        let bytes = &*self.bytes();
+        cpu.run(
+            #[inline(always)]
+            || {
+                let picked = offsets.iter().map(|&offset| u64::from(bytes[usize::from(offset)]));
+                if byte == 0 {
+                    return out.extend(picked);
+                }
+                for (number, picked) in out.iter_mut().zip(picked) {
+                    *number |= picked << (8 * byte);
+                }
+            },
+        );
+    }
+
+    fn bytes(&mut self) -> &mut [u8; TILE_ROWS] {
+        bytemuck::cast_slice_mut(&mut self.0).first_chunk_mut().expect("transposing comes first")
+    }
+}
+
+/// The compiler does several words at once, since each takes the same shifts and masks.
+#[inline(always)]
+fn transpose(slices: [&Words; 8], words: Range<usize>, out: &mut [[u64; 8]; TILE_WORDS]) {
+    for word in words.start..words.end.min(TILE_WORDS) {
+        let mut square = [0; 8];
+        for bit in 0..8 {
+            square[bit] = slices[bit][word];
+        }
+        // After these, byte `b` of word `w` belongs to row `8 * b + w`.
+        exchange(&mut square, 1, 1, 0x5555_5555_5555_5555);
+        exchange(&mut square, 2, 2, 0x3333_3333_3333_3333);
+        exchange(&mut square, 4, 4, 0x0f0f_0f0f_0f0f_0f0f);
+        // And after these, to row `8 * w + b`.
+        exchange(&mut square, 1, 8, 0x00ff_00ff_00ff_00ff);
+        exchange(&mut square, 2, 16, 0x0000_ffff_0000_ffff);
+        exchange(&mut square, 4, 32, 0x0000_0000_ffff_ffff);
+        out[word] = square;
+    }
+}
+
+/// Pairs the words that are `distance` apart, and swaps the bits of the second that are in `mask`
+/// with those of the first that are `shift` higher.
+#[inline(always)]
+fn exchange(square: &mut [u64; 8], distance: usize, shift: u32, mask: u64) {
+    for first in 0..8 {
+        if first & distance == 0 {
+            let differing = (square[first] >> shift ^ square[first + distance]) & mask;
+            square[first + distance] ^= differing;
+            square[first] ^= differing << shift;
+        }
+    }
+}
