@@ -13,6 +13,7 @@ mod files;
 mod filter;
 mod fixture;
 mod format;
+mod grouping;
 mod infinities;
 mod large;
 mod listing;

@@ -3,6 +3,8 @@
 //! Eight bits of every row's number are laid out as a [`Plane`] of bytes, and each member picks its
 //! own. Wider numbers take a plane for each byte.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod plane;
 #[cfg(test)]
 mod tests;

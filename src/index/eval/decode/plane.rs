@@ -14,10 +14,15 @@ const TILE_ROWS: usize = TILE_WORDS * 64;
 pub(super) struct Plane(Vec<[u64; 8]>);
 
 impl Plane {
-    /// Gives each row of `words` its bits of the eight `slices`, lowest bit first.
+    /// Gives each row of `words` its bits of the eight `slices`, lowest bit first. The
+    /// bytes of other rows may change too.
     pub(super) fn transpose(&mut self, cpu: Cpu, slices: [&Words; 8], words: Range<usize>) {
         self.0.resize(TILE_WORDS, [0; 8]);
         let out = self.0.first_chunk_mut().expect("it has just been sized");
+        #[cfg(target_arch = "x86_64")]
+        if cpu.has_avx2() {
+            return super::avx2::transpose(cpu, slices, words, out);
+        }
         cpu.run(
             #[inline(always)]
             || transpose(slices, words, out),
