@@ -6,18 +6,19 @@ use std::ops::Range;
 
 use crate::index::eval::Words;
 use crate::index::sets::TILE_WORDS;
-use crate::sys::simd::Cpu;
+use crate::sys::simd::Avx2;
 
-/// As [`Plane::transpose`](super::Plane::transpose), for a `cpu` that has AVX2.
-pub(super) fn transpose(
-    cpu: Cpu,
-    slices: [&Words; 8],
-    words: Range<usize>,
-    out: &mut [[u64; 8]; TILE_WORDS],
-) {
-    assert!(cpu.has_avx2());
-    // SAFETY: `cpu` proves the one feature that `transpose_vectors` enables.
-    unsafe { transpose_vectors(slices, words, out) }
+impl Avx2 {
+    /// As [`Plane::transpose`](super::Plane::transpose).
+    pub(super) fn transpose_slices(
+        self,
+        slices: [&Words; 8],
+        words: Range<usize>,
+        out: &mut [[u64; 8]; TILE_WORDS],
+    ) {
+        // SAFETY: `self` proves the one feature that `transpose_vectors` enables.
+        unsafe { transpose_vectors(slices, words, out) }
+    }
 }
 
 #[target_feature(enable = "avx2")]

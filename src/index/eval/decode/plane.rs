@@ -20,8 +20,8 @@ impl Plane {
         self.0.resize(TILE_WORDS, [0; 8]);
         let out = self.0.first_chunk_mut().expect("it has just been sized");
         #[cfg(target_arch = "x86_64")]
-        if cpu.has_avx2() {
-            return super::avx2::transpose(cpu, slices, words, out);
+        if let Some(avx2) = cpu.avx2() {
+            return avx2.transpose_slices(slices, words, out);
         }
         cpu.run(
             #[inline(always)]
