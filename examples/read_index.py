@@ -18,7 +18,8 @@ from operator import length_hint
 BLOCK = TILE = 65536
 PROFILES, IDS, CATALOGUE = (1, 1), (2, 1), (3, 1)
 FLAG, CATEGORY, EXACT = 0, 6, 7
-TAGS = 2
+TAGS, BY_ROW = 2, 3
+GROUP, ESCAPE = 256, 255
 
 Column = namedtuple("Column", "kind shape sets record")
 
@@ -130,9 +131,25 @@ def read_columns(catalogue):
     return {fold(name): Column(r.number(), r.number(), r.sets(), r) for name, r in zip(names, records)}
 
 
+def texts_by_row(record):
+    _distinct, padded, lengths, codes = record.number(), record.part(), record.part(), record.part()
+    symbols = [padded[8 * code :][:length] for code, length in enumerate(lengths)]
+    group_ends, row_ends = record.packed(), record.packed()
+    for group, (first, _) in enumerate(spans(group_ends)):
+        for start, end in spans(row_ends[GROUP * group : GROUP * (group + 1)]):
+            rest = iter(codes[first + start : first + end])
+            parts = (bytes([next(rest)]) if code == ESCAPE else symbols[code] for code in rest)
+            yield str(b"".join(parts), "utf-8")
+
+
 def rows_of_value(column, text):
     """Each row with its spelling, or None if the column lacks the value."""
-    record, key = column.record, text if column.kind == EXACT else fold(text)
+    key_of = str if column.kind == EXACT else fold
+    record, key = column.record, key_of(text)
+    if column.shape == BY_ROW:
+        texts = enumerate(texts_by_row(record))
+        return {row: found for row, found in texts if found and key_of(found) == key} or None
+    require(column.shape <= TAGS, "a column is in a newer shape")
     keys, usual = record.strings(), record.strings()
     if key not in keys:
         return None

@@ -8,7 +8,7 @@ use ewah::{Id, IndexError, Kind, Query, TagIndex, attr, tag};
 use crate::{check_message, survey};
 
 /// A few bytes can hold billions of profiles. Past this many, jobs that visit each are left out.
-pub const MOST_VISITED: u64 = 1 << 12;
+pub const MOST_VISITED: u64 = 5000;
 
 /// The most attributes, tags or values that are asked about.
 const SAMPLED: usize = 4;

@@ -1,7 +1,7 @@
 //! What an index says about its attributes and tags.
 
 use crate::index::TagIndex;
-use crate::index::layout::{Column, Storage};
+use crate::index::layout::Column;
 use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{FileError, Kind};
@@ -27,10 +27,7 @@ impl Attribute {
             shape: column.shape,
             is_declared: column.is_declared,
             profiles: column.present()?.len().into(),
-            distinct_values: match &column.storage {
-                Storage::Dictionary(dictionary) => Some(dictionary.len()),
-                Storage::Slices(_) => None,
-            },
+            distinct_values: column.distinct_values(),
             size_in_bytes: column.region.len(),
         })
     }

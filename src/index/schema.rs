@@ -68,7 +68,7 @@ impl Column<'_> {
     pub(super) fn schema(&self) -> AttributeSchema {
         let scale = match self.storage {
             Storage::Slices(slices) => slices.domain.scale(),
-            Storage::Dictionary(_) => 0,
+            Storage::Dictionary(_) | Storage::Texts(_) => 0,
         };
         AttributeSchema { name: self.name.to_owned(), kind: self.kind, scale, shape: self.shape }
     }

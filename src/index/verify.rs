@@ -2,9 +2,9 @@
 
 use crate::index::TagIndex;
 use crate::index::describe::selection::count;
-use crate::index::eval::Node;
-use crate::index::layout::{Column, Dictionary, IndexFile, Slices, Storage};
-use crate::index::sets::{Set, first_row, tiles};
+use crate::index::eval::{Node, threads_for};
+use crate::index::layout::{Column, Dictionary, IndexFile, Slices, Storage, map_columns};
+use crate::index::sets::{Set, tiles};
 use crate::store::Damage;
 use crate::sys::simd::Cpu;
 use crate::value::Shape;
@@ -24,19 +24,16 @@ impl TagIndex {
         let file = &*self.file;
         file.container().check_all()?;
         let live = file.live()?.load_once(file)?;
-        verify_ids(file, &live)?;
+        file.ids()?.verify(&live)?;
         let catalogue = file.catalogue()?;
         catalogue.verify_names()?;
-        for column in catalogue.columns() {
-            let column = column?;
-            let present = column.present()?.load_once(file)?;
-            column.region.require(is_subset(&present, &live, file), Damage::Disagreement)?;
-            match &column.storage {
-                Storage::Dictionary(values) => verify_dictionary(file, &column, values, &present)?,
-                Storage::Slices(slices) => verify_slices(file, &column, slices, &present)?,
-            }
-        }
-        Ok(())
+        let checked = map_columns(
+            threads_for(file.container().bytes().len()),
+            catalogue.columns().collect::<Result<Vec<_>, _>>()?,
+            |column| matches!(column.storage, Storage::Texts(_)),
+            |column| verify_column(file, &column, &live),
+        );
+        checked.into_iter().collect()
     }
 
     pub(super) fn verified(self) -> Result<Self, FileError> {
@@ -49,27 +46,21 @@ fn is_subset<'a>(part: &Set<'a>, whole: &Set<'a>, file: &IndexFile) -> bool {
     count(&Node::and([node(part), !node(whole)]), file.rows()) == 0
 }
 
-fn for_each_row(
-    set: &Set<'_>,
+fn verify_column<'a>(
     file: &IndexFile,
-    mut visit: impl FnMut(u32) -> Result<(), FileError>,
+    column: &Column<'a>,
+    live: &Set<'a>,
 ) -> Result<(), FileError> {
-    let mut rows = Vec::new();
-    tiles(file.rows()).try_for_each(|tile| {
-        set.tile(tile).append_rows(first_row(tile), &mut rows);
-        rows.drain(..).try_for_each(&mut visit)
-    })
-}
-
-/// Each profile's id leads back to its row, which also shows that no two are the same.
-fn verify_ids(file: &IndexFile, live: &Set<'_>) -> Result<(), FileError> {
-    let ids = file.ids()?;
-    if ids.is_consecutive() {
-        return Ok(());
+    let present = column.present()?.load_once(file)?;
+    column.region.require(is_subset(&present, live, file), Damage::Disagreement)?;
+    match &column.storage {
+        Storage::Dictionary(values) => verify_dictionary(file, column, values, &present),
+        Storage::Slices(slices) => verify_slices(file, column, slices, &present),
+        Storage::Texts(texts) => {
+            column.region.require(texts.rows() <= file.rows(), Damage::Range)?;
+            texts.verify(&present)
+        }
     }
-    for_each_row(live, file, |row| {
-        ids.region().require(ids.row(&ids.id(row)?)? == Some(row), Damage::Disagreement)
-    })
 }
 
 fn verify_dictionary(

@@ -274,6 +274,11 @@ impl<'a> Region<'a> {
         self.start as u64
     }
 
+    /// Where it starts in memory, which tells it from a region of another container.
+    pub(crate) fn address(self) -> usize {
+        self.file.bytes.as_ptr().addr() + self.start
+    }
+
     pub(crate) fn len(self) -> u64 {
         self.length as u64
     }
@@ -298,6 +303,14 @@ impl<'a> Region<'a> {
         let range = self.start..self.start + self.length;
         self.file.check(range.clone())?;
         Ok(&self.file.bytes[range])
+    }
+
+    /// The bytes and, unchecked, up to 7 that follow, so that an integer can be loaded as a word.
+    #[inline]
+    pub(super) fn padded_bytes(self) -> Result<&'a [u8], FileError> {
+        let (end, file) = (self.start + self.length, &*self.file.bytes);
+        self.file.check(self.start..end)?;
+        Ok(&file[self.start..file.len().min(end + size_of::<u64>() - 1)])
     }
 
     pub(crate) fn cast<T: Pod>(self) -> Result<&'a [T], FileError> {

@@ -22,7 +22,7 @@ pub(crate) use container::{Container, ContainerWriter, Need, Region, SectionId};
 pub use draft::{abandon_saves, on_save_wait};
 pub use error::{Damage, FileError, FileProblem};
 pub use followed::Followed;
-pub(crate) use packed::{Packed, Strings, lower_bound};
+pub(crate) use packed::{Packed, PackedSlice, Strings, lower_bound};
 pub(crate) use record::{Record, RecordWriter};
 pub(crate) use replace::Replacement;
 pub use target::{Content, Target, TargetError};

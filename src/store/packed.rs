@@ -1,6 +1,7 @@
 //! Arrays of integers and of strings that are read in place.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::{Damage, FileError, Record, RecordWriter, Region};
 
@@ -46,16 +47,21 @@ impl<'a> Packed<'a> {
 
     #[inline]
     pub(crate) fn get(&self, place: u64) -> Result<u64, FileError> {
-        Ok(self.decode(self.data.part(place.saturating_mul(self.width), self.width)?.bytes()?))
+        Ok(self.slice(place..place.wrapping_add(1))?.get(0))
+    }
+
+    /// Some of the integers, whose blocks are checked once for all.
+    #[inline]
+    pub(crate) fn slice(&self, places: Range<u64>) -> Result<PackedSlice<'a>, FileError> {
+        self.data.require(places.start <= places.end && places.end <= self.len, Damage::Bounds)?;
+        let data = self.data.between(places.start * self.width, places.end * self.width)?;
+        Ok(PackedSlice { base: self.base, width: self.width as usize, bytes: data.padded_bytes()? })
     }
 
     /// Reads all the integers, which checks all their blocks first.
     pub(crate) fn iter(self) -> Result<impl Iterator<Item = u64> + Clone, FileError> {
-        Ok(self
-            .data
-            .bytes()?
-            .chunks_exact(self.width as usize)
-            .map(move |bytes| self.decode(bytes)))
+        let all = self.slice(0..self.len)?;
+        Ok((0..self.len as usize).map(move |place| all.get(place)))
     }
 
     /// Where item `place` starts and ends, if this array holds the items' ends.
@@ -63,10 +69,23 @@ impl<'a> Packed<'a> {
     pub(crate) fn span(&self, place: u64) -> Result<(u64, u64), FileError> {
         Ok((if place == 0 { 0 } else { self.get(place - 1)? }, self.get(place)?))
     }
+}
 
+/// Checked integers of a [`Packed`] array.
+#[derive(Clone, Copy)]
+pub(crate) struct PackedSlice<'a> {
+    base: u64,
+    width: usize,
+    /// They run on into the record's fields, so a whole word starts at each integer.
+    bytes: &'a [u8],
+}
+
+impl PackedSlice<'_> {
+    /// `place` counts from the slice's start, and must be within it.
     #[inline]
-    fn decode(&self, bytes: &[u8]) -> u64 {
-        self.base.wrapping_add(bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+    pub(crate) fn get(&self, place: usize) -> u64 {
+        let word = self.bytes[place * self.width..].first_chunk().expect("the place is in bounds");
+        self.base.wrapping_add(u64::from_le_bytes(*word) & u64::MAX >> (64 - 8 * self.width))
     }
 }
 
@@ -131,7 +150,7 @@ impl<'a> Strings<'a> {
 
 /// The first of `places` whose item does not compare as less, among ascending items in a file.
 pub(crate) fn lower_bound(
-    places: std::ops::Range<u64>,
+    places: Range<u64>,
     mut compare: impl FnMut(u64) -> Result<Ordering, FileError>,
 ) -> Result<u64, FileError> {
     let (mut low, mut high) = (places.start, places.end);

@@ -11,6 +11,7 @@ mod sequences;
 #[cfg(feature = "serde")]
 mod serde;
 mod shared;
+mod unique;
 mod writers;
 
 use ewah::index::{Builder, Editor};

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use ewah::index::Shape;
-use ewah::{FileProblem, Id, IndexError, Query, TagIndex};
+use ewah::index::{RowOptions, Shape};
+use ewah::{FileProblem, Id, IndexError, Query, TagIndex, attr};
 use fastrand::Rng;
 
 use crate::large;
@@ -262,6 +262,108 @@ fn forged_files_never_panic_and_verified_ones_are_consistent() {
                     Ok((count, first, _)) => assert_eq!(count.min(50), first.len() as u64, "{at}"),
                     Err(IndexError::File(error)) => assert!(!is_sound, "byte {at}: {error}"),
                     Err(_) => {}
+                }
+            }
+        }
+    }
+}
+
+/// Text that is stored by row, with repeats, other spellings and gaps.
+fn unique_texts(profiles: u64) -> TagIndex {
+    crate::index_of(|builder| {
+        for id in 0..profiles {
+            let text = match id % 50 {
+                0 => None,
+                1 => Some(format!("É{}", id + 1)),
+                _ => Some(format!("é{id}")),
+            };
+            builder.profile(id)?.set("c", text)?;
+        }
+        Ok(())
+    })
+}
+
+/// One of the ways to read a column of [`unique_texts`].
+fn read_texts(index: &TagIndex, way: usize) -> Result<String, IndexError> {
+    let everyone = index.select("*")?;
+    Ok(match way % 6 {
+        0 => format!("{:?}", answer(index, &attr("c").not_in(["é2", "é4003", "é77x"]), &2.into())?),
+        1 => format!("{:?}", index.profiles([0, 1, 4003])?),
+        2 => format!("{:?}", everyone.rows(&RowOptions::new())?.collect::<Result<Vec<_>, _>>()?),
+        3 => survey::describe(index, 1, &Query::everyone(), ["c", "c"], &2.into())?,
+        4 => crc32fast::hash(TagIndex::merge([index, index])?.as_bytes()).to_string(),
+        _ => {
+            let mut edit = index.edit();
+            edit.delete(7).profile(8).set("c", "É9");
+            crc32fast::hash(edit.apply()?.as_bytes()).to_string()
+        }
+    })
+}
+
+#[test]
+fn damage_to_text_by_row_gives_an_error_or_the_right_answer() {
+    let index = unique_texts(30_000);
+    let expected = [0, 1, 2, 3, 4, 5].map(|way| read_texts(&index, way).unwrap());
+    assert!(index.as_bytes().len() > 3 << 16, "there are several blocks");
+    for at in (1 << 16..index.as_bytes().len() - 100).step_by(1 << 16) {
+        let mut bytes = index.as_bytes().to_vec();
+        bytes[at] ^= 1;
+        let altered = TagIndex::from_bytes(bytes).unwrap();
+        for (way, expected) in expected.iter().enumerate() {
+            match read_texts(&altered, way) {
+                Ok(found) => assert!(found == *expected, "byte {at}, way {way}"),
+                Err(error) => assert!(matches!(error, IndexError::File(_)), "byte {at}: {error}"),
+            }
+        }
+        assert!(altered.verify().is_err(), "byte {at}");
+    }
+}
+
+#[test]
+fn forged_text_by_row_never_panics_and_is_found_if_it_verifies() {
+    let (index, rng) = (unique_texts(4400), &mut Rng::with_seed(8));
+    let (length, mut refused) = (index.as_bytes().len() - 4, 0);
+    for round in 0..270 {
+        // The symbols are at the column's start, and its fields at its end.
+        let at = rng.usize([600..3000, 600..length, length - 600..length][round / 6 % 3].clone());
+        let word = random::pick(rng, &[0, 1, 9, 255, 1 << 20, 1 << 32, u64::MAX]);
+        let forge = |bytes: &mut [u8]| match rng.u8(..3) {
+            0 => bytes[at / 8 * 8..][..8].copy_from_slice(&word.to_le_bytes()),
+            1 => bytes[at / 8 * 8] = bytes[at / 8 * 8].wrapping_add(rng.u8(..17)).wrapping_sub(8),
+            _ => bytes[at] = rng.u8(..),
+        };
+        let Ok(index) = forged(&index, forge) else { continue };
+        let is_sound = index.verify().is_ok();
+        refused += usize::from(!is_sound);
+        if let Err(IndexError::File(error)) = read_texts(&index, round) {
+            assert!(!is_sound, "byte {at}: {error}");
+        }
+        if is_sound && let Some(profile) = index.profile(rng.u64(..4400)).unwrap() {
+            for entry in profile.entries {
+                let holders = index.select(attr(&entry.name).is_in(entry.values));
+                assert!(
+                    holders.is_err() || holders.unwrap().contains(&profile.id).unwrap(),
+                    "{at}"
+                );
+            }
+        }
+    }
+    assert!(refused > 50, "{refused} refused");
+}
+
+#[test]
+fn verifying_finds_any_id_that_does_not_lead_back_to_its_row() {
+    for form in IdForm::ALL {
+        let index = clustered_and_edited(&small(form));
+        for index in [small(form).index(), index] {
+            // The second entry of the section table locates the id map.
+            let word = |at| u64::from_le_bytes(*index.as_bytes()[at..].first_chunk().unwrap());
+            for at in (word(64)..word(64) + word(72)).step_by(7) {
+                let altered = forged(&index, |bytes| bytes[at as usize] ^= 1 << (at % 3)).unwrap();
+                if altered.verify().is_ok() {
+                    let ids = altered.select("*").unwrap().ids().map(Result::unwrap);
+                    let found = altered.select(ewah::query::ids(ids)).unwrap();
+                    assert_eq!(found.count(), altered.len(), "{form:?}, byte {at}");
                 }
             }
         }

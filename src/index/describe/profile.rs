@@ -1,14 +1,7 @@
 //! Reads profiles back out of the sets.
 
-use foldhash::HashMap;
-
-use super::Bin;
-use super::axis::Axis;
 use crate::index::TagIndex;
-use crate::index::eval::{Mask, Node};
-use crate::index::layout::{Column, IndexFile, Storage};
-use crate::index::plan::Field;
-use crate::index::sets::Set;
+use crate::index::layout::{Column, Dictionary, IndexFile, Storage, StoredSet};
 use crate::value::Shape;
 use crate::{FileError, Id, Value};
 
@@ -37,8 +30,8 @@ pub struct ProfileEntry {
 impl TagIndex {
     /// The profile with this id, if there is one.
     ///
-    /// An index is arranged by value, so this looks into every set of the attributes that the
-    /// profile has. For several profiles, [`profiles`](Self::profiles) does that once.
+    /// It probes each bit of a number, and the sets of a category until one has the profile. Text
+    /// that is nearly unique is read directly. For several, [`profiles`](Self::profiles) is faster.
     ///
     /// ```
     /// # let mut builder = ewah::TagIndex::builder();
@@ -74,53 +67,114 @@ impl TagIndex {
         };
         let located = ids.into_iter().map(|id| locate(id.into()));
         let located = located.collect::<Result<Vec<_>, FileError>>()?;
-        let rows = Set::of_rows(located.iter().filter_map(|&(row, _)| row).collect());
-        let wanted = Mask::of(&Node::set(rows, file.rows()), file.rows());
+        let mut rows = Vec::from_iter(located.iter().filter_map(|&(row, _)| row));
+        rows.sort_unstable();
+        rows.dedup();
 
-        let mut entries = HashMap::<u32, Vec<ProfileEntry>>::default();
+        let mut entries = vec![Vec::<ProfileEntry>::new(); rows.len()];
         for column in file.catalogue()?.columns() {
             let column = column?;
-            if wanted.count_in(&column.present()?.load(file)?) == 0 {
-                continue;
-            }
-            let (axis, mut cells) = (Axis::plain(file, Field::of(file, &column)?), Vec::new());
-            axis.for_each(&wanted, |row, key| cells.push((row, key)))?;
-            let variants = variants_among(&wanted, &column, file)?;
-            for (row, key) in cells {
-                let Bin::Value(value) = axis.label(key)? else { unreachable!("there is no step") };
-                let value = variants.get(&(row, key as u64)).map_or(value, |&text| text.into());
+            Probe { file, rows: &rows }.for_each_value(&column, |slot, value| {
                 let (name, shape, value) = match column.name {
                     "" => (value.to_string(), Shape::One, true.into()),
                     name => (name.to_owned(), column.shape, value),
                 };
-                let entries = entries.entry(row).or_default();
+                let entries = &mut entries[slot];
                 match entries.last_mut().filter(|last| last.name == name && last.shape == shape) {
                     Some(list) => list.values.push(value),
                     None => entries.push(ProfileEntry { name, shape, values: vec![value] }),
                 }
-            }
+            })?;
         }
         let profile = |(row, id): (Option<u32>, Id)| {
-            Some(Profile { id, entries: entries.get(&row?).cloned().unwrap_or_default() })
+            Some(Profile { id, entries: entries[rows.binary_search(&row?).ok()?].clone() })
         };
         Ok(located.into_iter().map(profile).collect())
     }
 }
 
-/// By row and value: the spellings of `wanted` rows that are not their value's usual one.
-fn variants_among<'a>(
-    wanted: &Mask,
-    column: &Column<'a>,
-    file: &IndexFile,
-) -> Result<HashMap<(u32, u64), &'a str>, FileError> {
-    let mut spellings = HashMap::default();
-    if let Storage::Dictionary(values) = &column.storage {
-        for position in 0..values.variant_count() {
-            let variant = values.variant(position)?;
-            wanted.for_each_in(&variant.members.load(file)?, |row| {
-                spellings.insert((row, variant.value), variant.spelling);
-            });
+/// Looks some rows up in sets. A row's *slot* is its position among them.
+struct Probe<'a> {
+    file: &'a IndexFile,
+    /// Strictly ascending.
+    rows: &'a [u32],
+}
+
+impl Probe<'_> {
+    /// Calls `visit` with a slot and each of its values, ascending.
+    fn for_each_value(
+        &self,
+        column: &Column<'_>,
+        mut visit: impl FnMut(usize, Value),
+    ) -> Result<(), FileError> {
+        let valued = self.slots_in(column.present()?)?;
+        match &column.storage {
+            _ if valued.is_empty() => {}
+            Storage::Slices(slices) => {
+                let bits = slices.load(self.file)?;
+                for slot in valued {
+                    visit(slot, slices.value(bits.get(self.rows[slot]))?);
+                }
+            }
+            Storage::Texts(texts) => {
+                let mut reader = texts.reader()?;
+                for slot in valued {
+                    visit(slot, reader.text(self.rows[slot])?.into());
+                }
+            }
+            Storage::Dictionary(values) => {
+                let most = if column.shape == Shape::One { valued.len() } else { usize::MAX };
+                self.for_each_member(values, most, visit)?;
+            }
         }
+        Ok(())
     }
-    Ok(spellings)
+
+    /// Goes through the values until it has found `most`.
+    fn for_each_member(
+        &self,
+        values: &Dictionary<'_>,
+        most: usize,
+        mut visit: impl FnMut(usize, Value),
+    ) -> Result<(), FileError> {
+        let mut found = 0;
+        for position in 0..values.len() {
+            let slots = self.slots_in(values.members(position)?)?;
+            if slots.is_empty() {
+                continue;
+            }
+            let mut spelled = vec![values.value(position)?; slots.len()];
+            for variant in values.variants_of(position)? {
+                let variant = values.variant(variant)?;
+                for slot in self.slots_in(variant.members)? {
+                    if let Ok(index) = slots.binary_search(&slot) {
+                        spelled[index] = variant.spelling.into();
+                    }
+                }
+            }
+            found += slots.len();
+            for (slot, value) in slots.into_iter().zip(spelled) {
+                visit(slot, value);
+            }
+            if found >= most {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The slots whose rows `set` has, ascending. It goes through the smaller of the two.
+    fn slots_in(&self, set: StoredSet<'_>) -> Result<Vec<usize>, FileError> {
+        let mut slots = Vec::new();
+        if (set.len() as usize) < self.rows.len() {
+            set.load(self.file)?.for_each(|row| slots.extend(self.rows.binary_search(&row)));
+            return Ok(slots);
+        }
+        for (slot, &row) in self.rows.iter().enumerate() {
+            if set.contains(self.file, row)? {
+                slots.push(slot);
+            }
+        }
+        Ok(slots)
+    }
 }

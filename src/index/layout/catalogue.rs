@@ -30,6 +30,11 @@ impl<'a> Catalogue<'a> {
         })
     }
 
+    /// The number of attributes.
+    pub(super) fn len(&self) -> u64 {
+        self.ends.len()
+    }
+
     /// The attribute whose name folds to `key`.
     pub(in crate::index) fn find(&self, key: &str) -> Result<Option<Column<'a>>, FileError> {
         let place = self.keys.find(key.as_bytes())?;
@@ -66,9 +71,8 @@ impl<'a> Catalogue<'a> {
         let mut owners: Vec<u64> = self.owners.iter()?.collect();
         owners.sort_unstable();
         require(owners.into_iter().eq(0..self.ends.len()) && self.keys.len() == self.ends.len())?;
-        for place in 1..self.keys.len() {
-            require(self.keys.text(place - 1)? < self.keys.text(place)?)?;
-        }
+        let keys = (0..self.keys.len()).map(|place| self.keys.text(place));
+        require(keys.collect::<Result<Vec<_>, _>>()?.is_sorted_by(|a, b| a < b))?;
         let mut listed = self.tag_groups.iter()?;
         for (column, number) in self.columns().zip(0..) {
             require(column?.shape != Shape::Tags || listed.next() == Some(number))?;
@@ -78,7 +82,7 @@ impl<'a> Catalogue<'a> {
 
     pub(in crate::index) fn column(&self, number: u64) -> Result<Column<'a>, FileError> {
         let (start, end) = self.ends.span(number)?;
-        Column::read(self.names.text(number)?, self.columns.between(start, end)?)
+        Column::read(self.names.text(number)?, number, self.columns.between(start, end)?)
     }
 }
 

@@ -1,9 +1,9 @@
-//! One attribute: a set for each value, or for each bit of a number.
+//! One attribute: a set for each value or for each bit of a number, or else a text for each row.
 
 use std::ops::Range;
 
 use super::variants::{SpelledRows, Variant, Variants, VariantsWriter};
-use super::{Sets, SetsWriter, StoredSet};
+use super::{Sets, SetsWriter, StoredSet, TextColumn};
 use crate::index::sets::Scale;
 use crate::store::{Damage, RecordWriter, Region, Strings};
 use crate::value::Shape;
@@ -32,25 +32,46 @@ pub(in crate::index) struct Provenance {
 }
 
 impl Provenance {
-    fn write(self, record: &mut RecordWriter) {
+    pub(super) fn write(self, record: &mut RecordWriter) {
         record.flag(self.has_offsets);
         record.flag(self.is_declared);
     }
 }
 
-/// In either, set 0 holds the rows that have a value.
+/// A column's shape, or that it has one text for each row.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Arrangement {
+    InSets(Shape),
+    ByRow,
+}
+
+impl Arrangement {
+    const ALL: [Self; 4] = {
+        let [one, list, tags] = Shape::ALL;
+        [Self::InSets(one), Self::InSets(list), Self::InSets(tags), Self::ByRow]
+    };
+}
+
+/// In each, set 0 holds the rows that have a value.
 #[derive(Clone, Copy)]
 pub(in crate::index) enum Storage<'a> {
     Dictionary(Dictionary<'a>),
     Slices(Slices<'a>),
+    Texts(TextColumn<'a>),
 }
 
 impl<'a> Column<'a> {
-    pub(super) fn read(name: &'a str, region: Region<'a>) -> Result<Self, FileError> {
+    pub(super) fn read(name: &'a str, number: u64, region: Region<'a>) -> Result<Self, FileError> {
         let record = &mut region.record()?;
-        let (kind, shape) = (record.choice(&Kind::ALL)?, record.choice(&Shape::ALL)?);
+        let (kind, arrangement) = (record.choice(&Kind::ALL)?, record.choice(&Arrangement::ALL)?);
+        let shape = match arrangement {
+            Arrangement::InSets(shape) => shape,
+            Arrangement::ByRow => Shape::One,
+        };
         let sets = Sets::read(record)?;
-        let mut storage = if shape == Shape::One && !kind.is_text() {
+        let mut storage = if arrangement == Arrangement::ByRow {
+            Storage::Texts(TextColumn::read(record, number, kind, sets)?)
+        } else if shape == Shape::One && !kind.is_text() {
             let places = record.number()?;
             let (base, step) = (record.number::<u64>()?.cast_signed(), record.number()?);
             let is_valid =
@@ -76,9 +97,21 @@ impl<'a> Column<'a> {
 
     /// The rows that have a value.
     pub(in crate::index) fn present(&self) -> Result<StoredSet<'a>, FileError> {
-        let (Storage::Dictionary(Dictionary { sets, .. }) | Storage::Slices(Slices { sets, .. })) =
-            &self.storage;
-        sets.get(0)
+        match &self.storage {
+            Storage::Dictionary(Dictionary { sets, .. }) | Storage::Slices(Slices { sets, .. }) => {
+                sets.get(0)
+            }
+            Storage::Texts(texts) => texts.present(),
+        }
+    }
+
+    /// The number of different values. Numbers are not stored by value.
+    pub(in crate::index) fn distinct_values(&self) -> Option<u64> {
+        match &self.storage {
+            Storage::Dictionary(values) => Some(values.len()),
+            Storage::Texts(texts) => Some(texts.distinct()),
+            Storage::Slices(_) => None,
+        }
     }
 }
 
@@ -214,7 +247,7 @@ impl DictionaryWriter {
         shape: Shape,
         provenance: Provenance,
     ) -> Vec<u8> {
-        write_column(kind, shape, self.sets, |record| {
+        write_column(kind, Arrangement::InSets(shape), self.sets, |record| {
             Strings::write(record, self.keys.iter());
             Strings::write(record, self.spellings.iter());
             provenance.write(record);
@@ -253,7 +286,7 @@ pub(in crate::index) fn write_slices(
     provenance: Provenance,
     sets: SetsWriter,
 ) -> Vec<u8> {
-    write_column(domain.kind(), Shape::One, sets, |record| {
+    write_column(domain.kind(), Arrangement::InSets(Shape::One), sets, |record| {
         record.number(domain.scale().into());
         record.number(scale.base.cast_unsigned());
         record.number(scale.step);
@@ -261,16 +294,16 @@ pub(in crate::index) fn write_slices(
     })
 }
 
-fn write_column(
+pub(super) fn write_column(
     kind: Kind,
-    shape: Shape,
+    arrangement: Arrangement,
     sets: SetsWriter,
     rest: impl FnOnce(&mut RecordWriter),
 ) -> Vec<u8> {
     let mut out = Vec::new();
     RecordWriter::append(&mut out, |record| {
         record.choice(&Kind::ALL, kind);
-        record.choice(&Shape::ALL, shape);
+        record.choice(&Arrangement::ALL, arrangement);
         sets.finish(record);
         rest(record);
     });

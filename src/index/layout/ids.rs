@@ -1,8 +1,11 @@
 //! The map between rows and the users' own ids.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use crate::index::sets::{Set, tile_of};
 use crate::store::{Damage, Packed, Record, Region, Strings, lower_bound};
+use crate::sys::threads;
 use crate::{FileError, Id, IdMatching};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,10 +70,6 @@ impl<'a> IdMap<'a> {
         Ok(Self { rows, matching, region: record.body(), form })
     }
 
-    pub(in crate::index) fn is_consecutive(&self) -> bool {
-        matches!(self.form, Form::Consecutive { .. })
-    }
-
     /// The ids by row, if any is text.
     pub(in crate::index) fn texts(&self) -> Option<Strings<'a>> {
         match self.form {
@@ -86,10 +85,6 @@ impl<'a> IdMap<'a> {
         first.checked_add(self.rows.saturating_sub(1).into()).map(|_| first)
     }
 
-    pub(in crate::index) fn region(&self) -> Region<'a> {
-        self.region
-    }
-
     #[inline]
     pub(in crate::index) fn id(&self, row: u32) -> Result<Id, FileError> {
         match self.form {
@@ -97,6 +92,85 @@ impl<'a> IdMap<'a> {
             Form::Numbers { ids, .. } => ids.get(row.into()).map(Id::from),
             Form::Texts { ids, .. } => ids.text(row.into()).map(Id::from),
         }
+    }
+
+    /// The ids of `rows`, unless any id is text. Neighbours in one tile share a check of its bytes.
+    pub(in crate::index) fn numbers(&self, rows: &[u32]) -> Result<Option<Vec<u64>>, FileError> {
+        let mut numbers = Vec::with_capacity(rows.len());
+        match self.form {
+            Form::Consecutive { first } => {
+                numbers.extend(rows.iter().map(|&row| first.wrapping_add(row.into())));
+            }
+            Form::Numbers { ids, .. } => {
+                for rows in rows.chunk_by(|&a, &b| a < b && tile_of(a) == tile_of(b)) {
+                    let (first, last) = (rows[0], rows[rows.len() - 1]);
+                    let ids = ids.slice(first.into()..u64::from(last) + 1)?;
+                    numbers.extend(rows.iter().map(|&row| ids.get((row - first) as usize)));
+                }
+            }
+            Form::Texts { .. } => return Ok(None),
+        }
+        Ok(Some(numbers))
+    }
+
+    /// Checks that the id of each `live` row leads back to it, and so that no two are the same.
+    pub(in crate::index) fn verify(&self, live: &Set<'_>) -> Result<(), FileError> {
+        match self.form {
+            Form::Consecutive { .. } => Ok(()),
+            Form::Numbers { ids, order: None } => {
+                let mut previous = None;
+                for (id, row) in ids.iter()?.map(Some).zip(0..) {
+                    let ascends = previous < id || previous == id && !live.contains(row);
+                    self.region.require(ascends, Damage::Order)?;
+                    previous = id;
+                }
+                Ok(())
+            }
+            Form::Numbers { ids, order: Some(order) } => {
+                let ids = ids.slice(0..ids.len())?;
+                self.verify_order(order, live, |_, row| Ok(ids.get(row as usize)))
+            }
+            Form::Texts { ids, order, bucket_ends } => {
+                let are_valid = bucket_ends.iter()?.is_sorted()
+                    && bucket_ends.iter()?.last() == Some(order.len());
+                self.region.require(are_valid, Damage::Order)?;
+                self.verify_order(order, live, |position, row| {
+                    let text = ids.text(row.into())?;
+                    let key = self.matching.key(text);
+                    let bucket = bucket_of(&key, bucket_ends.len());
+                    let (start, end) = bucket_ends.span(bucket)?;
+                    let is_found = (start..end).contains(&position) && spell(&text.into()) == text;
+                    self.region.require(is_found, Damage::Disagreement)?;
+                    Ok((bucket, key))
+                })
+            }
+        }
+    }
+
+    /// Checks that `order` has the `live` rows, strictly ascending by the `key` of a position and row.
+    fn verify_order<K: Ord>(
+        &self,
+        order: Packed<'_>,
+        live: &Set<'_>,
+        key: impl Fn(u64, u32) -> Result<K, FileError> + Sync,
+    ) -> Result<(), FileError> {
+        const CHUNK: usize = 1 << 16;
+        self.region.require(order.len() == u64::from(live.len()), Damage::Disagreement)?;
+        let (rows, len) = (order.slice(0..order.len())?, live.len() as usize);
+        let starts = (0..len).step_by(CHUNK);
+        let checked = threads::map(starts.len(), starts, |start| {
+            let mut keys = Vec::new();
+            // Each chunk takes in the first row of the next.
+            for position in start..len.min(start + CHUNK + 1) {
+                let row = rows.get(position);
+                let is_live = row < self.rows.into()
+                    && (len == self.rows as usize || live.contains(row as u32));
+                self.region.require(is_live, Damage::Disagreement)?;
+                keys.push(key(position as u64, row as u32)?);
+            }
+            self.region.require(keys.is_sorted_by(|a, b| a < b), Damage::Order)
+        });
+        checked.into_iter().collect()
     }
 
     /// The row of an id, which may be one whose profile was deleted.
@@ -120,15 +194,23 @@ impl<'a> IdMap<'a> {
                 };
                 search(places, order.as_ref(), |row| Ok(ids.get(row)?.cmp(&number)))
             }
-            (Form::Texts { ids, order, bucket_ends }, number) => {
-                let digits = number.map(|number| number.to_string());
-                let key = self.matching.key(digits.as_deref().or(id.as_str()).unwrap_or_default());
+            (Form::Texts { ids, order, bucket_ends }, _) => {
+                let text = spell(id);
+                let key = self.matching.key(&text);
                 let (start, end) = bucket_ends.span(bucket_of(&key, bucket_ends.len()))?;
                 let compare = |row| Ok(self.matching.key(ids.text(row)?).cmp(&key));
                 search(start..end, Some(order), compare)
             }
             _ => Ok(None),
         }
+    }
+}
+
+/// An id as it is stored among texts.
+fn spell(id: &Id) -> Cow<'_, str> {
+    match id.as_u64() {
+        Some(number) => number.to_string().into(),
+        None => id.as_str().unwrap_or_default().into(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Writes the id map in its smallest form, with no trace of a deleted profile's id.
 
 use super::ids::{Encoding, bucket_of};
+use super::parallel::sort_rows;
 use crate::store::{Packed, RecordWriter, Strings};
 use crate::value::texts::Texts;
 use crate::{Id, IdMatching};
@@ -110,9 +111,8 @@ fn write_numbers(record: &mut RecordWriter, ids: &[u64], dead: &[u32]) {
     record.choice(&Encoding::ALL, if ascending { Encoding::Ascending } else { Encoding::Numbers });
     Packed::write(record, ids.iter().copied());
     if !ascending {
-        let mut order: Vec<(u64, u32)> = live().collect();
-        order.sort_unstable();
-        Packed::write(record, order.iter().map(|&(_, row)| row.into()));
+        let (order, _) = sort_rows(live().map(|(_, row)| row), |row| ids[row as usize], |_| ());
+        Packed::write(record, order.iter().map(|&row| row.into()));
     }
 }
 

@@ -7,7 +7,9 @@ mod column;
 mod ids;
 mod ids_writer;
 pub(super) mod memory;
+mod parallel;
 mod sets;
+mod texts;
 mod variants;
 
 use std::io;
@@ -19,8 +21,13 @@ pub(super) use column::{
 };
 pub(super) use ids::IdMap;
 pub(super) use ids_writer::{DistinctIds, IdsWriter};
+pub(super) use parallel::map_columns;
 use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
+use texts::DerivedDictionaries;
+#[cfg(feature = "ingest")]
+pub(super) use texts::TextReader;
+pub(super) use texts::{TextColumn, key_of, suits_text_column, write_text_column};
 pub(super) use variants::SpelledRows;
 
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};
@@ -54,6 +61,7 @@ pub(super) struct IndexFile {
     profiles: u32,
     id_map_size: u64,
     checked: CheckedSets,
+    derived: DerivedDictionaries,
 }
 
 impl IndexFile {
@@ -67,7 +75,8 @@ impl IndexFile {
         let profiles = live.get(0)?.len();
         live.region().require(profiles <= overview.rows, Damage::Range)?;
         let id_map_size = container.section(IDS)?.len();
-        Ok(Self { container, overview, profiles, id_map_size, checked: CheckedSets::default() })
+        let (checked, derived) = Default::default();
+        Ok(Self { container, overview, profiles, id_map_size, checked, derived })
     }
 
     pub(super) fn container(&self) -> &Container {

@@ -9,7 +9,8 @@ use crate::FileError;
 use crate::bitmap::{Directory, View, Writer};
 use crate::index::sets::{Set, TILE_WORDS, tile_of};
 use crate::store::{Damage, Packed, Record, RecordWriter, Region};
-use crate::sys::bits::ones;
+use crate::sys::bits::append_ones;
+use crate::sys::simd::Cpu;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Encoding {
@@ -83,7 +84,7 @@ pub(in crate::index) struct StoredSet<'a> {
 }
 
 /// The sets that have passed their checks, with the skip directory of each EWAH one.
-pub(super) type CheckedSets = RwLock<HashMap<(u64, u64, u8, u32), Option<Arc<Directory>>>>;
+pub(super) type CheckedSets = RwLock<HashMap<(usize, u64, u8, u32), Option<Arc<Directory>>>>;
 
 impl<'a> StoredSet<'a> {
     /// Checking a set this small again takes no longer than looking it up.
@@ -98,7 +99,7 @@ impl<'a> StoredSet<'a> {
         if self.region.len() <= Self::ALWAYS_CHECKED_BYTES {
             return self.load_once(file);
         }
-        let key = (self.region.start(), self.region.len(), self.encoding as u8, self.len);
+        let key = (self.region.address(), self.region.len(), self.encoding as u8, self.len);
         let known = file.checked.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
         if let Some(directory) = known {
             return self.decode(directory, file.rows());
@@ -108,6 +109,24 @@ impl<'a> StoredSet<'a> {
             if let Set::Ewah { directory, .. } = &set { Some(directory.clone()) } else { None };
         file.checked.write().unwrap_or_else(PoisonError::into_inner).insert(key, directory);
         Ok(set)
+    }
+
+    /// Whether it has `row`. Of a set in offsets, this reads only that row's tile.
+    pub(in crate::index) fn contains(&self, file: &IndexFile, row: u32) -> Result<bool, FileError> {
+        if self.encoding != Encoding::Offsets {
+            return Ok(self.load(file)?.contains(row));
+        }
+        let entry = |index: u64| -> Result<u64, FileError> {
+            Ok(self.region.part(4 * index, 4)?.cast::<u32>()?[0].into())
+        };
+        let (tile, tiles) = (u64::from(tile_of(row)), entry(0)?);
+        if tile >= tiles {
+            return Ok(false);
+        }
+        let (start, end) = (if tile == 0 { 0 } else { entry(tile)? }, entry(tile + 1)?);
+        let table_end = 4 + 4 * tiles;
+        let offsets = self.region.between(table_end + 2 * start, table_end + 2 * end)?;
+        Ok(offsets.cast::<u16>()?.binary_search(&(row as u16)).is_ok())
     }
 
     /// As [`load`](Self::load), for a scan of many sets that are not worth remembering.
@@ -201,7 +220,9 @@ impl SetsWriter {
         if len > 0 && is_worth_ewah(size_of_val(bitmap.words()), Encoding::listing(len, last).1) {
             self.push(Encoding::Ewah, len, bytemuck::cast_slice(bitmap.words()));
         } else {
-            self.push_listing(&ones(words).collect::<Vec<_>>());
+            let mut rows = Vec::with_capacity(len);
+            append_ones(Cpu::best(), &words[..used], 0, &mut rows);
+            self.push_listing(&rows);
         }
     }
 

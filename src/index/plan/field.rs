@@ -24,6 +24,7 @@ pub(in crate::index) struct Field<'a> {
     pub(in crate::index) content: Content<'a>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a job holds only a few")]
 pub(in crate::index) enum Content<'a> {
     Numbers(Numbers<'a>),
     Values(Dictionary<'a>),
@@ -59,6 +60,7 @@ impl<'a> Field<'a> {
     ) -> Result<Self, FileError> {
         let content = match column.storage {
             Storage::Dictionary(values) => Content::Values(values),
+            Storage::Texts(texts) => Content::Values(texts.dictionary(file)?),
             Storage::Slices(slices) => Content::Numbers(Numbers::new(
                 file,
                 (slices.domain, slices.scale),

@@ -192,6 +192,7 @@ impl<'a, 'q> Planner<'a, 'q> {
                 let matches = match (&test, &column.storage) {
                     (None, _) => Node::constant(false),
                     (Some(test), Storage::Slices(slices)) => self.numbers(column, slices, test)?,
+                    (Some(test), Storage::Texts(texts)) => self.texts(column, texts, test)?,
                     (Some(test), Storage::Dictionary(values)) => {
                         self.values(column, values, test)?
                     }

@@ -1,10 +1,9 @@
 //! Suggests what an unknown name or value may be a typo for.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use crate::index::QueryProblem;
-use crate::index::layout::{Dictionary, IndexFile, Storage};
+use crate::index::layout::{Dictionary, IndexFile, Storage, TextColumn, key_of};
 use crate::value::text::{fold, nearest};
 use crate::{FileError, Kind};
 
@@ -40,6 +39,10 @@ pub(super) fn similar_values(
         Some(Storage::Dictionary(values)) => {
             Ok(nearest(value, candidates(&values, value, MOST_COMPARED)?))
         }
+        Some(Storage::Texts(texts)) => match text_candidates(file, &texts, value)? {
+            Some(spellings) => Ok(nearest(value, spellings.iter().map(String::as_str))),
+            None => Ok(nearest(value, candidates(&texts.dictionary(file)?, value, MOST_COMPARED)?)),
+        },
         _ => Ok(Vec::new()),
     }
 }
@@ -54,20 +57,56 @@ fn candidates<'a>(
     if values.len() <= most {
         return (0..values.len()).map(|index| values.spelling(index)).collect();
     }
-    let around = |key: &str, each_side: u64| -> Result<Range<u64>, FileError> {
-        let middle = values.lower_bound(key)?;
-        Ok(middle.saturating_sub(each_side)..values.len().min(middle + each_side))
-    };
-    let key = if values.kind() == Kind::Exact { text.into() } else { fold(text) };
-    let mut indexes = BTreeSet::from_iter(around(&key, 48)?);
-    // A typo near the start sorts far away, unless it is undone: a letter too many, or two swapped.
+    let probes = probes(values.kind(), text);
+    let indexes = around(&probes, values.len(), |key| values.lower_bound(key))?;
+    indexes.into_iter().map(|index| values.spelling(index)).collect()
+}
+
+/// The same [`candidates`] as its dictionary has, unless it is cheaper to ask that.
+fn text_candidates(
+    file: &IndexFile,
+    texts: &TextColumn<'_>,
+    text: &str,
+) -> Result<Option<Vec<String>>, FileError> {
+    let probes = probes(texts.kind(), text);
+    let probed = probes.iter().map(|(key, _)| key.as_str()).collect();
+    let Some(keys) = texts.keys_around(file, probed, NEIGHBOURS as usize)? else { return Ok(None) };
+    let lower_bound = |key: &str| Ok(keys.partition_point(|other| other.as_str() < key) as u64);
+    let (mut reader, mut spellings) = (texts.reader()?, Vec::new());
+    for index in around(&probes, keys.len() as u64, lower_bound)? {
+        spellings.extend(reader.spelling(&keys[index as usize])?.map(str::to_owned));
+    }
+    Ok(Some(spellings))
+}
+
+/// The most values that are compared on each side of a probe.
+const NEIGHBOURS: u64 = 48;
+
+/// The keys near which to look for what `text` meant, each with how far to look on either side.
+fn probes(kind: Kind, text: &str) -> Vec<(String, u64)> {
+    let key = key_of(kind, text);
     let letters = Vec::from_iter(key.chars().take(64));
+    let mut probes = vec![(key.into_owned(), NEIGHBOURS)];
+    // A typo near the start sorts far away, unless it is undone: a letter too many, or two swapped.
     for at in 0..letters.len().saturating_sub(1).min(6) {
         let (mut shorter, mut swapped) = (letters.clone(), letters.clone());
         shorter.remove(at);
         swapped.swap(at, at + 1);
-        indexes.extend(around(&String::from_iter(shorter), 1)?);
-        indexes.extend(around(&String::from_iter(swapped), 1)?);
+        probes.extend([shorter, swapped].map(|letters| (String::from_iter(letters), 1)));
     }
-    indexes.into_iter().map(|index| values.spelling(index)).collect()
+    probes
+}
+
+/// The positions near `probes`, among `len` ascending keys.
+fn around(
+    probes: &[(String, u64)],
+    len: u64,
+    lower_bound: impl Fn(&str) -> Result<u64, FileError>,
+) -> Result<BTreeSet<u64>, FileError> {
+    let mut positions = BTreeSet::new();
+    for (key, each_side) in probes {
+        let middle = lower_bound(key)?;
+        positions.extend(middle.saturating_sub(*each_side)..len.min(middle + each_side));
+    }
+    Ok(positions)
 }

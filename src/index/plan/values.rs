@@ -1,13 +1,14 @@
 //! Comparisons of categories and lists, as unions of their values' sets.
 
-use std::borrow::Cow;
+use foldhash::HashSet;
 
-use super::{Match, Planner};
+use super::{Bound, Match, Planner};
 use crate::index::eval::Node;
-use crate::index::layout::{Column, Dictionary};
+use crate::index::layout::{Column, Dictionary, TextColumn, key_of};
+use crate::index::sets::Set;
 use crate::index::{IndexError, QueryProblem};
+use crate::store::Damage;
 use crate::value::domain::Domain;
-use crate::value::text::fold;
 use crate::{Date, FileError, Kind};
 
 impl<'a> Planner<'a, '_> {
@@ -30,10 +31,7 @@ impl<'a> Planner<'a, '_> {
             }
             Match::In(words) => {
                 for word in *words {
-                    let text = word.text();
-                    let key =
-                        if column.kind == Kind::Exact { Cow::from(&*text) } else { fold(&text) };
-                    match values.find(&key)? {
+                    match values.find(&key_of(column.kind, &word.text()))? {
                         Some(position) => positions.push(position),
                         None => self.doubts.unknown_value(column.name, word),
                     }
@@ -41,18 +39,49 @@ impl<'a> Planner<'a, '_> {
             }
             // A column without values is text only for want of another kind.
             Match::Range(..) if values.len() == 0 => {}
-            Match::Range(low, high) => {
-                let problem = QueryProblem::Unordered { name: column.name.to_owned() };
-                return Err(match low.or(*high) {
-                    Some(bound) => self.error(bound.value, problem),
-                    None => problem.into(),
-                });
-            }
+            Match::Range(low, high) => return Err(self.unordered(column, low.or(*high))),
         }
         positions.sort_unstable();
         positions.dedup();
         let members = positions.into_iter().map(|position| self.load(values.members(position)?));
         self.any(members)
+    }
+
+    pub(super) fn texts(
+        &mut self,
+        column: &Column<'a>,
+        texts: &TextColumn<'a>,
+        test: &Match,
+    ) -> Result<Node<'a>, IndexError> {
+        let words = match test {
+            Match::In(words) => *words,
+            Match::Range(low, high) => return Err(self.unordered(column, low.or(*high))),
+        };
+        let (mut reader, mut rows, mut found) = (texts.reader()?, Vec::new(), HashSet::default());
+        for word in words {
+            self.cancellation().check()?;
+            let (key, before) = (key_of(column.kind, &word.text()).into_owned(), rows.len());
+            if found.contains(&key) {
+                continue;
+            }
+            reader.find(&key, &mut rows)?;
+            match rows.len() - before {
+                0 => self.doubts.unknown_value(column.name, word),
+                1 => {}
+                // Looking up a common value again and again would take long.
+                _ => _ = found.insert(key),
+            }
+        }
+        column.region.require(rows.iter().all(|&row| row < self.file.rows()), Damage::Range)?;
+        Ok(Node::set(Set::of_rows(rows), self.file.rows()))
+    }
+
+    fn unordered(&self, column: &Column<'_>, bound: Option<Bound<'_>>) -> IndexError {
+        let problem = QueryProblem::Unordered { name: column.name.to_owned() };
+        match bound {
+            Some(bound) => self.error(bound.value, problem),
+            None => problem.into(),
+        }
     }
 }
 

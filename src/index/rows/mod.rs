@@ -72,7 +72,8 @@ impl Selection {
     ///
     /// In the index's order, memory does not grow with the members: it holds a batch, and about 16
     /// bytes for each distinct text of a column. [`Listing::by`] holds the whole page, at up to 16
-    /// bytes a value. A column of text costs a pass over its distinct values, however few the members.
+    /// bytes a value. A column of text costs a pass over its distinct values, however few the members,
+    /// unless it is nearly unique and so stored by row.
     ///
     /// ```
     /// use ewah::batch::Values;

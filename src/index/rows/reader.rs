@@ -6,7 +6,7 @@ use super::cells::{Cells, Code, MISSING, code_count, spelling};
 use super::window::Window;
 use crate::batch::{Column, TextValues, Values, Zoning};
 use crate::index::IndexError;
-use crate::index::layout::{Dictionary, IndexFile, Storage};
+use crate::index::layout::{Dictionary, IndexFile, Storage, TextColumn};
 use crate::index::plan::unknown_name;
 use crate::index::sets::tiles;
 use crate::store::Damage;
@@ -73,6 +73,7 @@ impl ColumnReader {
             Source::Attribute(number) => {
                 let column = file.catalogue()?.column(*number)?;
                 match &column.storage {
+                    Storage::Texts(_) => return Ok(()),
                     Storage::Slices(slices) => Cells::of_numbers(file, &column, slices, &window)?,
                     Storage::Dictionary(values) => {
                         if window.len() > 0 && self.window.covers(&window.tiles()) {
@@ -102,6 +103,9 @@ impl ColumnReader {
         };
         let slots = rows.iter().map(|&row| self.window.slot(row));
         match (&self.cells, column.map(|column| column.storage)) {
+            (_, Some(Storage::Texts(texts))) => {
+                Ok(Column::new(&self.name, texts_by_row(&texts, rows)?))
+            }
             (Cells::Keys(keys), storage) => {
                 let domain = match storage {
                     Some(Storage::Slices(slices)) => slices.domain,
@@ -169,14 +173,22 @@ fn look_ahead(file: &IndexFile, values: &Dictionary<'_>, window: &Window) -> Opt
 fn ids(file: &IndexFile, rows: &[u32]) -> Result<Values, FileError> {
     let map = file.ids()?;
     let Some(texts) = map.texts() else {
-        let numbers = rows.iter().map(|&row| Ok(map.id(row)?.as_u64()));
-        return numbers.collect::<Result<_, _>>().map(Values::Unsigned);
+        let numbers = map.numbers(rows)?.into_iter().flatten();
+        return Ok(Values::Unsigned(numbers.map(Some).collect()));
     };
     let mut ids = TextValues::default();
     for &row in rows {
         ids.push(Some(texts.text(row.into())?));
     }
     Ok(Values::Texts(ids))
+}
+
+fn texts_by_row(column: &TextColumn<'_>, rows: &[u32]) -> Result<Values, FileError> {
+    let (mut reader, mut texts) = (column.reader()?, TextValues::default());
+    for &row in rows {
+        texts.push(Some(reader.text(row)?).filter(|text| !text.is_empty()));
+    }
+    Ok(Values::Texts(texts))
 }
 
 /// `None` if a key is out of its domain's range.

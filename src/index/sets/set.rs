@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{first_row, tile_of};
+use super::{TILE_WORDS, first_row, tile_of};
 use crate::bitmap::{Directory, Run, View};
-use crate::sys::bits::ones;
+use crate::sys::bits::append_ones;
+use crate::sys::simd::Cpu;
 
 #[derive(Clone)]
 pub(in crate::index) enum Set<'a> {
@@ -86,14 +87,19 @@ impl Set<'_> {
                 }
             }
             Self::Ewah { words, directory } => {
-                let mut start = 0_u64;
+                let (mut start, mut rows) = (0_u64, Vec::new());
                 for run in View::new(words, directory).runs() {
                     let end = start + 64 * run.words();
                     match run {
                         Run::Zeros(_) => {}
                         Run::Ones(_) => (start as u32..end as u32).for_each(&mut visit),
                         Run::Literals(words) => {
-                            ones(words).for_each(|bit| visit(start as u32 + bit))
+                            for (words, first) in
+                                words.chunks(TILE_WORDS).zip((start..).step_by(64 * TILE_WORDS))
+                            {
+                                append_ones(Cpu::best(), words, first as u32, &mut rows);
+                                rows.drain(..).for_each(&mut visit);
+                            }
                         }
                     }
                     start = end;

@@ -132,7 +132,7 @@ fn digits(file: &IndexFile) -> Result<Vec<Digit<'_>>, FileError> {
                 let radix = values.len() as u16 + first;
                 digits.push(Digit { sets, radix, density: 1.0 / f64::from(radix) });
             }
-            Storage::Dictionary(_) => {}
+            Storage::Dictionary(_) | Storage::Texts(_) => {}
         }
     }
     digits.retain(|digit| digit.radix > 1);

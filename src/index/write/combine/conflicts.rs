@@ -1,5 +1,7 @@
 //! Settles the profiles that several parts of a merge give a value for the same attribute.
 
+use std::borrow::Cow;
+
 use super::rows::RowBits;
 use super::slices::{for_each_key, in_widest};
 use super::{Piece, Target};
@@ -12,10 +14,10 @@ use crate::value::domain::Domain;
 use crate::{FileError, Id, Value};
 
 /// A value, in the form that equal ones share.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 enum Key<'a> {
     Number(i64),
-    Text(&'a str),
+    Text(Cow<'a, str>),
 }
 
 impl<'a> Target<'a> {
@@ -55,7 +57,7 @@ impl<'a> Target<'a> {
         let filled = || self.pieces.iter().filter(|piece| piece.has_values());
         let domains = filled().filter_map(|piece| match piece.column.storage {
             Storage::Slices(slices) => Some(slices.domain),
-            Storage::Dictionary(_) => None,
+            Storage::Dictionary(_) | Storage::Texts(_) => None,
         });
         let (domain, mut cells) = in_widest(domains, |domain| {
             let mut cells = Vec::new();
@@ -68,14 +70,13 @@ impl<'a> Target<'a> {
         })?;
         cells.sort_by_key(|&(row, ..)| row);
         let differs = |[a, b]: &&[(u32, Key, _); 2]| a.0 == b.0 && a.1 != b.1;
-        let Some(&[(row, earlier, first), (_, later, second)]) =
-            cells.array_windows().find(differs)
+        let Some([(row, earlier, first), (_, later, second)]) = cells.array_windows().find(differs)
         else {
             return Ok(());
         };
         Err(second.blame(IndexError::Conflict(Box::new(Conflict {
             attribute: first.column.name.to_owned(),
-            id: id(row),
+            id: id(*row),
             values: [first.value(earlier, domain)?, second.value(later, domain)?],
             records: [0; 2],
         }))))
@@ -103,21 +104,37 @@ impl<'a> Piece<'a> {
                 for_each_key(self, &slices, rows, domain, |row, key| visit(row, Key::Number(key)))
             }
             Storage::Dictionary(values) => (0..values.len()).try_for_each(|place| {
-                let key = Key::Text(values.key(place)?);
+                let key = values.key(place)?;
                 rows.for_each_in(&values.members(place)?.load_once(self.part.file)?, |row| {
-                    self.part.moves.apply(row).into_iter().for_each(|row| visit(row, key));
+                    self.part
+                        .moves
+                        .apply(row)
+                        .into_iter()
+                        .for_each(|row| visit(row, Key::Text(key.into())));
                 });
                 Ok(())
             }),
+            Storage::Texts(texts) => {
+                let mut reader = texts.reader()?;
+                for row in rows.rows_after(0) {
+                    if let Some(moved) = self.part.moves.apply(row) {
+                        visit(moved, Key::Text(reader.key(row)?.into_owned().into()));
+                    }
+                }
+                Ok(())
+            }
         }
     }
 
-    fn value(&self, key: Key<'_>, domain: Domain) -> Result<Value, FileError> {
+    fn value(&self, key: &Key<'_>, domain: Domain) -> Result<Value, FileError> {
         let value = match (key, self.column.storage) {
             (Key::Text(key), Storage::Dictionary(values)) => {
                 values.find(key)?.map(|place| values.value(place)).transpose()?
             }
-            (Key::Number(key), _) => domain.value(key),
+            (Key::Text(key), Storage::Texts(texts)) => {
+                texts.reader()?.spelling(key)?.map(Value::from)
+            }
+            (Key::Number(key), _) => domain.value(*key),
             (Key::Text(_), _) => None,
         };
         value.ok_or_else(|| self.column.region.damaged(crate::Damage::Range))

@@ -59,7 +59,7 @@ pub(super) fn combine<'a>(
         {
             let set = dictionary.members(place)?;
             if piece.lost.len() == 0 || piece.lost.count_in(&set.load_once(piece.part.file)?) == 0 {
-                writer.copy(&dictionary, place)?;
+                writer.copy(dictionary, place)?;
                 continue;
             }
         }

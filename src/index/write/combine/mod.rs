@@ -11,16 +11,16 @@ mod overwritten;
 mod rows;
 mod slices;
 mod tags;
+mod texts;
 
 use std::borrow::Cow;
 
 use foldhash::HashMap;
 
 use crate::index::eval::{Mask, Node, threads_for};
-use crate::index::layout::{Column, IndexFile, IndexWriter, Storage};
+use crate::index::layout::{Column, IndexFile, IndexWriter, Storage, map_columns};
 use crate::index::sets::Set;
 use crate::index::{IndexError, TagIndex};
-use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::value::text::fold;
@@ -165,7 +165,10 @@ pub(super) fn finish<'a>(
 ) -> Result<TagIndex, IndexError> {
     let pieces = targets.iter().flat_map(|target| &target.pieces);
     let most = threads_for(pieces.map(|piece| piece.column.region.len() as usize).sum());
-    let columns = threads::map(most, targets.into_iter(), |mut target| {
+    let can_split = |target: &Target<'_>| {
+        target.pieces.iter().any(|piece| matches!(piece.column.storage, Storage::Texts(_)))
+    };
+    let columns = map_columns(most, targets, can_split, |mut target| {
         prepare(&mut target)?;
         target.encode(rows, tags)
     });
@@ -186,10 +189,19 @@ impl<'a> Target<'a> {
         {
             return Ok((name, shape, only.column.region.bytes()?.into()));
         }
+        let fits =
+            |column: &Column<'_>| column.shape == shape && kind.widen(column.kind) == Some(kind);
+        let pieces = Vec::from_iter(self.pieces.iter().filter(|piece| fits(&piece.column)));
+        if shape == Shape::One
+            && kind.is_text()
+            && let Some(bytes) = texts::combine(&pieces, kind, provenance, rows)?
+        {
+            return Ok((name, shape, bytes.into()));
+        }
         let (mut numbers, mut values) = (Vec::new(), Vec::new());
-        for piece in self.pieces.iter().filter(|piece| piece.column.shape == shape) {
+        for piece in pieces {
             match piece.column.storage {
-                _ if kind.widen(piece.column.kind) != Some(kind) => {}
+                Storage::Texts(texts) => values.push((piece, texts.dictionary(piece.part.file)?)),
                 Storage::Slices(slices) => numbers.push((piece, slices)),
                 Storage::Dictionary(dictionary) => values.push((piece, dictionary)),
             }

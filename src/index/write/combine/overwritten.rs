@@ -3,7 +3,7 @@
 use super::slices::for_each_stored;
 use super::{Piece, Role, Target};
 use crate::index::eval::{Mask, Node};
-use crate::index::layout::{Dictionary, Slices, Storage};
+use crate::index::layout::{Dictionary, Slices, Storage, TextColumn, TextReader};
 use crate::index::sets::Set;
 use crate::value::Shape;
 use crate::{FileError, Id};
@@ -76,10 +76,41 @@ impl Target<'_> {
         let comparison = Comparison { old, new, rows, change_rows };
         match old.column.storage {
             Storage::Dictionary(values) => comparison.for_each_lost_value(values, count)?,
+            Storage::Texts(texts) => comparison.for_each_lost_text(texts, count)?,
             Storage::Slices(slices) => comparison.for_each_lost_number(slices, count)?,
         }
         counts.first_id = first_row.map(|row| old.part.file.ids()?.id(row)).transpose()?;
         Ok(counts)
+    }
+}
+
+/// The texts or items that the changes give.
+struct Given<'a> {
+    piece: &'a Piece<'a>,
+    /// If they are stored by row.
+    reader: Option<TextReader<'a>>,
+}
+
+impl<'a> Given<'a> {
+    fn of(piece: &'a Piece<'a>) -> Result<Self, FileError> {
+        let reader = match piece.column.storage {
+            Storage::Texts(texts) => Some(texts.reader()?),
+            Storage::Dictionary(_) | Storage::Slices(_) => None,
+        };
+        Ok(Self { piece, reader })
+    }
+
+    /// Whether a row of the changes has the value with this key.
+    fn has(&mut self, row: u32, key: &str) -> Result<bool, FileError> {
+        if let Some(reader) = &mut self.reader {
+            return Ok(reader.key(row)? == key);
+        }
+        if let Storage::Dictionary(values) = &self.piece.column.storage
+            && let Some(place) = values.find(key)?
+        {
+            return values.members(place)?.contains(self.piece.part.file, row);
+        }
+        Ok(false)
     }
 }
 
@@ -92,22 +123,18 @@ struct Comparison<'a> {
     change_rows: &'a ChangeRows,
 }
 
-impl<'a> Comparison<'a> {
+impl Comparison<'_> {
     fn for_each_lost_value(
         &self,
         values: Dictionary<'_>,
         mut visit: impl FnMut(u32),
     ) -> Result<(), FileError> {
-        let mut holders = Vec::new();
+        let (mut given, mut holders) = (Given::of(self.new)?, Vec::new());
         for place in 0..values.len() {
             let members = values.members(place)?.load_once(self.old.part.file)?;
             self.rows.for_each_in(&members, |row| holders.push(row));
-            if holders.is_empty() {
-                continue;
-            }
-            let given = self.rows_given(values.key(place)?)?;
             for row in holders.drain(..) {
-                if !given.contains(self.change_rows.get(row)) {
+                if !given.has(self.change_rows.get(row), values.key(place)?)? {
                     visit(row);
                 }
             }
@@ -115,14 +142,18 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
-    /// The rows of the changes that have the value with this key.
-    fn rows_given(&self, key: &str) -> Result<Set<'a>, FileError> {
-        if let Storage::Dictionary(values) = self.new.column.storage
-            && let Some(place) = values.find(key)?
-        {
-            return values.members(place)?.load_once(self.new.part.file);
+    fn for_each_lost_text(
+        &self,
+        texts: TextColumn<'_>,
+        mut visit: impl FnMut(u32),
+    ) -> Result<(), FileError> {
+        let (mut given, mut reader) = (Given::of(self.new)?, texts.reader()?);
+        for row in self.rows.rows_after(0) {
+            if !given.has(self.change_rows.get(row), &reader.key(row)?)? {
+                visit(row);
+            }
         }
-        Ok(Set::of_rows(Vec::new()))
+        Ok(())
     }
 
     fn for_each_lost_number(

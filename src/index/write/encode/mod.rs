@@ -4,14 +4,14 @@ mod dictionary;
 mod postings;
 mod resolve;
 mod slices;
+mod texts;
 
 pub(super) use slices::Spread;
 
 use crate::Kind;
-use crate::index::layout::{IndexWriter, Overview, Provenance};
+use crate::index::layout::{IndexWriter, Overview, Provenance, map_columns};
 use crate::index::write::stage::{Column, Profiles, Staged, Values, threads_for_cells};
 use crate::index::{IndexError, TagIndex};
-use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::text::fold;
 
@@ -59,7 +59,8 @@ impl TagIndex {
         writer.ids(profiles.ids.distinct());
         let context = Context { profiles, last_wins };
         let most = threads_for_cells(columns.iter().map(|column| column.cells.len()));
-        let encoded = threads::map(most, columns.into_iter(), |column| {
+        let can_split = |column: &Column| texts::is_candidate(column, &context);
+        let encoded = map_columns(most, columns, can_split, |column| {
             encode(&column, &context).map(|bytes| (column.name, column.shape, bytes))
         });
         Self::from_columns(writer, encoded.into_iter().collect::<Result<_, _>>()?)
@@ -108,7 +109,9 @@ fn encode(column: &Column, context: &Context) -> Result<Vec<u8>, IndexError> {
         Values::Numbers(numbers) if column.shape == Shape::One => {
             slices::encode(column, numbers, context)
         }
-        _ => dictionary::encode(column, context),
+        _ => {
+            texts::encode(column, context)?.map_or_else(|| dictionary::encode(column, context), Ok)
+        }
     }
 }
 
