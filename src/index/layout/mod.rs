@@ -25,9 +25,7 @@ pub(super) use parallel::map_columns;
 use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
 use texts::DerivedDictionaries;
-#[cfg(feature = "ingest")]
-pub(super) use texts::TextReader;
-pub(super) use texts::{TextColumn, key_of, suits_text_column, write_text_column};
+pub(super) use texts::{TextColumn, TextReader, key_of, suits_text_column, write_text_column};
 pub(super) use variants::SpelledRows;
 
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};
