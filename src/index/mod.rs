@@ -19,7 +19,7 @@ mod sets;
 mod shared;
 mod verify;
 #[cfg_attr(
-    not(feature = "ingest"),
+    not(feature = "parquet"),
     allow(dead_code, unused_imports, reason = "some serves only data files")
 )]
 pub(crate) mod write;

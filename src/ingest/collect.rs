@@ -330,6 +330,12 @@ impl<'a> Collector<'a> {
             let label = totals::first_filled(cells.iter().copied()).to_owned();
             match self.options.last_row.or_else(|| totals::judge(&cells, is_sum)) {
                 None => return Err(Problem::DoubtfulTotal { label }.at(location)),
+                // Under a schema no row goes on a guess, since `rows` may have written it.
+                Some(LastRow::Skip)
+                    if self.options.schema.is_some() && self.options.last_row.is_none() =>
+                {
+                    return Err(Problem::TotalAmongRows { label }.at(location));
+                }
                 Some(LastRow::Keep) => self.add_waiting().map_err(|it| it.in_source(&source))?,
                 Some(LastRow::Skip) => {
                     self.drop_waiting();

@@ -288,7 +288,7 @@ pub enum Problem {
     },
     /// The options of an update ask for exact ids, and the index does not match its ids so.
     IdMatchingIsFixed,
-    /// A row that is not the last holds the sums of those above it.
+    /// A row holds the sums of those above it, and is not the last or is read under a schema.
     #[non_exhaustive]
     TotalAmongRows {
         /// Its label.

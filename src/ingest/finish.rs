@@ -34,9 +34,6 @@ impl RawColumn {
             return Ok(column);
         }
         let earlier = Earlier { kind: earlier.kind.or(source_kind), ..earlier };
-        // Floats are what they are: infinite, or rounded already.
-        let are_floats = source_kind == Some(Kind::Float) && earlier.kind == source_kind;
-        let declared = declared.or(source_kind.filter(|_| are_floats));
         let mut texts = texts.into_texts();
         let are_typed = &typed::separate(&self.typed, &mut texts, &mut cells);
         // Among text, `007` and `yes` stay text.

@@ -9,7 +9,7 @@ use super::{DateFormat, Delimiter, Encoding, LastRow, Problem, Quoting};
 use crate::value::text::fold;
 use crate::{IdMatching, Kind, Schema, TimeZone};
 
-/// How to read the input. Each method is the command's flag of the same name.
+/// How to read the input. Most methods have a flag of the same name in the command.
 ///
 /// Columns are named as in queries, ignoring letter case and outer spaces. Naming one that no
 /// source has is an error.
@@ -77,7 +77,7 @@ impl Options {
         self
     }
 
-    /// Sets a column's kind instead of inferring it (`--type`). [`Kind::Exact`] on the id column
+    /// Sets a column's kind instead of inferring it. [`Kind::Exact`] on the id column
     /// has ids match as they are spelled.
     pub fn kind(mut self, column: impl Into<String>, kind: Kind) -> Self {
         self.kinds.push((column.into(), kind));
@@ -209,7 +209,7 @@ impl Options {
         self
     }
 
-    /// Adds a text that means a missing value in one column (`--null NAME=TEXT`).
+    /// Adds a text that means a missing value in one column.
     pub fn null_in(mut self, column: impl Into<String>, text: impl Into<String>) -> Self {
         self.column_nulls.push((column.into(), text.into()));
         self

@@ -55,7 +55,7 @@ impl<'a> Cell<'a> {
         match self {
             Self::Text(_) => false,
             Self::String(text) => spells_null(trim(text)) || is_placeholder(trim(text)),
-            Self::Typed(text) => text.contains(['.', '-', 'e', 'E']),
+            Self::Typed(text) => text.contains(['.', '-', 'e', 'E']) || text == "inf",
             Self::Array(text) => ["NULL", "\\N", "0000-00-00"].iter().any(|it| text.contains(it)),
         }
     }

@@ -42,6 +42,11 @@ impl Family {
         if self != Self::Numbers {
             return self.read(text, convention, options);
         }
+        if convention == Convention::Standard
+            && let Some(infinity) = infinity(text)
+        {
+            return Some(Value::Float(infinity));
+        }
         let text = numerals::plain(text, convention == Convention::DecimalComma)?;
         let is_text = is_code(&text) || convention != Convention::Standard && is_lettered(&text);
         if is_text { None } else { number(&text) }

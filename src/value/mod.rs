@@ -46,7 +46,7 @@ pub enum Kind {
     Date,
     /// An instant, in UTC, to the microsecond.
     Time,
-    /// Text, matched ignoring letter case and outer spaces, and shown as first spelled.
+    /// Text, matched ignoring letter case and outer spaces, though each profile keeps its spelling.
     Category,
     /// Text, matched byte for byte.
     Exact,

@@ -240,6 +240,14 @@ fn options_and_other_formats_apply_to_typed_columns() {
         assert_eq!(summary.columns[0].kind, Kind::Float);
         assert_eq!(index.select("*").unwrap().sum("x").unwrap(), 2.5.into());
     }
+    let infinite = numbers(&[1], &[f64::INFINITY]);
+    let beside = |csv: &[u8]| {
+        let sources = [&infinite[..], csv].map(|bytes| Source::reader("part", bytes));
+        Reader::new(&by_id()).read(sources).map(|(index, _)| index)
+    };
+    assert_eq!(ids(&beside(b"id,x\n2,7").unwrap(), "x > 8"), "1");
+    assert!(beside(b"id,x\n2,9007199254740993").unwrap_err().to_string().contains("rounded"));
+
     let (index, _) = read("id,x\n1,7\n3,8", &by_id());
     let (_, summary) = crate::try_update(&index, &bytes, &Options::new()).unwrap();
     assert_eq!(summary.columns[0].kind, Kind::Int);

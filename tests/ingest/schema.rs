@@ -69,3 +69,10 @@ fn a_numbered_schema_takes_ids_where_a_file_has_them() {
     assert_eq!(ids(&read("x\na\nb", &numbered).0, "*"), "1 2");
     assert_eq!(ids(&read("id,x\n7,a\n9,b", &numbered).0, "*"), "7 9");
 }
+
+#[test]
+fn no_row_is_left_out_on_a_guess() {
+    let csv = "user,age\nx,1\ny,2\nTotal,3";
+    assert_stops(csv, &strict(), 4, "--last-row");
+    assert_eq!(read(csv, &strict().last_row(ewah::ingest::LastRow::Skip)).0.len(), 2);
+}

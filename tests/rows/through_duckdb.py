@@ -5,7 +5,7 @@ import duckdb
 duckdb.sql("COPY (FROM 'ours.parquet') TO 'from-parquet.parquet'")
 
 casts = []
-for name, kind, *_ in duckdb.sql("DESCRIBE FROM 'ours.parquet'").fetchall():
+for name, kind, *_ in duckdb.execute("DESCRIBE FROM 'ours.parquet'").fetchall():
     quoted = '"' + name.replace('"', '""') + '"'
     via = "::JSON" if kind.endswith("[]") else ""
     casts.append(f"{quoted}{via}::{kind} AS {quoted}")
