@@ -1,0 +1,247 @@
+#!/usr/bin/env python3
+"""Builds and queries the realistic table beside DuckDB and ClickHouse, and prints the tables.
+
+Needs `pip install duckdb chdb pyarrow`, a Unix, and 4 GB in the temporary directory.
+"""
+
+import argparse
+import csv
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow
+from chdb.session import Session
+from support.measure import cargo, megabytes, meter, show
+
+Rows = list[tuple[Any, ...]]
+
+CITIES = [f"city{number}" for number in range(1, 301)]
+COUNTRIES = [f"country{number}" for number in range(1, 31)]
+AUDIENCE = "sex = {f} AND age BETWEEN 25 AND 44"
+PLAIN_AUDIENCE = AUDIENCE.format(f="f")
+MEMBERS = f"FROM t WHERE {AUDIENCE}"
+
+
+@dataclass
+class Job:
+    """One question, in DuckDB's SQL and, where that differs, in ClickHouse's."""
+
+    title: str
+    duckdb: str
+    clickhouse: str | None = None
+
+
+JOBS = {
+    "equalities": Job(
+        "Count of three equalities",
+        "SELECT count(*) FROM t WHERE city = {city3} AND country = {country1} AND sex = {f}",
+    ),
+    "ranges": Job(
+        "Count of ranges on spend, seen and joined",
+        "SELECT count(*) FROM t WHERE spend BETWEEN 100 AND 2000"
+        " AND seen >= '2026-06-01 00:00:00' AND joined < '2024-01-01'",
+    ),
+    "facet": Job("Facet of city", f"SELECT city, count(*) {MEMBERS} GROUP BY city"),
+    "cross": Job(
+        "Cross-tab of country and city", f"SELECT country, city, count(*) {MEMBERS} GROUP BY country, city"
+    ),
+    "histogram": Job(
+        "Histogram of spend, step 100",
+        f"SELECT step * 100, n FROM (SELECT floor(spend)::INT // 100 AS step, count(*) n {MEMBERS} GROUP BY 1)",
+        f"SELECT step * 100, n FROM (SELECT intDiv(toInt32(spend), 100) AS step, count() n {MEMBERS} GROUP BY 1)",
+    ),
+    "months": Job(
+        "Facet of joined by month",
+        f"SELECT strftime(m, '%Y-%m'), n FROM (SELECT date_trunc('month', joined) m, count(*) n {MEMBERS} GROUP BY 1)",
+        f"SELECT formatDateTime(m, '%Y-%m'), n FROM (SELECT toStartOfMonth(joined) m, count() n {MEMBERS} GROUP BY 1)",
+    ),
+    "stats": Job(
+        "Stats of spend",
+        "SELECT n, s, a, b, q[1], q[2], q[3] FROM (SELECT count(spend) n, sum(spend) s, min(spend) a, max(spend) b,"
+        f" quantile_disc(spend, [0.5, 0.9, 0.99]) q {MEMBERS})",
+        # ClickHouse takes the value at floor(level * n), from 0. Just under the level, that is the nearest rank.
+        "SELECT n, s, a, b, q[1], q[2], q[3] FROM (SELECT count(spend) n, sum(spend) s, min(spend) a, max(spend) b,"
+        f" quantilesExact(0.499999999999, 0.899999999999, 0.989999999999)(spend) q {MEMBERS})",
+    ),
+    "top": Job("Top 100 by spend", f"SELECT id {MEMBERS} ORDER BY spend DESC LIMIT 100"),
+    "ids": Job("All ids", f"SELECT id {MEMBERS}"),
+    "profile": Job(
+        "One profile by id (not in the mean)",
+        "SELECT email, city, country, sex, vip, age, spend, joined, seen FROM t WHERE id = {id}",
+    ),
+}
+
+
+def load_duckdb(table: Path, database: Path) -> float:
+    """Returns the seconds to a closed file. DuckDB is told the types, and need not keep the order."""
+    database.unlink(missing_ok=True)
+    start = time.perf_counter()
+    with duckdb.connect(database, config={"preserve_insertion_order": False}) as db:
+        db.execute("SET enable_progress_bar = false")
+        for name, values in [("city", CITIES), ("country", COUNTRIES), ("sex", ["f", "m"])]:
+            db.execute(f"CREATE TYPE {name} AS ENUM {tuple(values)}")
+        columns = {"id": "UBIGINT", "email": "VARCHAR", "city": "city", "country": "country", "sex": "sex"}
+        columns |= {"vip": "BOOLEAN", "age": "UTINYINT", "spend": "DECIMAL(9,2)", "joined": "DATE", "seen": "TIMESTAMP"}
+        source = f"read_csv(?, header = true, auto_detect = false, columns = {columns})"
+        db.execute(f"CREATE TABLE stored AS FROM {source}", [str(table)])
+    return time.perf_counter() - start
+
+
+def load_clickhouse(table: Path) -> Session:
+    def enum(bits: int, values: list[str]) -> str:
+        return f"Enum{bits}({', '.join(map(repr, values))})"
+
+    session = Session()
+    session.query(
+        f"CREATE TABLE t (id UInt64, email String, city {enum(16, CITIES)}, country {enum(8, COUNTRIES)},"
+        " sex Enum8('f', 'm'), vip Bool, age UInt8, spend Decimal32(2), joined Date, seen DateTime('UTC'))"
+        " ENGINE = Memory"
+    )
+    session.query("SET date_time_input_format = 'best_effort'")
+    session.query(f"INSERT INTO t SELECT * FROM file('{table}', CSVWithNames)")
+    session.query("SET max_threads = 1, use_query_condition_cache = 0, output_format_arrow_compression_method = 'none'")
+    return session
+
+
+def median_time(run: Callable[[], object], rounds: int) -> float:
+    times = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def comparable(cell: Any) -> Any:
+    """One form for a value, however a side spells it."""
+    if isinstance(cell, datetime):
+        return cell.strftime("%Y-%m-%dT%H:%M:%SZ")
+    if isinstance(cell, bool | date):
+        return str(cell).lower()
+    try:
+        return Decimal(cell)
+    except InvalidOperation:
+        return cell
+
+
+def check(job: str, side: str, ours: Rows, theirs: Rows) -> None:
+    mine, other = ({tuple(map(comparable, row)) for row in rows} for rows in (ours, theirs))
+    if mine != other or len(ours) != len(theirs):
+        sys.exit(f"{side} disagrees on {job}: {sorted(mine ^ other, key=str)[:4]}")
+
+
+def compare_queries(args: argparse.Namespace, table: Path, index: Path, db: duckdb.DuckDBPyConnection) -> None:
+    [(middle,)] = db.execute(f"SELECT id FROM t LIMIT 1 OFFSET {args.rows // 2}").fetchall()
+    clickhouse = load_clickhouse(table)
+    # A literal gets its column's type, or DuckDB might compare the column as text.
+    plain = {"id": middle, "f": "'f'", "city3": "'city3'", "country1": "'country1'"}
+    cast = {"id": middle, "f": "'f'::sex", "city3": "'city3'::city", "country1": "'country1'::country"}
+    db.execute("SET threads = 1")
+
+    def ask_ours(simd: dict[str, str]) -> Any:
+        command = [args.driver, "ask", index, str(middle)]
+        return json.loads(subprocess.check_output(command, env=os.environ | simd))
+
+    def spends(ids: Rows) -> Rows:
+        """Members may tie at the end of a ranking, so rankings are compared by their values."""
+        listed = ", ".join(str(row[0]) for row in ids)
+        ranked = f"SELECT row_number() OVER (ORDER BY spend), spend FROM t WHERE id IN ({listed}) AND {AUDIENCE}"
+        return db.execute(ranked.format(**cast)).fetchall()
+
+    best, avx2 = ask_ours({}), ask_ours({"EWAH_SIMD": "avx2"})
+    print("\n| Job | ewah | With AVX2 | DuckDB | ClickHouse | vs the faster | With AVX2 |\n|---|" + "--:|" * 6)
+    ratios = []
+    for name, job in JOBS.items():
+        duck_sql, click_sql = job.duckdb.format(**cast), (job.clickhouse or job.duckdb).format(**plain)
+        answers = {
+            "AVX2": avx2[name]["answer"],
+            "DuckDB": db.execute(duck_sql).fetchall(),
+            "ClickHouse": list(csv.reader(clickhouse.query(click_sql, "CSV").bytes().decode().splitlines())),
+        }
+        if name == "profile":
+            answers["ClickHouse"][0][-1] = datetime.fromisoformat(answers["ClickHouse"][0][-1])
+        for side, answer in answers.items():
+            form = spends if name == "top" else list
+            check(name, side, form(best[name]["answer"]), form(answer))
+        # The peers give their results in columns, which is their fastest way.
+        duck = median_time(lambda sql=duck_sql: pyarrow.table(db.sql(sql)), 9)  # type: ignore[misc]
+        click = median_time(lambda sql=click_sql: clickhouse.query(sql, "Native"), 9)  # type: ignore[misc]
+        ours = [best[name]["seconds"], avx2[name]["seconds"]]
+        pair = [min(duck, click) / seconds for seconds in ours]
+        if name != "profile":
+            ratios.append(pair)
+        times = " | ".join(map(show, [*ours, duck, click]))
+        print(f"| {job.title} | {times} | {pair[0]:,.1f}x | {pair[1]:,.1f}x |", flush=True)
+    means = [statistics.geometric_mean(column) for column in zip(*ratios, strict=True)]
+    print(f"| Geometric mean | | | | | **{means[0]:.1f}x** | **{means[1]:.1f}x** |")
+
+
+def compare(args: argparse.Namespace, scratch: Path) -> None:
+    table, index, database = scratch / "table.csv", scratch / "table.ewi", scratch / "table.duckdb"
+    subprocess.check_call([args.driver, "csv", table, str(args.rows)])
+    os.sync()
+    builds, loads = [], []
+    for _ in range(args.rounds):
+        index.unlink(missing_ok=True)
+        builds.append(meter([args.ewah, "build", table, "--id", "id", "-o", index]))
+        loads.append(load_duckdb(table, database))
+    build, peak = statistics.median(seconds for seconds, _ in builds), max(peak for _, peak in builds)
+    load, verify = statistics.median(loads), meter([args.ewah, "verify", index])[0]
+    size, ours, theirs = (path.stat().st_size for path in (table, index, database))
+    print(f"DuckDB {duckdb.__version__}, {os.cpu_count()} cores, {args.rows:,} rows, {megabytes(size)} of CSV\n")
+    print("| With all cores | ewah | DuckDB | Ratio |\n|---|--:|--:|---|")
+    print(f"| CSV to a file | {show(build)} | {show(load)} | {load / build:.2f}x its speed |")
+    print(f"| Its peak memory | {megabytes(peak)} | | {peak / size:.2f}x the CSV |")
+    print(f"| The file | {megabytes(ours)} | {megabytes(theirs)} | {ours / theirs:.2f}x its size |")
+    print(f"| `verify` | {show(verify)} | | {verify / build:.2f}x the build's time |")
+
+    db = duckdb.connect(database)
+    db.execute("SET enable_progress_bar = false")
+    db.execute("CREATE TEMP TABLE t AS FROM stored")
+    mine, other = scratch / "ours.csv", scratch / "theirs.csv"
+    command = [args.ewah, "rows", index, PLAIN_AUDIENCE, "--select", "email,city,spend"]
+
+    def export() -> None:
+        with mine.open("wb") as file:
+            subprocess.check_call(command, stdout=file)
+
+    copy = f"COPY (SELECT id, email, city, spend {MEMBERS}) TO '{other}' (USE_TMP_FILE false)".format(f="'f'::sex")
+    exported, copied = median_time(export, args.rounds), median_time(lambda: db.execute(copy), args.rounds)
+    if sorted(mine.read_text().splitlines()) != sorted(other.read_text().splitlines()):
+        sys.exit("DuckDB disagrees on the audience's rows")
+    print(f"| The audience's rows as CSV | {show(exported)} | {show(copied)} | {copied / exported:.2f}x its speed |")
+
+    parquet = scratch / "table.parquet"
+    db.execute(f"COPY t TO '{parquet}'")
+    typed = meter([args.ewah, "build", parquet, "--id", "id", "-o", scratch / "typed.ewi"])[0]
+    print(f"| Parquet to a file | {show(typed)} | | {build / typed:.2f}x our speed from CSV |", flush=True)
+    compare_queries(args, table, index, db)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--rounds", type=int, default=3, help="builds to take the median of")
+    parser.add_argument("--ewah", help="the command, instead of building it")
+    parser.add_argument("--driver", help="the executable of realistic.rs, instead of building it")
+    args = parser.parse_args()
+    args.ewah = args.ewah or cargo("build", "--release", "--bin", "ewah")
+    args.driver = args.driver or cargo("bench", "--no-run", "--bench", "realistic")
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(args, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
