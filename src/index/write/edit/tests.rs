@@ -100,7 +100,7 @@ fn the_first_time_zone_stays() {
         let (old, expected) = (index(batch(1, 1, held)), held.or(given));
         assert_eq!(zone(update(&old, batch(2, 2, given)).unwrap()).as_deref(), expected);
         match TagIndex::merge([&old, &index(batch(2, 2, given))]) {
-            Err(error) if given == lima => assert!(error.to_string().contains("--time-zone")),
+            Err(error) if given == lima => assert!(error.to_string().contains("time zone")),
             merged => {
                 assert_eq!((zone(merged.unwrap()).as_deref(), given == lima), (expected, false))
             }
