@@ -80,6 +80,7 @@ mod io;
 pub mod query;
 mod store;
 mod sys;
+#[cfg_attr(not(feature = "parquet"), allow(dead_code, reason = "some serves only data files"))]
 mod value;
 
 pub use batch::Batch;

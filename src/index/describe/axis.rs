@@ -149,19 +149,6 @@ impl<'a> Axis<'a> {
     }
 
     /// Calls `visit` once for each of `members` and each bin that it is in.
-    pub(super) fn for_each(
-        &self,
-        members: &Mask,
-        visit: impl FnMut(u32, Key),
-    ) -> Result<(), FileError> {
-        match self.try_for_each(members, &Cancellation::NEVER, visit) {
-            Ok(()) => Ok(()),
-            Err(IndexError::File(error)) => Err(error),
-            Err(error) => unreachable!("only damage stops a job without a token, not {error}"),
-        }
-    }
-
-    /// As [`for_each`](Self::for_each), until it is cancelled.
     pub(super) fn try_for_each(
         &self,
         members: &Mask,

@@ -36,7 +36,6 @@ pub(crate) fn ones(words: &[u64]) -> impl Iterator<Item = u32> {
 
 /// Appends `first` plus the position of each set bit to `out`, ascending. `P` is `u16`, `u32` or
 /// `u64`, and must be wide enough for every bit of `words`.
-#[cfg_attr(not(test), expect(dead_code, reason = "the index still lists its tiles with `ones`"))]
 pub(crate) fn append_ones<P>(cpu: Cpu, words: &[u64], first: P, out: &mut Vec<P>)
 where
     P: Copy + From<u16> + Add<Output = P>,
