@@ -1,6 +1,6 @@
 //! Estimates whether a facet is quicker by decoding or by passes over its sets.
 //!
-//! Costs are in nanoseconds, as measured with AVX2. Only their ratios matter, and no answer
+//! Costs are rough guesses in nanoseconds for AVX2. Only their ratios matter, and no answer
 //! depends on them.
 
 use super::axis::{Axis, Form};
