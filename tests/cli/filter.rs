@@ -108,7 +108,7 @@ fn a_file_that_is_not_keys_is_refused() {
             folder.line(&format!("filter {command} {keys}")).fails(1).says(keys).says(problem);
         }
     }
-    assert!(!folder.line("filter build . -o f").fails(1).stderr.contains("--capacity"));
+    assert!(!folder.line("filter build . -o new").fails(1).stderr.contains("--capacity"));
     for command in ["check", "add", "remove"] {
         folder
             .line(&format!("filter {command} taken.txt f"))
