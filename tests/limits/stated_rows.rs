@@ -12,7 +12,8 @@ fn runs(profiles: u64) -> TagIndex {
     let mut builder = TagIndex::builder();
     for row in 0..profiles {
         let quarter = (4 * row / profiles) as i64;
-        builder.add((1 << 63) + row, ["t"]).unwrap().set("n", 99 * quarter).unwrap();
+        let mut profile = builder.add((1 << 63) + row, ["t"]).unwrap();
+        profile.set("n", 99 * quarter).unwrap().push("list", "x").unwrap();
     }
     builder.build().unwrap()
 }
@@ -50,7 +51,8 @@ const JOBS: [Job; 6] = [
         editor.apply().map(drop)
     },
     |index| {
-        let facet = Facet::by(["n"; 8]);
+        // Without a list it is decoded tile by tile, and needs no memory for each row.
+        let facet = Facet::by(["n"; 7].into_iter().chain(["list"]));
         index.select("*")?.facet(&facet).map(drop)
     },
 ];
