@@ -14,7 +14,7 @@ const DENSE_TILE: f64 = 700.0;
 /// Finding a set's part of a tile.
 const SEEK: f64 = 30.0;
 /// Testing whether a listed row is a member, and writing its code.
-const PROBE: f64 = 2.5;
+const PROBE: f64 = 1.2;
 const SCATTER: f64 = 0.8;
 /// Laying out a byte for each row of a tile, or listing the tile's members.
 const PLANE: f64 = 3000.0;
@@ -107,7 +107,7 @@ fn of_sets(
     let planes = if lens.len() > u8::MAX.into() { 2.0 } else { 1.0 };
     let (mut pass, mut decoding) = (0.0, planes * PLANE * filled);
     for len in lens {
-        decoding += planes * SEEK * filled + reading(len, SCATTER);
+        decoding += planes * SEEK * filled + reading(len, planes * SCATTER);
         if len > to_beat {
             pass += (SEEK * filled).min(PROBE * len) + reading(len, PROBE);
         }
