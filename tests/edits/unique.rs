@@ -115,7 +115,6 @@ fn is_stored_by_row(index: &TagIndex) -> bool {
 fn questions_get_the_answers_of_a_dictionary() {
     for kind in [Kind::Category, Kind::Exact] {
         let twins = Twins::usual(kind);
-        // The first are found by a pass over the texts, and the later ones in a sorted copy.
         for text in
             (0..24).filter_map(address).filter(|text| text.starts_with(|c: char| c.is_ascii()))
         {

@@ -108,6 +108,10 @@ fn suggestions_come_from_all_of_a_small_column_and_from_nearby_in_a_large_one() 
     for typo in ["trondhiem", "rtondheim", "xtrondheim", "tarondheim"] {
         assert!(suggests(3000, typo) && suggests(30_000, typo), "{typo}");
     }
+    // So many different texts are stored by row, and are looked up instead of sorted.
+    for typo in ["rtondheim", "trondhemi", "trondheimx"] {
+        assert!(suggests(40_000, typo), "{typo}");
+    }
     // Only a comparison with every value finds this one, and a large column is spared that.
     assert!(suggests(3000, "drondheim") && !suggests(30_000, "drondheim"));
 }

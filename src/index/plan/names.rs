@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::FileError;
 use crate::index::QueryProblem;
 use crate::index::layout::{Dictionary, IndexFile, Storage, TextColumn, key_of};
 use crate::value::text::{fold, nearest};
-use crate::{FileError, Kind};
 
 pub(in crate::index) fn unknown_name(
     file: &IndexFile,
@@ -35,14 +35,18 @@ pub(super) fn similar_values(
 ) -> Result<Vec<String>, FileError> {
     /// One query can have any number of unknown values.
     const MOST_COMPARED: u64 = 4096;
+    /// Text by row is in no order, and sorting more rows than these would delay the answer.
+    const MOST_SORTED: u32 = 1 << 15;
     match file.catalogue()?.find(&fold(attribute))?.map(|column| column.storage) {
         Some(Storage::Dictionary(values)) => {
             Ok(nearest(value, candidates(&values, value, MOST_COMPARED)?))
         }
-        Some(Storage::Texts(texts)) => match text_candidates(file, &texts, value)? {
-            Some(spellings) => Ok(nearest(value, spellings.iter().map(String::as_str))),
-            None => Ok(nearest(value, candidates(&texts.dictionary(file)?, value, MOST_COMPARED)?)),
-        },
+        Some(Storage::Texts(texts)) if texts.rows() <= MOST_SORTED => {
+            Ok(nearest(value, candidates(&texts.dictionary(file)?, value, MOST_COMPARED)?))
+        }
+        Some(Storage::Texts(texts)) => {
+            Ok(nearest(value, text_candidates(&texts, value)?.iter().map(String::as_str)))
+        }
         _ => Ok(Vec::new()),
     }
 }
@@ -57,56 +61,42 @@ fn candidates<'a>(
     if values.len() <= most {
         return (0..values.len()).map(|index| values.spelling(index)).collect();
     }
-    let probes = probes(values.kind(), text);
-    let indexes = around(&probes, values.len(), |key| values.lower_bound(key))?;
-    indexes.into_iter().map(|index| values.spelling(index)).collect()
-}
-
-/// The same [`candidates`] as its dictionary has, unless it is cheaper to ask that.
-fn text_candidates(
-    file: &IndexFile,
-    texts: &TextColumn<'_>,
-    text: &str,
-) -> Result<Option<Vec<String>>, FileError> {
-    let probes = probes(texts.kind(), text);
-    let probed = probes.iter().map(|(key, _)| key.as_str()).collect();
-    let Some(keys) = texts.keys_around(file, probed, NEIGHBOURS as usize)? else { return Ok(None) };
-    let lower_bound = |key: &str| Ok(keys.partition_point(|other| other.as_str() < key) as u64);
-    let (mut reader, mut spellings) = (texts.reader()?, Vec::new());
-    for index in around(&probes, keys.len() as u64, lower_bound)? {
-        spellings.extend(reader.spelling(&keys[index as usize])?.map(str::to_owned));
+    let key = key_of(values.kind(), text);
+    // A typo near the start sorts far away, unless it is undone.
+    let undone = corrections(&key, 6).into_iter().map(|key| (key, 1));
+    let mut positions = BTreeSet::new();
+    for (key, each_side) in undone.chain([(key.into_owned(), NEIGHBOURS)]) {
+        let middle = values.lower_bound(&key)?;
+        positions.extend(middle.saturating_sub(each_side)..values.len().min(middle + each_side));
     }
-    Ok(Some(spellings))
+    positions.into_iter().map(|position| values.spelling(position)).collect()
 }
 
-/// The most values that are compared on each side of a probe.
+/// The values among the [`corrections`] of `text`. Each takes one lookup by hash.
+fn text_candidates(texts: &TextColumn<'_>, text: &str) -> Result<BTreeSet<String>, FileError> {
+    let (mut reader, mut spellings) = (texts.reader()?, BTreeSet::new());
+    for key in corrections(&key_of(texts.kind(), text), usize::MAX) {
+        spellings.extend(reader.spelling(&key)?.map(str::to_owned));
+    }
+    Ok(spellings)
+}
+
+/// The most values that are compared on each side of an unknown one.
 const NEIGHBOURS: u64 = 48;
 
-/// The keys near which to look for what `text` meant, each with how far to look on either side.
-fn probes(kind: Kind, text: &str) -> Vec<(String, u64)> {
-    let key = key_of(kind, text);
+/// `key` with a typo undone at one of its first `places`: a letter too many, or two swapped.
+fn corrections(key: &str, places: usize) -> Vec<String> {
     let letters = Vec::from_iter(key.chars().take(64));
-    let mut probes = vec![(key.into_owned(), NEIGHBOURS)];
-    // A typo near the start sorts far away, unless it is undone: a letter too many, or two swapped.
-    for at in 0..letters.len().saturating_sub(1).min(6) {
-        let (mut shorter, mut swapped) = (letters.clone(), letters.clone());
+    let mut corrections = Vec::new();
+    for at in 0..letters.len().min(places) {
+        let mut shorter = letters.clone();
         shorter.remove(at);
-        swapped.swap(at, at + 1);
-        probes.extend([shorter, swapped].map(|letters| (String::from_iter(letters), 1)));
+        corrections.push(String::from_iter(shorter));
+        if at + 1 < letters.len() {
+            let mut swapped = letters.clone();
+            swapped.swap(at, at + 1);
+            corrections.push(String::from_iter(swapped));
+        }
     }
-    probes
-}
-
-/// The positions near `probes`, among `len` ascending keys.
-fn around(
-    probes: &[(String, u64)],
-    len: u64,
-    lower_bound: impl Fn(&str) -> Result<u64, FileError>,
-) -> Result<BTreeSet<u64>, FileError> {
-    let mut positions = BTreeSet::new();
-    for (key, each_side) in probes {
-        let middle = lower_bound(key)?;
-        positions.extend(middle.saturating_sub(*each_side)..len.min(middle + each_side));
-    }
-    Ok(positions)
+    corrections
 }

@@ -1,30 +1,18 @@
 //! Text that is stored by row, for the few jobs that need its values in order.
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::{TextColumn, key_of};
 use crate::index::layout::{
     CATALOGUE, Column, Dictionary, DictionaryWriter, IndexFile, Provenance, SpelledRows, Storage,
 };
-use crate::index::sets::{TILE_WORDS, first_row, tiles};
 use crate::store::{Container, ContainerWriter, Need};
-use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::texts::Texts;
 use crate::{FileError, FileKind};
 
-/// By attribute, from the first time that any is needed.
-pub(in crate::index::layout) type DerivedDictionaries = OnceLock<Box<[Derived]>>;
-
-#[derive(Default)]
-pub(in crate::index::layout) struct Derived {
-    /// Its one section is a column's record.
-    container: OnceLock<Container>,
-    /// How often a pass over the texts was made instead.
-    passes: AtomicU64,
-}
+/// By attribute, from the first time that any is needed. Each one's section is a column's record.
+pub(in crate::index::layout) type DerivedDictionaries = OnceLock<Box<[OnceLock<Container>]>>;
 
 impl TextColumn<'_> {
     /// The same column as a dictionary. The first call sorts all the texts, and `file` then keeps
@@ -33,7 +21,9 @@ impl TextColumn<'_> {
         &self,
         file: &'f IndexFile,
     ) -> Result<Dictionary<'f>, FileError> {
-        let slot = &self.derived(file)?.container;
+        let attributes = file.catalogue()?.len();
+        let slots = file.derived.get_or_init(|| (0..attributes).map(|_| OnceLock::new()).collect());
+        let slot = &slots[self.attribute as usize];
         let container = match slot.get() {
             Some(container) => container,
             None => {
@@ -46,47 +36,6 @@ impl TextColumn<'_> {
             Storage::Dictionary(dictionary) => Ok(dictionary),
             _ => unreachable!("it was written as a dictionary"),
         }
-    }
-
-    /// Ascending keys, among them the `count` nearest on each side of each of `probes`. This takes
-    /// a pass over the texts, so it gives `None` once the [`dictionary`](Self::dictionary) is cheaper.
-    pub(in crate::index) fn keys_around(
-        &self,
-        file: &IndexFile,
-        mut probes: Vec<&str>,
-        count: usize,
-    ) -> Result<Option<Vec<String>>, FileError> {
-        /// These cost about as much as the dictionary.
-        const MOST_PASSES: u64 = 16;
-        let derived = self.derived(file)?;
-        if derived.container.get().is_some() || derived.passes.fetch_add(1, Relaxed) >= MOST_PASSES
-        {
-            return Ok(None);
-        }
-        probes.sort_unstable();
-        let tiles = tiles(self.rows());
-        let by_thread = threads::share(tiles.len(), tiles, |tiles| -> Result<_, FileError> {
-            let (mut reader, mut gaps) = (self.reader()?, vec![Edges::default(); probes.len() + 1]);
-            for row in tiles.flat_map(|tile| (first_row(tile)..self.rows()).take(64 * TILE_WORDS)) {
-                let key = reader.key(row)?;
-                if !key.is_empty() {
-                    gaps[probes.partition_point(|&probe| probe <= &*key)].offer(&key, count);
-                }
-            }
-            Ok(gaps)
-        });
-        let mut keys = BTreeSet::new();
-        for gaps in by_thread {
-            keys.extend(gaps?.into_iter().flat_map(|edges| edges.0));
-        }
-        Ok(Some(keys.into_iter().collect()))
-    }
-
-    fn derived<'f>(&self, file: &'f IndexFile) -> Result<&'f Derived, FileError> {
-        let attributes = file.catalogue()?.len();
-        let all =
-            file.derived.get_or_init(|| (0..attributes).map(|_| Derived::default()).collect());
-        Ok(&all[self.attribute as usize])
     }
 
     /// The record of a dictionary with these values.
@@ -132,26 +81,5 @@ impl TextColumn<'_> {
         }
         let provenance = Provenance { has_offsets: false, is_declared: false };
         Ok(writer.finish(self.kind, Shape::One, provenance))
-    }
-}
-
-/// The lowest and the highest keys between two probes, ascending.
-#[derive(Clone, Default)]
-struct Edges(Vec<String>);
-
-impl Edges {
-    /// Keeps `count` keys at each end.
-    fn offer(&mut self, key: &str, count: usize) {
-        let keys = &mut self.0;
-        let is_full = keys.len() == 2 * count;
-        if is_full && (&*keys[count - 1]..=&*keys[count]).contains(&key) {
-            return;
-        }
-        if let Err(position) = keys.binary_search_by(|other| other.as_str().cmp(key)) {
-            keys.insert(position, key.to_owned());
-            if is_full {
-                keys.remove(count);
-            }
-        }
     }
 }
