@@ -27,3 +27,14 @@ fn a_folder_stands_for_a_data_file() {
     folder.line("ids table --id id 'year = 2026 AND age > 40'").prints("10\n");
     folder.line("build table --id id -o table/year=2026/part.parquet").fails(2);
 }
+
+#[test]
+fn warnings_name_flags_for_one_file_or_several() {
+    let folder = Folder::new();
+    folder.write("a.csv", "id,city\n1,Oslo\n2,OSLO\n");
+    folder.write("b.csv", "id,city\n3,Lima\n");
+    for command in ["schema a.csv", "schema a.csv b.csv", "build a.csv b.csv -o both.ewi"] {
+        let outcome = folder.line(&format!("{command} --id id"));
+        assert!(outcome.stderr.contains("--type"), "{command}: {}", outcome.stderr);
+    }
+}

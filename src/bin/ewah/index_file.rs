@@ -8,7 +8,6 @@ use ewah::filter::FilterFile;
 use ewah::{Bitmap, FileKind, FileProblem, Source, TagIndex};
 
 use crate::failure::{Failure, Result, Usage};
-use crate::flags::FLAGS;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::{output, progress};
@@ -69,7 +68,7 @@ impl Opened<'_> {
             let path = input.path().filter(|path| path.is_file() || path.is_dir());
             let source = path.map_or_else(stream, Source::path);
             let (index, summary) = progress::reading(&options, |reader| reader.read([source]))?;
-            output::warn(summary.warnings.iter().map(|it| Ok(it.message_in(FLAGS))), 5)?;
+            output::warn_of_data(&summary.warnings, 5)?;
             return Ok(index);
         }
         let index = self.map_or_read(load, |bytes| Ok(TagIndex::from_bytes(bytes)?))?;

@@ -5,7 +5,6 @@ use ewah::ingest::Summary;
 
 use super::describe;
 use crate::failure::Result;
-use crate::flags::FLAGS;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, Cell, Heading, Output, counted};
@@ -58,7 +57,7 @@ impl Build {
                 output::size(index.as_bytes().len() as u64),
             ),
         );
-        output::warn(summary.warnings.iter().map(|it| Ok(it.message_in(FLAGS))), 100)
+        output::warn_of_data(&summary.warnings, 100)
     }
 }
 

@@ -27,7 +27,7 @@ impl Schema {
             let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
             let (index, summary) =
                 progress::reading(&self.options.to_options()?, |reader| reader.read(sources))?;
-            output::warn(summary.warnings.iter().map(Ok), 100)?;
+            output::warn_of_data(&summary.warnings, 100)?;
             index
         };
         output.schema(&index.schema()?)

@@ -5,7 +5,6 @@ use ewah::ingest::{ColumnSummary, Options, Summary};
 
 use super::describe;
 use crate::failure::{Failure, Result};
-use crate::flags::FLAGS;
 use crate::input::Input;
 use crate::input_options::InputOptions;
 use crate::output::{self, counted};
@@ -61,7 +60,7 @@ impl Update {
             output::note(line);
         }
         self.saving.report(&self.index, outcome);
-        output::warn(warnings.iter().map(|it| Ok(it.message_in(FLAGS))), 100)
+        output::warn_of_data(&warnings, 100)
     }
 }
 

@@ -9,10 +9,12 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 pub use cell::{Cell, Heading};
 use ewah::index::{CsvWriter, RowFormat};
+use ewah::ingest::Warning;
 use ewah::{Id, Schema};
 pub use terminal::bar;
 
 use crate::failure::{Failure, Result, Usage};
+use crate::flags::FLAGS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -287,6 +289,11 @@ pub fn warn<W: Display>(warnings: impl IntoIterator<Item = Result<W>>, most: usi
         note("warning: more warnings like these are not shown");
     }
     Ok(())
+}
+
+/// As [`warn`], for what was noticed in data files. They name the command's flags.
+pub fn warn_of_data(warnings: &[Warning], most: usize) -> Result {
+    warn(warnings.iter().map(|warning| Ok(warning.message_in(FLAGS))), most)
 }
 
 /// A number of bytes, in the unit that suits it.
