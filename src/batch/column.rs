@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::BatchError;
+use crate::value::nearest_float;
 use crate::value::texts::Texts;
 use crate::{Date, Decimal, Kind, Time, Value};
 
@@ -194,15 +195,6 @@ fn decimal(mut units: i128, mut scale: u8) -> Value {
         Some(decimal) => Value::Decimal(decimal),
         None => Value::Float(nearest_float(units, scale)),
     }
-}
-
-/// The float nearest to `units / 10^scale`.
-pub(crate) fn nearest_float(units: i128, scale: u8) -> f64 {
-    // While both numbers are exact as floats, their quotient is rounded only once.
-    if units.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS && scale <= Decimal::MAX_SCALE {
-        return units as i64 as f64 / 10_u64.pow(scale.into()) as f64;
-    }
-    format!("{units}e-{scale}").parse().expect("that is a number")
 }
 
 /// What a column of times says of its zone.

@@ -9,7 +9,6 @@ mod schema;
 #[cfg(feature = "serde")]
 mod structs;
 
-pub(crate) use column::nearest_float;
 pub use column::{Column, TextValues, Values, Zoning};
 pub use convert::IntoValue;
 pub use error::{BatchError, CellError, CellProblem};

@@ -211,8 +211,9 @@ impl<'a, 'o> Records<'a, 'o> {
             }
             None if self.has_had_id => {}
             None => {
-                let headers = || (line, self.headers(keys));
-                self.first_without_id = Some(self.first_without_id.clone().unwrap_or_else(headers));
+                if self.first_without_id.is_none() {
+                    self.first_without_id = Some((line, self.headers(keys)));
+                }
                 if !options.skip_missing_ids {
                     self.check_id_was_met()?;
                 }

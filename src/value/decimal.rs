@@ -23,6 +23,15 @@ pub struct Decimal {
     scale: u8,
 }
 
+/// The float nearest to `units / 10^scale`.
+pub(crate) fn nearest_float(units: i128, scale: u8) -> f64 {
+    // While both numbers are exact as floats, their quotient is rounded only once.
+    if units.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS && scale <= Decimal::MAX_SCALE {
+        return units as i64 as f64 / 10_u64.pow(scale.into()) as f64;
+    }
+    format!("{units}e-{scale}").parse().expect("that is a number")
+}
+
 impl Decimal {
     /// The most decimal places that a value can have.
     pub const MAX_SCALE: u8 = 18;
@@ -44,8 +53,7 @@ impl Decimal {
 
     /// The nearest `f64`.
     pub fn to_f64(self) -> f64 {
-        // Dividing would round twice once the digits pass 2^53.
-        self.to_string().parse().expect("a decimal prints as a number")
+        nearest_float(self.units, self.scale)
     }
 
     /// As `parse`, but it also takes an exponent, as in `1.5e3`.

@@ -24,6 +24,7 @@ use crate::ErrorCategory;
 pub(crate) use calendar::Moment;
 pub use calendar::{Date, Time};
 pub use decimal::Decimal;
+pub(crate) use decimal::nearest_float;
 pub use id::{Id, IdMatching};
 pub use schema::{AttributeSchema, IdSchema, Schema};
 pub use shape::Shape;

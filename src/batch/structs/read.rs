@@ -4,7 +4,7 @@ use serde::de::value::{BorrowedStrDeserializer, SeqDeserializer, StrDeserializer
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
 use super::{Error, SYSTEM_TIME};
-use crate::batch::{Batch, Column, Values, nearest_float};
+use crate::batch::{Batch, Column, Values};
 use crate::value::text::fold;
 use crate::{Time, Value};
 
@@ -177,7 +177,7 @@ impl<'de> Deserializer<'de> for Cell<'_, 'de> {
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.value() {
             Some(Value::Flag(flag)) => visitor.visit_f64(flag.into()),
-            Some(Value::Decimal(it)) => visitor.visit_f64(nearest_float(it.units(), it.scale())),
+            Some(Value::Decimal(it)) => visitor.visit_f64(it.to_f64()),
             _ => self.deserialize_any(visitor),
         }
     }

@@ -93,7 +93,7 @@ impl Selection {
     /// If the file is damaged, or the job is cancelled.
     pub fn not(&self) -> Result<Self, IndexError> {
         let file = self.file();
-        let everyone = Node::set(file.live()?.load(file)?, file.rows());
+        let everyone = file.everyone()?;
         let members = Node::known(Arc::clone(self.mask()), file.rows());
         self.derive(&Node::and([everyone, !members]), self.doubts().clone())
     }

@@ -11,7 +11,7 @@ use self_cell::self_cell;
 use super::Bin;
 use super::axis::Axis;
 use super::cross::CrossTab;
-use crate::index::eval::{Mask, Node};
+use crate::index::eval::Mask;
 use crate::index::layout::IndexFile;
 use crate::index::plan::Field;
 use crate::index::{IndexError, QueryProblem, Selection};
@@ -124,7 +124,7 @@ impl Selection {
 
         let mut lifts = Vec::new();
         if facet.lift && !order.is_empty() {
-            let live = Node::set(self.file().live()?.load(self.file())?, self.file().rows());
+            let live = self.file().everyone()?;
             let everyone = Mask::try_of(&live, self.file().rows(), cancellation)?;
             let overall = CrossTab::of(axes, &everyone, None, cancellation)?;
             let mut totals: HashMap<_, _> = order.iter().map(|&row| (table.keys(row), 1)).collect();

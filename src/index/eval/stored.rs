@@ -5,10 +5,14 @@ use crate::index::layout::{IndexFile, Slices};
 use crate::{FileError, Id};
 
 impl IndexFile {
+    /// The rows that hold a profile.
+    pub(in crate::index) fn everyone(&self) -> Result<Node<'_>, FileError> {
+        Ok(Node::set(self.live()?.load(self)?, self.rows()))
+    }
+
     /// The rows whose profiles were deleted, and those that pad the last tile.
     pub(in crate::index) fn dead_rows(&self) -> Result<Mask, FileError> {
-        let live = Node::set(self.live()?.load(self)?, self.rows());
-        Ok(Mask::of(&!live, self.rows()))
+        Ok(Mask::of(&!self.everyone()?, self.rows()))
     }
 
     /// Each row's id, or `None` if its profile was deleted.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::names::similar_values;
 use super::values::days_before;
 use super::{Content, Field};
-use crate::index::eval::{Mask, Node};
+use crate::index::eval::Mask;
 use crate::index::layout::IndexFile;
 use crate::index::{IndexError, QueryProblem, UnknownValue};
 use crate::query::tree::Word;
@@ -143,7 +143,7 @@ fn first_unheld<'w>(
         }
         Content::Numbers(numbers) => {
             let span = |value: &Word| numbers.stored(&value.text(), zone);
-            let live = Node::set(file.live()?.load(file)?, file.rows());
+            let live = file.everyone()?;
             let spans = values.iter().filter_map(span).collect();
             let held = numbers.held(spans, &Mask::of(&live, file.rows()));
             let is_held = |(low, high)| held.range(low..=high).next().is_some();

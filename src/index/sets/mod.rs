@@ -10,6 +10,7 @@ pub(super) use set::{Set, offsets_in_tile};
 
 /// A tile has as many rows as a `u16` has values, and takes 8 KiB as bits.
 pub(super) const TILE_WORDS: usize = 1024;
+pub(super) const TILE_ROWS: usize = 64 * TILE_WORDS;
 
 #[inline]
 pub(super) fn tile_of(row: u32) -> u32 {

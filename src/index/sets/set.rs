@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{TILE_WORDS, first_row, tile_of};
+use super::{TILE_ROWS, TILE_WORDS, first_row, tile_of};
 use crate::bitmap::{Directory, Run, View};
 use crate::sys::bits::append_ones;
 use crate::sys::simd::Cpu;
@@ -95,7 +95,7 @@ impl Set<'_> {
                         Run::Ones(_) => (start as u32..end as u32).for_each(&mut visit),
                         Run::Literals(words) => {
                             for (words, first) in
-                                words.chunks(TILE_WORDS).zip((start..).step_by(64 * TILE_WORDS))
+                                words.chunks(TILE_WORDS).zip((start..).step_by(TILE_ROWS))
                             {
                                 append_ones(Cpu::best(), words, first as u32, &mut rows);
                                 rows.drain(..).for_each(&mut visit);

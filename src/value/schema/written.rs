@@ -37,7 +37,7 @@ struct WrittenAttribute {
     kind: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     scale: Option<u8>,
-    #[serde(default = "one_value", with = "WrittenShape")]
+    #[serde(default = "one_value")]
     shape: Shape,
 }
 
@@ -46,14 +46,6 @@ struct WrittenAttribute {
 enum WrittenMatching {
     Usual,
     Exact,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Shape", rename_all = "lowercase")]
-enum WrittenShape {
-    One,
-    List,
-    Tags,
 }
 
 fn one_value() -> Shape {

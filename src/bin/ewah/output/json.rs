@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
-use ewah::Value;
-
 use super::Cell;
 
 /// A key for each title, no two of them equal.
@@ -33,7 +31,7 @@ pub fn write_object(
         if place > 0 {
             sink.write_all(b",")?;
         }
-        Value::from(key.as_ref()).write_json(&mut *sink)?;
+        serde_json::to_writer(&mut *sink, key.as_ref())?;
         sink.write_all(b":")?;
         write_cell(sink, cell)?;
     }

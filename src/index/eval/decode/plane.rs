@@ -3,11 +3,9 @@
 use std::ops::Range;
 
 use crate::index::eval::Words;
-use crate::index::sets::TILE_WORDS;
+use crate::index::sets::{TILE_ROWS, TILE_WORDS};
 use crate::sys::prefetch::{Cache, prefetch};
 use crate::sys::simd::Cpu;
-
-const TILE_ROWS: usize = TILE_WORDS * 64;
 
 /// It holds the bytes of a word's 64 rows as eight words, and is empty until first used.
 #[derive(Default)]

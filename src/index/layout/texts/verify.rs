@@ -1,7 +1,7 @@
 //! Checks text that is stored by row, in one pass over the texts and one over their order.
 
 use super::{TextColumn, bucket_of, hash_of, key_of};
-use crate::index::sets::{Set, TILE_WORDS, first_row, tiles};
+use crate::index::sets::{Set, TILE_ROWS, TILE_WORDS, first_row, tiles};
 use crate::store::Damage;
 use crate::sys::threads;
 use crate::{FileError, Kind};
@@ -42,7 +42,7 @@ impl TextColumn<'_> {
         let rows = self.rows();
         let (mut hashes, mut valued) =
             (vec![0; rows as usize], vec![0; rows.div_ceil(64) as usize]);
-        let outputs = hashes.chunks_mut(64 * TILE_WORDS).zip(valued.chunks_mut(TILE_WORDS));
+        let outputs = hashes.chunks_mut(TILE_ROWS).zip(valued.chunks_mut(TILE_WORDS));
         let work = tiles(rows).zip(outputs);
         let checked = threads::map(tiles(rows).len(), work, |(tile, (hashes, valued))| {
             let mut reader = self.reader()?;

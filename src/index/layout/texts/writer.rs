@@ -8,11 +8,10 @@ use crate::Kind;
 use crate::index::layout::column::{Arrangement, write_column};
 use crate::index::layout::parallel::sort_rows;
 use crate::index::layout::{Provenance, SetsWriter};
-use crate::index::sets::{TILE_WORDS, first_row, tiles};
+use crate::index::sets::{TILE_ROWS, TILE_WORDS, first_row, tiles};
 use crate::store::{Packed, RecordWriter, make_room};
 use crate::sys::threads;
 
-const TILE_ROWS: usize = 64 * TILE_WORDS;
 const ROWS_PER_BUCKET: usize = 8;
 
 /// Whether `distinct` texts, which `valued` of all `rows` have, are better stored by row.

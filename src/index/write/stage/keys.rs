@@ -4,8 +4,9 @@ use jiff::{SignedDuration, civil};
 
 use super::Numbers;
 use super::numbers::smallest_scale;
-use crate::batch::{CellProblem, Values, Zoning, nearest_float};
+use crate::batch::{CellProblem, Values, Zoning};
 use crate::value::domain::{Domain, float_key};
+use crate::value::nearest_float;
 use crate::{Decimal, Time, TimeZone};
 
 /// The keys of `values`, where text counts as missing, or else the position of a value that has

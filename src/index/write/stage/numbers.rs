@@ -1,7 +1,6 @@
 //! The distinct values of a column that is not text.
 
-use crate::batch::nearest_float;
-use crate::value::domain::{Domain, float_key};
+use crate::value::domain::Domain;
 use crate::{Date, Decimal, Kind, TimeZone, Value};
 
 /// Values by code, as keys of one domain that widens to fit them.
@@ -79,7 +78,7 @@ impl Numbers {
 
     /// The key of `value` without a change of kind or scale, if it has one. Only floats round.
     pub(super) fn key_as_is(&self, value: &Value) -> Option<i64> {
-        key_in(self.domain, &narrowed(value, self.kind())?)
+        self.domain.key(&narrowed(value, self.kind())?)
     }
 
     /// The same values, each pushed [as declared](Self::push_declared), or a code that `kind`
@@ -97,7 +96,7 @@ impl Numbers {
     }
 
     fn push_in(&mut self, domain: Domain, value: &Value) -> bool {
-        let Some(key) = key_in(domain, value).filter(|_| self.convert(domain)) else {
+        let Some(key) = domain.key(value).filter(|_| self.convert(domain)) else {
             return false;
         };
         self.keys.push(Some(key));
@@ -148,7 +147,7 @@ impl Numbers {
             (Domain::Date, Domain::Time) => {
                 Some(zone.start_of(Date::from_unix_days(key)?).unix_micros())
             }
-            _ => key_in(domain, &narrowed(&self.domain.value(key)?, domain.kind())?),
+            _ => domain.key(&narrowed(&self.domain.value(key)?, domain.kind())?),
         }
     }
 }
@@ -165,16 +164,6 @@ pub(super) fn smallest_scale(units: impl Iterator<Item = i128>, stated: u8) -> u
         }
     }
     scale
-}
-
-/// As [`Domain::key`], but quick for the exact numbers that become floats.
-fn key_in(domain: Domain, value: &Value) -> Option<i64> {
-    match exact(value) {
-        Some(exact) if domain == Domain::Float => {
-            Some(float_key(nearest_float(exact.units(), exact.scale())))
-        }
-        _ => domain.key(value),
-    }
 }
 
 fn exact(value: &Value) -> Option<Decimal> {
