@@ -11,7 +11,7 @@ const MOST_SLOTS: usize = 4096;
 const SLOTS_EACH: usize = 16;
 
 /// A column is not judged to be nearly unique before it has this many texts.
-pub(super) const DISTINCT_TEXTS: usize = 1 << 18;
+const DISTINCT_TEXTS: usize = 1 << 18;
 
 /// An interner with a cache of short texts in front.
 ///

@@ -1,11 +1,11 @@
 //! What is worth saying about a column's values, although they were read by the rules.
 
 use std::cell::LazyCell;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::codes::DISTINCT_TEXTS;
 use super::convention::Convention;
 use super::dates::is_too_fine;
 use super::infer::Distinct;
@@ -83,33 +83,45 @@ impl Distinct<'_> {
         self.trimmed().zip(0..).find(|(text, _)| is_too_fine(text)).map(|(_, code)| code)
     }
 
-    /// The first two spellings that became the same one of `numbers`. Like the next, it looks at
-    /// the first [`DISTINCT_TEXTS`] only.
+    /// The first two spellings that became the same one of `numbers`.
     pub(super) fn merged_numbers(&self, numbers: &Numbers) -> Option<[String; 2]> {
-        // Sorting bare keys rules out a merge in far less memory than a table of spellings.
-        let mut keys: Vec<i64> =
-            numbers.keys.iter().take(DISTINCT_TEXTS).flatten().copied().collect();
-        keys.sort_unstable();
-        keys.windows(2).find(|pair| pair[0] == pair[1])?;
-        first_merge(
-            self.trimmed()
-                .zip(&numbers.keys)
-                .take(DISTINCT_TEXTS)
-                .filter_map(|(text, key)| Some((text, (*key)?))),
-        )
+        first_merge(|| {
+            self.trimmed().zip(&numbers.keys).filter_map(|(text, key)| Some((text, (*key)?)))
+        })
     }
 
     /// The first two spellings that are the same category.
     pub(super) fn merged_categories(&self) -> Option<[String; 2]> {
-        let present =
-            || self.trimmed().take(DISTINCT_TEXTS).filter(|text| !self.options.is_missing(text));
-        present().find(|&text| fold(text) != text)?;
-        first_merge(present().map(|text| (text, fold(text))))
+        let is_present = |text: &&str| !self.options.is_missing(text);
+        self.trimmed().filter(|&text| fold(text) != text).find(is_present)?;
+        first_merge(|| self.trimmed().filter(is_present).map(|text| (text, fold(text))))
     }
 }
 
-fn first_merge<'a, K: Hash + Eq>(keyed: impl Iterator<Item = (&'a str, K)>) -> Option<[String; 2]> {
+/// The first two different texts that have the same key. Texts may repeat.
+fn first_merge<'a, K: Hash + Eq, I: Iterator<Item = (&'a str, K)>>(
+    keyed: impl Fn() -> I,
+) -> Option<[String; 2]> {
+    // Sorting bare hashes rules out most keys, in far less memory than a table of all spellings.
+    let mut hashes =
+        Vec::from_iter(keyed().map(|(text, key)| hash_of(key) << u32::BITS | hash_of(text)));
+    hashes.sort_unstable();
+    hashes.dedup();
+    let of_each_key = hashes.chunk_by(|a, b| a >> u32::BITS == b >> u32::BITS);
+    let suspects = HashSet::from_iter(
+        of_each_key.filter(|hashes| hashes.len() > 1).map(|hashes| hashes[0] >> u32::BITS),
+    );
+    drop(hashes);
+    if suspects.is_empty() {
+        return None;
+    }
     let mut spellings = HashMap::new();
-    let mut pairs = keyed.map(|(text, key)| [*spellings.entry(key).or_insert(text), text]);
+    let suspected = keyed().filter(|(_, key)| suspects.contains(&hash_of(key)));
+    let mut pairs = suspected.map(|(text, key)| [*spellings.entry(key).or_insert(text), text]);
     pairs.find(|[first, text]| first != text).map(|pair| pair.map(str::to_owned))
+}
+
+/// It has 32 bits, so that two sort as one integer.
+fn hash_of(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value) >> u32::BITS
 }

@@ -173,3 +173,21 @@ fn merged_spellings_get_a_warning() {
         assert_eq!(starts, expected.as_slice(), "{cells}");
     }
 }
+
+/// Once a column has proved nearly unique, its cells are no longer looked up among the earlier ones.
+#[test]
+fn late_cells_of_a_nearly_unique_column_are_read_and_remarked_on_as_any_others() {
+    let mut csv = String::from("code,version\n");
+    csv.extend((0..280_000).map(|row| format!("c{row},{row}.1\n")));
+    // A repeat is no merge, and neither are two ways to be missing.
+    csv += "c5,5.1\nNULL,NA\n\\N,\nC7,7.10\n";
+    let (index, summary) = read(csv, &Options::new());
+    let found = warnings(&summary);
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|text| text.split(" became").next().unwrap())),
+        ["`7.1` and `7.10` in column `version`", "`c7` and `C7` in column `code`"]
+    );
+    assert_eq!(ids(&index, "code = c5 AND version = 5.1"), "6 280001");
+    assert_eq!(ids(&index, "code IS NULL AND version IS NULL"), "280002 280003");
+    assert_eq!(ids(&index, "code = c7 AND version = 7.1"), "8 280004");
+}
