@@ -9,5 +9,6 @@ mod nesting;
 #[path = "../index/repair.rs"]
 mod repair;
 mod stated_rows;
+mod unique_text;
 
 const MIB: usize = 1 << 20;

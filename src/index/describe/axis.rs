@@ -39,16 +39,24 @@ pub(super) enum Form<'a> {
 
 impl<'a> Axis<'a> {
     /// A bin for each value.
-    pub(super) fn plain(file: &'a IndexFile, field: Field<'a>) -> Self {
+    pub(super) fn plain(
+        file: &'a IndexFile,
+        field: Field<'a>,
+        cancellation: &Cancellation,
+    ) -> Result<Self, IndexError> {
         let form = match field.content {
             Content::Values(values) => Form::Values(values),
+            Content::Texts(texts) => {
+                let check = |step| cancellation.check_at(step).map_err(IndexError::from);
+                Form::Values(texts.try_dictionary(file, check)?)
+            }
             Content::Numbers(numbers) => {
                 let bins = Bins::each_value(numbers.domain);
                 Form::Numbers(numbers, bins)
             }
         };
         let is_one_valued = field.shape == Shape::One;
-        Self { file, name: field.name, has_offsets: field.has_offsets, is_one_valued, form }
+        Ok(Self { file, name: field.name, has_offsets: field.has_offsets, is_one_valued, form })
     }
 
     /// Groups the values by `step`, and tells whether it suits them.

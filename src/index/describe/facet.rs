@@ -14,7 +14,7 @@ use super::cross::CrossTab;
 use crate::index::eval::Mask;
 use crate::index::layout::IndexFile;
 use crate::index::plan::Field;
-use crate::index::{IndexError, QueryProblem, Selection};
+use crate::index::{Cancellation, IndexError, QueryProblem, Selection};
 use crate::value::Step;
 use crate::{FileError, Kind, TimeZone};
 
@@ -83,7 +83,8 @@ impl Selection {
     ///
     /// A member without a value is left out. One with a list counts once for each of its items, or
     /// of their steps. It takes about a pass over each attribute's sets and a step for each member,
-    /// whatever the number of possible combinations.
+    /// whatever the number of possible combinations. The first facet of nearly unique text also
+    /// sorts that text, and the index keeps the result in memory.
     ///
     /// ```
     /// use ewah::{TagIndex, index::Facet};
@@ -107,7 +108,7 @@ impl Selection {
     /// file is damaged, or the job is cancelled.
     pub fn facet(&self, facet: &Facet) -> Result<Facets, IndexError> {
         let snapshot = AxesOfSnapshot::try_new(Arc::clone(self.file()), |file| {
-            axes(file, facet, self.time_zone())
+            axes(file, facet, self.time_zone(), self.cancellation())
         })?;
         let axes = snapshot.borrow_dependent();
         let (members, cancellation) = (self.mask(), self.cancellation());
@@ -145,6 +146,7 @@ fn axes<'a>(
     file: &'a IndexFile,
     facet: &Facet,
     zone: Option<&TimeZone>,
+    cancellation: &Cancellation,
 ) -> Result<Axes<'a>, IndexError> {
     if !(1..=Facet::MAX_ATTRIBUTES).contains(&facet.attributes.len()) {
         return Err(QueryProblem::FacetWidth { attributes: facet.attributes.len() }.into());
@@ -153,7 +155,7 @@ fn axes<'a>(
     for name in &facet.attributes {
         let field = Field::find(file, name)?;
         let is_number = matches!(field.kind, Kind::Int | Kind::Decimal | Kind::Float);
-        axes.push((Axis::plain(file, field), is_number));
+        axes.push((Axis::plain(file, field, cancellation)?, is_number));
     }
     let has_number = axes.iter().any(|&(_, is_number)| is_number);
     for &step in &facet.steps {

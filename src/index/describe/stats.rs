@@ -66,7 +66,7 @@ impl Selection {
         match &field.content {
             Content::Numbers(numbers) => self.of_numbers(numbers),
             Content::Values(_) if field.kind == Kind::Date => self.of_date_list(field),
-            Content::Values(_) => Err(field.not_a_number()),
+            Content::Values(_) | Content::Texts(_) => Err(field.not_a_number()),
         }
     }
 
@@ -117,8 +117,8 @@ impl Selection {
 
     fn of_date_list(&self, field: Field<'_>) -> Result<Stats, IndexError> {
         let Content::Values(values) = field.content else { unreachable!("the caller matched it") };
-        let counts =
-            Axis::plain(self.file(), field).counts(self.mask(), None, self.cancellation())?;
+        let axis = Axis::plain(self.file(), field, self.cancellation())?;
+        let counts = axis.counts(self.mask(), None, self.cancellation())?;
         // Each day that some member has, and the items up to and including it.
         let (mut days, mut count, mut total) = (Vec::new(), 0, 0);
         for (position, members) in counts {

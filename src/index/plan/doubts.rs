@@ -141,6 +141,7 @@ fn first_unheld<'w>(
             }
             Ok(None)
         }
+        Content::Texts(_) => Ok(None),
         Content::Numbers(numbers) => {
             let span = |value: &Word| numbers.stored(&value.text(), zone);
             let live = file.everyone()?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{between, unknown_name};
 use crate::index::eval::{Mask, Node, SliceSets};
-use crate::index::layout::{Column, Dictionary, IndexFile, Storage};
+use crate::index::layout::{Column, Dictionary, IndexFile, Storage, TextColumn};
 use crate::index::sets::{Scale, Set, first_row};
 use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem};
 use crate::store::{Damage, Region};
@@ -28,6 +28,7 @@ pub(in crate::index) struct Field<'a> {
 pub(in crate::index) enum Content<'a> {
     Numbers(Numbers<'a>),
     Values(Dictionary<'a>),
+    Texts(TextColumn<'a>),
 }
 
 /// A column of bit slices. A tag is one too: a flag that is never missing.
@@ -60,7 +61,7 @@ impl<'a> Field<'a> {
     ) -> Result<Self, FileError> {
         let content = match column.storage {
             Storage::Dictionary(values) => Content::Values(values),
-            Storage::Texts(texts) => Content::Values(texts.dictionary(file)?),
+            Storage::Texts(texts) => Content::Texts(texts),
             Storage::Slices(slices) => Content::Numbers(Numbers::new(
                 file,
                 (slices.domain, slices.scale),
@@ -92,7 +93,7 @@ impl<'a> Field<'a> {
     pub(in crate::index) fn into_numbers(self) -> Result<Numbers<'a>, IndexError> {
         match self.content {
             Content::Numbers(numbers) => Ok(numbers),
-            Content::Values(_) => Err(self.not_a_number()),
+            Content::Values(_) | Content::Texts(_) => Err(self.not_a_number()),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::sort::sort_by_text;
 use super::{TextColumn, key_of};
 use crate::index::layout::{
     CATALOGUE, Column, Dictionary, DictionaryWriter, IndexFile, Provenance, SpelledRows, Storage,
@@ -21,13 +22,24 @@ impl TextColumn<'_> {
         &self,
         file: &'f IndexFile,
     ) -> Result<Dictionary<'f>, FileError> {
+        self.try_dictionary(file, |_| Ok(()))
+    }
+
+    /// As [`dictionary`](Self::dictionary), but it gives up, and keeps nothing, once `check` fails.
+    /// That is called with the number of each short step.
+    pub(in crate::index) fn try_dictionary<'f, E: From<FileError>>(
+        &self,
+        file: &'f IndexFile,
+        check: impl Fn(usize) -> Result<(), E>,
+    ) -> Result<Dictionary<'f>, E> {
         let attributes = file.catalogue()?.len();
         let slots = file.derived.get_or_init(|| (0..attributes).map(|_| OnceLock::new()).collect());
         let slot = &slots[self.attribute as usize];
         let container = match slot.get() {
             Some(container) => container,
             None => {
-                let (record, mut writer) = (self.invert()?, ContainerWriter::new(FileKind::Index));
+                let record = self.invert(check)?;
+                let mut writer = ContainerWriter::new(FileKind::Index);
                 writer.section(CATALOGUE, Need::Required, |out| out.extend(record));
                 slot.get_or_init(|| writer.finish())
             }
@@ -39,11 +51,15 @@ impl TextColumn<'_> {
     }
 
     /// The record of a dictionary with these values.
-    fn invert(&self) -> Result<Vec<u8>, FileError> {
+    fn invert<E: From<FileError>>(
+        &self,
+        check: impl Fn(usize) -> Result<(), E>,
+    ) -> Result<Vec<u8>, E> {
         let (mut texts, mut keys, mut reader) =
             (Texts::default(), Texts::default(), self.reader()?);
         let mut present = vec![0; self.rows().div_ceil(64) as usize];
         for row in 0..self.rows() {
+            check(row as usize)?;
             let text = reader.text(row)?;
             let key = key_of(self.kind, text);
             keys.push(&key);
@@ -53,27 +69,19 @@ impl TextColumn<'_> {
         let spelling =
             |row| Some(texts.get(row)).filter(|it| !it.is_empty()).unwrap_or(keys.get(row));
 
-        // Sorting on the first bytes keeps most comparisons out of the texts.
-        let lead = |row| {
-            let (mut lead, key) = ([0; size_of::<u64>()], keys.get(row).as_bytes());
-            let len = key.len().min(lead.len());
-            lead[..len].copy_from_slice(&key[..len]);
-            u64::from_be_bytes(lead)
-        };
-        let mut rows =
-            Vec::from_iter(self.rows_by_value()?.into_iter().map(|row| (lead(row), row)));
-        // Stable, so that each value's usual spelling stays first.
-        rows.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| keys.get(a.1).cmp(keys.get(b.1))));
+        // Each value's usual spelling stays first.
+        let rows = sort_by_text(self.rows_by_value()?, &keys, &check)?;
 
         let mut writer = DictionaryWriter::new(&present);
-        for rows in rows.chunk_by(|a, b| a.0 == b.0 && keys.get(a.1) == keys.get(b.1)) {
-            let key = keys.get(rows[0].1);
-            if let [(_, row)] = *rows {
+        for (step, rows) in rows.chunk_by(|&a, &b| keys.get(a) == keys.get(b)).enumerate() {
+            check(step)?;
+            let key = keys.get(rows[0]);
+            if let [row] = *rows {
                 writer.push(key, spelling(row)).push_rows(&[row]);
                 continue;
             }
             let mut spelled = SpelledRows::default();
-            for &(_, row) in rows {
+            for &row in rows {
                 let spelling = spelled.spelling(spelling(row));
                 spelled.add(row, spelling);
             }

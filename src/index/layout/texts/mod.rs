@@ -1,6 +1,7 @@
 //! Nearly unique text, stored by row. A set for each value would take more room than the text.
 
 mod dictionary;
+mod sort;
 mod symbols;
 mod verify;
 mod writer;
