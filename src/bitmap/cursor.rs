@@ -43,6 +43,13 @@ pub trait Cursor: Sized {
         }
     }
 
+    /// [`words`](Self::words), and any that lie after them in memory. Those let a kernel load a whole
+    /// vector for a short stretch.
+    #[inline(always)]
+    fn words_onward(&self) -> &[u64] {
+        self.words()
+    }
+
     /// Gives `sink` the stretch up to word `end`, without moving.
     #[inline(always)]
     fn emit(&self, end: u64, sink: &mut impl Sink) {

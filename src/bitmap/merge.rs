@@ -56,9 +56,11 @@ pub(super) fn merge<S: Sink>(
                 left.seek(end);
                 right.seek(end);
             } else {
-                let (lefts, rights) = (left.words(), right.words());
-                let len = lefts.len().min(rights.len()).min(S::CAPACITY);
-                sink.combined(cpu, start, Pairs::new(operator, &lefts[..len], &rights[..len]));
+                let (lefts, rights) = (left.words_onward(), right.words_onward());
+                let shared = left.end().min(right.end()) - start;
+                let readable = lefts.len().min(rights.len()).min(S::CAPACITY);
+                let len = shared.min(readable as u64) as usize;
+                sink.combined(cpu, start, Pairs::first(len, operator, lefts, rights));
                 left.step_to(start + len as u64);
                 right.step_to(start + len as u64);
             }
@@ -119,6 +121,12 @@ impl<O: WordOperator, L: Cursor, R: Cursor> Cursor for Merged<O, L, R> {
     fn literals(&self) -> Option<&[u64]> {
         let Stretch { start, end, literals, ref block } = self.stretch;
         literals.map(|len| &block[len - (end - start) as usize..len])
+    }
+
+    #[inline(always)]
+    fn words_onward(&self) -> &[u64] {
+        let Stretch { start, end, literals, ref block } = self.stretch;
+        literals.map_or(&[u64::MAX; BLOCK], |len| &block[len - (end - start) as usize..])
     }
 
     #[inline(always)]

@@ -6,8 +6,10 @@ use std::ops::Range;
 use super::Bitmap;
 use super::cursor::{Cursor, END};
 use super::directory::{Directory, STRIDE};
+use super::kernels::BLOCK;
 use super::marker::{GroupStart, Marker};
 use super::view::View;
+use super::window::WINDOW;
 
 /// How many groups a seek passes one by one before it turns to the directory. Most seeks are short.
 const SHORT_SEEK: usize = 3;
@@ -43,20 +45,38 @@ impl<'a> Reader<'a> {
         reader
     }
 
-    /// Gives `add` all words before the end of `window` with their offsets in it, and returns the word
-    /// after the last of them. The reader is not before `window`.
+    /// Gives `add` each stretch before the end of `window`: its start, a slice that begins with its
+    /// words, and their number. Returns a word in `window` that no stretch went past. The reader is
+    /// not before `window`, which is at most [`WINDOW`] words long.
     #[inline(always)]
-    pub(super) fn spread(&mut self, window: Range<u64>, mut add: impl FnMut(usize, &[u64])) -> u64 {
-        // A copy lives in registers.
-        let (mut reader, mut reached) = (self.clone(), window.start);
-        while reader.start < window.end {
-            let words = reader.words();
-            let len = (words.len() as u64).min(window.end - reader.start);
-            add((reader.start - window.start) as usize, &words[..len as usize]);
-            reached = reader.start + len;
-            reader.step_to(reached);
+    pub(super) fn spread(
+        &mut self,
+        window: Range<u64>,
+        mut add: impl FnMut(u64, &[u64], usize),
+    ) -> u64 {
+        static ONES: [u64; WINDOW as usize] = [u64::MAX; _];
+        let mut reached = window.start;
+        while self.start < window.end {
+            reached = self.end().min(window.end);
+            let words = if self.start < self.run_end { &ONES } else { self.words_onward() };
+            add(self.start, words, (reached - self.start) as usize);
+            if reached == self.next.word {
+                // Whole groups need none of a cursor's state.
+                let (words, mut group) = (self.words, self.next);
+                while let Some(marker) = words.get(group.offset).copied().map(Marker)
+                    && group.after(marker).word <= window.end
+                {
+                    if marker.fill() {
+                        add(group.word, &ONES, marker.run() as usize);
+                    }
+                    let literals = &words[group.offset + 1..];
+                    add(group.word + marker.run(), literals, marker.literals() as usize);
+                    group = group.after(marker);
+                }
+                (self.next, reached) = (group, group.word);
+            }
+            self.step_to(reached);
         }
-        *self = reader;
         reached
     }
 
@@ -160,6 +180,14 @@ impl Cursor for Reader<'_> {
         }
         let left = (self.next.word - self.start) as usize;
         Some(&self.words[self.next.offset - left..self.next.offset])
+    }
+
+    #[inline(always)]
+    fn words_onward(&self) -> &[u64] {
+        if self.start < self.run_end {
+            return &[u64::MAX; BLOCK];
+        }
+        &self.words[self.next.offset - (self.next.word - self.start) as usize..]
     }
 
     #[inline(always)]

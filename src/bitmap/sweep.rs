@@ -28,9 +28,17 @@ pub(super) fn sweep<T: Tally>(
         sets.iter().map(|&set| Operand { reader: Reader::new(set), in_run: false }).collect();
     let mut queue: BinaryHeap<_> =
         operands.iter().map(Operand::due).zip(0..).map(Reverse).collect();
-    let (mut due, mut in_runs, mut done) = (Vec::new(), 0, 0);
+    // The operands that the next window reads. They stay out of the queue while each window has some
+    // of their words.
+    let mut due: Vec<usize> = Vec::new();
+    let (mut in_runs, mut done) = (0, 0);
 
-    while let Some(&Reverse((start, _))) = queue.peek().filter(|next| next.0.0 != END) {
+    loop {
+        let queued = queue.peek().map_or(END, |&Reverse((word, _))| word);
+        let start = due.iter().map(|&index| operands[index].due()).fold(queued, u64::min);
+        if start == END {
+            return result.finished();
+        }
         if done < start && tally.accepts(in_runs) {
             result.append_ones(done, start);
         }
@@ -39,26 +47,32 @@ pub(super) fn sweep<T: Tally>(
             && (word < end || word == start)
         {
             queue.pop();
-            in_runs -= usize::from(operands[index].in_run);
             due.push(index);
         }
+        in_runs -= due.iter().filter(|&&index| operands[index].in_run).count();
         cpu.specialize(
             #[inline(always)]
             |cpu| {
                 done = start;
+                let mut decided = 0;
                 for &index in &due {
-                    done = done.max(operands[index].add_to(cpu, &mut tally, start..end));
+                    done = done.max(operands[index].add_to(cpu, &mut tally, start..end, decided));
+                    decided = tally.decided(decided);
                 }
                 let len = (done - start) as usize;
                 encoder.drain(cpu, tally.settle(len, in_runs), start..done, &mut result);
             },
         );
-        for index in due.drain(..) {
+        due.retain(|&index| {
             in_runs += usize::from(operands[index].in_run);
-            queue.push(Reverse((operands[index].due(), index)));
-        }
+            let word = operands[index].due();
+            let stays = word < end + WINDOW;
+            if !stays && word != END {
+                queue.push(Reverse((word, index)));
+            }
+            stays
+        });
     }
-    result.finished()
 }
 
 struct Operand<'a> {
@@ -73,17 +87,25 @@ impl Operand<'_> {
         if self.in_run { self.reader.end() } else { self.reader.start() }
     }
 
-    /// Adds what lies in `window` to `tally`, and returns the word after the last one added.
+    /// Adds what lies in `window` to `tally`, except in the first `decided` words, and returns the
+    /// word after the last one added.
     #[inline(always)]
-    fn add_to(&mut self, cpu: Cpu, tally: &mut impl Tally, window: Range<u64>) -> u64 {
-        if self.in_run {
-            self.reader.seek(window.start);
+    fn add_to(
+        &mut self,
+        cpu: Cpu,
+        tally: &mut impl Tally,
+        window: Range<u64>,
+        decided: usize,
+    ) -> u64 {
+        let Range { start, end } = window;
+        let undecided = start + decided as u64;
+        if self.reader.start() < undecided {
+            self.reader.seek(undecided);
         }
-        let end = window.end;
         let reached = self.reader.spread(
-            window,
+            undecided..end,
             #[inline(always)]
-            |offset, words| tally.add(cpu, offset, words),
+            |word, words, len| tally.add(cpu, (word - start) as usize, words, len),
         );
         self.in_run =
             reached == end && self.reader.start() == end && self.reader.literals().is_none();

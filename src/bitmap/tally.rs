@@ -1,7 +1,7 @@
 //! What a sweep remembers about each position of its window.
 
 use super::kernels::fold_into;
-use super::operator::WordOperator;
+use super::operator::{Keeps, WordOperator};
 use super::window::{Block, zeroed_blocks};
 use crate::sys::counters::Counters;
 use crate::sys::simd::Cpu;
@@ -11,7 +11,14 @@ pub(super) trait Tally {
     /// Whether a position that `count` operands have is in the result.
     fn accepts(&self, count: usize) -> bool;
 
-    fn add(&mut self, cpu: Cpu, offset: usize, words: &[u64]);
+    /// Adds the first `len` of `words`.
+    fn add(&mut self, cpu: Cpu, offset: usize, words: &[u64], len: usize);
+
+    /// How many words at the start no further operand can change, given that `known` are such.
+    #[inline(always)]
+    fn decided(&self, known: usize) -> usize {
+        known
+    }
 
     /// The result in the first `len` words, as if `extra` more operands had every position there.
     /// Zeroing it makes the tally ready for the next window.
@@ -37,8 +44,18 @@ impl<O: WordOperator> Tally for Folded<O> {
     }
 
     #[inline(always)]
-    fn add(&mut self, cpu: Cpu, offset: usize, words: &[u64]) {
-        fold_into(cpu, self.operator, &mut self.blocks.as_flattened_mut()[offset..], words);
+    fn add(&mut self, cpu: Cpu, offset: usize, words: &[u64], len: usize) {
+        fold_into(cpu, self.operator, &mut self.blocks.as_flattened_mut()[offset..], words, len);
+    }
+
+    /// A full word of a union stays full.
+    #[inline(always)]
+    fn decided(&self, known: usize) -> usize {
+        if !Keeps::of(self.operator).both {
+            return known;
+        }
+        let rest = &self.blocks.as_flattened()[known..];
+        known + rest.iter().take_while(|&&word| word == u64::MAX).count()
     }
 
     #[inline(always)]
@@ -64,8 +81,8 @@ impl Tally for Counters<Vec<u64>> {
     }
 
     #[inline(always)]
-    fn add(&mut self, _: Cpu, offset: usize, words: &[u64]) {
-        Counters::add(self, offset, words);
+    fn add(&mut self, _: Cpu, offset: usize, words: &[u64], len: usize) {
+        Counters::add(self, offset, &words[..len]);
     }
 
     #[inline(always)]

@@ -14,8 +14,9 @@ impl Avx2 {
     /// Counts the bits in whole groups of words, and returns the words that are left over.
     #[inline(always)]
     pub(super) fn count_groups<O: WordOperator>(self, pairs: Pairs<'_, O>) -> (u64, Pairs<'_, O>) {
-        let (lefts, left) = pairs.left.as_chunks::<GROUP_WORDS>();
-        let (rights, right) = pairs.right.as_chunks::<GROUP_WORDS>();
+        let (left, right) = pairs.operands();
+        let (lefts, left) = left.as_chunks::<GROUP_WORDS>();
+        let (rights, right) = right.as_chunks::<GROUP_WORDS>();
         let mut count = Popcount::new(self);
         for (&left, &right) in lefts.iter().zip(rights) {
             let (mut group, right): (Group, Group) = (cast(left), cast(right));

@@ -95,7 +95,8 @@ impl Avx512 {
     /// The words from `index` on, padded with zeros.
     #[inline(always)]
     fn lanes(self, pairs: Pairs<'_, impl WordOperator>, index: usize) -> __m512i {
-        let (left, right) = (self.load(&pairs.left[index..]), self.load(&pairs.right[index..]));
+        let (left, right) = pairs.operands();
+        let (left, right) = (self.load(&left[index..]), self.load(&right[index..]));
         let keeps = Keeps::of(pairs.operator);
         // SAFETY: `self` proves the features, and no intrinsic here touches memory.
         unsafe {

@@ -32,34 +32,43 @@ pub(super) fn count_ones(words: &[u64]) -> u64 {
     count
 }
 
-/// `words` padded with zeros, if they are few and this CPU's vectors are wide enough to pay for it.
-/// That spares a short stretch the scalar tail and its mispredicted branches.
+/// The first `len` of `words` padded with zeros, if they are few, a whole vector can be read, and
+/// this CPU's vectors are wide enough to pay for it. That spares a short stretch the scalar tail and
+/// its mispredicted branches.
 #[inline(always)]
-fn padded(cpu: Cpu, words: &[u64]) -> Option<[u64; LANES]> {
-    if !cpu.has_avx2() || !(1..=LANES).contains(&words.len()) {
+fn padded(cpu: Cpu, words: &[u64], len: usize) -> Option<[u64; LANES]> {
+    const MASKS: [[u64; LANES]; 2] = [[u64::MAX; LANES], [0; LANES]];
+    if !cpu.has_avx2() || len > LANES {
         return None;
     }
-    // The spare lanes read the last word again. A masked load would be shorter, but AMD does not
-    // promise that it leaves alone the memory past the slice.
-    let last = words.len() - 1;
-    Some(array::from_fn(|lane| words[lane.min(last)] & u64::from(lane <= last).wrapping_neg()))
+    // A masked load would need no spare words, but AMD does not promise that it leaves alone the
+    // memory past the slice.
+    let words = words.first_chunk::<LANES>()?;
+    let mask = &MASKS.as_flattened()[LANES - len..][..LANES];
+    Some(array::from_fn(|lane| words[lane] & mask[lane]))
 }
 
-/// Combines the first words of `target` with `words` in place, by an operator for which zeros on
-/// the right change nothing.
+/// Combines the first `len` words of `target` with those of `words` in place, by an operator for
+/// which zeros on the right change nothing.
 #[inline(always)]
-pub(super) fn fold_into(cpu: Cpu, operator: impl WordOperator, target: &mut [u64], words: &[u64]) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = cpu.avx512() {
-        return avx512.fold_into(operator, &mut target[..words.len()], words);
-    }
-    if let Some(words) = padded(cpu, words)
+pub(super) fn fold_into(
+    cpu: Cpu,
+    operator: impl WordOperator,
+    target: &mut [u64],
+    words: &[u64],
+    len: usize,
+) {
+    if let Some(words) = padded(cpu, words, len)
         && let Some(target) = target.first_chunk_mut::<LANES>()
     {
         *target = array::from_fn(|lane| operator.apply(target[lane], words[lane]));
         return;
     }
-    for (target, &word) in target.iter_mut().zip(words) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = cpu.avx512() {
+        return avx512.fold_into(operator, &mut target[..len], &words[..len]);
+    }
+    for (target, &word) in target[..len].iter_mut().zip(&words[..len]) {
         *target = operator.apply(*target, word);
     }
 }
@@ -104,35 +113,48 @@ impl CleanWords {
     }
 }
 
-/// The words that an operator makes of two equally long slices.
+/// The words that an operator makes of the first `len` in two slices.
 #[derive(Clone, Copy, Debug)]
 pub struct Pairs<'a, O> {
     operator: O,
     left: &'a [u64],
     right: &'a [u64],
+    len: usize,
 }
 
 impl<'a, O: WordOperator> Pairs<'a, O> {
     #[inline(always)]
     pub(super) fn new(operator: O, left: &'a [u64], right: &'a [u64]) -> Self {
         assert!(left.len() == right.len());
-        Self { operator, left, right }
+        Self::first(left.len(), operator, left, right)
+    }
+
+    /// Kernels may load the words after the first `len`, and ignore them.
+    #[inline(always)]
+    pub(super) fn first(len: usize, operator: O, left: &'a [u64], right: &'a [u64]) -> Self {
+        assert!(len <= left.len() && len <= right.len());
+        Self { operator, left, right, len }
     }
 
     #[inline(always)]
     pub(super) fn len(self) -> usize {
-        self.left.len()
+        self.len
+    }
+
+    #[inline(always)]
+    fn operands(self) -> (&'a [u64], &'a [u64]) {
+        (&self.left[..self.len], &self.right[..self.len])
     }
 
     #[inline(always)]
     pub(super) fn part(self, from: usize, len: usize) -> Self {
-        Self::new(self.operator, &self.left[from..][..len], &self.right[from..][..len])
+        Self::first(len, self.operator, &self.left[from..], &self.right[from..])
     }
 
     /// The words as one vector, on the terms of [`padded`].
     #[inline(always)]
     fn padded(self, cpu: Cpu) -> Option<[u64; LANES]> {
-        let (left, right) = (padded(cpu, self.left)?, padded(cpu, self.right)?);
+        let (left, right) = (padded(cpu, self.left, self.len)?, padded(cpu, self.right, self.len)?);
         Some(array::from_fn(|lane| self.operator.apply(left[lane], right[lane])))
     }
 
@@ -157,8 +179,9 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
 
     #[inline(always)]
     fn count_each(self) -> u64 {
+        let (lefts, rights) = self.operands();
         let mut count = 0;
-        for (&left, &right) in self.left.iter().zip(self.right) {
+        for (&left, &right) in lefts.iter().zip(rights) {
             count += u64::from(self.operator.apply(left, right).count_ones());
         }
         count
@@ -177,7 +200,8 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
             let clean = CleanWords::of_vectors(cpu, &words);
             return CleanWords { zeros: clean.zeros & !(u64::MAX << self.len()), ..clean };
         }
-        for ((word, &left), &right) in block.iter_mut().zip(self.left).zip(self.right) {
+        let (lefts, rights) = self.operands();
+        for ((word, &left), &right) in block.iter_mut().zip(lefts).zip(rights) {
             *word = self.operator.apply(left, right);
         }
         // The last vector may end in older words.
