@@ -55,7 +55,7 @@ pub trait Cursor: Sized {
     fn emit(&self, end: u64, sink: &mut impl Sink) {
         let start = self.start();
         match self.literals() {
-            Some(literals) => sink.literals(start, &literals[..(end - start) as usize]),
+            Some(_) => sink.literals(start, self.words_onward(), (end - start) as usize),
             None => sink.ones(start, end),
         }
     }

@@ -66,6 +66,8 @@ impl<E: Expression> Lazy<E> {
             return 0;
         }
         match self.0.lone_word() {
+            // The commonest answer is spared a count that the baseline has no instruction for.
+            Some(0) => 0,
             Some(word) => word.count_ones().into(),
             None => self.len_on(Cpu::best()),
         }

@@ -18,6 +18,9 @@ pub(super) fn merge<S: Sink>(
 ) {
     let keeps = Keeps::of(operator);
     while !sink.is_full() {
+        if keeps.is_and() && !meet(left, right) {
+            return;
+        }
         let start = left.start();
         if start < right.start() {
             if keeps.only_left {
@@ -64,6 +67,28 @@ pub(super) fn merge<S: Sink>(
                 left.step_to(start + len as u64);
                 right.step_to(start + len as u64);
             }
+        }
+    }
+}
+
+/// Moves both cursors to the first word that both have, and tells whether there is one.
+#[inline(always)]
+fn meet(left: &mut impl Cursor, right: &mut impl Cursor) -> bool {
+    loop {
+        if left.start() < right.start() {
+            left.seek(right.start());
+        }
+        if left.start() == END {
+            return false;
+        }
+        if right.start() < left.start() {
+            right.seek(left.start());
+        }
+        if right.start() == END {
+            return false;
+        }
+        if left.start() == right.start() {
+            return true;
         }
     }
 }
@@ -187,9 +212,9 @@ impl Sink for Stretch {
     }
 
     #[inline(always)]
-    fn literals(&mut self, start: u64, literals: &[u64]) {
-        self.block[..literals.len()].copy_from_slice(literals);
-        self.hold_block(start, literals.len());
+    fn literals(&mut self, start: u64, words: &[u64], len: usize) {
+        self.block[..len].copy_from_slice(&words[..len]);
+        self.hold_block(start, len);
     }
 
     #[inline(always)]

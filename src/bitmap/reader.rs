@@ -1,5 +1,6 @@
 //! The cursor over a stored stream.
 
+use std::hint::cold_path;
 use std::mem;
 use std::ops::Range;
 
@@ -11,10 +12,10 @@ use super::marker::{GroupStart, Marker};
 use super::view::View;
 use super::window::WINDOW;
 
-/// How many groups a seek passes one by one before it turns to the directory. Most seeks are short.
-const SHORT_SEEK: usize = 3;
+/// How many directory entries a jump passes one by one before it searches.
+const SHORT_JUMP: usize = 24;
 
-/// The same for a copy.
+/// How many groups a copy passes one by one before it turns to the directory. Most are short.
 const SHORT_COPY: usize = 8;
 
 #[derive(Clone, Debug)]
@@ -80,31 +81,26 @@ impl<'a> Reader<'a> {
         reached
     }
 
-    /// Reads markers until a group has a stretch at or after `word`.
+    /// Reads markers until a group has a stretch at or after `word`, which is not before the next.
     #[inline(always)]
-    fn walk_to(&mut self, word: u64) {
-        while !self.enter_next(word) {}
-    }
-
-    /// Moves into the next group, and tells whether the search for `word` ends there.
-    #[inline(always)]
-    fn enter_next(&mut self, word: u64) -> bool {
-        let group = self.next;
-        let Some(marker) = self.words.get(group.offset).copied().map(Marker) else {
-            self.exhaust();
-            return true;
-        };
-        self.next = group.after(marker);
-        if self.next.word <= word {
-            return false;
+    fn walk_to(&mut self, mut word: u64) {
+        while let Some(marker) = self.words.get(self.next.offset).copied().map(Marker) {
+            self.run_end = self.next.word + marker.run();
+            self.next = self.next.after(marker);
+            if word < self.next.word {
+                self.start = if marker.fill() { word } else { word.max(self.run_end) };
+                if self.start < self.next.word {
+                    return;
+                }
+                word = self.next.word;
+            }
         }
-        self.run_end = group.word + marker.run();
-        self.start = word.max(if marker.fill() { group.word } else { self.run_end });
-        self.start < self.next.word
+        self.exhaust();
     }
 
     #[inline(always)]
     fn exhaust(&mut self) {
+        cold_path();
         self.start = END;
         self.next = GroupStart { word: END, offset: self.words.len() };
     }
@@ -115,9 +111,13 @@ impl<'a> Reader<'a> {
     fn gallop(&mut self, word: u64) -> &'a [GroupStart] {
         let is_passed = |entry: &GroupStart| entry.word <= word;
         // Most jumps are short, and those need no search.
-        let mut count = self.ahead.iter().take(2).take_while(|entry| is_passed(entry)).count();
-        if count == 2 {
-            let mut bound = 8;
+        let mut count = 0;
+        while count < SHORT_JUMP && self.ahead.get(count).is_some_and(is_passed) {
+            count += 1;
+        }
+        if count == SHORT_JUMP {
+            cold_path();
+            let mut bound = 4 * SHORT_JUMP;
             while self.ahead.get(bound).is_some_and(is_passed) {
                 (count, bound) = (bound, bound * 8);
             }
@@ -199,12 +199,9 @@ impl Cursor for Reader<'_> {
         if word >= self.coverage {
             return self.exhaust();
         }
-        for _ in 0..SHORT_SEEK {
-            if self.enter_next(word) {
-                return;
-            }
-        }
-        if let Some(&entry) = self.gallop(word).last()
+        // Most seeks are short, and pass no entry that the reader has not passed already.
+        if self.ahead.first().is_some_and(|entry| entry.word <= word)
+            && let Some(&entry) = self.gallop(word).last()
             && entry.offset > self.next.offset
         {
             self.next = entry;
@@ -242,7 +239,7 @@ impl Cursor for Reader<'_> {
                 self.pass_groups(limit, shift, &mut bitmap.directory);
                 bitmap.directory.coverage = self.next.word;
                 len = self.next.offset - from;
-                self.walk_to(end);
+                self.walk_to(self.next.word);
             }
             bitmap.push_first_of(&self.words[from..], len);
         }

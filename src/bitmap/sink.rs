@@ -20,7 +20,8 @@ pub trait Sink: Sized {
 
     fn ones(&mut self, start: u64, end: u64);
 
-    fn literals(&mut self, start: u64, literals: &[u64]);
+    /// Takes the first `len` of `words`.
+    fn literals(&mut self, start: u64, words: &[u64], len: usize);
 
     /// Takes words that are still to be computed.
     fn combined(&mut self, cpu: Cpu, start: u64, pairs: Pairs<'_, impl WordOperator>);
@@ -51,8 +52,8 @@ impl Sink for Bitmap {
     }
 
     #[inline(always)]
-    fn literals(&mut self, start: u64, literals: &[u64]) {
-        self.append_literals(start, literals);
+    fn literals(&mut self, start: u64, words: &[u64], len: usize) {
+        self.append_literals(start, &words[..len]);
     }
 
     #[inline(always)]
@@ -98,8 +99,8 @@ impl Sink for Count {
     }
 
     #[inline(always)]
-    fn literals(&mut self, _: u64, literals: &[u64]) {
-        self.members += Pairs::new(And, literals, literals).count_ones(self.cpu);
+    fn literals(&mut self, _: u64, words: &[u64], len: usize) {
+        self.members += Pairs::first(len, And, words, words).count_ones(self.cpu);
     }
 
     #[inline(always)]

@@ -245,3 +245,50 @@ fn damaged_streams_are_refused() {
     let endless = vec![Marker::new(true, Marker::MAX_RUN, 0).0; 1 << 16];
     assert_eq!(refusal(&endless, u64::MAX), Malformed::TooLong { offset: 1 << 15, limit: 1 << 47 });
 }
+
+#[test]
+fn a_jump_of_any_length_through_the_directory_lands_on_its_member() {
+    let large: Bitmap = (0..4000).map(|group| group * 1000).collect();
+    for step in (1..120).chain([383, 384, 385, 1000, 3999]) {
+        let small: Bitmap = (0..4000).step_by(step).map(|group| group * 1000).collect();
+        assert_eq!(large.intersection_len(&small), small.len(), "{step}");
+        assert_eq!(&small & &large, small, "{step}");
+        let rest = &large - &small;
+        rest.assert_invariants();
+        assert_eq!(rest.len(), large.len() - small.len(), "{step}");
+    }
+}
+
+#[test]
+fn a_union_keeps_what_lies_after_the_words_that_it_has_filled() {
+    for_seeds(100, |random| {
+        let full = random.choice([1, 8, 100, 2047, 2048, 2049, 4100]).unwrap();
+        let half: Vec<u64> = (0..full).map(|_| random.u64(..)).collect();
+        let other_half: Vec<u64> = half.iter().map(|word| !word).collect();
+        let mut expected = random_words(random);
+        let sets = [&half, &other_half, &expected].map(|words| compress(words));
+        expected.splice(..full.min(expected.len()), repeat_n(u64::MAX, full));
+        assert_holds(&Bitmap::union_all(&sets), &expected);
+    });
+}
+
+#[test]
+fn short_stretches_are_folded_in_order_on_every_instruction_set() {
+    for_seeds(50, |random| {
+        let (mut words, longest) = (Vec::new(), random.usize(1..40));
+        for _ in 0..300 {
+            words.extend(repeat_n(0, random.usize(8..20)));
+            words
+                .extend((0..random.usize(1..=longest)).map(|_| random.u64(..) >> random.u32(..64)));
+            words.extend(repeat_n(u64::MAX, if random.u8(..100) == 0 { 9 } else { 0 }));
+        }
+        let bitmap = compress(&words);
+        let is_member = |&bit: &u64| words[bit as usize / 64] >> (bit % 64) & 1 == 1;
+        let expected = Vec::from_iter((0..words.len() as u64 * 64).filter(is_member));
+        for cpu in Cpu::available() {
+            let mut found = Vec::new();
+            bitmap.iter().fold_on(cpu, (), |(), member| found.push(member));
+            assert!(found == expected, "{cpu:?}");
+        }
+    });
+}

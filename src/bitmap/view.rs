@@ -62,9 +62,22 @@ impl<'a> View<'a> {
 
     #[inline]
     pub(crate) fn contains(self, position: u64) -> bool {
-        let Some((group, marker)) = self.group_of(position / 64) else { return false };
+        let word = position / 64;
+        if word >= self.directory.coverage {
+            return false;
+        }
+        // How far the walk goes is unpredictable, so it takes every step it could need, standing
+        // still once it has arrived.
+        let step = |group: GroupStart, _| {
+            group.or_later(group.after(Marker(self.words[group.offset])), word)
+        };
+        let group = match self.directory.entries.is_empty() {
+            true => (1..self.directory.tail_groups).fold(GroupStart::default(), step),
+            false => (1..STRIDE).fold(self.directory.group_before(word), step),
+        };
+        let marker = Marker(self.words[group.offset]);
         // Inside the run this reads the marker itself, whose lowest bit is the fill.
-        let literal = (position / 64 + 1 - group.word).saturating_sub(marker.run());
+        let literal = (word + 1 - group.word).saturating_sub(marker.run());
         let bit = select_unpredictable(literal == 0, 0, position % 64);
         self.words[group.offset + literal as usize] >> bit & 1 == 1
     }
@@ -92,7 +105,7 @@ impl<'a> View<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn slot(self, word: u64) -> Slot {
         let Some((group, marker)) = self.group_of(word) else { return Slot::Clean(false) };
         match (word - group.word).checked_sub(marker.run()) {
@@ -102,20 +115,18 @@ impl<'a> View<'a> {
     }
 
     /// The group that stands for uncompressed `word`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn group_of(self, word: u64) -> Option<(GroupStart, Marker)> {
         if word >= self.directory.coverage {
             return None;
         }
-        // How far the walk goes is unpredictable, so it takes every step it could need, standing
-        // still once it has arrived.
-        let step = |group: GroupStart, _| {
-            group.or_later(group.after(Marker(self.words[group.offset])), word)
-        };
-        let group = match self.directory.entries.is_empty() {
-            true => (1..self.directory.tail_groups).fold(GroupStart::default(), step),
-            false => (1..STRIDE).fold(self.directory.group_before(word), step),
-        };
-        Some((group, Marker(self.words[group.offset])))
+        let mut group = self.directory.group_before(word);
+        loop {
+            let marker = Marker(self.words[group.offset]);
+            match group.after(marker) {
+                next if next.word <= word => group = next,
+                _ => return Some((group, marker)),
+            }
+        }
     }
 }

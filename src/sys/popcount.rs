@@ -77,7 +77,7 @@ impl Avx2 {
 
     /// The number of set bits in each of the four words.
     #[inline(always)]
-    fn count_lanes(self, words: __m256i) -> __m256i {
+    pub(crate) fn count_lanes(self, words: __m256i) -> __m256i {
         const NIBBLE_COUNTS: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
         // SAFETY: `self` proves AVX2, and none of these touches memory.
         unsafe {

@@ -119,7 +119,10 @@ impl Cpu {
             #[cfg(target_arch = "aarch64")]
             _ => kernel(self),
             #[cfg(not(target_arch = "aarch64"))]
-            _ => kernel(Self::PORTABLE),
+            _ => out_of_line(
+                #[inline(always)]
+                || kernel(Self::PORTABLE),
+            ),
         }
     }
 
@@ -150,6 +153,14 @@ impl Cpu {
     pub(crate) fn neon(self) -> Option<Neon> {
         if self.0 == InstructionSet::Neon { Some(Neon(())) } else { None }
     }
+}
+
+/// Keeps the portable build of a kernel out of its caller, whose stack frame the other builds would
+/// pay for.
+#[cfg(not(target_arch = "aarch64"))]
+#[inline(never)]
+fn out_of_line<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
 }
 
 /// Proof that the CPU has the features listed for [`InstructionSet::Avx512`]. The kernels that use

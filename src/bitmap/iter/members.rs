@@ -1,8 +1,11 @@
 //! The members under any cursor, from the front only.
 
+use super::batch::Batch;
 use super::bits::Bits;
 use crate::bitmap::cursor::{Cursor, END};
+use crate::bitmap::kernels::LANES;
 use crate::sys::bits::Decoder;
+use crate::sys::prefetch::{Cache, prefetch};
 use crate::sys::simd::Cpu;
 
 #[derive(Clone, Debug)]
@@ -32,28 +35,77 @@ impl<C: Cursor> Members<C> {
             #[inline(always)]
             move |cpu| {
                 let mut folded = word.fold(init, &mut f);
-                let mut decoder = Decoder::default();
-                while cursor.start() < limit {
+                let (mut decoder, mut batch) = (Decoder::default(), Batch::default());
+                loop {
+                    // Scattered members get a loop of their own, which makes no call.
+                    while batch.is_empty()
+                        && cursor.start() < limit
+                        && let Some(&[bits]) = cursor.literals()
+                    {
+                        folded = Bits::of(cursor.start(), bits).fold(folded, &mut f);
+                        cursor.step_to(cursor.end());
+                    }
+                    if cursor.start() >= limit {
+                        return batch.drain(cpu, &mut decoder, folded, f);
+                    }
                     let (start, end) = (cursor.start(), cursor.end().min(limit));
-                    match cursor.literals().map(|literals| &literals[..(end - start) as usize]) {
-                        None => folded = (start * 64..end * 64).fold(folded, &mut f),
-                        Some(&[bits]) => folded = Bits::of(start, bits).fold(folded, &mut f),
-                        Some(literals) => {
-                            let mut first = start * 64;
-                            for words in literals.chunks(Decoder::WORDS) {
-                                for &offset in decoder.decode(cpu, words) {
-                                    folded = f(folded, first + u64::from(offset));
-                                }
-                                first += Decoder::WORDS as u64 * 64;
+                    let literals = cursor.literals().map(|all| &all[..(end - start) as usize]);
+                    match literals {
+                        Some(short) if batch.is_empty() && is_scattered(short) => {
+                            for (word, &bits) in (start..).zip(short) {
+                                folded = Bits::of(word, bits).fold(folded, &mut f);
                             }
                         }
+                        Some(short) if short.len() <= Batch::STRETCH => {
+                            batch.push(start, cursor.words_onward(), short.len());
+                            if batch.is_full() {
+                                folded = batch.drain(cpu, &mut decoder, folded, &mut f);
+                            }
+                        }
+                        _ => {
+                            folded = batch.drain(cpu, &mut decoder, folded, &mut f);
+                            folded = match literals {
+                                Some(long) => {
+                                    fold_literals(cpu, &mut decoder, start, long, folded, &mut f)
+                                }
+                                None => (start * 64..end * 64).fold(folded, &mut f),
+                            };
+                        }
                     }
-                    cursor.seek(end);
+                    cursor.step_to(end);
                 }
-                folded
             },
         )
     }
+}
+
+/// Whether a stretch seems to have too few members to start a batch for. A wrong guess only costs time.
+#[inline(always)]
+fn is_scattered(literals: &[u64]) -> bool {
+    literals.len() <= LANES && literals[0].count_ones() < 4
+}
+
+/// Folds the members of `literals`, which start at uncompressed word `start`.
+#[inline(always)]
+fn fold_literals<B>(
+    cpu: Cpu,
+    decoder: &mut Decoder,
+    start: u64,
+    literals: &[u64],
+    mut folded: B,
+    mut f: impl FnMut(B, u64) -> B,
+) -> B {
+    let mut first = start * 64;
+    for words in literals.chunks(Decoder::WORDS) {
+        // The next words arrive while these are listed.
+        for offset in (0..Decoder::WORDS).step_by(LANES) {
+            prefetch(Cache::L1, words, Decoder::WORDS + offset);
+        }
+        let visit = |folded, offset| f(folded, first + u64::from(offset));
+        folded = decoder.fold(cpu, words, folded, visit);
+        first += Decoder::WORDS as u64 * 64;
+    }
+    folded
 }
 
 impl<C: Cursor> Iterator for Members<C> {

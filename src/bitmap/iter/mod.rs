@@ -1,5 +1,6 @@
 //! Iteration over members.
 
+mod batch;
 mod bits;
 mod members;
 mod ranges;

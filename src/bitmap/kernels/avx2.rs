@@ -5,18 +5,43 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::{CleanWords, Pairs};
+use super::{BLOCK, CleanWords, LANES, Pairs, count_ones};
 use crate::bitmap::operator::{Keeps, WordOperator};
 use crate::sys::popcount::{GROUP_WORDS, Group, Popcount};
-use crate::sys::simd::Avx2;
+use crate::sys::simd::{Avx2, Cpu};
 
 impl Avx2 {
+    #[inline(always)]
+    pub(super) fn count_ones(self, cpu: Cpu, mut pairs: Pairs<'_, impl WordOperator>) -> u64 {
+        if let Some(words) = pairs.padded(cpu) {
+            return count_ones(&words);
+        }
+        let mut count = 0;
+        if pairs.len() >= 2 * BLOCK {
+            (count, pairs) = self.count_groups(pairs);
+        }
+        let mut sums = cast([0_u64; 4]);
+        while pairs.len() > LANES {
+            let words = pairs.part(0, LANES).padded(cpu).expect("a whole vector");
+            for vector in cast::<_, [__m256i; 2]>(words) {
+                // SAFETY: `self` proves AVX2, and this touches no memory.
+                sums = unsafe { _mm256_add_epi64(sums, self.count_lanes(vector)) };
+            }
+            pairs = pairs.after(LANES);
+        }
+        count += cast::<_, [u64; 4]>(sums).iter().sum::<u64>();
+        match pairs.padded(cpu) {
+            Some(words) => count + count_ones(&words),
+            None => count + pairs.count_each(),
+        }
+    }
+
     /// Counts the bits in whole groups of words, and returns the words that are left over.
     #[inline(always)]
-    pub(super) fn count_groups<O: WordOperator>(self, pairs: Pairs<'_, O>) -> (u64, Pairs<'_, O>) {
+    fn count_groups<O: WordOperator>(self, pairs: Pairs<'_, O>) -> (u64, Pairs<'_, O>) {
         let (left, right) = pairs.operands();
-        let (lefts, left) = left.as_chunks::<GROUP_WORDS>();
-        let (rights, right) = right.as_chunks::<GROUP_WORDS>();
+        let lefts = left.as_chunks::<GROUP_WORDS>().0;
+        let rights = right.as_chunks::<GROUP_WORDS>().0;
         let mut count = Popcount::new(self);
         for (&left, &right) in lefts.iter().zip(rights) {
             let (mut group, right): (Group, Group) = (cast(left), cast(right));
@@ -25,7 +50,7 @@ impl Avx2 {
             }
             count.add(group);
         }
-        (count.total(), Pairs::new(pairs.operator, left, right))
+        (count.total(), pairs.after(lefts.len() * GROUP_WORDS))
     }
 
     /// The compiler reduces this to the operator's one instruction.

@@ -77,21 +77,6 @@ impl Avx512 {
         CleanWords { zeros: u64::from_le_bytes(zeros), ones: u64::from_le_bytes(ones) }
     }
 
-    #[inline(always)]
-    pub(super) fn fold_into(
-        self,
-        operator: impl WordOperator,
-        mut target: &mut [u64],
-        mut words: &[u64],
-    ) {
-        while target.len() > LANES {
-            let (head, rest) = target.split_at_mut(LANES);
-            self.store(self.lanes(Pairs::new(operator, head, &words[..LANES]), 0), head);
-            (target, words) = (rest, &words[LANES..]);
-        }
-        self.store(self.lanes(Pairs::new(operator, target, words), 0), target);
-    }
-
     /// The words from `index` on, padded with zeros.
     #[inline(always)]
     fn lanes(self, pairs: Pairs<'_, impl WordOperator>, index: usize) -> __m512i {
@@ -121,13 +106,6 @@ impl Avx512 {
         // SAFETY: `self` proves the features. The mask selects only lanes inside `words`, and a
         // masked load does not access the others.
         unsafe { _mm512_maskz_loadu_epi64(first_lanes(words.len()), words.as_ptr().cast()) }
-    }
-
-    /// Writes as many lanes as `out` has room for.
-    #[inline(always)]
-    fn store(self, words: __m512i, out: &mut [u64]) {
-        // SAFETY: as for `load`.
-        unsafe { _mm512_mask_storeu_epi64(out.as_mut_ptr().cast(), first_lanes(out.len()), words) }
     }
 }
 

@@ -58,18 +58,22 @@ pub(super) fn fold_into(
     words: &[u64],
     len: usize,
 ) {
-    if let Some(words) = padded(cpu, words, len)
-        && let Some(target) = target.first_chunk_mut::<LANES>()
+    let fold = |target: &mut [u64], words: &[u64]| {
+        for (target, &word) in target.iter_mut().zip(words) {
+            *target = operator.apply(*target, word);
+        }
+    };
+    if let (Some(lanes), Some(vector)) =
+        (target.first_chunk_mut::<LANES>(), padded(cpu, words, len))
     {
-        *target = array::from_fn(|lane| operator.apply(target[lane], words[lane]));
-        return;
+        return fold(lanes, &vector);
     }
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx512) = cpu.avx512() {
-        return avx512.fold_into(operator, &mut target[..len], &words[..len]);
-    }
-    for (target, &word) in target[..len].iter_mut().zip(&words[..len]) {
-        *target = operator.apply(*target, word);
+    let (whole, rest) = (len - len % LANES, len % LANES);
+    fold(&mut target[..whole], &words[..whole]);
+    let (target, words) = (&mut target[whole..], &words[whole..]);
+    match (target.first_chunk_mut::<LANES>(), padded(cpu, words, rest)) {
+        (Some(lanes), Some(vector)) => fold(lanes, &vector),
+        _ => fold(&mut target[..rest], &words[..rest]),
     }
 }
 
@@ -123,12 +127,6 @@ pub struct Pairs<'a, O> {
 }
 
 impl<'a, O: WordOperator> Pairs<'a, O> {
-    #[inline(always)]
-    pub(super) fn new(operator: O, left: &'a [u64], right: &'a [u64]) -> Self {
-        assert!(left.len() == right.len());
-        Self::first(left.len(), operator, left, right)
-    }
-
     /// Kernels may load the words after the first `len`, and ignore them.
     #[inline(always)]
     pub(super) fn first(len: usize, operator: O, left: &'a [u64], right: &'a [u64]) -> Self {
@@ -144,6 +142,12 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
     #[inline(always)]
     fn operands(self) -> (&'a [u64], &'a [u64]) {
         (&self.left[..self.len], &self.right[..self.len])
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn after(self, skipped: usize) -> Self {
+        self.part(skipped, self.len - skipped)
     }
 
     #[inline(always)]
@@ -164,15 +168,9 @@ impl<'a, O: WordOperator> Pairs<'a, O> {
         if let Some(avx512) = cpu.avx512() {
             return avx512.count_ones(self);
         }
-        if let Some(words) = self.padded(cpu) {
-            return count_ones(&words);
-        }
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = cpu.avx2()
-            && self.len() >= 4 * BLOCK
-        {
-            let (count, rest) = avx2.count_groups(self);
-            return count + rest.count_each();
+        if let Some(avx2) = cpu.avx2() {
+            return avx2.count_ones(cpu, self);
         }
         self.count_each()
     }

@@ -3,27 +3,26 @@
 
 use std::arch::x86_64::*;
 
-use super::Decoder;
+use super::decoder::{BYTES, Scratch};
 use crate::sys::simd::Avx512;
 
 /// The words in a vector.
 const LANES: usize = 8;
 
-/// The bytes of the longest input, and room for one more store.
-const ROOM: usize = Decoder::WORDS * 8 + 64;
+/// The index of each byte in a vector.
+const INDEXES: [u8; 64] = {
+    let (mut indexes, mut index) = ([0; 64], 0);
+    while index < 64 {
+        indexes[index] = index as u8;
+        index += 1;
+    }
+    indexes
+};
 
 impl Avx512 {
     /// Writes `first` plus the index of each set bit, and rubbish after them.
     #[inline(always)]
     pub(super) fn decode_word(self, bits: u64, first: u16, out: &mut [u16; 64]) {
-        const INDEXES: [u8; 64] = {
-            let (mut indexes, mut index) = ([0; 64], 0);
-            while index < 64 {
-                indexes[index] = index as u8;
-                index += 1;
-            }
-            indexes
-        };
         // SAFETY: `self` proves the features. `INDEXES` is one vector long, and `out` two.
         unsafe {
             let all = _mm512_loadu_si512(INDEXES.as_ptr().cast());
@@ -41,9 +40,17 @@ impl Avx512 {
 
     /// Writes the positions of the set bits to `out`, which has room for 64 a word, and returns
     /// their number. Squeezing out the zero bytes first gives every step at least 8 members.
+    /// `between_steps` is shown the positions of the steps before.
     #[inline(always)]
-    pub(super) fn decode_vectors(self, vectors: &[[u64; LANES]], out: &mut [u16]) -> usize {
-        let (mut bytes, mut offsets, mut kept) = ([0_u8; ROOM], [0_u16; ROOM], 0);
+    pub(super) fn decode_vectors(
+        self,
+        vectors: &[[u64; LANES]],
+        scratch: &mut Scratch,
+        out: &mut [u16],
+        mut between_steps: impl FnMut(&[u16]),
+    ) -> usize {
+        let (offsets, bytes) = scratch.split_at_mut(BYTES);
+        let (bytes, mut kept): (&mut [u8], _) = (bytemuck::cast_slice_mut(bytes), 0);
         for (index, vector) in vectors.iter().enumerate() {
             let present = self.squeeze(vector, room(&mut bytes[kept..]));
             self.decode_word(present, index as u16 * 64, room(&mut offsets[kept..]));
@@ -55,6 +62,7 @@ impl Avx512 {
         for (&bytes, offsets) in steps.take(kept.div_ceil(8)) {
             let bits = u64::from_le_bytes(bytes);
             self.decode_bytes(bits, offsets, room(&mut out[len..]));
+            between_steps(&out[..len]);
             len += bits.count_ones() as usize;
         }
         len
@@ -63,11 +71,14 @@ impl Avx512 {
     /// Writes the bytes that are not zero, and rubbish after them. Returns which they were.
     #[inline(always)]
     fn squeeze(self, words: &[u64; LANES], out: &mut [u8; 64]) -> u64 {
-        // SAFETY: `self` proves the features. `words` and `out` are each one vector long.
+        // SAFETY: `self` proves the features. `words`, `INDEXES` and `out` are each one vector long.
         unsafe {
             let bytes = _mm512_loadu_si512(words.as_ptr().cast());
             let present = _mm512_test_epi8_mask(bytes, bytes);
-            let squeezed = _mm512_mask_compress_epi8(bytes, present, bytes);
+            // `decode_word` makes the same indexes, and a permutation costs less than a compression.
+            let all = _mm512_loadu_si512(INDEXES.as_ptr().cast());
+            let squeezed =
+                _mm512_permutexvar_epi8(_mm512_mask_compress_epi8(all, present, all), bytes);
             _mm512_storeu_si512(out.as_mut_ptr().cast(), squeezed);
             present
         }

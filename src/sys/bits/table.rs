@@ -1,7 +1,8 @@
 //! Lists set bits a byte at a time: one vector load, addition and store on every instruction set.
 
-use super::Decoder;
+use super::decoder::Scratch;
 use crate::sys::marks::marks_in_stride;
+use crate::sys::simd::Cpu;
 
 /// For each byte, the indexes of its set bits, and zeros after them.
 pub(in crate::sys) const BIT_INDEXES: [[u16; 8]; 256] = {
@@ -34,48 +35,73 @@ pub(in crate::sys) fn ones_in_byte(byte: u8) -> usize {
 }
 
 /// Writes the positions of the set bits to `out`, which has room for 64 a word, and returns their
-/// number. It takes as long however many there are.
+/// number. It takes as long however many there are. `between_steps` is shown those written so far.
 #[inline(always)]
-pub(super) fn decode_dense(words: &[u64], out: &mut [u16]) -> usize {
+pub(super) fn decode_dense(
+    cpu: Cpu,
+    words: &[u64],
+    out: &mut [u16],
+    mut between_steps: impl FnMut(&[u16]),
+) -> usize {
     let mut len = 0;
     for (index, &bits) in words.iter().enumerate() {
-        len = decode_word(bits, index as u16 * 64, out, len);
+        between_steps(&out[..len]);
+        len = decode_word(cpu, bits, index as u16 * 64, out, len);
     }
     len
 }
 
 /// As [`decode_dense`], but lists the bytes that are not zero first, and then looks up only those.
 #[inline(always)]
-pub(super) fn decode_sparse(strides: &[[u64; 8]], out: &mut [u16]) -> usize {
-    let (mut offsets, mut kept) = ([0; Decoder::WORDS * 8], 0);
+pub(super) fn decode_sparse(
+    cpu: Cpu,
+    strides: &[[u64; 8]],
+    offsets: &mut Scratch,
+    out: &mut [u16],
+    mut between_steps: impl FnMut(&[u16]),
+) -> usize {
+    let mut kept = 0;
     for (index, stride) in strides.iter().enumerate() {
         let present = !marks_in_stride(bytemuck::cast_ref(stride), [0]);
-        kept = decode_word(present, index as u16 * 64, &mut offsets, kept);
+        kept = decode_word(cpu, present, index as u16 * 64, offsets, kept);
     }
     let bytes: &[u8] = bytemuck::cast_slice(strides);
     let mut len = 0;
-    for &offset in &offsets[..kept] {
-        len = decode_byte(bytes[usize::from(offset)], [offset * 8; 8], out, len);
+    let (steps, rest) = offsets[..kept].as_chunks::<8>();
+    for step in steps {
+        let listed = len;
+        let room = out[len..].first_chunk_mut::<{ 8 * 8 }>().expect("room for 8 positions a byte");
+        let mut added = 0;
+        for &offset in step {
+            added = decode_byte(cpu, bytes[usize::from(offset)], [offset * 8; 8], room, added);
+        }
+        len += added;
+        between_steps(&out[..listed]);
+    }
+    for &offset in rest {
+        len = decode_byte(cpu, bytes[usize::from(offset)], [offset * 8; 8], out, len);
     }
     len
 }
 
 #[inline(always)]
-fn decode_word(bits: u64, first: u16, out: &mut [u16], mut len: usize) -> usize {
-    let mut firsts = [first; 8];
+fn decode_word(cpu: Cpu, bits: u64, first: u16, out: &mut [u16], len: usize) -> usize {
+    let room = out[len..].first_chunk_mut::<64>().expect("room for 64 positions a word");
+    let (mut firsts, mut added) = ([first; 8], 0);
     for byte in bits.to_le_bytes() {
-        len = decode_byte(byte, firsts, out, len);
+        added = decode_byte(cpu, byte, firsts, room, added);
         firsts = add(firsts, [8; 8]);
     }
-    len
+    len + added
 }
 
 /// Writes the byte's positions after the first `len` of `out`, and rubbish after them. Returns the
 /// new length.
 #[inline(always)]
-fn decode_byte(byte: u8, firsts: [u16; 8], out: &mut [u16], len: usize) -> usize {
+fn decode_byte(cpu: Cpu, byte: u8, firsts: [u16; 8], out: &mut [u16], len: usize) -> usize {
     out[len..len + 8].copy_from_slice(&add(BIT_INDEXES[usize::from(byte)], firsts));
-    len + ones_in_byte(byte)
+    // With an instruction to count them, the compiler also sees that the next store is in bounds.
+    len + if cpu.has_avx2() { byte.count_ones() as usize } else { ones_in_byte(byte) }
 }
 
 #[inline(always)]

@@ -52,16 +52,32 @@ fn appending_reaches_the_largest_position_of_each_width_on_every_cpu() {
 }
 
 #[test]
+fn folding_visits_each_set_bit_once_and_in_order_on_every_cpu() {
+    for_each_input(|words, expected| {
+        let words = &words[..words.len().min(Decoder::WORDS)];
+        for cpu in Cpu::available() {
+            let found = Decoder::default().fold(cpu, words, Vec::new(), |mut found, bit| {
+                found.push(u64::from(bit));
+                found
+            });
+            assert_eq!(found, expected[..ones(words).count()], "{cpu:?}");
+        }
+    });
+}
+
+#[test]
 fn each_table_method_is_right_at_any_density() {
     for_each_input(|words, expected| {
         let strides = words[..words.len().min(Decoder::WORDS)].as_chunks().0;
         let words = strides.as_flattened();
         let expected = &expected[..ones(words).count()];
-        let mut out = vec![0; words.len() * 64];
-        let len = table::decode_dense(words, &mut out);
-        assert_eq!(Vec::from_iter(out[..len].iter().map(|&bit| u64::from(bit))), expected);
-        out.fill(0);
-        let len = table::decode_sparse(strides, &mut out);
-        assert_eq!(Vec::from_iter(out[..len].iter().map(|&bit| u64::from(bit))), expected);
+        for cpu in Cpu::available() {
+            let mut out = vec![0; words.len() * 64];
+            let len = table::decode_dense(cpu, words, &mut out, |_| {});
+            assert_eq!(Vec::from_iter(out[..len].iter().map(|&bit| u64::from(bit))), expected);
+            out.fill(0);
+            let len = table::decode_sparse(cpu, strides, &mut [u16::MAX; _], &mut out, |_| {});
+            assert_eq!(Vec::from_iter(out[..len].iter().map(|&bit| u64::from(bit))), expected);
+        }
     });
 }
