@@ -6,7 +6,7 @@ use crate::value::code_table::WARM_KEYS;
 use crate::value::texts::{Interner, Texts};
 
 /// Enough for most columns' values, and few enough to stay in cache.
-const MOST_SLOTS: usize = 4096;
+const MOST_SLOTS: usize = 1 << 14;
 /// Slots for each distinct text, so that few texts share one.
 const SLOTS_EACH: usize = 16;
 
@@ -44,6 +44,11 @@ impl Codes {
         self.unshared.as_ref().unwrap_or(self.all.texts())
     }
 
+    /// How many texts a cell is looked up among.
+    pub(super) fn table_len(&self) -> usize {
+        self.all.texts().len()
+    }
+
     /// Appends to `codes` those of `texts`.
     pub(super) fn of_texts(&mut self, texts: &Texts, codes: &mut Ints) {
         if let Some(all) = self.unshared(texts.len()) {
@@ -63,11 +68,22 @@ impl Codes {
         if let Some(all) = self.unshared(rows.lines.len()) {
             return push_all(all, rows.column(place), codes);
         }
-        let mut found = [0; WARM_KEYS];
+        let (mut found, mut missed) = ([0; WARM_KEYS], [0; WARM_KEYS]);
         for cells in rows.cells.chunks(WARM_KEYS * rows.width.max(1)) {
-            self.all.warm(cells.chunks_exact(rows.width).map(|row| row[place].of(&rows.text)));
-            for (code, row) in found.iter_mut().zip(cells.chunks_exact(rows.width)) {
-                *code = self.of_span(row[place], &rows.text);
+            // Misses are noted without a branch, and then looked up together.
+            let mut misses = 0;
+            for (row, (code, cells)) in
+                found.iter_mut().zip(cells.chunks_exact(rows.width)).enumerate()
+            {
+                let is_cached;
+                (*code, is_cached) = self.cached(cells[place], &rows.text);
+                missed[misses] = row;
+                misses += usize::from(!is_cached);
+            }
+            let span = |row: usize| cells[row * rows.width + place];
+            self.all.warm(missed[..misses].iter().map(|&row| span(row).of(&rows.text)));
+            for &row in &missed[..misses] {
+                found[row] = self.look_up(span(row), &rows.text);
             }
             codes.extend_from_slice(&found[..cells.len() / rows.width]);
         }
@@ -83,13 +99,12 @@ impl Codes {
         self.unshared.as_mut()
     }
 
+    /// The code in the cell's slot, and whether that is the cell's own.
     #[inline]
-    fn of_span(&mut self, span: Span, block: &str) -> u32 {
-        let Some(key) = span.packed(block) else { return self.all.intern(span.of(block)) };
-        match self.slots[self.slot(key)] {
-            (cached, code) if cached == key => code,
-            _ => self.cache(span.of(block), key),
-        }
+    fn cached(&self, span: Span, block: &str) -> (u32, bool) {
+        let Some(key) = span.packed(block) else { return (0, false) };
+        let (cached, code) = self.slots[self.slot(key)];
+        (code, cached == key)
     }
 
     #[inline]
@@ -100,9 +115,11 @@ impl Codes {
             & (self.slots.len() - 1)
     }
 
-    #[inline(never)]
-    fn cache(&mut self, text: &str, key: u128) -> u32 {
-        let code = self.all.intern(text);
+    /// The cell's code, which is cached if its text is short.
+    #[inline]
+    fn look_up(&mut self, span: Span, block: &str) -> u32 {
+        let code = self.all.intern(span.of(block));
+        let Some(key) = span.packed(block) else { return code };
         let wanted = (self.all.texts().len() * SLOTS_EACH).min(MOST_SLOTS);
         if self.slots.len() < wanted {
             self.slots = vec![VACANT; wanted.next_power_of_two()];

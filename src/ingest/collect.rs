@@ -1,5 +1,7 @@
 //! Gathers rows from every source, whatever its format, into columns.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
 use super::column::RawColumn;
@@ -303,17 +305,20 @@ impl<'a> Collector<'a> {
         let together = columns.len().div_ceil(tasks).max(1);
         let ids = Task::Ids(&mut self.profiles, &mut self.lines);
         let tasks = [ids].into_iter().chain(columns.chunks_mut(together).map(Task::Columns));
-        let faults = threads::map(most, tasks, |mut task| {
+        // A slow task that started last would leave the other threads waiting.
+        let mut tasks = Vec::from_iter(tasks.enumerate());
+        tasks.sort_by_key(|(_, task)| Reverse(task.table_len()));
+        let faults = threads::map(most, tasks.into_iter(), |(position, mut task)| {
             let mut first = first;
             blocks.iter().enumerate().filter(|(_, rows)| !rows.lines.is_empty()).find_map(
                 |(block, rows)| {
                     let fault = task.add(rows, first, layout.id.as_ref()).err();
                     first += rows.lines.len() as u32;
-                    Some((block, fault?))
+                    Some(((block, position), fault?))
                 },
             )
         });
-        let earliest = faults.into_iter().flatten().min_by_key(|&(block, _)| block);
+        let earliest = faults.into_iter().flatten().min_by_key(|&(place, _)| place);
         earliest.map_or(Ok(()), |(_, fault)| Err(fault))
     }
 

@@ -101,8 +101,13 @@ pub(super) fn read_plain(text: &str, zone: &TimeZone) -> Option<Time> {
     let part = |start: usize| number(&clock[start..start + 2]).map(|part| part as i8);
     let date = civil::Date::new(number(&clock[..4])? as i16, part(5)?, part(8)?).ok()?;
     let time = civil::Time::new(part(11)?, part(14)?, part(17)?, micros as i32 * 1000).ok()?;
-    let clock = date.to_datetime(time);
-    if is_utc || zone.is_utc() { Time::from_civil(clock, Offset::UTC) } else { zone.time_at(clock) }
+    if !is_utc && !zone.is_utc() {
+        return zone.time_at(date.to_datetime(time));
+    }
+    // Adding up the fields takes half as long as subtracting the epoch from a date and time.
+    let hours = 24 * crate::Date::from_civil(date)?.unix_days() + i64::from(time.hour());
+    let seconds = 60 * (60 * hours + i64::from(time.minute())) + i64::from(time.second());
+    Time::from_unix_micros(1_000_000 * seconds + micros)
 }
 
 /// Reads ISO 8601 in the form with hyphens, since `20260301` is also a number.

@@ -6,7 +6,8 @@ use super::column_options::ColumnOptions;
 use super::error::Fault;
 use super::location::LineMap;
 use super::rows::Rows;
-use crate::index::write::stage::Profiles;
+use crate::Id;
+use crate::index::write::stage::{IdList, Profiles};
 use crate::value::code_table::WARM_KEYS;
 use crate::value::text::trim;
 
@@ -17,6 +18,14 @@ pub(super) enum Task<'a, 'c> {
 }
 
 impl Task<'_, '_> {
+    /// How many values it looks its cells up among. The more there are, the longer each takes.
+    pub(super) fn table_len(&self) -> usize {
+        match self {
+            Self::Ids(profiles, _) => profiles.ids.len() as usize,
+            Self::Columns(columns) => columns.iter().map(|(_, it)| it.texts.table_len()).sum(),
+        }
+    }
+
     /// The first of `rows` is record number `first`.
     pub(super) fn add(
         &mut self,
@@ -66,17 +75,30 @@ pub(super) fn add_ids(
     rows: &Rows,
     column: &IdColumn,
 ) -> Result<(), Fault> {
-    let place = column.position;
-    let mut ahead = rows.column(place);
-    for (row, (span, &line)) in rows.spans(place).zip(&rows.lines).enumerate() {
-        let id = span.of(&rows.text);
-        if row % WARM_KEYS == 0 {
-            profiles.warm(ahead.by_ref().take(WARM_KEYS));
+    let (mut spans, mut ahead) = (rows.spans(column.position), rows.column(column.position));
+    let (mut texts, mut numbers) = (Vec::new(), Vec::new());
+    for lines in rows.lines.chunks(WARM_KEYS) {
+        texts.clear();
+        texts.extend(ahead.by_ref().take(lines.len()));
+        // Numbers are parsed once, for both warming and pushing.
+        numbers.clear();
+        if matches!(profiles.ids, IdList::Texts(_)) {
+            profiles.warm(texts.iter().copied());
+        } else {
+            numbers.extend(texts.iter().map_while(|text| Id::parse_number(text)));
+            profiles.warm_numbers(numbers.iter().copied());
         }
-        if column.is_missing(id) && !(column.trusts_quotes && span.is_quoted(&rows.text)) {
-            return Err(Problem::MissingId { column: column.name.clone() }.on_line(line));
+        for (row, (&line, span)) in lines.iter().zip(spans.by_ref()).enumerate() {
+            let id = texts[row];
+            if column.is_missing(id) && !(column.trusts_quotes && span.is_quoted(&rows.text)) {
+                return Err(Problem::MissingId { column: column.name.clone() }.on_line(line));
+            }
+            let pushed = match numbers.get(row) {
+                Some(&number) => profiles.push_number(number),
+                None => profiles.push_text(id),
+            };
+            pushed.map_err(|error| Problem::from(error).on_line(line))?;
         }
-        profiles.push_text(id).map_err(|error| Problem::from(error).on_line(line))?;
     }
     Ok(())
 }

@@ -75,11 +75,22 @@ pub(super) fn label(cell: &str) -> Option<Label> {
         "合計",
         "總計",
     ];
+    const STARTS: [u32; LABELS.len()] = {
+        let (mut starts, mut label) = ([0; LABELS.len()], 0);
+        while label < LABELS.len() {
+            starts[label] = first_letters(LABELS[label].as_bytes());
+            label += 1;
+        }
+        starts
+    };
+    const fn first_letters(text: &[u8]) -> u32 {
+        u32::from_le_bytes([text[0], text[1], text[2], 0])
+    }
     // Most cells are told by their first letters, which spares folding them.
     let cell = trim(cell);
     let start = cell.as_bytes().first_chunk::<3>()?.map(|byte| byte.to_ascii_lowercase());
-    let may_match = |label: &&str| label.as_bytes().starts_with(&start) || !start.is_ascii();
-    if cell.len() > 64 || !LABELS.iter().any(may_match) {
+    let may_match = !start.is_ascii() || STARTS.contains(&first_letters(&start));
+    if cell.len() > 64 || !may_match {
         return None;
     }
     let cell = fold(cell);

@@ -10,6 +10,7 @@ use memmap2::Mmap;
 use self_cell::self_cell;
 
 use super::FileError;
+use crate::sys::pages::prefer_huge_pages;
 
 /// Vector loads that straddle two cache lines cost double.
 pub(super) const CACHE_LINE: usize = 64;
@@ -83,21 +84,6 @@ impl Bytes {
         let (file, _) = open_regular(path).map_err(FileError::io(path))?;
         // SAFETY: the caller promises that the file's contents stay as they are.
         unsafe { Mmap::map(&file) }.map(Self::Mapped).map_err(FileError::io(path))
-    }
-}
-
-/// Filling fresh memory takes longer in faults than in copying, unless its pages are huge.
-#[allow(unsafe_code)]
-fn prefer_huge_pages(_buffer: &Vec<u8>) {
-    #[cfg(target_os = "linux")]
-    if _buffer.capacity() >= 1 << 24 {
-        // SAFETY: neither call changes any memory. The advice is for whole pages, so that the
-        // allocator can still resize its mapping, and the buffer works as before if it is refused.
-        unsafe {
-            let lead = _buffer.as_ptr().addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            let start = _buffer.as_ptr().wrapping_sub(lead).cast_mut().cast();
-            libc::madvise(start, lead + _buffer.capacity(), libc::MADV_HUGEPAGE);
-        }
     }
 }
 

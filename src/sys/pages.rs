@@ -22,3 +22,19 @@ pub(crate) fn zeroed(bytes: usize, _size: PageSize) -> Option<MmapMut> {
     }
     Some(pages)
 }
+
+/// Asks for huge pages under a large buffer. Filling small ones takes longer in faults than in
+/// copying, and probing them misses the address cache.
+#[allow(unsafe_code)]
+pub(crate) fn prefer_huge_pages<T>(_buffer: &Vec<T>) {
+    #[cfg(target_os = "linux")]
+    if let bytes @ 0x40_0000.. = _buffer.capacity() * size_of::<T>() {
+        // SAFETY: neither call changes any memory. The advice is for whole pages, so that the
+        // allocator can still resize its mapping, and the buffer works as before if it is refused.
+        unsafe {
+            let lead = _buffer.as_ptr().addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            let start = _buffer.as_ptr().wrapping_byte_sub(lead).cast_mut().cast();
+            libc::madvise(start, lead + bytes, libc::MADV_HUGEPAGE);
+        }
+    }
+}

@@ -7,6 +7,9 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::RandomState;
 
+use crate::sys::pages::prefer_huge_pages;
+use crate::sys::prefetch::{Cache, prefetch};
+
 /// The keys to warm at once: many misses overlap, and what they load stays in the cache.
 pub(crate) const WARM_KEYS: usize = 256;
 
@@ -43,14 +46,31 @@ impl CodeTable {
     }
 
     /// Adds a key that is not there yet.
+    #[inline]
     pub(crate) fn insert(&mut self, key: &impl Hash, code: u32) {
         self.len += 1;
         if self.len > self.slots.len() / 4 * 3 {
-            let larger = vec![Slot::default(); (2 * self.slots.len()).max(8)];
-            let old = std::mem::replace(&mut self.slots, larger);
-            old.into_iter().filter(|slot| slot.number != 0).for_each(|slot| self.put(slot));
+            self.grow();
         }
         self.put(Slot { hash: self.hash(key), number: code + 1 });
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let len = (2 * self.slots.len()).max(8);
+        let mut old = std::mem::replace(&mut self.slots, Vec::with_capacity(len));
+        prefer_huge_pages(&self.slots);
+        self.slots.resize(len, Slot::default());
+        // Closing the gaps first spares a branch on each slot that cannot be predicted.
+        let mut filled = 0;
+        for place in 0..old.len() {
+            let slot = old[place];
+            old[filled] = slot;
+            filled += usize::from(slot.number != 0);
+        }
+        for &slot in &old[..filled] {
+            self.put(slot);
+        }
     }
 
     /// Loads the slots of up to [`WARM_KEYS`] keys, then calls `load` with the codes that they
@@ -58,12 +78,21 @@ impl CodeTable {
     pub(crate) fn warm<T>(&self, keys: impl Iterator<Item = impl Hash>, load: impl Fn(usize) -> T) {
         /// A smaller table stays in the cache.
         const FEWEST_KEYS: usize = 1 << 14;
+        /// Most keys are within this many slots of their home.
+        const NEAR_SLOTS: usize = 4;
         if self.len < FEWEST_KEYS {
             return;
         }
-        let hashes: Vec<u32> = keys.map(|key| self.hash(&key)).collect();
+        let mut hashes = Vec::with_capacity(WARM_KEYS);
+        for key in keys {
+            let hash = self.hash(&key);
+            // A probe often runs on into the next cache line.
+            prefetch(Cache::L2, &self.slots, self.home(hash));
+            prefetch(Cache::L2, &self.slots, self.home(hash) + NEAR_SLOTS);
+            hashes.push(hash);
+        }
         let likely = |&hash: &u32| {
-            let near = self.slots[self.home(hash)..].iter().take(4);
+            let near = self.slots[self.home(hash)..].iter().take(NEAR_SLOTS);
             near.fold(1, |number, slot| number.max(u32::from(slot.hash == hash) * slot.number))
         };
         for number in hashes.iter().map(likely).collect::<Vec<_>>() {
@@ -71,6 +100,7 @@ impl CodeTable {
         }
     }
 
+    #[inline]
     fn put(&mut self, slot: Slot) {
         let mut place = self.home(slot.hash);
         while self.slots[place].number != 0 {

@@ -73,6 +73,7 @@ fn is_email_address(text: &str) -> bool {
 
 impl Id {
     /// The id as a number, unless it is text.
+    #[inline]
     pub fn as_u64(&self) -> Option<u64> {
         match self.0 {
             Repr::Number(number) => Some(number),
@@ -104,6 +105,7 @@ impl Id {
 }
 
 impl From<u64> for Id {
+    #[inline]
     fn from(number: u64) -> Self {
         Self(Repr::Number(number))
     }

@@ -14,18 +14,34 @@ pub(crate) fn trim(text: &str) -> &str {
     }
 }
 
+/// Whether `test`, which should have no branch, holds for any byte. Whole chunks with no early exit
+/// take a few vector instructions each.
+#[inline]
+pub(crate) fn has_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    const CHUNK: usize = 16;
+    let bytes = text.as_bytes();
+    let Some(last) = bytes.last_chunk::<CHUNK>() else { return text.bytes().any(test) };
+    let mut found = last.map(&test);
+    for chunk in bytes.as_chunks::<CHUNK>().0 {
+        for (found, &byte) in found.iter_mut().zip(chunk) {
+            *found |= test(byte);
+        }
+    }
+    found != [false; CHUNK]
+}
+
 /// The key under which names and categories match. Files store it, so the rule is fixed: trim,
 /// decompose, map each character to lower, upper and lower case, and compose (NFC).
 pub(crate) fn fold(text: &str) -> Cow<'_, str> {
     let text = trim(text);
-    if !text.is_ascii() {
+    if !has_byte(text, |byte| byte.is_ascii_uppercase() | !byte.is_ascii()) {
+        text.into()
+    } else if text.is_ascii() {
+        text.to_ascii_lowercase().into()
+    } else {
         // The round trip through upper case joins what lower case alone keeps apart: ß and ss, ς and σ.
         let lower = text.nfd().flat_map(char::to_lowercase);
         lower.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
-    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        text.to_ascii_lowercase().into()
-    } else {
-        text.into()
     }
 }
 
@@ -116,5 +132,21 @@ impl fmt::Display for DidYouMean<'_> {
             write!(f, "{}{}", if place == 0 { "; did you mean " } else { " or " }, Quoted(name))?;
         }
         f.write_str(if self.0.is_empty() { "" } else { "?" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_is_found_at_every_place() {
+        for len in 0..50 {
+            assert!(!has_byte(&"a".repeat(len), |byte| byte == b'b'));
+            for before in 0..len {
+                let text = format!("{}b{}", "a".repeat(before), "a".repeat(len - before - 1));
+                assert!(has_byte(&text, |byte| byte == b'b'), "{text}");
+            }
+        }
     }
 }

@@ -5,23 +5,25 @@ use std::ops::ControlFlow;
 use crate::Threads;
 use crate::sys::threads;
 
-/// `work` of each column, in order. Those that `can_split` go first, one at a time, and may use all
-/// threads. The others then get one of up to `most` threads each.
+/// `work` of each column, in order. Each gets one of up to `most` threads, but those that
+/// `can_split` go one at a time, and may use all. They need the most memory, so they go last, when
+/// the others have given up theirs.
 pub(in crate::index) fn map_columns<T: Send, R: Send>(
     most: usize,
     columns: impl IntoIterator<Item = T>,
     can_split: impl Fn(&T) -> bool,
     work: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
-    let start = |column| match can_split(&column) {
-        true => ControlFlow::Break(work(column)),
-        false => ControlFlow::Continue(column),
-    };
-    let started = Vec::from_iter(columns.into_iter().map(start));
-    threads::map(most, started.into_iter(), |started| match started {
+    let columns = Vec::from_iter(columns.into_iter().map(|column| (can_split(&column), column)));
+    let started = threads::map(most, columns.into_iter(), |(can_split, column)| match can_split {
+        true => ControlFlow::Continue(column),
+        false => ControlFlow::Break(Threads::one().run(|| work(column))),
+    });
+    let finish = |started| match started {
         ControlFlow::Break(result) => result,
-        ControlFlow::Continue(column) => Threads::one().run(|| work(column)),
-    })
+        ControlFlow::Continue(column) => work(column),
+    };
+    started.into_iter().map(finish).collect()
 }
 
 /// Sorts `rows` by `key` and then by row, in little more memory than the result.
@@ -62,11 +64,8 @@ pub(super) fn sort_rows<R: Send>(
     }
 
     let settled = threads::map(len / PARTITION_ROWS, partitions.into_iter(), |rows| {
-        let mut entries = Vec::from_iter(rows.iter().map(|&row| (key(row), row)));
-        entries.sort_unstable_by_key(|&(key, _)| key);
-        for tied in entries.chunk_by_mut(|a, b| a.0 == b.0) {
-            tied.sort_unstable();
-        }
+        let entries = Vec::from_iter(rows.iter().map(|&row| (key(row), row)));
+        let mut entries = sort_entries(&entries);
         let settled = settle(&mut entries);
         for (row, entry) in rows.iter_mut().zip(entries) {
             *row = entry.1;
@@ -74,4 +73,53 @@ pub(super) fn sort_rows<R: Send>(
         settled
     });
     (sorted, settled)
+}
+
+/// Counts the entries into about as many buckets, so that evenly spread keys leave little to compare.
+fn sort_entries(entries: &[(u64, u32)]) -> Vec<(u64, u32)> {
+    const MOST_BUCKETS: usize = 1 << 16;
+    let keys = entries.iter().map(|&(key, _)| key);
+    let (Some(lowest), Some(highest)) = (keys.clone().min(), keys.clone().max()) else {
+        return Vec::new();
+    };
+    let bits = (2 * entries.len()).min(MOST_BUCKETS).ilog2();
+    let shift = (u64::BITS - (highest - lowest).leading_zeros()).saturating_sub(bits);
+    let bucket_of = |key: u64| ((key - lowest) >> shift) as usize;
+
+    let mut next = vec![0_u32; (1 << bits) + 1];
+    for key in keys {
+        next[bucket_of(key) + 1] += 1;
+    }
+    for bucket in 1..next.len() {
+        next[bucket] += next[bucket - 1];
+    }
+    let mut sorted = vec![(0, 0); entries.len()];
+    for &entry in entries {
+        let place = &mut next[bucket_of(entry.0)];
+        sorted[*place as usize] = entry;
+        *place += 1;
+    }
+    for bucket in sorted.chunk_by_mut(|a, b| bucket_of(a.0) == bucket_of(b.0)) {
+        bucket.sort_unstable();
+    }
+    sorted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_are_sorted_however_their_keys_are_spread() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        for len in [0, 1, 2, 100, 40_000] {
+            for (mask, most_shift) in [(0, 0), (7, 0), (u64::MAX, 0), (u64::MAX, 63)] {
+                let draw = |_| (rng.u64(..) & mask) >> rng.u32(..=most_shift);
+                let keys = Vec::from_iter((0..len).map(draw));
+                let mut expected = Vec::from_iter(0..len);
+                expected.sort_by_key(|&row| keys[row as usize]);
+                assert_eq!(sort_rows(0..len, |row| keys[row as usize], |_| ()).0, expected);
+            }
+        }
+    }
 }

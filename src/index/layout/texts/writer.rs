@@ -35,19 +35,22 @@ pub(in crate::index) fn write_text_column<'t>(
 ) -> Option<Vec<u8>> {
     let (hashes, present) = hash_rows(kind, rows, &text);
     let valued = (0..rows).filter(|&row| present[row as usize / 64] >> (row % 64) & 1 == 1);
-    let (order, distinct) = sort_rows(
-        valued.clone(),
+    let len: usize = present.iter().map(|word| word.count_ones() as usize).sum();
+    let buckets = (len / ROWS_PER_BUCKET + 1) as u32;
+    let (order, partitions) = sort_rows(
+        valued,
         |row| hashes[row as usize].into(),
         |entries| {
             let settle = |tied: &mut _| sort_tied(tied, kind, &text, &precedence);
-            entries.chunk_by_mut(|a, b| a.0 == b.0).map(settle).sum::<u64>()
+            let distinct = entries.chunk_by_mut(|a, b| a.0 == b.0).map(settle).sum::<u64>();
+            (distinct, bucket_sizes(entries, buckets))
         },
     );
-    let distinct = distinct.into_iter().sum();
+    let distinct = partitions.iter().map(|(distinct, _)| distinct).sum();
     if !suits_text_column(distinct, order.len() as u64, rows) {
         return None;
     }
-    let bucket_ends = bucket_ends(valued.map(|row| hashes[row as usize]), order.len());
+    let bucket_ends = bucket_ends(partitions.into_iter().flat_map(|(_, sizes)| sizes), buckets);
     drop(hashes);
 
     // The first rows by hash are a fair sample.
@@ -112,13 +115,20 @@ fn sort_tied<'t>(
     values
 }
 
-fn bucket_ends(hashes: impl Iterator<Item = u32>, len: usize) -> Vec<u32> {
-    let buckets = len / ROWS_PER_BUCKET + 1;
-    let mut ends = vec![0; buckets];
-    for hash in hashes {
-        ends[bucket_of(hash, buckets as u32) as usize] += 1;
+/// Each bucket that some of `entries` are in, with how many. Their hashes ascend.
+fn bucket_sizes(entries: &[(u64, u32)], buckets: u32) -> Vec<(u32, u32)> {
+    let bucket = |entry: &(u64, u32)| bucket_of(entry.0 as u32, buckets);
+    let runs = entries.chunk_by(|a, b| bucket(a) == bucket(b));
+    runs.map(|run| (bucket(&run[0]), run.len() as u32)).collect()
+}
+
+/// A bucket may be in `sizes` several times.
+fn bucket_ends(sizes: impl Iterator<Item = (u32, u32)>, buckets: u32) -> Vec<u32> {
+    let mut ends = vec![0; buckets as usize];
+    for (bucket, size) in sizes {
+        ends[bucket as usize] += size;
     }
-    for bucket in 1..buckets {
+    for bucket in 1..ends.len() {
         ends[bucket] += ends[bucket - 1];
     }
     ends

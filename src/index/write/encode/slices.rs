@@ -4,7 +4,7 @@ use super::{Context, resolve};
 use crate::index::IndexError;
 use crate::index::layout::{Provenance, SetsWriter, write_slices};
 use crate::index::sets::Scale;
-use crate::index::write::stage::{Cells, Column, Numbers};
+use crate::index::write::stage::{Cells, Column, Ints, Numbers};
 use crate::sys::bits::ones;
 use crate::sys::simd::Cpu;
 use crate::value::domain::Domain;
@@ -40,6 +40,22 @@ impl Group {
 
 fn for_each_group(cells: &Cells, numbers: &Numbers, visit: &mut dyn FnMut(&Group)) {
     let mut group = Group { word: 0, present: 0, keys: [0; 64] };
+    if let Ints::Counting(_) = cells.records {
+        // Every row has a cell, so a word's keys are loaded with no branch between them.
+        let mut codes = [0; 64];
+        for start in (0..cells.len()).step_by(64) {
+            let (codes, mut present) = (&mut codes[..64.min(cells.len() - start)], 0);
+            cells.codes.read(start, codes);
+            for (row, &code) in codes.iter().enumerate() {
+                let key = numbers.keys[code as usize];
+                group.keys[row] = key.unwrap_or(0);
+                present |= u64::from(key.is_some()) << row;
+            }
+            (group.word, group.present) = (start / 64, present);
+            visit(&group);
+        }
+        return;
+    }
     cells.for_each(|row, code| {
         if row as usize / 64 != group.word {
             visit(&group);

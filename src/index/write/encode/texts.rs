@@ -5,6 +5,7 @@ use crate::index::IndexError;
 use crate::index::layout::{key_of, suits_text_column, write_text_column};
 use crate::index::write::stage::{Column, Ints, Values};
 use crate::value::Shape;
+use crate::value::text::trim;
 use crate::{Kind, Value};
 
 /// Whether it has enough codes to be nearly unique. Several may still stand for one value.
@@ -28,7 +29,7 @@ pub(super) fn encode(column: &Column, context: &Context) -> Result<Option<Vec<u8
     }
     let spelling = |code: u32| match are_missing.get(code as usize) {
         Some(false) if *exact => texts.get(code),
-        Some(false) => texts.get(code).trim(),
+        Some(false) => trim(texts.get(code)),
         Some(true) | None => "",
     };
     let key = |code| Some(key_of(kind, spelling(code))).filter(|key| !key.is_empty());

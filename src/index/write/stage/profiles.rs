@@ -149,9 +149,8 @@ impl Profiles {
         for start in (0..ids.len()).step_by(super::STRETCH) {
             let rows = start..ids.len().min(start + super::STRETCH);
             match &self.ids {
-                IdList::Numbers(NumberIds { ids: held, table: Some(table) }) => {
-                    let numbers = rows.clone().filter_map(|row| ids.get(row).as_u64());
-                    table.warm(numbers, |row| held[row]);
+                IdList::Numbers(_) => {
+                    self.warm_numbers(rows.clone().filter_map(|row| ids.get(row).as_u64()));
                 }
                 _ => self.warm(rows.clone().filter_map(|row| ids.text(row))),
             }
@@ -181,14 +180,17 @@ impl Profiles {
         self.push_row(|ids| ids.row_of_number(id))
     }
 
-    /// Brings into the cache what pushing these ids will read.
+    /// Brings into the cache what pushing these ids will read, once any id is text.
     pub(crate) fn warm<'a>(&self, texts: impl Iterator<Item = &'a str>) {
-        match &self.ids {
-            IdList::Numbers(NumberIds { ids, table: Some(table) }) => {
-                table.warm(texts.filter_map(Id::parse_number), |row| ids[row]);
-            }
-            IdList::Texts(ids) => ids.warm(texts.map(|text| self.matching.key(text))),
-            _ => {}
+        if let IdList::Texts(ids) = &self.ids {
+            ids.warm(texts.map(|text| self.matching.key(text)));
+        }
+    }
+
+    /// As [`warm`](Self::warm), while all ids are numbers.
+    pub(crate) fn warm_numbers(&self, numbers: impl Iterator<Item = u64>) {
+        if let IdList::Numbers(NumberIds { ids, table: Some(table) }) = &self.ids {
+            table.warm(numbers, |row| ids[row]);
         }
     }
 
