@@ -6,7 +6,7 @@ use super::json::print_list;
 use super::text::{Scalar, write_rows};
 use crate::Value;
 use crate::batch::{Batch, Column};
-use crate::value::text::is_formula;
+use crate::value::text::{has_byte, is_formula, trim};
 
 /// Writes a header and then a line a row, in UTF-8, with commas and LF.
 ///
@@ -117,7 +117,7 @@ fn print_cell(column: &Column, row: usize, is_raw: bool, out: &mut Vec<u8>) -> i
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn print(scalar: Scalar<'_>, is_raw: bool, out: &mut Vec<u8>) -> io::Result<()> {
     let Scalar::Text(text) = scalar else { return scalar.print(out) };
     let start = out.len();
@@ -133,15 +133,15 @@ fn print(scalar: Scalar<'_>, is_raw: bool, out: &mut Vec<u8>) -> io::Result<()> 
 
 #[inline]
 fn needs_quotes(text: &str) -> bool {
-    // Readers that find the delimiter by themselves also try `;`, `|` and the tab. Going through
-    // all bytes, with no early exit, takes a few vector instructions.
-    let mut has_special = false;
-    for byte in text.bytes() {
-        has_special |= (byte < b' ') | matches!(byte, b',' | b'"' | b';' | b'|');
-    }
+    // Readers that find the delimiter by themselves also try `;`, `|` and the tab.
+    let is_special =
+        |byte| (byte < b' ') | (byte == b',') | (byte == b'"') | (byte == b';') | (byte == b'|');
     let spells_null = matches!(text, "" | "NULL" | "\\N") || text.starts_with("0000-00-00");
     // At the start of a line, these may pass for a comment and a byte-order mark.
-    has_special || spells_null || text.starts_with(['#', '\u{feff}']) || text.trim() != text
+    has_byte(text, is_special)
+        || spells_null
+        || text.starts_with(['#', '\u{feff}'])
+        || trim(text).len() != text.len()
 }
 
 /// Puts what `out` has from `start` on in quotes, and doubles those within.

@@ -21,7 +21,7 @@ pub(super) enum Scalar<'a> {
 }
 
 impl<'a> Scalar<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(values: &'a Values, position: usize) -> Self {
         let scalar = match values {
             Values::Flags(flags) => flags[position].map(Self::Flag),
@@ -54,7 +54,7 @@ impl<'a> Scalar<'a> {
     }
 
     /// Appends it as a [`Value`] prints, with no quotes or escapes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn print(self, out: &mut Vec<u8>) -> io::Result<()> {
         match self {
             Self::Missing => Ok(()),
@@ -76,7 +76,10 @@ impl<'a> Scalar<'a> {
 /// A batch may have more places than a [`Decimal`](crate::Decimal) holds.
 fn print_decimal(units: i128, places: usize, out: &mut Vec<u8>) {
     let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(units.unsigned_abs()).as_bytes();
+    let digits = match u64::try_from(units.unsigned_abs()) {
+        Ok(narrow) => buffer.format(narrow).as_bytes(),
+        Err(_) => buffer.format(units.unsigned_abs()).as_bytes(),
+    };
     let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
     if units < 0 {
         out.push(b'-');
@@ -97,10 +100,12 @@ pub(super) fn write_rows(
 ) -> io::Result<()> {
     /// Far more work than waking a thread.
     const CHUNK_ROWS: usize = 4096;
+    const USUAL_ROW_BYTES: usize = 128;
     let starts = (0..batch.len()).step_by(CHUNK_ROWS);
     let chunks = threads::map(starts.len(), starts, |start| -> io::Result<Vec<u8>> {
-        let mut chunk = Vec::new();
-        for row in start..batch.len().min(start + CHUNK_ROWS) {
+        let rows = start..batch.len().min(start + CHUNK_ROWS);
+        let mut chunk = Vec::with_capacity(rows.len() * USUAL_ROW_BYTES);
+        for row in rows {
             print(row, &mut chunk)?;
         }
         Ok(chunk)
