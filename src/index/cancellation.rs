@@ -99,6 +99,12 @@ impl Cancellation {
         if step.is_multiple_of(4096) { self.check() } else { Ok(()) }
     }
 
+    /// As `check`, for a pass over a dictionary, most of whose sets take less time than the clock.
+    #[inline]
+    pub(super) fn check_before_set(&self, position: u64, len: u32) -> Result<(), Cancelled> {
+        if len > 64 || position.is_multiple_of(64) { self.check() } else { Ok(()) }
+    }
+
     pub(super) fn can_stop(&self) -> bool {
         self.0.is_some()
     }

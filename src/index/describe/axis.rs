@@ -165,16 +165,18 @@ impl<'a> Axis<'a> {
     ) -> Result<(), IndexError> {
         match &self.form {
             Form::Numbers(numbers, bins) => {
-                let valued = members.try_narrow(&numbers.present, cancellation)?;
-                numbers.try_for_each(&valued, cancellation, |row, stored| {
-                    visit(row, bins.of(numbers.scale.key(stored)))
-                })?;
+                let valued = numbers.valued(members, cancellation)?;
+                numbers.try_for_each(
+                    valued.as_ref().unwrap_or(members),
+                    cancellation,
+                    |row, stored| visit(row, bins.of(numbers.scale.key(stored))),
+                )?;
             }
             Form::Values(values) => {
                 for position in 0..values.len() {
-                    cancellation.check()?;
-                    let set = values.members(position)?.load(self.file)?;
-                    members.for_each_in(&set, |row| visit(row, position as Key));
+                    let set = values.members(position)?;
+                    cancellation.check_before_set(position, set.len())?;
+                    members.for_each_in(&set.load(self.file)?, |row| visit(row, position as Key));
                 }
             }
             Form::Periods(..) => {
@@ -215,8 +217,8 @@ impl<'a> Axis<'a> {
         let shares = threads::share(threads_for(values.bytes()), batches, |starts| {
             let (mut counts, mut best) = (Vec::new(), BinaryHeap::new());
             for position in starts.flat_map(|start| start..values.len().min(start + batch)) {
-                cancellation.check()?;
                 let set = values.members(position)?;
+                cancellation.check_before_set(position, set.len())?;
                 // A value cannot have more members here than overall, and it loses a tie with an
                 // earlier one. So most sets need not be read.
                 let to_beat = best.peek().filter(|_| Some(best.len()) == top);
@@ -248,7 +250,8 @@ fn count_numbers(
     members: &Mask,
     cancellation: &Cancellation,
 ) -> Result<Vec<(Key, u32)>, Cancelled> {
-    let valued = members.try_narrow(&numbers.present, cancellation)?;
+    let valued = numbers.valued(members, cancellation)?;
+    let valued = valued.as_ref().unwrap_or(members);
     let most = threads_for(valued.bytes() * numbers.bits.len());
     let by_thread = threads::share(most, valued.filled_tiles(), |tiles| {
         let mut counts = HashMap::<Key, u32>::default();

@@ -49,7 +49,7 @@ impl<'a> Coders<'a> {
             let Some(codes) = coder.codes() else { return Ok(None) };
             let Some(product) = cells.checked_mul(codes) else { return Ok(None) };
             if let Form::Numbers(numbers, _) = &axis.form
-                && !numbers.is_complete(axis.file)
+                && !numbers.is_complete
             {
                 present.push(numbers.present.clone());
             }
@@ -118,8 +118,8 @@ impl<'a> Coder<'a> {
             Form::Values(values) => {
                 let mut keyed = Vec::new();
                 for position in 0..values.len() {
-                    cancellation.check()?;
                     let set = values.members(position)?;
+                    cancellation.check_before_set(position, set.len())?;
                     keyed.push((set.len(), set.load(axis.file)?, position as Key));
                 }
                 // Small codes have fewer bits and bytes to write, so the large sets get them.
@@ -155,13 +155,16 @@ impl<'a> Coder<'a> {
         decoder: &mut TileDecoder,
         cells: &mut Vec<u64>,
     ) {
-        fn append(cells: &mut Vec<u64>, codes: u64, digits: impl Iterator<Item = u64>) {
-            if cells.is_empty() {
-                return cells.extend(digits);
-            }
-            for (cell, digit) in cells.iter_mut().zip(digits) {
-                *cell = *cell * codes + digit;
-            }
+        fn append(cells: &mut Vec<u64>, codes: u64, digits: impl ExactSizeIterator<Item = u64>) {
+            Cpu::best().run(
+                #[inline(always)]
+                || {
+                    cells.resize(digits.len(), 0);
+                    for (cell, digit) in cells.iter_mut().zip(digits) {
+                        *cell = *cell * codes + digit;
+                    }
+                },
+            );
         }
         match self {
             Self::Stored(numbers) => {

@@ -94,6 +94,8 @@ impl Selection {
             rows: Vec::new(),
             taken: 0,
             left: u32::MAX,
+            numbers: Vec::new(),
+            numbers_start: 0,
         }
     }
 
@@ -207,6 +209,9 @@ pub struct Ids {
     tiles: Range<u32>,
     /// How many more may be given.
     left: u32,
+    /// The ids of some of `rows`, from `numbers_start` on, if ids are numbers.
+    numbers: Vec<u64>,
+    numbers_start: usize,
 }
 
 impl Ids {
@@ -240,6 +245,8 @@ impl Ids {
     fn advance(&mut self, mut skipped: usize) -> Option<()> {
         let cpu = Cpu::best();
         self.rows.clear();
+        self.numbers.clear();
+        self.numbers_start = 0;
         self.taken = 0;
         loop {
             let tile = self.tiles.next()?;
@@ -255,6 +262,22 @@ impl Ids {
         }
     }
 
+    /// Reads the id of the row that was just taken, and those after it: together they share the
+    /// checks of their bytes.
+    #[inline(never)]
+    fn read_ahead(&mut self) -> Result<Id, FileError> {
+        const AHEAD: u32 = 512;
+        let (map, rest) = (self.selection.id_map(), &self.rows[self.taken - 1..]);
+        let rows = &rest[..rest.len().min(1 + self.left.min(AHEAD) as usize)];
+        // Damage is reported with the ids that it hits, as each is read alone.
+        if map.texts().is_none()
+            && let Ok(Some(numbers)) = map.numbers(rows)
+        {
+            (self.numbers, self.numbers_start) = (numbers, self.taken - 1);
+        }
+        map.id(rows[0])
+    }
+
     fn seek_past(&mut self, row: u32) {
         self.tiles.start = tile_of(row);
         self.advance(0);
@@ -267,7 +290,11 @@ impl Iterator for Ids {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_row().map(|row| self.selection.id_map().id(row))
+        self.next_row()?;
+        Some(match self.numbers.get(self.taken - 1 - self.numbers_start) {
+            Some(&number) => Ok(number.into()),
+            None => self.read_ahead(),
+        })
     }
 
     #[inline]

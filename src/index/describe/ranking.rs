@@ -61,14 +61,16 @@ impl Numbers<'_> {
     /// after where the row `after` stands, or would stand if it were a member.
     pub(in crate::index) fn page(
         &self,
-        members: &Mask,
+        members: &Arc<Mask>,
         after: Option<u32>,
         offset: u32,
         limit: u32,
         cancellation: &Cancellation,
     ) -> Result<Vec<u32>, Cancelled> {
-        let valued = Arc::new(members.try_narrow(&self.present, cancellation)?);
-        let missing = members.try_narrow(&!self.present.clone(), cancellation)?;
+        let valued = self.valued(members, cancellation)?;
+        let valued = valued.map_or_else(|| Arc::clone(members), Arc::new);
+        // Those without a value come last, so most pages never reach them.
+        let missing = || members.try_narrow(&!self.present.clone(), cancellation);
         let passed = match after {
             None => 0,
             Some(row) if self.present.contains(row) => {
@@ -77,12 +79,15 @@ impl Numbers<'_> {
                 let tied = not_larger.try_narrow(&self.between(stored, stored), cancellation)?;
                 valued.len() - not_larger.len() + tied.rank(row)
             }
-            Some(row) => valued.len() + missing.rank(row),
+            Some(row) => valued.len() + missing()?.rank(row),
         };
         let skipped = offset.saturating_add(passed);
-        let first =
-            self.largest(&valued, skipped, limit, cancellation)?.into_iter().map(|(row, _)| row);
-        let last = missing.rows_after(skipped.saturating_sub(valued.len()));
-        Ok(first.chain(last).take(limit as usize).collect())
+        let largest = self.largest(&valued, skipped, limit, cancellation)?;
+        let mut page = Vec::from_iter(largest.into_iter().map(|(row, _)| row));
+        let wanted = limit as usize - page.len();
+        if wanted > 0 && valued.len() < members.len() {
+            page.extend(missing()?.rows_after(skipped.saturating_sub(valued.len())).take(wanted));
+        }
+        Ok(page)
     }
 }

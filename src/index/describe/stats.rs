@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::axis::Axis;
 use super::float_sum::FloatSum;
 use crate::index::eval::{Mask, threads_for};
-use crate::index::layout::IndexFile;
 use crate::index::plan::{Content, Field, Numbers};
 use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem, Selection};
 use crate::sys::simd::Cpu;
@@ -92,12 +91,8 @@ impl Selection {
 
     /// The members that have a value.
     fn valued(&self, numbers: &Numbers<'_>) -> Result<Arc<Mask>, Cancelled> {
-        self.cancellation().check()?;
-        let members = self.mask();
-        if numbers.is_complete(self.file()) {
-            return Ok(Arc::clone(members));
-        }
-        members.try_narrow(&numbers.present, self.cancellation()).map(Arc::new)
+        let valued = numbers.valued(self.mask(), self.cancellation())?;
+        Ok(valued.map_or_else(|| Arc::clone(self.mask()), Arc::new))
     }
 
     fn of_numbers(&self, numbers: &Numbers<'_>) -> Result<Stats, IndexError> {
@@ -130,13 +125,6 @@ impl Selection {
         let mean = nearest_mean(total, count).and_then(Date::from_unix_days).map(Value::Date);
         let at = |rank| days[days.partition_point(|&(_, items)| items <= rank)].0.into();
         Ok(Stats::new(count, None, mean, ranks(count).map(at).collect()))
-    }
-}
-
-impl Numbers<'_> {
-    /// Whether every profile is known to have a value.
-    pub(super) fn is_complete(&self, file: &IndexFile) -> bool {
-        self.present.as_set().is_some_and(|set| set.len() == file.profiles())
     }
 }
 

@@ -36,6 +36,8 @@ pub(in crate::index) struct Numbers<'a> {
     pub(in crate::index) domain: Domain,
     pub(in crate::index) scale: Scale,
     pub(in crate::index) present: Node<'a>,
+    /// Whether every profile is known to have a value.
+    pub(in crate::index) is_complete: bool,
     pub(in crate::index) slices: SliceSets<'a>,
     /// The slices as operands, lowest bit first.
     pub(in crate::index) bits: Vec<Node<'a>>,
@@ -112,7 +114,18 @@ impl<'a> Numbers<'a> {
         region: Region<'a>,
     ) -> Self {
         let bits = slices.bits().iter().map(|bit| Node::set(bit.clone(), file.rows())).collect();
-        Self { domain, scale, present, slices, bits, region }
+        let is_complete = present.as_set().is_some_and(|set| set.len() == file.profiles());
+        Self { domain, scale, present, is_complete, slices, bits, region }
+    }
+
+    /// The `members` that have a value, or `None` if every profile has one.
+    pub(in crate::index) fn valued(
+        &self,
+        members: &Mask,
+        cancellation: &Cancellation,
+    ) -> Result<Option<Mask>, Cancelled> {
+        cancellation.check()?;
+        (!self.is_complete).then(|| members.try_narrow(&self.present, cancellation)).transpose()
     }
 
     pub(in crate::index) fn value(&self, key: i64) -> Result<Value, FileError> {

@@ -32,24 +32,26 @@ impl Plane {
         /// A quarter of the plane fits the first-level cache, and the same quarter of each list
         /// falls mostly within it.
         const PARTS: usize = 4;
+        /// Cutting a list shorter than this costs more in branches than it saves in misses.
+        const SHORTEST_PART: usize = 128;
         const OFFSETS_A_LINE: usize = 32;
         let bytes = self.bytes();
         for part in 0..PARTS {
             for &(list, byte) in lists {
-                let len = list.len().div_ceil(PARTS).next_multiple_of(8);
-                let start = list.len().min(part * len);
-                let offsets = &list[start..list.len().min(start + len)];
+                let len =
+                    list.len().div_ceil(PARTS).max(SHORTEST_PART).next_multiple_of(OFFSETS_A_LINE);
+                let Some(rest) = list.get(part * len..) else { continue };
+                let offsets = &rest[..rest.len().min(len)];
+                let (lines, rest) = offsets.as_chunks::<OFFSETS_A_LINE>();
                 // The next tile's list follows this one, and there are too many lists for the
                 // processor to see that.
-                for line in 0..offsets.len().div_ceil(OFFSETS_A_LINE) {
-                    prefetch(Cache::L2, offsets, list.len() + line * OFFSETS_A_LINE);
-                }
-                let (eights, rest) = offsets.as_chunks::<8>();
-                for eight in eights {
-                    for &offset in eight {
+                for line in lines {
+                    prefetch(Cache::L2, line, list.len());
+                    for &offset in line {
                         bytes[usize::from(offset)] = byte;
                     }
                 }
+                prefetch(Cache::L2, rest, list.len());
                 for &offset in rest {
                     bytes[usize::from(offset)] = byte;
                 }
