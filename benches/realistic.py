@@ -17,6 +17,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,8 @@ COUNTRIES = [f"country{number}" for number in range(1, 31)]
 AUDIENCE = "sex = {f} AND age BETWEEN 25 AND 44"
 PLAIN_AUDIENCE = AUDIENCE.format(f="f")
 MEMBERS = f"FROM t WHERE {AUDIENCE}"
+# What goes before our commands: for the best instruction set, and for AVX2.
+SIMD = [[], ["env", "EWAH_SIMD=avx2"]]
 
 
 @dataclass
@@ -142,7 +145,12 @@ def check(job: str, side: str, ours: Rows, theirs: Rows) -> None:
         sys.exit(f"{side} disagrees on {job}: {sorted(mine ^ other, key=str)[:4]}")
 
 
-def compare_queries(args: argparse.Namespace, table: Path, index: Path, db: duckdb.DuckDBPyConnection) -> None:
+def ask_ours(args: argparse.Namespace, index: Path, profile: int) -> list[Any]:
+    """Each job's answer and seconds, with each of `SIMD`."""
+    return [json.loads(subprocess.check_output([*simd, args.driver, "ask", index, str(profile)])) for simd in SIMD]
+
+
+def compare_queries(args: argparse.Namespace, table: Path, index: Path, db: duckdb.DuckDBPyConnection) -> list[Any]:
     [(middle,)] = db.execute(f"SELECT id FROM t LIMIT 1 OFFSET {args.rows // 2}").fetchall()
     clickhouse = load_clickhouse(table)
     # A literal gets its column's type, or DuckDB might compare the column as text.
@@ -150,17 +158,13 @@ def compare_queries(args: argparse.Namespace, table: Path, index: Path, db: duck
     cast = {"id": middle, "f": "'f'::sex", "city3": "'city3'::city", "country1": "'country1'::country"}
     db.execute("SET threads = 1")
 
-    def ask_ours(simd: dict[str, str]) -> Any:
-        command = [args.driver, "ask", index, str(middle)]
-        return json.loads(subprocess.check_output(command, env=os.environ | simd))
-
     def spends(ids: Rows) -> Rows:
         """Members may tie at the end of a ranking, so rankings are compared by their values."""
         listed = ", ".join(str(row[0]) for row in ids)
         ranked = f"SELECT row_number() OVER (ORDER BY spend), spend FROM t WHERE id IN ({listed}) AND {AUDIENCE}"
         return db.execute(ranked.format(**cast)).fetchall()
 
-    best, avx2 = ask_ours({}), ask_ours({"EWAH_SIMD": "avx2"})
+    best, avx2 = ask_ours(args, index, middle)
     print("\n| Job | ewah | With AVX2 | DuckDB | ClickHouse | vs the faster | With AVX2 |\n|---|" + "--:|" * 6)
     ratios = []
     for name, job in JOBS.items():
@@ -186,26 +190,70 @@ def compare_queries(args: argparse.Namespace, table: Path, index: Path, db: duck
         print(f"| {job.title} | {times} | {pair[0]:,.1f}x | {pair[1]:,.1f}x |", flush=True)
     means = [statistics.geometric_mean(column) for column in zip(*ratios, strict=True)]
     print(f"| Geometric mean | | | | | **{means[0]:.1f}x** | **{means[1]:.1f}x** |")
+    return [best, avx2]
+
+
+@dataclass
+class Build:
+    seconds: float
+    peak_bytes: float
+
+
+def build_ours(args: argparse.Namespace, table: Path, index: Path, simd: list[str]) -> Build:
+    index.unlink(missing_ok=True)
+    return Build(*meter([*simd, args.ewah, "build", table, "--id", "id", "-o", index]))
+
+
+def typical(rounds: list[list[Build]]) -> list[Build]:
+    """For each of `SIMD`, the median time and the highest peak."""
+    return [
+        Build(statistics.median(build.seconds for build in builds), max(build.peak_bytes for build in builds))
+        for builds in zip(*rounds, strict=True)
+    ]
+
+
+def print_row(title: str, ours: list[float], unit: Callable[[float], str], peer: str, ratios: list[float]) -> None:
+    cells = [title, *map(unit, ours), peer, *(f"{ratio:.2f}x" for ratio in ratios)]
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def compare_growth(args: argparse.Namespace, scratch: Path, builds: list[Build], jobs: list[Any]) -> None:
+    table, index = scratch / "tenth.csv", scratch / "tenth.ewi"
+    subprocess.check_call([args.driver, "csv", table, str(args.rows // 10)])
+    small_builds = typical([[build_ours(args, table, index, simd) for simd in SIMD] for _ in range(args.rounds)])
+    with table.open() as file:
+        small_jobs = ask_ours(args, index, int(next(csv.DictReader(file))["id"]))
+
+    def print_growth(title: str, unit: Callable[[float], str], small: list[float], large: list[float]) -> None:
+        growths = " | ".join(f"{after / before:.1f}x" for before, after in zip(small, large, strict=True))
+        print(f"| {title} | {unit(small[0])} | {unit(large[0])} | {growths} |")
+
+    print(f"\n| Rows | {args.rows // 10:,} | {args.rows:,} | Growth | With AVX2 |\n|---|" + "--:|" * 4)
+    print_growth("CSV to a file", show, [it.seconds for it in small_builds], [it.seconds for it in builds])
+    print_growth("Its peak memory", megabytes, [it.peak_bytes for it in small_builds], [it.peak_bytes for it in builds])
+    for name, job in JOBS.items():
+        print_growth(job.title, show, [it[name]["seconds"] for it in small_jobs], [it[name]["seconds"] for it in jobs])
 
 
 def compare(args: argparse.Namespace, scratch: Path) -> None:
     table, index, database = scratch / "table.csv", scratch / "table.ewi", scratch / "table.duckdb"
     subprocess.check_call([args.driver, "csv", table, str(args.rows)])
     os.sync()
-    builds, loads = [], []
+    rounds, loads = [], []
     for _ in range(args.rounds):
-        index.unlink(missing_ok=True)
-        builds.append(meter([args.ewah, "build", table, "--id", "id", "-o", index]))
+        rounds.append([build_ours(args, table, index, simd) for simd in SIMD])
         loads.append(load_duckdb(table, database))
-    build, peak = statistics.median(seconds for seconds, _ in builds), max(peak for _, peak in builds)
-    load, verify = statistics.median(loads), meter([args.ewah, "verify", index])[0]
+    builds, load = typical(rounds), statistics.median(loads)
+    times, peaks = [build.seconds for build in builds], [build.peak_bytes for build in builds]
+    verifies = [meter([*simd, args.ewah, "verify", index])[0] for simd in SIMD]
     size, ours, theirs = (path.stat().st_size for path in (table, index, database))
     print(f"DuckDB {duckdb.__version__}, {os.cpu_count()} cores, {args.rows:,} rows, {megabytes(size)} of CSV\n")
-    print("| With all cores | ewah | DuckDB | Ratio |\n|---|--:|--:|---|")
-    print(f"| CSV to a file | {show(build)} | {show(load)} | {load / build:.2f}x its speed |")
-    print(f"| Its peak memory | {megabytes(peak)} | | {peak / size:.2f}x the CSV |")
-    print(f"| The file | {megabytes(ours)} | {megabytes(theirs)} | {ours / theirs:.2f}x its size |")
-    print(f"| `verify` | {show(verify)} | | {verify / build:.2f}x the build's time |")
+    print("| With all cores | ewah | With AVX2 | DuckDB | Ratio | With AVX2 |\n|---|" + "--:|" * 5)
+    print_row("CSV to a file; our speed to DuckDB's", times, show, show(load), [load / it for it in times])
+    print_row("Its peak memory, to the CSV's size", peaks, megabytes, "", [peak / size for peak in peaks])
+    print_row("The file, to DuckDB's", [ours] * 2, megabytes, megabytes(theirs), [ours / theirs] * 2)
+    shares = [verify / build for verify, build in zip(verifies, times, strict=True)]
+    print_row("`verify`, to the build's time", verifies, show, "", shares)
 
     db = duckdb.connect(database)
     db.execute("SET enable_progress_bar = false")
@@ -213,21 +261,24 @@ def compare(args: argparse.Namespace, scratch: Path) -> None:
     mine, other = scratch / "ours.csv", scratch / "theirs.csv"
     command = [args.ewah, "rows", index, PLAIN_AUDIENCE, "--select", "email,city,spend"]
 
-    def export() -> None:
+    def export(simd: list[str]) -> None:
         with mine.open("wb") as file:
-            subprocess.check_call(command, stdout=file)
+            subprocess.check_call([*simd, *command], stdout=file)
 
     copy = f"COPY (SELECT id, email, city, spend {MEMBERS}) TO '{other}' (USE_TMP_FILE false)".format(f="'f'::sex")
-    exported, copied = median_time(export, args.rounds), median_time(lambda: db.execute(copy), args.rounds)
+    exports = [median_time(partial(export, simd), 5) for simd in SIMD]
+    copied = median_time(lambda: db.execute(copy), 5)
     if sorted(mine.read_text().splitlines()) != sorted(other.read_text().splitlines()):
         sys.exit("DuckDB disagrees on the audience's rows")
-    print(f"| The audience's rows as CSV | {show(exported)} | {show(copied)} | {copied / exported:.2f}x its speed |")
+    speeds = [copied / seconds for seconds in exports]
+    print_row("The audience's rows as CSV; our speed to DuckDB's", exports, show, show(copied), speeds)
 
     parquet = scratch / "table.parquet"
     db.execute(f"COPY t TO '{parquet}'")
-    typed = meter([args.ewah, "build", parquet, "--id", "id", "-o", scratch / "typed.ewi"])[0]
-    print(f"| Parquet to a file | {show(typed)} | | {build / typed:.2f}x our speed from CSV |", flush=True)
-    compare_queries(args, table, index, db)
+    typed = [build_ours(args, parquet, scratch / "typed.ewi", simd).seconds for simd in SIMD]
+    speeds = [from_csv / seconds for from_csv, seconds in zip(times, typed, strict=True)]
+    print_row("Parquet to a file; our speed to that from CSV", typed, show, "", speeds)
+    compare_growth(args, scratch, builds, compare_queries(args, table, index, db))
 
 
 def main() -> None:
