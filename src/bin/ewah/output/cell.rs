@@ -14,6 +14,10 @@ pub enum Cell {
     Count(u64),
     /// Rounded on a terminal.
     Ratio(f64),
+    /// A fraction, which a terminal shows as a percentage.
+    Share(f64),
+    /// A factor, which a terminal shows as a multiple.
+    Lift(f64),
     /// In the unit that suits it, except in CSV and JSON.
     Bytes(u64),
     /// A line of a user's file, which need not be UTF-8.
@@ -47,7 +51,9 @@ impl Cell {
             &Self::Count(number) | &Self::Bytes(number) => {
                 Decimal::new(number.into(), 0).map(Value::Decimal)
             }
-            &Self::Ratio(ratio) => Some(Value::Float(ratio)),
+            &Self::Ratio(ratio) | &Self::Share(ratio) | &Self::Lift(ratio) => {
+                Some(Value::Float(ratio))
+            }
             Self::Line(_) => Some(self.to_string().into()),
         }
     }
@@ -59,7 +65,7 @@ impl fmt::Display for Cell {
             Self::Missing => Ok(()),
             Self::Value(value) => value.fmt(f),
             Self::Count(count) => count.fmt(f),
-            Self::Ratio(ratio) => ratio.fmt(f),
+            Self::Ratio(ratio) | Self::Share(ratio) | Self::Lift(ratio) => ratio.fmt(f),
             Self::Bytes(bytes) => super::size(*bytes).fmt(f),
             Self::Line(line) => line.utf8_chunks().try_for_each(|chunk| {
                 write!(f, "{}{}", chunk.valid(), chunk.invalid().escape_ascii())

@@ -30,7 +30,20 @@ impl<W: Write> Write for VisibleLines<W> {
 pub fn show(cell: &Cell) -> String {
     match cell {
         Cell::Ratio(ratio) => format!("{ratio:.3}"),
+        Cell::Share(share) => percentage(*share),
+        Cell::Lift(lift) if *lift > 0.0 && *lift < 0.005 => "<0.01×".to_owned(),
+        Cell::Lift(lift) => format!("{lift:.2}×"),
         cell => visible(&cell.to_string()),
+    }
+}
+
+/// Only nobody is 0%, and only everyone is 100%.
+fn percentage(share: f64) -> String {
+    let rounded = format!("{:.1}%", 100.0 * share);
+    match rounded.as_str() {
+        "0.0%" if share > 0.0 => "<0.1%".to_owned(),
+        "100.0%" if share < 1.0 => ">99.9%".to_owned(),
+        _ => rounded,
     }
 }
 
