@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::limits::MAX_FACET_ATTRIBUTES;
 use super::{Cancelled, IndexError};
-use crate::query::Place;
+use crate::query::{PatternProblem, Place};
 use crate::value::text::{DidYouMean, Quoted};
 use crate::value::{Shape, Step};
 use crate::{ErrorCategory, Id, Kind, Setting, Vocabulary};
@@ -18,6 +18,8 @@ impl QueryError {
     pub fn category(&self) -> ErrorCategory {
         match self.problem() {
             QueryProblem::Cancelled(cause) => cause.category(),
+            QueryProblem::BadPattern(PatternProblem::EndsInEscape) => ErrorCategory::BadQuery,
+            QueryProblem::BadPattern(_) => ErrorCategory::Limit,
             QueryProblem::TooManyCombinations => ErrorCategory::Limit,
             _ => ErrorCategory::BadQuery,
         }
@@ -28,6 +30,7 @@ impl QueryError {
         let problem = self.problem();
         let aside = words.aside(match problem {
             QueryProblem::Unordered { .. } | QueryProblem::NotANumber { .. } => &[Setting::Kind],
+            QueryProblem::NotText { .. } | QueryProblem::NotADate { .. } => &[Setting::Kind],
             QueryProblem::NoTimeZone { .. } => &[Setting::TimeZone],
             _ => &[],
         });
@@ -97,7 +100,7 @@ pub enum QueryProblem {
     },
     /// The id column is used as a tag or an attribute.
     #[error(
-        "{} is the id, not a tag or attribute; it can only be compared with = or IN",
+        "{} is the id, not a tag or attribute; it can only be compared with =, IN or LIKE",
         Quoted(name)
     )]
     #[non_exhaustive]
@@ -118,7 +121,7 @@ pub enum QueryProblem {
     },
     /// Text or the id is compared by order.
     #[error(
-        "{} is text or an id, and has no order, so it takes only =, !=, IN and IS NULL; \
+        "{} is text or an id, and has no order, so it takes only =, !=, IN, LIKE and IS NULL; \
         if it holds numbers or dates, build with that kind",
         Quoted(name)
     )]
@@ -126,6 +129,40 @@ pub enum QueryProblem {
     Unordered {
         /// The attribute's name, or the id's.
         name: String,
+    },
+    /// Something other than text is tested with `LIKE`.
+    #[error(
+        "{} is of kind {kind}, and LIKE takes text; use a range, or build with a kind of text",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NotText {
+        /// The attribute's name.
+        name: String,
+        /// Its kind.
+        kind: Kind,
+    },
+    /// Something other than dates or times is tested with `IN LAST`.
+    #[error(
+        "IN LAST takes dates or times, and {} has neither; if it should, build with that kind",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NotADate {
+        /// The attribute's name, or the id's.
+        name: String,
+    },
+    /// A `LIKE` pattern is malformed, or past a limit.
+    #[error(transparent)]
+    BadPattern(PatternProblem),
+    /// The query of an edit has a `LIKE` pattern that no profile matches.
+    #[error("no profile has {} LIKE {}; check the pattern", Quoted(attribute), Quoted(pattern))]
+    #[non_exhaustive]
+    UnmatchedPattern {
+        /// The attribute's name, or the id's.
+        attribute: String,
+        /// The pattern as given.
+        pattern: String,
     },
     /// Text or a list is to be summarized or ordered by.
     #[error(

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, N
 
 use super::Query;
 use super::node::{Junction, Node};
-use super::tree::{Expr, IdList, Test, Word};
+use super::tree::{Expr, IdList, Like, Test, Word};
 use crate::{Id, Value};
 
 /// The profiles that have the tag `name`, or whose flag of that name is true.
@@ -32,6 +32,25 @@ pub fn attr(name: impl Into<String>) -> Attr {
 /// ```
 pub fn ids(ids: impl IntoIterator<Item = impl Into<Id>>) -> Query {
     Query::leaf(Expr::Ids(IdList::new(ids.into_iter())))
+}
+
+/// `@id LIKE pattern`, with an `ESCAPE` character if one is given; see [`Attr::like`]. Letter case
+/// is ignored where ids ignore it.
+///
+/// ```
+/// assert_eq!(ewah::query::ids_like("%@example.org", None).to_string(), "@id LIKE '%@example.org'");
+/// ```
+pub fn ids_like(pattern: impl Into<String>, escape: Option<char>) -> Query {
+    Query::leaf(Expr::IdLike(Box::new(like(pattern, escape))))
+}
+
+/// Starts a test of each profile's [bucket](Id::bucket) under `salt`: a stable split.
+///
+/// ```
+/// assert_eq!(ewah::query::bucket("spring").lt(10).to_string(), "@bucket('spring') < 10");
+/// ```
+pub fn bucket(salt: impl Into<String>) -> Bucket {
+    Bucket(Word::built(salt))
 }
 
 /// The profiles that match `count` or more of `queries`.
@@ -105,6 +124,38 @@ impl Attr {
         self.test(Test::NotIn(values.into_iter().map(word).collect()))
     }
 
+    /// `name LIKE pattern`, where `%` is any text and `_` any one character. On a list: has such an
+    /// item. It reads each value of the attribute once, or only those with the pattern's prefix.
+    pub fn like(self, pattern: impl Into<String>) -> Query {
+        self.test(Test::Like(like(pattern, None)))
+    }
+
+    /// `name NOT LIKE pattern`: has a value, but none that matches.
+    pub fn not_like(self, pattern: impl Into<String>) -> Query {
+        self.test(Test::NotLike(like(pattern, None)))
+    }
+
+    /// `name LIKE pattern ESCAPE escape`: the character after each `escape` stands for itself.
+    pub fn like_escaped(self, pattern: impl Into<String>, escape: char) -> Query {
+        self.test(Test::Like(like(pattern, Some(escape))))
+    }
+
+    /// `name NOT LIKE pattern ESCAPE escape`.
+    pub fn not_like_escaped(self, pattern: impl Into<String>, escape: char) -> Query {
+        self.test(Test::NotLike(like(pattern, Some(escape))))
+    }
+
+    /// `name IN LAST days DAYS`: on one of the dates that end with today, or with
+    /// [another day](crate::index::SelectOptions::as_of).
+    pub fn in_last_days(self, days: u32) -> Query {
+        self.test(Test::InLast(days))
+    }
+
+    /// `name NOT IN LAST days DAYS`: has a value, but none on those dates.
+    pub fn not_in_last_days(self, days: u32) -> Query {
+        self.test(Test::NotInLast(days))
+    }
+
     /// `name IS NULL`: the value is missing.
     pub fn is_null(self) -> Query {
         self.test(Test::IsNull)
@@ -118,6 +169,75 @@ impl Attr {
     fn test(self, test: Test) -> Query {
         Query::leaf(Expr::Attribute(Box::new((self.0, test))))
     }
+}
+
+/// A bucket that awaits its test; see [`bucket`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Bucket(Word);
+
+impl Bucket {
+    /// `@bucket(salt) = bucket`.
+    pub fn eq(self, bucket: u8) -> Query {
+        self.is_in([bucket])
+    }
+
+    /// `@bucket(salt) != bucket`.
+    pub fn ne(self, bucket: u8) -> Query {
+        self.not_in([bucket])
+    }
+
+    /// `@bucket(salt) < bucket`.
+    pub fn lt(self, bucket: u8) -> Query {
+        self.test(Test::Less(number(bucket)))
+    }
+
+    /// `@bucket(salt) <= bucket`.
+    pub fn le(self, bucket: u8) -> Query {
+        self.test(Test::AtMost(number(bucket)))
+    }
+
+    /// `@bucket(salt) > bucket`.
+    pub fn gt(self, bucket: u8) -> Query {
+        self.test(Test::Greater(number(bucket)))
+    }
+
+    /// `@bucket(salt) >= bucket`.
+    pub fn ge(self, bucket: u8) -> Query {
+        self.test(Test::AtLeast(number(bucket)))
+    }
+
+    /// `@bucket(salt) BETWEEN low AND high`, both ends included.
+    pub fn between(self, low: u8, high: u8) -> Query {
+        self.test(Test::Between(Box::new([low, high].map(number))))
+    }
+
+    /// `@bucket(salt) NOT BETWEEN low AND high`.
+    pub fn not_between(self, low: u8, high: u8) -> Query {
+        self.test(Test::NotBetween(Box::new([low, high].map(number))))
+    }
+
+    /// `@bucket(salt) IN (buckets)`.
+    pub fn is_in(self, buckets: impl IntoIterator<Item = u8>) -> Query {
+        self.test(Test::In(buckets.into_iter().map(number).collect()))
+    }
+
+    /// `@bucket(salt) NOT IN (buckets)`.
+    pub fn not_in(self, buckets: impl IntoIterator<Item = u8>) -> Query {
+        self.test(Test::NotIn(buckets.into_iter().map(number).collect()))
+    }
+
+    fn test(self, test: Test) -> Query {
+        Query::leaf(Expr::Bucket(Box::new((self.0, test))))
+    }
+}
+
+fn number(bucket: u8) -> Word {
+    Word::built(bucket.to_string())
+}
+
+fn like(pattern: impl Into<String>, escape: Option<char>) -> Like {
+    Like { pattern: Word::built(pattern), escape }
 }
 
 fn word(value: impl Into<Value>) -> Word {

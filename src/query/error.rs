@@ -152,7 +152,7 @@ pub enum Expected {
     CommaOrClose,
     /// The AND of a BETWEEN.
     And,
-    /// IN or BETWEEN, after a name and NOT.
+    /// IN, BETWEEN or LIKE, after a name and NOT.
     InOrBetween,
     /// The NULL that ends IS NULL or IS NOT NULL.
     Null,
@@ -162,6 +162,18 @@ pub enum Expected {
     Of,
     /// A test that ids allow.
     IdTest,
+    /// The one character after ESCAPE.
+    EscapeCharacter,
+    /// The number after IN LAST.
+    DayCount,
+    /// The DAYS of an IN LAST.
+    Days,
+    /// The salt of `@bucket`, in its parentheses.
+    Salt,
+    /// A comparison that a bucket allows.
+    BucketTest,
+    /// What a bucket is compared with.
+    BucketNumber,
 }
 
 impl fmt::Display for Expected {
@@ -173,11 +185,17 @@ impl fmt::Display for Expected {
             Self::List => "a list in parentheses",
             Self::CommaOrClose => "`,` or `)`",
             Self::And => "AND between the two ends of the range",
-            Self::InOrBetween => "IN or BETWEEN after this NOT, or AND before it",
+            Self::InOrBetween => "IN, BETWEEN or LIKE after this NOT, or AND before it",
             Self::Null => "IS NULL or IS NOT NULL (other values take `=` or `!=`)",
             Self::Count => "a whole number after AT LEAST",
             Self::Of => "OF, as in AT LEAST 2 OF (a, b, c)",
-            Self::IdTest => "`=`, `!=`, IN or NOT IN after @id",
+            Self::IdTest => "`=`, `!=`, IN, NOT IN, LIKE or NOT LIKE after @id",
+            Self::EscapeCharacter => "one character after ESCAPE, as in ESCAPE '!'",
+            Self::DayCount => "a whole number of days, as in IN LAST 30 DAYS",
+            Self::Days => "DAYS, as in IN LAST 30 DAYS",
+            Self::Salt => "a salt in parentheses, as in @bucket('spring') < 10",
+            Self::BucketTest => "a comparison, BETWEEN or IN, as in @bucket('spring') < 10",
+            Self::BucketNumber => "a whole number, since the buckets are 0, 1, … 99",
         })
     }
 }

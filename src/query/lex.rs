@@ -32,10 +32,12 @@ pub(super) enum Token {
     Comma,
     Everyone,
     Id,
+    Bucket,
     End,
 }
 
-/// AT, LEAST and OF are not reserved: two words never stand side by side in any other way.
+/// AT, LEAST, OF, LIKE, ESCAPE, LAST and DAYS are not reserved: each stands only where no name or
+/// value can.
 const KEYWORDS: [(&str, Token); 8] = [
     ("AND", Token::Junction(Junction::And)),
     ("OR", Token::Junction(Junction::Or)),
@@ -93,6 +95,7 @@ pub(super) fn next_token(text: &str, from: usize) -> Result<(Token, Range<usize>
         [b',', ..] => (Token::Comma, 1),
         [b'*', ..] => (Token::Everyone, 1),
         [b'@', ..] if leading_word(&rest[1..]).eq_ignore_ascii_case("id") => (Token::Id, 3),
+        [b'@', ..] if leading_word(&rest[1..]).eq_ignore_ascii_case("bucket") => (Token::Bucket, 7),
         [quote @ (b'\'' | b'"'), ..] => {
             let unclosed = || SyntaxError::at(Problem::UnclosedQuote, text, start..start + 1);
             let length = quoted_length(rest, char::from(*quote)).ok_or_else(unclosed)?;

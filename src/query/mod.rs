@@ -17,6 +17,7 @@
 //!
 //! A query knows no index: names are looked up, and values read, when an index answers it.
 
+mod buckets;
 mod build;
 mod error;
 mod id_list;
@@ -34,11 +35,13 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-pub use build::{Attr, at_least, attr, ids, tag};
+pub use build::{Attr, Bucket, at_least, attr, bucket, ids, ids_like, tag};
 pub use error::{Expected, Problem, SyntaxError};
 use node::Node;
 pub use place::Place;
 use tree::{Expr, Word};
+
+pub use crate::value::pattern::PatternProblem;
 
 /// A condition on profiles.
 ///
@@ -84,15 +87,17 @@ impl Query {
         Ok(Self { root: Some(parse::parse(text)?), is_parsed: true })
     }
 
-    /// Whether it picks profiles by `@id`, or was built with [`ids`]. A query knows no index, so it
-    /// cannot tell the id column's own name from an attribute's.
+    /// Whether it picks profiles by `@id` or `@bucket`, as [`ids`] and [`bucket`] do. A query knows
+    /// no index, so it cannot tell the id column's own name from an attribute's.
     ///
     /// ```
     /// assert!(ewah::Query::parse("vip AND NOT @id = 7")?.mentions_ids());
     /// # Ok::<(), ewah::query::SyntaxError>(())
     /// ```
     pub fn mentions_ids(&self) -> bool {
-        self.expr().is_ok_and(|expr| expr.has_ids(|_| true))
+        let is_about_ids =
+            |leaf: &Expr| matches!(leaf, Expr::Ids(_) | Expr::IdLike(_) | Expr::Bucket(_));
+        self.expr().is_ok_and(|expr| expr.has_leaf(is_about_ids))
     }
 
     /// The tree, unless it was built too deep.

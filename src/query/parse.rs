@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::lex::{self, Token};
 use super::node::{Junction, Node};
-use super::tree::{Expr, IdList, Test, Word};
+use super::tree::{Buckets, Expr, IdList, Like, Test, Word};
 use super::{Expected, Problem, Query, SyntaxError};
 use crate::Id;
 
@@ -57,7 +57,8 @@ impl Parser<'_> {
                 | Token::DoubleQuoted
                 | Token::Not
                 | Token::Open
-                | Token::Id => Err(self.error(Problem::MissingOperator)),
+                | Token::Id
+                | Token::Bucket => Err(self.error(Problem::MissingOperator)),
                 _ => Ok(node),
             };
         }
@@ -76,6 +77,7 @@ impl Parser<'_> {
                 self.at_least(depth)
             }
             Token::Id => self.id_test(depth),
+            Token::Bucket => self.bucket_test(),
             _ => self.condition(),
         }?;
         Ok(if negated { node.negate() } else { node })
@@ -110,15 +112,46 @@ impl Parser<'_> {
             self.deeper(depth)?;
         }
         let id = |parser: &mut Self| parser.value().map(|word| Id::from(&*word.text()));
-        let ids = if self.take(Token::Equal)? || self.take(Token::NotEqual)? {
-            vec![id(self)?]
+        let node = Node::leaf(if self.take(Token::Equal)? || self.take(Token::NotEqual)? {
+            Expr::Ids(IdList::Listed(vec![id(self)?]))
         } else {
             self.take(Token::Not)?;
-            self.expect(Token::In, Expected::IdTest)?;
-            self.list(id)?
-        };
-        let node = Node::leaf(Expr::Ids(IdList::Listed(ids)));
+            if self.take_word("LIKE")? {
+                Expr::IdLike(Box::new(self.like()?))
+            } else {
+                self.expect(Token::In, Expected::IdTest)?;
+                Expr::Ids(IdList::Listed(self.list(id)?))
+            }
+        });
         Ok(if negated { node.negate() } else { node })
+    }
+
+    fn bucket_test(&mut self) -> Parsed<Node> {
+        self.advance()?;
+        let open = self.expect(Token::Open, Expected::Salt)?;
+        let salt = self.value()?;
+        self.close(open, Expected::Salt)?;
+        let no_comparison = self.span.clone();
+        let test = self.test()?.ok_or_else(|| self.unexpected(Expected::BucketTest))?;
+        let numbers = match &test {
+            Test::In(numbers) | Test::NotIn(numbers) => &numbers[..],
+            Test::Less(bound)
+            | Test::AtMost(bound)
+            | Test::Greater(bound)
+            | Test::AtLeast(bound) => std::slice::from_ref(bound),
+            Test::Between(ends) | Test::NotBetween(ends) => &ends[..],
+            _ => {
+                let found = self.text[no_comparison.start..self.span.start].trim_end().to_owned();
+                let problem = Problem::Unexpected { expected: Expected::BucketTest, found };
+                return Err(SyntaxError::at(problem, self.text, no_comparison));
+            }
+        };
+        // `< 0.1` is more likely a tenth of everyone than bucket 0.
+        if let Some(word) = numbers.iter().find(|word| Buckets::number(word).is_none()) {
+            let (expected, found) = (Expected::BucketNumber, word.text().into_owned());
+            return Err(SyntaxError::new(Problem::Unexpected { expected, found }, word.place()));
+        }
+        Ok(Node::leaf(Expr::Bucket(Box::new((salt, test)))))
     }
 
     fn condition(&mut self) -> Parsed<Node> {
@@ -143,7 +176,8 @@ impl Parser<'_> {
             Token::AtMost => |parser| parser.value().map(Test::AtMost),
             Token::Greater => |parser| parser.value().map(Test::Greater),
             Token::AtLeast => |parser| parser.value().map(Test::AtLeast),
-            Token::In => |parser| parser.list(Self::value).map(Test::In),
+            Token::In => |parser| parser.after_in(Test::In, Test::InLast),
+            Token::Bare if self.is_word("LIKE") => |parser| parser.like().map(Test::Like),
             Token::Between => |parser| parser.range(Test::Between),
             Token::Not => Self::after_not,
             Token::Is => Self::after_is,
@@ -155,10 +189,41 @@ impl Parser<'_> {
 
     fn after_not(&mut self) -> Parsed<Test> {
         if self.take(Token::In)? {
-            return self.list(Self::value).map(Test::NotIn);
+            return self.after_in(Test::NotIn, Test::NotInLast);
+        }
+        if self.take_word("LIKE")? {
+            return self.like().map(Test::NotLike);
         }
         self.expect(Token::Between, Expected::InOrBetween)?;
         self.range(Test::NotBetween)
+    }
+
+    fn after_in(&mut self, listed: fn(Vec<Word>) -> Test, last: fn(u32) -> Test) -> Parsed<Test> {
+        if !self.take_word("LAST")? {
+            return self.list(Self::value).map(listed);
+        }
+        let days = self.spelling().parse().map_err(|_| self.unexpected(Expected::DayCount))?;
+        self.advance()?;
+        if !(self.take_word("DAYS")? || self.take_word("DAY")?) {
+            return Err(self.unexpected(Expected::Days));
+        }
+        Ok(last(days))
+    }
+
+    fn like(&mut self) -> Parsed<Like> {
+        let is_bare_before_escape = self.token == Token::Bare && self.is_before_word("ESCAPE");
+        let pattern = if is_bare_before_escape { self.word()? } else { self.value()? };
+        if !self.take_word("ESCAPE")? {
+            return Ok(Like { pattern, escape: None });
+        }
+        let is_value =
+            matches!(self.token, Token::Bare | Token::SingleQuoted | Token::DoubleQuoted);
+        match lex::unquote(self.spelling()).parse() {
+            Ok(escape) if is_value => {
+                self.advance().map(|_| Like { pattern, escape: Some(escape) })
+            }
+            _ => Err(self.unexpected(Expected::EscapeCharacter)),
+        }
     }
 
     fn after_is(&mut self) -> Parsed<Test> {
@@ -228,6 +293,11 @@ impl Parser<'_> {
 
     fn take(&mut self, token: Token) -> Parsed<bool> {
         if self.token == token { self.advance().map(|_| true) } else { Ok(false) }
+    }
+
+    /// Takes a word that is not reserved.
+    fn take_word(&mut self, word: &str) -> Parsed<bool> {
+        if self.is_word(word) { self.advance().map(|_| true) } else { Ok(false) }
     }
 
     fn expect(&mut self, token: Token, expected: Expected) -> Parsed<Range<usize>> {

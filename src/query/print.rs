@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::lex;
 use super::node::Junction;
-use super::tree::{Expr, Test, Word};
+use super::tree::{Expr, Like, Test, Word};
 use crate::Id;
 
 impl Display for Expr {
@@ -19,6 +19,8 @@ impl Display for Expr {
                 f.write_str("@id ")?;
                 membership(f, ["=", "IN"], ids.iter().map(id))
             }
+            Self::IdLike(like) => write!(f, "@id {like}"),
+            Self::Bucket(test) => write!(f, "@bucket({}) {}", quoted(&test.0.text(), "'"), test.1),
             Self::Not(inner) => write!(f, "NOT {}", operand(inner, Junction::of(inner).is_some())),
             Self::And(operands) => chain(f, Junction::And, operands),
             Self::Or(operands) => chain(f, Junction::Or, operands),
@@ -45,8 +47,23 @@ impl Display for Test {
             Self::NotBetween(ends) => {
                 write!(f, "NOT BETWEEN {} AND {}", value(&ends[0]), value(&ends[1]))
             }
+            Self::Like(like) => like.fmt(f),
+            Self::NotLike(like) => write!(f, "NOT {like}"),
+            Self::InLast(1) => f.write_str("IN LAST 1 DAY"),
+            Self::InLast(days) => write!(f, "IN LAST {days} DAYS"),
+            Self::NotInLast(days) => write!(f, "NOT {}", Self::InLast(*days)),
             Self::IsNull => f.write_str("IS NULL"),
             Self::IsNotNull => f.write_str("IS NOT NULL"),
+        }
+    }
+}
+
+impl Display for Like {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "LIKE {}", quoted(&self.pattern.text(), "'"))?;
+        match self.escape {
+            Some(escape) => write!(f, " ESCAPE {}", quoted(&escape.to_string(), "'")),
+            None => Ok(()),
         }
     }
 }
@@ -103,11 +120,13 @@ fn id(id: Cow<'_, Id>) -> impl Display {
 }
 
 fn spelled(text: Cow<'_, str>, quote: &'static str) -> impl Display {
-    fmt::from_fn(move |f| {
-        if lex::is_bare(&text) {
-            f.write_str(&text)
-        } else {
-            write!(f, "{quote}{}{quote}", text.replace(quote, &quote.repeat(2)))
-        }
-    })
+    fmt::from_fn(
+        move |f| {
+            if lex::is_bare(&text) { f.write_str(&text) } else { quoted(&text, quote).fmt(f) }
+        },
+    )
+}
+
+fn quoted(text: &str, quote: &'static str) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{quote}{}{quote}", text.replace(quote, &quote.repeat(2))))
 }

@@ -6,7 +6,7 @@ use serde::de::{self, Deserialize, Deserializer, Visitor};
 use serde::ser::{self, Serialize, Serializer};
 
 use super::Query;
-use super::tree::IdList;
+use super::tree::Expr;
 
 /// The query's text, in every format. A query that could not be read back is an error: one that was
 /// built too deep, or whose text is past [`Query::MAX_TEXT_BYTES`].
@@ -14,7 +14,9 @@ impl Serialize for Query {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let expr = self.expr().map_err(ser::Error::custom)?;
         let mut room = Room(Query::MAX_TEXT_BYTES);
-        if expr.has_ids(IdList::is_too_long_to_print) || write!(room, "{expr}").is_err() {
+        let is_too_long =
+            |leaf: &Expr| matches!(leaf, Expr::Ids(ids) if ids.is_too_long_to_print());
+        if expr.has_leaf(is_too_long) || write!(room, "{expr}").is_err() {
             return Err(ser::Error::custom(format_args!(
                 "the query is over {} MiB as text, so it could not be read back; \
                  store a long list of ids apart from it",

@@ -1,5 +1,6 @@
 //! The syntax tree. It knows no index, so values stay text until an attribute's kind reads them.
 
+pub(crate) use super::buckets::Buckets;
 pub(crate) use super::id_list::IdList;
 pub(crate) use super::word::Word;
 
@@ -15,6 +16,10 @@ pub(crate) enum Expr {
     /// A test of the named attribute.
     Attribute(Box<(Word, Test)>),
     Ids(IdList),
+    /// `@id LIKE`.
+    IdLike(Box<Like>),
+    /// A salt, and a comparison of the id's bucket with whole numbers. [`Buckets::passing`] reads it.
+    Bucket(Box<(Word, Test)>),
     Not(Box<Expr>),
     And(Vec<Expr>),
     Or(Vec<Expr>),
@@ -23,16 +28,15 @@ pub(crate) enum Expr {
 }
 
 impl Expr {
-    /// Whether any list of ids in it passes `test`.
-    pub(super) fn has_ids(&self, test: fn(&IdList) -> bool) -> bool {
+    /// Whether any of its conditions without operands passes `test`.
+    pub(super) fn has_leaf(&self, test: fn(&Self) -> bool) -> bool {
         match self {
-            Self::Everyone | Self::Tag(_) | Self::Attribute(_) => false,
-            Self::Ids(ids) => test(ids),
-            Self::Not(operand) => operand.has_ids(test),
+            Self::Not(operand) => operand.has_leaf(test),
             Self::And(operands)
             | Self::Or(operands)
             | Self::Xor(operands)
-            | Self::AtLeast(_, operands) => operands.iter().any(|operand| operand.has_ids(test)),
+            | Self::AtLeast(_, operands) => operands.iter().any(|operand| operand.has_leaf(test)),
+            leaf => test(leaf),
         }
     }
 }
@@ -53,6 +57,18 @@ pub(crate) enum Test {
     AtLeast(Word),
     Between(Box<[Word; 2]>),
     NotBetween(Box<[Word; 2]>),
+    Like(Like),
+    NotLike(Like),
+    /// `IN LAST` so many `DAYS`.
+    InLast(u32),
+    NotInLast(u32),
     IsNull,
     IsNotNull,
+}
+
+/// What follows `LIKE`.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Like {
+    pub(crate) pattern: Word,
+    pub(crate) escape: Option<char>,
 }

@@ -72,6 +72,39 @@ fn is_email_address(text: &str) -> bool {
 }
 
 impl Id {
+    /// How many numbers [`bucket`](Self::bucket) can give.
+    pub const BUCKETS: u8 = 100;
+
+    /// The number from 0 to 99 that `@bucket(salt)` has for this id, in every release and index.
+    ///
+    /// It is the first four bytes of the MD5 of `salt:id`, read as a big-endian number, modulo 100.
+    /// An [e-mail address](IdMatching) is put in lower case first. MD5 is used because nearly every
+    /// database has it; a bucket hides nothing.
+    ///
+    /// ```
+    /// use ewah::Id;
+    ///
+    /// assert_eq!(Id::from(1001).bucket("spring"), 66);
+    /// assert_eq!(Id::from("Ann@example.org").bucket("a"), Id::from("ann@example.org").bucket("a"));
+    /// ```
+    pub fn bucket(&self, salt: &str) -> u8 {
+        let mut hash = md5::Context::new();
+        hash.consume(salt);
+        hash.consume(":");
+        // Whatever the index's own rule is, since a merge can change that.
+        hash.consume(&*IdMatching::Usual.key(self.spelled(&mut itoa::Buffer::new())));
+        let [a, b, c, d, ..] = hash.finalize().0;
+        (u32::from_be_bytes([a, b, c, d]) % u32::from(Self::BUCKETS)) as u8
+    }
+
+    /// Its text, with a number's written into `digits`.
+    pub(crate) fn spelled<'a>(&'a self, digits: &'a mut itoa::Buffer) -> &'a str {
+        match &self.0 {
+            Repr::Number(number) => digits.format(*number),
+            Repr::Text(text) => text,
+        }
+    }
+
     /// The id as a number, unless it is text.
     #[inline]
     pub fn as_u64(&self) -> Option<u64> {

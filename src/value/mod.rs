@@ -7,6 +7,8 @@ pub(crate) mod domain;
 mod id;
 mod numeral;
 mod order;
+pub(crate) mod pattern;
+pub(crate) mod recent;
 mod schema;
 #[cfg(feature = "serde")]
 mod serde;

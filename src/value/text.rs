@@ -33,7 +33,12 @@ pub(crate) fn has_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
 /// The key under which names and categories match. Files store it, so the rule is fixed: trim,
 /// decompose, map each character to lower, upper and lower case, and compose (NFC).
 pub(crate) fn fold(text: &str) -> Cow<'_, str> {
-    let text = trim(text);
+    fold_untrimmed(trim(text))
+}
+
+/// As [`fold`], for a part of a text, whose outer spaces count.
+#[inline]
+pub(crate) fn fold_untrimmed(text: &str) -> Cow<'_, str> {
     if !has_byte(text, |byte| byte.is_ascii_uppercase() | !byte.is_ascii()) {
         text.into()
     } else if text.is_ascii() {

@@ -42,6 +42,12 @@ impl TimeZone {
         self.clock_at(time).date()
     }
 
+    /// The date that calendars in this zone show now, by the system's clock.
+    pub fn today(&self) -> Date {
+        let now = Time::from_unix_micros(Timestamp::now().as_microsecond());
+        now.map_or(Date::MIN, |now| self.date_of(now))
+    }
+
     /// The last day that had started at `time`. Unlike the date shown, it never goes back, though
     /// some zones have set their clocks back from just after midnight.
     pub(crate) fn day_of(&self, time: Time) -> Date {

@@ -1,7 +1,9 @@
 //! The arguments that choose profiles from an index.
 
+use std::sync::OnceLock;
+
 use ewah::index::{Editor, SelectOptions, Selection};
-use ewah::{FoundIds, IdList, Query, TagIndex, TimeZone};
+use ewah::{Date, FoundIds, IdList, Query, TagIndex, TimeZone};
 
 use crate::failure::{Failure, Result};
 use crate::input::Input;
@@ -59,6 +61,16 @@ pub struct Chosen {
     /// Where the query's days begin, such as Europe/Oslo
     #[arg(long, value_name = "ZONE")]
     time_zone: Option<TimeZone>,
+    #[command(flatten)]
+    as_of: AsOf,
+}
+
+/// `[--as-of DATE]`.
+#[derive(clap::Args)]
+struct AsOf {
+    /// The last of the days of IN LAST, such as 2026-03-31 [default: today]
+    #[arg(long, value_name = "DATE")]
+    as_of: Option<Date>,
 }
 
 /// What a [`Chosen`] does with a list that has no id of the index.
@@ -77,6 +89,8 @@ pub struct Scope {
     /// The column of --ids that has the ids [default: the one named as the index's id]
     #[arg(long, value_name = "NAME", requires = "ids")]
     ids_column: Option<String>,
+    #[command(flatten)]
+    as_of: AsOf,
     #[command(flatten)]
     pub options: InputOptions,
 }
@@ -145,14 +159,14 @@ impl Chosen {
         Ok(ewah::query::ids(found.known))
     }
 
-    pub fn options(&self) -> SelectOptions {
-        select_options(self.time_zone.as_ref())
+    pub fn options(&self, index: &TagIndex) -> SelectOptions {
+        self.as_of.select_options(index, self.time_zone.as_ref())
     }
 
     /// An editor that answers queries as these arguments ask.
     pub fn editor(&self, index: &TagIndex) -> Editor {
         let mut editor = index.edit();
-        editor.select_options(self.options());
+        editor.select_options(self.options(index));
         editor
     }
 }
@@ -174,7 +188,7 @@ impl Scope {
         let row_numbers = self.options.row_numbers;
         let found = listed.map(|listed| listed.find_in(&index, row_numbers)).transpose()?;
         let within = found.map(|found| ewah::query::ids(found.known));
-        let options = select_options(self.options.time_zone.as_ref());
+        let options = self.as_of.select_options(&index, self.options.time_zone.as_ref());
         Ok(Profiles { index, options, row_numbers, within })
     }
 }
@@ -240,10 +254,16 @@ pub fn check_ids_are_meant(index: &TagIndex, row_numbers: bool) -> Result {
     Ok(())
 }
 
-fn select_options(time_zone: Option<&TimeZone>) -> SelectOptions {
-    match time_zone {
-        Some(zone) => SelectOptions::default().time_zone(zone.clone()),
-        None => SelectOptions::default(),
+impl AsOf {
+    fn select_options(&self, index: &TagIndex, time_zone: Option<&TimeZone>) -> SelectOptions {
+        // All the queries of a command end on one day, even if it runs past midnight.
+        static TODAY: OnceLock<Date> = OnceLock::new();
+        let today = || time_zone.or(index.time_zone()).unwrap_or(&TimeZone::UTC).today();
+        let last_day = self.as_of.unwrap_or_else(|| *TODAY.get_or_init(today));
+        time_zone
+            .cloned()
+            .into_iter()
+            .fold(SelectOptions::default().as_of(last_day), SelectOptions::time_zone)
     }
 }
 

@@ -131,6 +131,15 @@ impl Mask {
         Self::of_tiles(blocks.map(|words| FilledTile::of(words, Cpu::best())).collect())
     }
 
+    /// As `of_blocks`, for words that were set elsewhere.
+    pub(in crate::index) fn of_words(tiles: Vec<Vec<u64>>) -> Self {
+        Self::of_blocks(tiles.into_iter().map(|words| {
+            let mut block = Block::dirty();
+            block.copy_from_slice(&words);
+            block
+        }))
+    }
+
     fn of_tiles(tiles: Vec<Option<FilledTile>>) -> Self {
         // With the rows that pad the last tile, there can be 2^32.
         Self {

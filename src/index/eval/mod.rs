@@ -6,6 +6,7 @@
 //! are unpacked only where those leave rows.
 
 mod block;
+mod bucket;
 mod conjunction;
 mod counter;
 mod decode;
@@ -22,6 +23,7 @@ mod window;
 
 use std::ops::Range;
 
+pub(super) use bucket::BucketTest;
 pub(super) use decode::TileDecoder;
 pub(super) use mask::Mask;
 pub(super) use node::Node;

@@ -9,7 +9,7 @@ use super::order::{Precedence, Rank};
 use super::set_tiles::ewah_tile;
 use super::tile::Tile;
 use super::window::Window;
-use super::{Mask, SliceSets, stretches, threads_for};
+use super::{BucketTest, Mask, Operands, SliceSets, stretches, threads_for};
 use crate::Bitmap;
 use crate::index::sets::{Set, TILE_WORDS, first_row, tiles};
 use crate::index::{Cancellation, Cancelled};
@@ -43,6 +43,7 @@ enum Operation<'a> {
     Known(Arc<Mask>),
     /// Rows that the query itself gives.
     Given(Arc<Bitmap>),
+    Bucket(Arc<BucketTest<'a>>),
 }
 
 impl std::ops::Not for Node<'_> {
@@ -135,6 +136,11 @@ impl<'a> Node<'a> {
         Self::new(Operation::Given(Arc::new(members)), share)
     }
 
+    pub(in crate::index) fn bucket(test: BucketTest<'a>) -> Self {
+        let share = test.share();
+        Self::new(Operation::Bucket(Arc::new(test)), share)
+    }
+
     /// An expression that has been evaluated over `rows` rows.
     pub(in crate::index) fn known(matches: impl Into<Arc<Mask>>, rows: u32) -> Self {
         let matches = matches.into();
@@ -147,7 +153,9 @@ impl<'a> Node<'a> {
     }
 
     fn rank(&self) -> Rank {
-        Rank { bytes_of_long_runs: self.has_long_runs.then(|| self.bytes()), share: self.share }
+        // Hashing goes after every other operand, so that only the rows that are left are hashed.
+        let share = self.share + f64::from(matches!(self.operation, Operation::Bucket(_)));
+        Rank { bytes_of_long_runs: self.has_long_runs.then(|| self.bytes()), share }
     }
 
     /// When this would start to run as an operand of [`and`](Self::and).
@@ -186,6 +194,7 @@ impl<'a> Node<'a> {
             Operation::Among(slices, _) => slices.bits().iter().map(Set::bytes).sum(),
             Operation::Known(matches) => matches.bytes(),
             Operation::Given(members) => members.size_in_bytes(),
+            Operation::Bucket(test) => test.cost_in_bytes(),
         }
     }
 
@@ -283,6 +292,8 @@ impl Operation<'_> {
             Self::Among(slices, wanted) => size_of_val(slices.bits()) + size_of_val(&wanted[..]),
             Self::Known(matches) => matches.bytes(),
             Self::Given(members) => members.size_in_bytes(),
+            // Far more than it takes, so that no tile has too many to be cancelled promptly.
+            Self::Bucket(_) => Operands::ROOM / 128,
         }
     }
 
@@ -298,6 +309,7 @@ impl Operation<'_> {
             Self::Among(slices, wanted) => wanted.binary_search(&slices.get(row)).is_ok(),
             Self::Known(matches) => matches.contains(row),
             Self::Given(members) => members.contains(row.into()),
+            Self::Bucket(test) => test.contains(row),
         }
     }
 
@@ -312,6 +324,7 @@ impl Operation<'_> {
             Self::Among(slices, wanted) => among(slices, wanted, tile, cpu),
             Self::Known(matches) => matches.tile(tile),
             Self::Given(members) => ewah_tile(members.view(), tile),
+            Self::Bucket(test) => test.keep(Tile::Full, tile, false, cpu),
         }
     }
 }
@@ -338,6 +351,10 @@ fn conjoin<'a>(
                 let matches = |&offset: &u16| operand.contains(first_row(tile) + u32::from(offset));
                 let kept: Vec<u16> = few.iter().copied().filter(matches).collect();
                 all.push(Tile::from_offsets(kept.into_iter()), false);
+            }
+            (Operation::Bucket(test), _) => {
+                let candidates = std::mem::replace(&mut all, Conjunction::new(cpu)).finish(false);
+                all.push(test.keep(candidates, tile, operand.inverted, cpu), false);
             }
             (Operation::And(_), _) => all.push(operand.tile_within(tile, window, cpu), false),
             (other, _) => all.push(other.tile(tile, cpu), operand.inverted),

@@ -70,6 +70,11 @@ impl<'a> IdMap<'a> {
         Ok(Self { rows, matching, region: record.body(), form })
     }
 
+    /// Checks its checksums now, rather than as each id is read.
+    pub(in crate::index) fn check_bytes(&self) -> Result<(), FileError> {
+        self.region.bytes().map(drop)
+    }
+
     /// The ids by row, if any is text.
     pub(in crate::index) fn texts(&self) -> Option<Strings<'a>> {
         match self.form {

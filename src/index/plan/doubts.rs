@@ -22,6 +22,8 @@ pub(in crate::index) struct Doubts {
     unknown_set: Bitmap,
     /// The first range with reversed ends, after its attribute.
     reversed: Option<(String, [Word; 2])>,
+    /// The first pattern that no profile matches, after its attribute.
+    unmatched: Option<(String, Word)>,
     /// By attribute, the numbers, dates and flags in negated tests of equality. If nobody has one,
     /// the test spares nobody.
     excluded: BTreeMap<String, Vec<Word>>,
@@ -56,6 +58,10 @@ impl Doubts {
 
     pub(super) fn reversed_range(&mut self, attribute: &str, low: &Word, high: &Word) {
         self.reversed.get_or_insert_with(|| (attribute.into(), [low.clone(), high.clone()]));
+    }
+
+    pub(super) fn unmatched_pattern(&mut self, attribute: &str, pattern: &Word) {
+        self.unmatched.get_or_insert_with(|| (attribute.into(), pattern.clone()));
     }
 
     pub(super) fn exclude(&mut self, attribute: &str, values: &[Word]) {
@@ -96,6 +102,10 @@ impl Doubts {
             let (attribute, [low, high]) =
                 (attribute.clone(), ends.each_ref().map(|end| end.text().into_owned()));
             return Err(QueryProblem::ReversedRange { attribute, low, high }.into());
+        }
+        if let Some((attribute, pattern)) = &self.unmatched {
+            let (attribute, pattern) = (attribute.clone(), pattern.text().into_owned());
+            return Err(QueryProblem::UnmatchedPattern { attribute, pattern }.into());
         }
         for (attribute, values) in &self.excluded {
             let field = Field::find(file, attribute)?;

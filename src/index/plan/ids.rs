@@ -1,9 +1,10 @@
-//! Finds the rows of the ids that a query lists.
+//! Finds the rows of the ids that a query lists, or picks by their buckets.
 
 use super::Planner;
 use crate::index::IndexError;
-use crate::index::eval::{Mask, Node};
+use crate::index::eval::{BucketTest, Mask, Node};
 use crate::index::sets::Set;
+use crate::query::tree::{Buckets, Test, Word};
 use crate::{Bitmap, FileError, Id};
 
 impl<'a> Planner<'a, '_> {
@@ -29,6 +30,22 @@ impl<'a> Planner<'a, '_> {
         };
         self.doubts.unknown_ids(ids - &known);
         Ok(rows)
+    }
+
+    /// Hashes no id yet: a count hashes the rows that other operands leave, and a test of one id that id.
+    #[inline(never)]
+    pub(super) fn bucket(&mut self, salt: &Word, test: &Test) -> Result<Node<'a>, IndexError> {
+        if let Test::Between(ends) | Test::NotBetween(ends) = test
+            && Buckets::number(&ends[0]) > Buckets::number(&ends[1])
+        {
+            self.doubts.reversed_range("@bucket", &ends[0], &ends[1]);
+        }
+        let buckets = Buckets::passing(test);
+        if let 0 | Id::BUCKETS = buckets.len() {
+            return Ok(Node::constant(buckets.len() > 0));
+        }
+        let (ids, rows) = (self.file.ids()?, self.file.rows());
+        Ok(Node::bucket(BucketTest::new(ids, rows, salt.text().into_owned(), buckets)?))
     }
 
     /// The rows of `ids`, and the ids that have one, where row 0 has the id `first` and so on.
@@ -76,7 +93,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// The rows that hold a profile, unless all do.
-    fn live_unless_all(&self) -> Result<Option<Set<'a>>, FileError> {
+    pub(super) fn live_unless_all(&self) -> Result<Option<Set<'a>>, FileError> {
         let has_deleted_rows = self.file.profiles() < self.file.rows();
         has_deleted_rows.then(|| self.file.live()?.load(self.file)).transpose()
     }

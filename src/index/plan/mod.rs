@@ -6,6 +6,7 @@ mod ids;
 mod names;
 mod numbers;
 mod options;
+mod patterns;
 mod values;
 
 pub(super) use field::{Content, Field, Numbers};
@@ -15,10 +16,10 @@ use std::ops::Not;
 use crate::index::eval::{Junction, Node, Operands};
 use crate::index::layout::{Catalogue, Column, IndexFile, Storage, StoredSet};
 use crate::index::{Cancellation, IndexError, QueryError, QueryProblem};
-use crate::query::tree::{Expr, IdList, Test, Word};
+use crate::query::tree::{Expr, IdList, Like, Test, Word};
 use crate::value::domain::Domain;
 use crate::value::text::fold;
-use crate::{FileError, Id, Kind, Query};
+use crate::{Date, FileError, Id, Kind, Query};
 pub(super) use doubts::Doubts;
 pub(super) use names::unknown_name;
 pub(super) use numbers::between;
@@ -30,6 +31,8 @@ pub(super) struct Planner<'a, 'q> {
     options: &'q SelectOptions,
     /// How the part being planned bears on the whole query.
     polarity: Polarity,
+    /// The last day of every `IN LAST`, once one has needed it.
+    as_of: Option<Date>,
     pub(super) doubts: Doubts,
 }
 
@@ -58,6 +61,9 @@ impl Not for Polarity {
 enum Match<'q> {
     In(&'q [Word]),
     Range(Option<Bound<'q>>, Option<Bound<'q>>),
+    Like(&'q Like),
+    /// So many days.
+    Last(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +79,8 @@ impl<'a, 'q> Planner<'a, 'q> {
         options: &'q SelectOptions,
     ) -> Result<Self, FileError> {
         let (catalogue, doubts) = (file.catalogue()?, Doubts::default());
-        Ok(Self { file, catalogue, query, options, polarity: Polarity::Grows, doubts })
+        let (polarity, as_of) = (Polarity::Grows, options.as_of);
+        Ok(Self { file, catalogue, query, options, polarity, as_of, doubts })
     }
 
     pub(super) fn cancellation(&self) -> &Cancellation {
@@ -100,6 +107,8 @@ impl<'a, 'q> Planner<'a, 'q> {
             Expr::Attribute(condition) => self.attribute(&condition.0, &condition.1),
             Expr::Ids(IdList::Listed(ids)) => self.ids(ids.iter().cloned()),
             Expr::Ids(IdList::Set(ids)) => self.id_set(ids),
+            Expr::IdLike(like) => self.ids_like(like),
+            Expr::Bucket(condition) => self.bucket(&condition.0, &condition.1),
             Expr::Not(operand) => {
                 self.with_polarity(!self.polarity, |this| this.rows(operand, room)).map(Node::not)
             }
@@ -227,6 +236,10 @@ impl<'a, 'q> Planner<'a, 'q> {
             (Some(Match::Range(..)), None) => {
                 Err(self.error(name, QueryProblem::Unordered { name: name.text().into() }))
             }
+            (Some(Match::Like(like)), None) => self.ids_like(like),
+            (Some(Match::Last(_)), None) => {
+                Err(self.error(name, QueryProblem::NotADate { name: name.text().into() }))
+            }
             (Some(test), Some(tagged)) => {
                 let mut sides = [None, None];
                 self.for_each_span(&name.text(), Domain::Flag, false, test, |span| {
@@ -289,7 +302,17 @@ fn split(test: &Test) -> (Option<Match<'_>>, bool) {
             let [low, high] = &**ends;
             Some(Match::Range(including(low), including(high)))
         }
+        Test::Like(like) | Test::NotLike(like) => Some(Match::Like(like)),
+        Test::InLast(days) | Test::NotInLast(days) => Some(Match::Last(*days)),
         Test::IsNull | Test::IsNotNull => None,
     };
-    (matching, matches!(test, Test::NotIn(_) | Test::NotBetween(..) | Test::IsNotNull))
+    let opposite = matches!(
+        test,
+        Test::NotIn(_)
+            | Test::NotBetween(_)
+            | Test::NotLike(_)
+            | Test::NotInLast(_)
+            | Test::IsNotNull
+    );
+    (matching, opposite)
 }

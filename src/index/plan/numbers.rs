@@ -10,6 +10,7 @@ use crate::index::{IndexError, QueryProblem};
 use crate::query::tree::Word;
 use crate::value::Moment;
 use crate::value::domain::{Domain, Equal};
+use crate::value::recent::last_days;
 
 /// Past this many values, reading each row's number back beats comparing the slices with each.
 const MAX_COMPARED: usize = 64;
@@ -86,6 +87,21 @@ impl<'a> Planner<'a, '_> {
                     self.doubts.reversed_range(attribute, low.value, high.value);
                 }
                 visit(first..=last);
+            }
+            Match::Last(days) if matches!(domain, Domain::Date | Domain::Time) => {
+                let zone = self.options.zone_for(self.file);
+                if has_offsets && zone.is_none() {
+                    return Err(QueryProblem::NoTimeZone { attribute: attribute.into() }.into());
+                }
+                let zone = &zone.cloned().unwrap_or(TimeZone::UTC);
+                let as_of = *self.as_of.get_or_insert_with(|| zone.today());
+                let (first, last) = last_days(days, as_of, domain, zone).into_inner();
+                visit(first.into()..=last.into());
+            }
+            Match::Last(_) => return Err(QueryProblem::NotADate { name: attribute.into() }.into()),
+            Match::Like(like) => {
+                let problem = QueryProblem::NotText { name: attribute.into(), kind: domain.kind() };
+                return Err(self.error(&like.pattern, problem));
             }
         }
         Ok(())

@@ -1,14 +1,15 @@
 //! How a query is read.
 
-use crate::TimeZone;
 use crate::index::Cancellation;
 use crate::index::layout::IndexFile;
+use crate::{Date, TimeZone};
 
 /// Options for [`TagIndex::select_with`](crate::TagIndex::select_with).
 #[derive(Clone, Debug)]
 pub struct SelectOptions {
     pub(in crate::index) unknown_tags_match_nobody: bool,
     time_zone: Option<TimeZone>,
+    pub(in crate::index) as_of: Option<Date>,
     pub(in crate::index) cancellation: Cancellation,
 }
 
@@ -17,6 +18,7 @@ impl Default for SelectOptions {
         Self {
             unknown_tags_match_nobody: false,
             time_zone: None,
+            as_of: None,
             cancellation: Cancellation::NEVER,
         }
     }
@@ -51,6 +53,27 @@ impl SelectOptions {
     #[must_use]
     pub fn time_zone(mut self, zone: TimeZone) -> Self {
         self.time_zone = Some(zone);
+        self
+    }
+
+    /// Sets the last of the days of `IN LAST`. Without it, that is today in the query's zone, and
+    /// each query reads the clock once.
+    ///
+    /// ```
+    /// use ewah::{Date, TagIndex, index::SelectOptions};
+    ///
+    /// let mut builder = TagIndex::builder();
+    /// builder.profile(1)?.set("seen", "2026-03-25".parse::<Date>()?)?;
+    /// let index = builder.build()?;
+    ///
+    /// let march = SelectOptions::default().as_of("2026-03-31".parse()?);
+    /// assert_eq!(index.select_with("seen IN LAST 7 DAYS", &march)?.count(), 1);
+    /// assert_eq!(index.select_with("seen IN LAST 6 DAYS", &march)?.count(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn as_of(mut self, last_day: Date) -> Self {
+        self.as_of = Some(last_day);
         self
     }
 

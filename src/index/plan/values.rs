@@ -37,9 +37,13 @@ impl<'a> Planner<'a, '_> {
                     }
                 }
             }
+            Match::Like(like) => positions = self.values_like(column, values, like)?,
             // A column without values is text only for want of another kind.
-            Match::Range(..) if values.len() == 0 => {}
+            Match::Range(..) | Match::Last(_) if values.len() == 0 => {}
             Match::Range(low, high) => return Err(self.unordered(column, low.or(*high))),
+            Match::Last(_) => {
+                return Err(QueryProblem::NotADate { name: column.name.into() }.into());
+            }
         }
         positions.sort_unstable();
         positions.dedup();
@@ -55,6 +59,10 @@ impl<'a> Planner<'a, '_> {
     ) -> Result<Node<'a>, IndexError> {
         let words = match test {
             Match::In(words) => *words,
+            Match::Like(like) => return self.texts_like(column, texts, like),
+            Match::Last(_) => {
+                return Err(QueryProblem::NotADate { name: column.name.into() }.into());
+            }
             Match::Range(low, high) => return Err(self.unordered(column, low.or(*high))),
         };
         let (mut reader, mut rows, mut found) = (texts.reader()?, Vec::new(), HashSet::default());

@@ -35,7 +35,7 @@ impl Tag {
             } else {
                 let query = self.chosen.query(old, IfNobody::Refuse)?;
                 edit.tag_matching(&self.name, &query)?;
-                let members = old.select_with(&query, &self.chosen.options())?.count();
+                let members = old.select_with(&query, &self.chosen.options(old))?.count();
                 outcome = format!("has {}", counted(members, "member"));
             }
             Ok(edit.apply()?)
