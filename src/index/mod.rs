@@ -33,7 +33,7 @@ pub use attribute::Attribute;
 pub use cancellation::{Cancellation, Cancelled};
 pub use describe::{
     Bin, Explanation, ExportError, Facet, FacetRow, Facets, Ids, Listing, Operand, Overlap,
-    Profile, ProfileEntry, Selection, Stats,
+    Profile, ProfileEntry, Selection, SortKey, Stats,
 };
 pub use error::{Conflict, IndexError, Misfit};
 use layout::IndexFile;

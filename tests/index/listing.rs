@@ -60,8 +60,10 @@ fn random_rankings_follow_sqlites_order() -> rusqlite::Result<()> {
                 )));
                 continue;
             }
+            let (ascending, direction) = pick(rng, &[(true, "ASC"), (false, "DESC")]);
+            let listing = listing.ascending(ascending);
             let select = format!(
-                "SELECT row FROM profiles LEFT JOIN c{place} USING (row) ORDER BY key DESC NULLS LAST, row"
+                "SELECT row FROM profiles LEFT JOIN c{place} USING (row) ORDER BY key {direction} NULLS LAST, row"
             );
             let order =
                 Vec::from_iter(database.ask(&filter, &select)?.iter().map(|row| match row[0] {
@@ -75,6 +77,68 @@ fn random_rankings_follow_sqlites_order() -> rusqlite::Result<()> {
 }
 
 #[test]
+fn ids_follow_sqlites_order() -> rusqlite::Result<()> {
+    const SELECT: &str = "
+        SELECT row FROM (
+            SELECT *, id = '0' OR id GLOB '[1-9]*' AND id NOT GLOB '*[^0-9]*' AS is_number
+            FROM profiles
+        ) ORDER BY is_number DESC, is_number * length(id), id";
+    with_random_tables(28, |table, database, index, rng| {
+        let filter = random::audience(table, rng);
+        let order = Vec::from_iter(database.ask(&filter, SELECT)?.iter().map(|row| match row[0] {
+            Key::Int(row) => row as usize,
+            _ => unreachable!("rows are numbered"),
+        }));
+        // A cursor may be a profile that has since been deleted.
+        let (mut edit, mut matches) = (index.edit(), filter.matches(table));
+        for row in (0..table.ids.len()).filter(|row| row % 5 == 0) {
+            edit.delete(&table.ids[row]);
+            matches[row] = false;
+        }
+        let edited = edit.apply().unwrap();
+        for index in [edited.cluster().unwrap(), edited] {
+            let audience = index.select(filter.query(table)).unwrap();
+            pages(&audience, &Listing::new().by("@id"), table, &order, &matches, rng);
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn a_page_by_id_is_picked_from_many_more_members() {
+    let rng = &mut Rng::with_seed(1);
+    for form in random::IdForm::ALL {
+        let table = Table { ids: form.ids(5000, rng), columns: Vec::new() };
+        let mut order = Vec::from_iter(0..5000);
+        order.sort_by_key(|&row| &table.ids[row]);
+        let everyone = table.index().select("*").unwrap();
+        pages(&everyone, &Listing::new().by("@ID"), &table, &order, &[true; 5000], rng);
+    }
+}
+
+#[test]
+fn the_listings_of_parts_merge_by_key() {
+    let rng = &mut Rng::with_seed(1);
+    for form in random::IdForm::ALL {
+        let table = random::table(120, form, rng);
+        let index = table.index();
+        let parts = [&table.ids[..50], &table.ids[50..]].map(|others| {
+            let mut edit = index.edit();
+            others.iter().for_each(|id| _ = edit.delete(id));
+            edit.apply().unwrap().select("*").unwrap()
+        });
+        for name in ["@id", "flag", "int", "decimal", "float", "date", "time"] {
+            let listing = Listing::new().by(name).ascending(rng.bool()).limit(100);
+            let keyed = parts.iter().rev().flat_map(|part| part.list_with_keys(&listing).unwrap());
+            let mut merged = Vec::from_iter(keyed);
+            merged.sort_by(|a, b| a.0.cmp(&b.0));
+            let merged = Vec::from_iter(merged.into_iter().map(|(_, id)| id).take(100));
+            assert_eq!(merged, list(&index.select("*").unwrap(), &listing), "{listing:?}");
+        }
+    }
+}
+
+#[test]
 fn pages_cross_tiles_and_ties() {
     let ((table, index), rng) = (&*large::SHARED, &mut Rng::with_seed(1));
     let rows = Vec::from_iter(0..table.ids.len());
@@ -83,9 +147,11 @@ fn pages_cross_tiles_and_ties() {
         let (mut places, mut order) = (vec![None; rows.len()], rows.clone());
         table.column(name).cells.iter().for_each(|&(row, place)| places[row] = Some(place));
         order.sort_by_key(|&row| std::cmp::Reverse(places[row]));
-        (Listing::new().by(name), order)
+        let mut rising = rows.clone();
+        rising.sort_by_key(|&row| places[row].unwrap_or(usize::MAX));
+        [(Listing::new().by(name), order), (Listing::new().by(name).ascending(true), rising)]
     });
-    for (filter, (by, order)) in large::audiences(table).zip(rankings.iter().cycle()) {
+    for (filter, (by, order)) in large::audiences(table).zip(rankings.iter().flatten().cycle()) {
         let (audience, matches) =
             (index.select(filter.query(table)).unwrap(), filter.matches(table));
         pages(&audience, &Listing::new(), table, &rows, &matches, rng);

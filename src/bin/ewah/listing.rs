@@ -21,14 +21,17 @@ pub struct ListingOptions {
     /// Choose the same sample whenever this number is given
     #[arg(long, value_name = "S", requires = "sample", conflicts_with = "by")]
     seed: Option<u64>,
-    /// Put the largest values of this number, date or time first
+    /// Put the largest values of this number, date or time first; @id lists in order of id
     #[arg(long, value_name = "NAME", conflicts_with = "sample")]
     by: Option<String>,
+    /// Put the smallest values of --by first
+    #[arg(long, requires = "by", conflicts_with = "sample")]
+    ascending: bool,
 }
 
 impl ListingOptions {
     pub fn to_listing(&self) -> Listing {
-        let mut listing = Listing::new().offset(self.offset);
+        let mut listing = Listing::new().offset(self.offset).ascending(self.ascending);
         listing = self.limit.into_iter().fold(listing, Listing::limit);
         listing = self.after.iter().fold(listing, Listing::after);
         listing = self.by.iter().fold(listing, Listing::by);

@@ -1,15 +1,19 @@
-//! Lists an audience's ids: all of them, a page, the largest by a number, or a sample.
+//! Lists an audience's ids: all of them, a page, in order of a number or id, or a sample.
 
 use std::iter::FusedIterator;
 use std::ops::Range;
 
 use foldhash::HashSet;
 
+use super::SortKey;
+use super::by_id::{last_row_up_to, smallest_ids};
+use super::ranking::Direction;
 use crate::index::layout::memory;
 use crate::index::plan::Field;
 use crate::index::sets::{first_row, tile_of, tiles};
 use crate::index::{IndexError, QueryProblem, Selection};
 use crate::sys::simd::Cpu;
+use crate::value::text::fold;
 use crate::{FileError, Id};
 
 /// The most that sorting or drawing holds for each member of a page.
@@ -20,6 +24,7 @@ const BYTES_A_CHOSEN_MEMBER: u64 = 48;
 #[must_use]
 pub struct Listing {
     order: Order,
+    direction: Direction,
     after: Option<Id>,
     offset: u64,
     limit: Option<u64>,
@@ -46,8 +51,19 @@ impl Listing {
     /// and members without a value come last. It replaces [`sample`](Self::sample).
     ///
     /// Only the page is sorted, so the top few of millions take a pass over each bit slice.
+    ///
+    /// `@id`, or the id column's name, orders by id instead. Ids always ascend, as [`Id`]s compare:
+    /// numbers, then texts by their bytes. Unless the index stands in that order, a page takes one
+    /// pass over the members' ids.
     pub fn by(mut self, attribute: impl Into<String>) -> Self {
         self.order = Order::By(attribute.into());
+        self
+    }
+
+    /// Puts the smallest values of [`by`](Self::by) first. Ties still keep the index's order, and
+    /// members without a value still come last.
+    pub fn ascending(mut self, ascending: bool) -> Self {
+        self.direction = if ascending { Direction::Ascending } else { Direction::Descending };
         self
     }
 
@@ -59,7 +75,8 @@ impl Listing {
         self
     }
 
-    /// Starts after this profile, which need not be a member: the cursor for the next page.
+    /// Starts after this profile, which need not be a member: the cursor for the next page. In
+    /// order of id, it need not be in the index either.
     pub fn after(mut self, id: impl Into<Id>) -> Self {
         self.after = Some(id.into());
         self
@@ -125,23 +142,40 @@ impl Selection {
         self.cancellation().check()?;
         let narrow = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
         let (mut offset, limit) = (narrow(listing.offset), listing.limit.map_or(u32::MAX, narrow));
-        let after = listing.after.as_ref().map(|id| self.cursor(id)).transpose()?;
+        let after = || listing.after.as_ref().map(|id| self.cursor(id)).transpose();
         let mut ids = self.ids();
         match listing.order {
             Order::Rows => {
-                if let Some(row) = after {
+                if let Some(row) = after()? {
+                    ids.seek_past(row);
+                }
+            }
+            Order::By(ref name) if self.is_id(name)? => {
+                let map = self.id_map();
+                let cursor = listing.after.as_ref().map(|id| self.spelling(id)).transpose()?;
+                if !map.ascends() {
+                    let (cursor, count) = (cursor.as_ref(), offset.saturating_add(limit));
+                    ids.rows = smallest_ids(map, self.mask(), cursor, count, self.cancellation())?;
+                    ids.tiles = 0..0;
+                } else if let Some(cursor) = cursor
+                    && let Some(row) = last_row_up_to(map, self.file().rows(), &cursor)?
+                {
                     ids.seek_past(row);
                 }
             }
             Order::By(ref attribute) => {
+                let (after, direction) = (after()?, listing.direction);
                 let numbers = Field::find(self.file(), attribute)?.into_numbers()?;
                 let members = self.mask();
                 memory::require_bytes(BYTES_A_CHOSEN_MEMBER * u64::from(members.len().min(limit)))?;
-                (ids.rows, ids.tiles) =
-                    (numbers.page(members, after, offset, limit, self.cancellation())?, 0..0);
+                (ids.rows, ids.tiles) = (
+                    numbers.page(members, direction, after, offset, limit, self.cancellation())?,
+                    0..0,
+                );
                 offset = 0;
             }
             Order::Sample { size, seed } => {
+                let after = after()?;
                 (ids.rows, ids.tiles) = (self.sample(size, seed)?, 0..0);
                 ids.taken = ids.rows.partition_point(|&row| Some(row) <= after);
             }
@@ -150,6 +184,68 @@ impl Selection {
             ids.nth_row(last_skipped as usize);
         }
         Ok(Ids { left: limit, ..ids })
+    }
+
+    /// As [`list`](Self::list), with each member's [`SortKey`], so that the listings of several
+    /// indexes can be merged. Ask each for its first `offset + limit` members.
+    ///
+    /// ```
+    /// use ewah::{Id, TagIndex, index::Listing};
+    ///
+    /// let mut merged = Vec::new();
+    /// for part in [[(1, 20), (2, 95)], [(3, 60), (4, 5)]] {
+    ///     let mut builder = TagIndex::builder();
+    ///     for (id, spend) in part {
+    ///         builder.profile(id)?.set("spend", spend)?;
+    ///     }
+    ///     let everyone = builder.build()?.select("*")?;
+    ///     merged.extend(everyone.list_with_keys(&Listing::new().by("spend").limit(2))?);
+    /// }
+    /// merged.sort();
+    /// assert_eq!([&merged[0].1, &merged[1].1], [&Id::from(2), &Id::from(3)]);
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for `list`.
+    pub fn list_with_keys(&self, listing: &Listing) -> Result<Vec<(SortKey, Id)>, IndexError> {
+        let (is_by_id, numbers) = match &listing.order {
+            Order::By(name) if self.is_id(name)? => (true, None),
+            Order::By(name) => (false, Some(Field::find(self.file(), name)?.into_numbers()?)),
+            Order::Rows | Order::Sample { .. } => (false, None),
+        };
+        let most = self.count().min(listing.limit.unwrap_or(u64::MAX));
+        memory::require_bytes(most * size_of::<(SortKey, Id)>() as u64)?;
+        let (mut ids, mut page) = (self.list(listing)?, Vec::new());
+        while let Some(row) = ids.next_row() {
+            self.cancellation().check_at(page.len())?;
+            let id = self.id_map().id(row)?;
+            let key = match &numbers {
+                Some(numbers) if numbers.present.contains(row) => {
+                    let value = numbers.value(numbers.scale.key(numbers.slices.get(row)))?;
+                    SortKey::of_value(value, listing.direction)
+                }
+                _ if is_by_id => SortKey::of_id(id.clone()),
+                _ => SortKey::MISSING,
+            };
+            page.push((key, id));
+        }
+        Ok(page)
+    }
+
+    /// Whether a name to order by means the id. An attribute can be called `@id`, and then keeps it.
+    fn is_id(&self, name: &str) -> Result<bool, FileError> {
+        let (file, key) = (self.file(), fold(name));
+        Ok((key == "@id" || file.is_id(&key)) && file.catalogue()?.find(&key)?.is_none())
+    }
+
+    /// An id as the index spells it, which may be in other letter case.
+    fn spelling(&self, id: &Id) -> Result<Id, FileError> {
+        match self.id_map().row(id)? {
+            Some(row) if id.is_email_address() => self.id_map().id(row),
+            _ => Ok(id.clone()),
+        }
     }
 
     fn cursor(&self, id: &Id) -> Result<u32, IndexError> {

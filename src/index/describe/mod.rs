@@ -3,6 +3,7 @@
 mod axis;
 mod bin_table;
 mod bins;
+mod by_id;
 mod combine;
 mod costs;
 mod cross;
@@ -17,6 +18,7 @@ mod percentiles;
 mod profile;
 mod ranking;
 pub(super) mod selection;
+mod sort_key;
 mod stats;
 
 pub use bins::Bin;
@@ -28,4 +30,5 @@ pub use listing::{Ids, Listing};
 pub use overlap::Overlap;
 pub use profile::{Profile, ProfileEntry};
 pub use selection::Selection;
+pub use sort_key::SortKey;
 pub use stats::Stats;

@@ -1,6 +1,5 @@
 //! Orders an audience by a number, without reading the numbers of those who are not asked for.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::index::eval::Mask;
@@ -10,20 +9,29 @@ use crate::index::{Cancellation, Cancelled};
 /// Up to here, reading the rows' numbers is cheaper than another pass over a slice.
 const FEW: u32 = 64;
 
+/// Which way values run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::index) enum Direction {
+    Ascending,
+    #[default]
+    Descending,
+}
+
 impl Numbers<'_> {
-    /// Rows with their stored numbers, largest first and ties by row: at most `limit` of them,
+    /// Rows with their stored numbers, in `direction` and ties by row: at most `limit` of them,
     /// after the first `skipped`. All of `rows` must have a value.
     ///
     /// Each slice, from the highest, splits the rows in two. A half that lies before or after the
     /// page is passed by its count.
-    pub(super) fn largest(
+    pub(super) fn ranked(
         &self,
         rows: &Arc<Mask>,
+        direction: Direction,
         mut skipped: u32,
         limit: u32,
         cancellation: &Cancellation,
     ) -> Result<Vec<(u32, u64)>, Cancelled> {
-        let mut page = Vec::new();
+        let (mut page, descends) = (Vec::new(), direction == Direction::Descending);
         let mut pending = vec![(Arc::clone(rows), &self.bits[..])];
         while let Some((rows, bits)) = pending.pop().filter(|_| page.len() < limit as usize) {
             let wanted = limit - page.len() as u32;
@@ -31,17 +39,20 @@ impl Numbers<'_> {
             match bits.split_last() {
                 _ if skipped >= rows.len() => {}
                 Some((bit, lower)) if rows.len() > FEW && !is_all_wanted => {
-                    let larger = rows.try_narrow(bit, cancellation)?;
-                    if skipped.saturating_add(wanted) > larger.len() {
-                        pending.push((rows.try_narrow(&!bit.clone(), cancellation)?.into(), lower));
+                    let goes_first = if descends { bit.clone() } else { !bit.clone() };
+                    let first = rows.try_narrow(&goes_first, cancellation)?;
+                    if skipped.saturating_add(wanted) > first.len() {
+                        pending.push((rows.try_narrow(&!goes_first, cancellation)?.into(), lower));
                     }
-                    pending.push((larger.into(), lower));
+                    pending.push((first.into(), lower));
                     continue;
                 }
                 Some(_) => {
                     let mut all = Vec::with_capacity(rows.len() as usize);
                     self.try_for_each(&rows, cancellation, |row, stored| all.push((row, stored)))?;
-                    all.sort_unstable_by_key(|&(row, stored)| (Reverse(stored), row));
+                    all.sort_unstable_by_key(|&(row, stored)| {
+                        (if descends { !stored } else { stored }, row)
+                    });
                     page.extend(all.into_iter().skip(skipped as usize).take(wanted as usize));
                 }
                 None => {
@@ -57,11 +68,12 @@ impl Numbers<'_> {
         Ok(page)
     }
 
-    /// A page of `members`, largest first, then those without a value. It starts `offset` members
+    /// A page of `members` in `direction`, then those without a value. It starts `offset` members
     /// after where the row `after` stands, or would stand if it were a member.
     pub(in crate::index) fn page(
         &self,
         members: &Arc<Mask>,
+        direction: Direction,
         after: Option<u32>,
         offset: u32,
         limit: u32,
@@ -75,15 +87,19 @@ impl Numbers<'_> {
             None => 0,
             Some(row) if self.present.contains(row) => {
                 let stored = self.slices.get(row);
-                let not_larger = valued.try_narrow(&self.between(0, stored), cancellation)?;
-                let tied = not_larger.try_narrow(&self.between(stored, stored), cancellation)?;
-                valued.len() - not_larger.len() + tied.rank(row)
+                let up_to = valued.try_narrow(&self.between(0, stored), cancellation)?;
+                let tied = up_to.try_narrow(&self.between(stored, stored), cancellation)?;
+                let before_ties = match direction {
+                    Direction::Ascending => up_to.len() - tied.len(),
+                    Direction::Descending => valued.len() - up_to.len(),
+                };
+                before_ties + tied.rank(row)
             }
             Some(row) => valued.len() + missing()?.rank(row),
         };
         let skipped = offset.saturating_add(passed);
-        let largest = self.largest(&valued, skipped, limit, cancellation)?;
-        let mut page = Vec::from_iter(largest.into_iter().map(|(row, _)| row));
+        let ranked = self.ranked(&valued, direction, skipped, limit, cancellation)?;
+        let mut page = Vec::from_iter(ranked.into_iter().map(|(row, _)| row));
         let wanted = limit as usize - page.len();
         if wanted > 0 && valued.len() < members.len() {
             page.extend(missing()?.rows_after(skipped.saturating_sub(valued.len())).take(wanted));

@@ -83,6 +83,11 @@ impl<'a> IdMap<'a> {
         }
     }
 
+    /// Whether the rows stand in the order of their ids.
+    pub(in crate::index) fn ascends(&self) -> bool {
+        matches!(self.form, Form::Numbers { order: None, .. }) || self.shift().is_some()
+    }
+
     /// The number that each row's id is the row plus, if there is one. Deleted rows may leave ids
     /// consecutive only by a sum that wraps.
     pub(in crate::index) fn shift(&self) -> Option<u64> {

@@ -9,6 +9,7 @@ use crate::output::Output;
 Example:
   ewah ids profiles.ewi 'age BETWEEN 25 AND 35' --after 1006 --limit 10
   ewah ids profiles.ewi programmer --by spend --limit 3
+  ewah ids profiles.ewi programmer --by age --ascending --limit 3
   ewah ids profiles.ewi programmer --sample 5 --seed 1")]
 pub struct Ids {
     #[command(flatten)]
