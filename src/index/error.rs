@@ -108,6 +108,27 @@ pub enum IndexError {
         /// The shared name.
         name: String,
     },
+    /// Something is to be renamed to a name that the index has.
+    #[error(
+        "the index already has the name {}; choose another, or first drop or rename what has it",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NameInUse {
+        /// The new name.
+        name: String,
+    },
+    /// The id column is to be dropped or renamed.
+    #[error(
+        "{} is the id, and only attributes and tags can be dropped or renamed; build again to \
+         change it",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    NamesTheId {
+        /// The id column's name.
+        name: String,
+    },
     /// An attribute was given values that no one kind holds without loss.
     #[error(
         "{} holds {held} values, and {given} values do not fit beside them without loss; \
@@ -248,7 +269,7 @@ impl IndexError {
             Self::TooManyProfiles | Self::TooManyAttributes | Self::OutOfMemory { .. } => {
                 ErrorCategory::Limit
             }
-            Self::DeletesEveryone { .. } => ErrorCategory::BadQuery,
+            Self::DeletesEveryone { .. } | Self::NamesTheId { .. } => ErrorCategory::BadQuery,
             Self::Value { .. }
             | Self::NotInSchema { .. }
             | Self::OutsideSchema { .. }
@@ -256,6 +277,7 @@ impl IndexError {
             | Self::MissingId
             | Self::BlankName
             | Self::NameTaken { .. }
+            | Self::NameInUse { .. }
             | Self::MixedKinds { .. }
             | Self::Misfit(_)
             | Self::DeclaredKind { .. }

@@ -50,6 +50,7 @@ mod pairs;
 mod reader;
 mod records;
 mod remarks;
+mod renames;
 mod respelled_ids;
 mod roles;
 mod row_numbers;

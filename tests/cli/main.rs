@@ -11,6 +11,8 @@ mod export;
 mod filter;
 mod id_lists;
 mod json;
+mod language;
+mod names;
 #[cfg(unix)]
 mod replacing;
 mod rows;

@@ -5,6 +5,7 @@ mod completions;
 mod convert;
 mod count;
 mod delete;
+mod drop;
 mod explain;
 mod export;
 mod facet;
@@ -15,6 +16,7 @@ mod intersect;
 mod merge;
 mod occurs;
 mod overlap;
+mod rename;
 mod rows;
 mod schema;
 mod show;
@@ -45,6 +47,8 @@ pub enum Command {
     Update(update::Update),
     Tag(tag::Tag),
     Delete(delete::Delete),
+    Drop(drop::Drop),
+    Rename(rename::Rename),
     Merge(merge::Merge),
     Schema(schema::Schema),
     Info(info::Info),
@@ -73,6 +77,8 @@ impl Command {
             Self::Update(command) => command.run(),
             Self::Tag(command) => command.run(),
             Self::Delete(command) => command.run(),
+            Self::Drop(command) => command.run(),
+            Self::Rename(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Schema(command) => command.run(output),
             Self::Info(command) => command.run(output),

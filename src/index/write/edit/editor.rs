@@ -4,6 +4,7 @@ use std::fmt;
 
 use foldhash::HashMap;
 
+use super::rename::Named;
 use super::script::{Change, Script, Step};
 use crate::batch::IntoValue;
 use crate::index::layout::memory;
@@ -44,6 +45,8 @@ pub struct Editor {
     pub(super) script: Script,
     /// The attributes that the script declares, or else drops. Batches are checked against them.
     pub(super) redefined: HashMap<Name, Option<(Kind, Shape)>>,
+    /// Old and new names, in order.
+    renames: Vec<(String, String)>,
     select_options: SelectOptions,
 }
 
@@ -54,6 +57,7 @@ impl TagIndex {
             index: self.clone(),
             script: Script::default(),
             redefined: HashMap::default(),
+            renames: Vec::new(),
             select_options: SelectOptions::default(),
         }
     }
@@ -135,6 +139,39 @@ impl Editor {
         self.push_step(name, Step::DropAttribute)
     }
 
+    /// Removes the old index's attribute of this name, or else its tag. The name and the values are
+    /// not in the new index's bytes, and neither are the input options that were stored for it.
+    ///
+    /// # Errors
+    ///
+    /// If the old index has no such attribute or tag.
+    pub fn drop_named(&mut self, name: &str) -> Result<&mut Self, IndexError> {
+        Ok(match Named::find(&self.index.file, name)? {
+            Named::Attribute => self.drop_attribute(name),
+            Named::Tag => self.drop_tag(name),
+        })
+    }
+
+    /// Gives the attribute `old`, or else the tag, a name that nothing else has. The input options
+    /// that were stored for an attribute follow it.
+    ///
+    /// Renames take effect after all other changes, so those use the old names. Each copies the
+    /// index's bytes once.
+    ///
+    /// ```
+    /// # let mut builder = ewah::TagIndex::builder();
+    /// # builder.add(1001, ["trial"])?.set("city", "Oslo")?.set("phone", "555 0100")?;
+    /// # let old = builder.build()?;
+    /// let mut edit = old.edit();
+    /// edit.drop_named("phone")?.rename("city", "town").rename("trial", "free");
+    /// assert_eq!(edit.apply()?.select("free AND town = Oslo")?.count(), 1);
+    /// # Ok::<(), ewah::IndexError>(())
+    /// ```
+    pub fn rename(&mut self, old: &str, new: &str) -> &mut Self {
+        self.renames.push((old.to_owned(), new.to_owned()));
+        self
+    }
+
     /// Makes the new index.
     ///
     /// It takes one pass over the sets of the attributes that change, and copies the others as
@@ -143,11 +180,17 @@ impl Editor {
     ///
     /// # Errors
     ///
-    /// If an id or a name is blank, a name to drop is unknown, a name is taken twice, a value does
+    /// If an id or a name is blank, a name to drop or rename is unknown, a name is taken twice, a value does
     /// not fit its attribute or would be rounded, an attribute is not in a
     /// [fixed schema](TagIndex::has_fixed_schema), the file is damaged, or memory is short.
     pub fn apply(self) -> Result<TagIndex, IndexError> {
-        self.script.run(&self.index)
+        let is_drop = |step: &Step| matches!(step, Step::DropAttribute(_) | Step::DropTag(_));
+        let drops = self.script.steps.iter().any(is_drop);
+        let mut edited = self.script.run(&self.index)?;
+        if drops {
+            edited = edited.without_options_of_dropped(&self.index)?;
+        }
+        self.renames.iter().try_fold(edited, |index, (old, new)| index.renamed(old, new))
     }
 
     fn push_step(&mut self, name: &str, step: impl FnOnce(Name) -> Step) -> &mut Self {

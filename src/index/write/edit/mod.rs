@@ -3,6 +3,7 @@
 mod apply;
 mod batches;
 mod editor;
+mod rename;
 mod replay;
 mod script;
 #[cfg(test)]

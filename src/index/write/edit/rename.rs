@@ -1,0 +1,142 @@
+//! Gives an attribute or a tag another name. No row moves, so its sets are copied as bytes.
+
+use std::borrow::Cow;
+
+use crate::FileError;
+use crate::index::layout::{
+    Column, Dictionary, DictionaryWriter, IndexFile, IndexWriter, Provenance, Storage, memory,
+};
+use crate::index::plan::unknown_name;
+use crate::index::sets::Set;
+use crate::index::write::builder::named;
+use crate::index::{IndexError, TagIndex};
+use crate::value::Shape;
+use crate::value::text::fold;
+
+/// What a name means to `drop` and `rename`. An attribute goes before a tag of the same name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Named {
+    Attribute,
+    Tag,
+}
+
+impl Named {
+    pub(super) fn find(file: &IndexFile, name: &str) -> Result<Self, IndexError> {
+        let key = fold(name);
+        match Self::by_key(file, named(&key)?)? {
+            Some(found) => Ok(found),
+            None if file.is_id(&key) => Err(IndexError::NamesTheId { name: name.to_owned() }),
+            None => Err(unknown_name(file, name)?.into()),
+        }
+    }
+
+    fn by_key(file: &IndexFile, key: &str) -> Result<Option<Self>, FileError> {
+        let catalogue = file.catalogue()?;
+        if catalogue.find(key)?.is_some() {
+            return Ok(Some(Self::Attribute));
+        }
+        Ok(catalogue.tag(key).next().transpose()?.map(|_| Self::Tag))
+    }
+}
+
+impl TagIndex {
+    /// The index must be of the current format version, as any edit leaves it.
+    pub(super) fn renamed(&self, old: &str, new: &str) -> Result<Self, IndexError> {
+        let (file, new) = (&*self.file, new.trim());
+        let (subject, old_key, new_key) = (Named::find(file, old)?, fold(old), fold(new));
+        let is_used = file.is_id(&new_key) || Named::by_key(file, named(&new_key)?)?.is_some();
+        if is_used && new_key != old_key {
+            return Err(IndexError::NameInUse { name: new.to_owned() });
+        }
+        let changes = Vec::from_iter((subject == Named::Attribute).then_some((old, Some(new))));
+        self.rewritten(self.input_options_after(&changes)?, |column| {
+            match (subject, column.storage) {
+                (Named::Attribute, _) if fold(column.name) == old_key => Ok((new, None)),
+                (Named::Tag, Storage::Dictionary(tags))
+                    if column.shape == Shape::Tags
+                        && let Some(position) = tags.find(&old_key)? =>
+                {
+                    Ok((column.name, Some(with_tag_renamed(file, column, &tags, position, new)?)))
+                }
+                _ => Ok((column.name, None)),
+            }
+        })
+    }
+
+    /// Clears the input options of the attributes that `old` had and this index lacks.
+    pub(super) fn without_options_of_dropped(self, old: &Self) -> Result<Self, IndexError> {
+        let (catalogue, mut dropped) = (self.file.catalogue()?, Vec::new());
+        for column in old.file.catalogue()?.columns() {
+            let name = column?.name;
+            if catalogue.find(&fold(name))?.is_none() {
+                dropped.push((name, None));
+            }
+        }
+        let options = self.input_options_after(&dropped)?;
+        if options.as_deref() == self.file.input_option_bytes()? {
+            return Ok(self);
+        }
+        self.rewritten(options, |column| Ok((column.name, None)))
+    }
+
+    /// Only `ingest` can read the input options. Without it, they are kept as they are.
+    #[cfg(not(feature = "ingest"))]
+    fn input_options_after(
+        &self,
+        _: &[(&str, Option<&str>)],
+    ) -> Result<Option<Vec<u8>>, FileError> {
+        Ok(self.file.input_option_bytes()?.map(<[u8]>::to_vec))
+    }
+
+    /// A copy with other input options. `change` gives each column's name, and its record if that is new.
+    fn rewritten<'a>(
+        &'a self,
+        input_options: Option<Vec<u8>>,
+        change: impl Fn(&Column<'a>) -> Result<(&'a str, Option<Vec<u8>>), FileError>,
+    ) -> Result<Self, IndexError> {
+        let file = &*self.file;
+        memory::require(&[file], 0)?;
+        let live = words_of(&file.live()?.load(file)?, file.rows());
+        let mut writer = IndexWriter::new(file.overview(), &live, input_options.as_deref());
+        writer.copy_ids(file)?;
+        let mut columns = Vec::new();
+        for column in file.catalogue()?.columns() {
+            let column = column?;
+            columns.push(match change(&column)? {
+                (name, Some(record)) => (name, column.shape, Cow::Owned(record)),
+                (name, None) => (name, column.shape, column.region.bytes()?.into()),
+            });
+        }
+        Self::from_columns(writer, columns)
+    }
+}
+
+/// The record of a column of tags, in which the one at `renamed` is called `name`.
+fn with_tag_renamed(
+    file: &IndexFile,
+    column: &Column<'_>,
+    tags: &Dictionary<'_>,
+    renamed: u64,
+    name: &str,
+) -> Result<Vec<u8>, FileError> {
+    let mut writer = DictionaryWriter::new(&words_of(&column.present()?.load(file)?, file.rows()));
+    let key = fold(name);
+    let new_position = tags.lower_bound(&key)?;
+    for position in 0..=tags.len() {
+        if position == new_position {
+            writer.push(&key, name).copy(&tags.members(renamed)?)?;
+        }
+        if position != renamed && position < tags.len() {
+            writer.copy(tags, position)?;
+        }
+    }
+    let Column { kind, shape, has_offsets, is_declared, .. } = *column;
+    Ok(writer.finish(kind, shape, Provenance { has_offsets, is_declared }))
+}
+
+/// A bit for each of `rows` rows.
+fn words_of(set: &Set<'_>, rows: u32) -> Vec<u64> {
+    let mut words = vec![0; rows.div_ceil(64) as usize];
+    set.for_each(|row| words[row as usize / 64] |= 1 << (row % 64));
+    words
+}
