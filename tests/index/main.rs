@@ -2,6 +2,7 @@
 //!
 //! `table` and `filter` model the data and the queries without using the index; `random` makes both.
 
+mod buckets;
 mod cancellation;
 mod check;
 mod errors;
@@ -17,8 +18,10 @@ mod grouping;
 mod infinities;
 mod large;
 mod listing;
+mod patterns;
 mod profiles;
 mod random;
+mod recent;
 mod repair;
 mod selections;
 mod sqlite;

@@ -52,6 +52,14 @@ fn each_slip_is_named_and_located() {
         (["AT LEAST ", "-1", " OF (a)"], unexpected(Expected::Count, "-1")),
         (["AT LEAST 1 ", "(", "a)"], unexpected(Expected::Of, "(")),
         (["@id ", "<", " 5"], unexpected(Expected::IdTest, "<")),
+        (["x LIKE 'a' ESCAPE ", "'ab'", ""], unexpected(Expected::EscapeCharacter, "'ab'")),
+        (["x LIKE 'a' ESCAPE ", "!", ""], unexpected(Expected::EscapeCharacter, "!")),
+        (["x IN LAST ", "-1", " DAYS"], unexpected(Expected::DayCount, "-1")),
+        (["x IN LAST 2 ", "WEEKS", ""], unexpected(Expected::Days, "WEEKS")),
+        (["@bucket ", "<", " 5"], unexpected(Expected::Salt, "<")),
+        (["@bucket(a)", "", ""], Problem::UnexpectedEnd(Expected::BucketTest)),
+        (["@bucket(a) ", "IS", " NULL"], unexpected(Expected::BucketTest, "IS NULL")),
+        (["@bucket(a) < ", "0.1", ""], unexpected(Expected::BucketNumber, "0.1")),
     ];
     for (parts @ [before, fault, _], problem) in cases {
         let text = parts.concat();

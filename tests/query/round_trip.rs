@@ -1,4 +1,4 @@
-use ewah::query::{at_least, ids};
+use ewah::query::{at_least, bucket, ids, ids_like};
 use ewah::{Query, attr, tag};
 use quickcheck::{Arbitrary, Gen, QuickCheck};
 
@@ -9,6 +9,7 @@ const PIECES: &[&str] = &[
     "a", "AND", "or", "Xor", "not", "IN", "between", "is", "NULL", "at", "least", "of", "@id", "*",
     "'", "\"", "(", ")", ",", "=", "<", ">", "!", "&", "|", "^", "-", "+", ":", ".", "0", "7", " ",
     "\n", "\r", "\0", "\x1b", "\\", "北", "“", "（", "\u{301}", "\u{200d}", "\u{202e}", "\u{3000}",
+    "like", "ESCAPE", "last", "days", "@bucket", "%", "_",
 ];
 
 fn below(g: &mut Gen, bound: usize) -> usize {
@@ -29,7 +30,7 @@ fn word(g: &mut Gen) -> String {
 fn query(g: &mut Gen, depth: usize) -> Query {
     let operand = |g: &mut Gen| query(g, depth - 1);
     let name = attr(word(g));
-    match below(g, if depth == 0 { 13 } else { 33 }) {
+    match below(g, if depth == 0 { 22 } else { 52 }) {
         0 => Query::everyone(),
         1 => tag(word(g)),
         2 => ids(several(g, word)),
@@ -43,10 +44,19 @@ fn query(g: &mut Gen, depth: usize) -> Query {
         10 => name.not_between(word(g), word(g)),
         11 => name.is_null(),
         12 => name.is_not_null(),
-        13..17 => !operand(g),
-        17..21 => Query::all(several(g, operand)),
-        21..25 => Query::any(several(g, operand)),
-        25..29 => operand(g) ^ operand(g),
+        13 => name.like(word(g)),
+        14 => name.not_like(word(g)),
+        15 => name.like_escaped(word(g), char::arbitrary(g)),
+        16 => name.not_like_escaped(word(g), *g.choose(&['\'', '"', '\\', ' ']).unwrap()),
+        17 => name.in_last_days(u32::arbitrary(g)),
+        18 => name.not_in_last_days(below(g, 3) as u32),
+        19 => ids_like(word(g), Option::arbitrary(g)),
+        20 => bucket(word(g)).not_in(several(g, u8::arbitrary)),
+        21 => bucket(word(g)).between(u8::arbitrary(g), u8::arbitrary(g)),
+        22..28 => !operand(g),
+        28..34 => Query::all(several(g, operand)),
+        34..40 => Query::any(several(g, operand)),
+        40..46 => operand(g) ^ operand(g),
         _ => at_least(usize::arbitrary(g), several(g, operand)),
     }
 }
@@ -99,4 +109,20 @@ fn mistyped_text_is_a_query_or_an_error_that_is_safe_to_show() {
         }
     }
     seeded().quickcheck(property as fn(_) -> _);
+}
+
+#[test]
+fn the_words_of_like_and_in_last_are_not_reserved() {
+    let cases = [
+        ("like AND escape AND last", tag("like") & tag("escape") & tag("last")),
+        ("like like like escape e", attr("like").like_escaped("like", 'e')),
+        ("escape NOT LIKE escape", attr("escape").not_like("escape")),
+        ("last in last 1 days", attr("last").in_last_days(1)),
+        ("days IN (last, days)", attr("days").is_in(["last", "days"])),
+        ("bucket = like", attr("bucket").eq("like")),
+        ("@BUCKET(last) < 10", bucket("last").lt(10)),
+    ];
+    for (text, query) in cases {
+        assert_eq!(parse(text), query, "{text}");
+    }
 }
