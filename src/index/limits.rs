@@ -3,3 +3,4 @@
 pub(super) const MAX_PROFILES: u64 = u32::MAX as u64;
 pub(super) const MAX_ATTRIBUTES: usize = 65_535;
 pub(super) const MAX_FACET_ATTRIBUTES: usize = 64;
+pub(super) const MAX_FACET_ATTRIBUTES_WITH_MISSING: usize = 10;

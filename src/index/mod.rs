@@ -32,8 +32,8 @@ pub use crate::value::{Shape, Step};
 pub use attribute::Attribute;
 pub use cancellation::{Cancellation, Cancelled};
 pub use describe::{
-    Bin, Explanation, ExportError, Facet, FacetRow, Facets, Ids, Listing, Operand, Overlap,
-    Profile, ProfileEntry, Selection, SortKey, Stats,
+    Bin, Explanation, ExportError, Facet, FacetOrder, FacetRow, Facets, Ids, Listing, Operand,
+    Overlap, Profile, ProfileEntry, Selection, SortKey, Stats,
 };
 pub use error::{Conflict, IndexError, Misfit};
 use layout::IndexFile;

@@ -201,12 +201,58 @@ pub enum QueryProblem {
     /// A step suits none of a facet's attributes.
     #[error(
         "the step {step} suits none of the attributes; numbers take a size above 0, \
-         and dates and times take whole days, month or year"
+         dates take whole days, day, week, month, quarter or year, and times also take hour"
     )]
     #[non_exhaustive]
     UnsuitableStep {
         /// The step.
         step: Step,
+    },
+    /// Two of a facet's steps are for the same attributes.
+    #[error(
+        "the steps {first} and {second} are for the same attributes; keep one, or name the \
+        attribute that each is for"
+    )]
+    #[non_exhaustive]
+    TwoSteps {
+        /// The one that was given first.
+        first: Step,
+        /// The other.
+        second: Step,
+    },
+    /// A step is for an attribute that the facet does not count by.
+    #[error("{} has a step, but is not among the facet's attributes", Quoted(name))]
+    #[non_exhaustive]
+    StrayStep {
+        /// The name, as given.
+        name: String,
+    },
+    /// A facet is to be sorted by a sum or a mean, and has none.
+    #[error("the facet has no {figure} to sort by; ask for the {figure} of an attribute")]
+    #[non_exhaustive]
+    NothingToSortBy {
+        /// `sum` or `mean`.
+        figure: &'static str,
+    },
+    /// Indexes that are counted together store an attribute in different ways.
+    #[error(
+        "the indexes differ in the kind, scale or shape of {}; build them with one schema",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    PartsDisagree {
+        /// The attribute's name.
+        name: String,
+    },
+    /// A facet is past [`Facet::MAX_ATTRIBUTES_WITH_MISSING`](super::Facet::MAX_ATTRIBUTES_WITH_MISSING).
+    #[error(
+        "a facet that counts missing values takes at most {} attributes, not {attributes}",
+        super::limits::MAX_FACET_ATTRIBUTES_WITH_MISSING
+    )]
+    #[non_exhaustive]
+    FacetWidthWithMissing {
+        /// How many it has.
+        attributes: usize,
     },
     /// A facet has no attribute, or more than [`Facet::MAX_ATTRIBUTES`](super::Facet::MAX_ATTRIBUTES).
     #[error("a facet takes 1 to {} attributes, not {attributes}", MAX_FACET_ATTRIBUTES)]

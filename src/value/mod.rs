@@ -227,7 +227,7 @@ enum Expected {
     Date,
     #[error("a time such as 2026-03-01T09:30:00Z, no finer than a microsecond")]
     Time,
-    #[error("a number above 0, month or year")]
+    #[error("a number above 0, hour, day, week, month, quarter or year")]
     Step,
     #[error("a time zone such as UTC, Europe/Oslo or America/New_York")]
     TimeZone,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::{Decimal, Expected, ParseValueError};
 
 /// How a [`Facet`](crate::index::Facet) groups numbers or dates. It parses from `10`, `0.5`,
-/// `month` or `year`. Times are grouped by the days of the
+/// `hour`, `day`, `week`, `month`, `quarter` or `year`. Times are grouped by the clocks of the
 /// [query's zone](crate::index::SelectOptions::time_zone).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -14,8 +14,16 @@ pub enum Step {
     /// Ranges that start at the multiples of a positive number. For dates and times it counts
     /// whole days, in such a way that steps of 7 start on Mondays.
     Size(Decimal),
+    /// The clock's hours, for times. An hour that the clocks show twice is two ranges.
+    Hour,
+    /// Calendar days.
+    Day,
+    /// Weeks that start on Monday.
+    Week,
     /// Calendar months.
     Month,
+    /// Three months from January, April, July or October.
+    Quarter,
     /// Calendar years.
     Year,
 }
@@ -32,7 +40,8 @@ impl FromStr for Step {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let size = text.parse::<Decimal>().ok().filter(|size| size.units() > 0).map(Self::Size);
         let is_named = |step: &Self| step.to_string().eq_ignore_ascii_case(text);
-        let step = size.or_else(|| [Self::Month, Self::Year].into_iter().find(is_named));
+        let periods = [Self::Hour, Self::Day, Self::Week, Self::Month, Self::Quarter, Self::Year];
+        let step = size.or_else(|| periods.into_iter().find(is_named));
         step.ok_or(ParseValueError(Expected::Step))
     }
 }
@@ -41,6 +50,10 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Size(size) => size.fmt(f),
+            Self::Hour => f.pad("hour"),
+            Self::Day => f.pad("day"),
+            Self::Week => f.pad("week"),
+            Self::Quarter => f.pad("quarter"),
             Self::Month => f.pad("month"),
             Self::Year => f.pad("year"),
         }

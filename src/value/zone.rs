@@ -61,6 +61,23 @@ impl TimeZone {
         }
     }
 
+    /// The start of the clock's hour at `time`. A change of the clocks starts a new one, so an hour
+    /// that they show twice is two.
+    pub(crate) fn hour_of(&self, time: Time) -> Time {
+        const HOUR: i64 = 3_600_000_000;
+        let clock = self.clock_at(time).unix_micros();
+        let mut start = time.unix_micros() - clock.rem_euclid(HOUR);
+        if !self.is_utc()
+            && let Ok(on_the_hour) = Timestamp::from_microsecond(start)
+            && let Ok(now) = Timestamp::from_microsecond(time.unix_micros())
+            && self.0.to_offset(on_the_hour) != self.0.to_offset(now)
+            && let Some(change) = self.0.following(on_the_hour).next()
+        {
+            start = change.timestamp().min(now).as_microsecond();
+        }
+        Time::from_unix_micros(start).unwrap_or(Date::MIN.into())
+    }
+
     /// The instant at which clocks in UTC show what those in this zone show at `time`.
     fn clock_at(&self, time: Time) -> Time {
         // The database's range ends a day before ours, and no clock changes in between.

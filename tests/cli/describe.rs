@@ -17,6 +17,29 @@ fn facets_count_cross_step_and_lift() {
 }
 
 #[test]
+fn facets_have_shares_sums_orders_and_missing_values() {
+    let folder = Folder::new();
+    folder.write("s.csv", "city,spend,age\nOslo,1.50,20\nOslo,,41\nLima,4.25,30\n,0.25,\n");
+    let all = "facet s.csv city --mean spend --sum spend --sum age --lift --share --missing";
+    let rows = "Oslo,2,0.5,1,1.50,61,1.5\nLima,1,0.25,1,4.25,30,4.25\n,1,0.25,1,0.25,0,0.25\n";
+    folder.line(all).prints(&rows.replace(',', "\t"));
+    let header = "city,count,share,lift,sum_spend,sum_age,mean_spend";
+    folder.line(&format!("{all} --csv")).prints(&format!("{header}\n{rows}"));
+    let json = "{\"age\":null,\"count\":1,\"share\":1}\n";
+    folder.line("facet s.csv age 'age IS NULL' --missing --share --json").prints(json);
+    for (options, expected) in [
+        ("city --sort value", "Lima\t1\nOslo\t2\n"),
+        ("city --sort sum --sum spend --top 1", "Lima\t1\t4.25\n"),
+        ("city 'age < 40' --sort lift", "Lima\t1\nOslo\t1\n"),
+        ("city 'age < 40' --base 'city = Oslo'", "Lima\t1\t\nOslo\t1\t0.5\n"),
+        ("city --min-count 2", "Oslo\t2\n"),
+        ("spend,age --step age=25 --step 2", "0.00\t0\t1\n4.00\t25\t1\n"),
+    ] {
+        folder.line(&format!("facet s.csv {options}")).prints(expected);
+    }
+}
+
+#[test]
 fn numbers_and_dates_each_take_their_own_step() {
     let folder = Folder::new();
     folder.write("s.csv", "spend,day\n1.50,2026-03-01\n1.75,2026-03-31\n2.25,2026-04-01\n");
@@ -116,6 +139,9 @@ fn a_refusal_names_its_cause() {
         ("overlap people.ewi programmer 'age = old'", 1, "^"),
         ("overlap people.ewi programmer", 2, "two queries"),
         ("overlap people.ewi a b c", 2, "two queries"),
+        ("facet people.ewi age --step 5 --step 10", 1, "for the same attributes"),
+        ("facet people.ewi age --sort sum", 2, "--sum"),
+        ("facet people.ewi age --mean hair", 1, "not a number"),
         ("facet people.ewi age --step 0", 2, "above 0"),
         ("facet people.ewi age --where a --query-file b", 2, "--query-file"),
         ("ids people.ewi --seed 1", 2, "--sample"),

@@ -130,7 +130,10 @@ mod through_serde {
         let index = column([31, 38, 45]);
         let everyone = index.select("*").unwrap();
         let row = everyone.facet(&Facet::by(["c"]).step(10)).unwrap().next().unwrap().unwrap();
-        assert_eq!(sent(&row), json!({"bins": [{"from": 30}], "count": 2, "lift": null}));
+        assert_eq!(
+            sent(&row),
+            json!({"bins": [{"from": 30}], "count": 2, "share": 2.0 / 3.0, "lift": null, "sums": [], "means": []})
+        );
         assert_eq!(
             sent(&everyone.stats("c").unwrap()),
             json!({"count": 3, "sum": "114", "min": 31, "max": 45, "mean": 38.0, "p50": 38, "p90": 45, "p99": 45})

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ewah::index::{Facet, SelectOptions, Step};
+use ewah::index::{Facet, FacetOrder, SelectOptions, Step};
 use ewah::{Date, TagIndex, Time, Value};
 use jiff::{SignedDuration, Timestamp, civil};
 
@@ -73,6 +73,30 @@ fn bounds_and_steps_follow_the_zone_across_clock_changes() {
             let mut lines = facet_lines(&everyone, Facet::by(["c"]).step(step));
             lines.sort();
             assert_eq!(lines, expected, "{step} in {zone}");
+        }
+
+        for step in [Step::Hour, Step::Day, Step::Week, Step::Quarter] {
+            let period = |at: &Timestamp| {
+                let at = at.in_tz(zone).unwrap();
+                match step {
+                    Step::Hour => at.strftime("%F %H %z").to_string(),
+                    Step::Day => at.strftime("%F").to_string(),
+                    Step::Week => at.strftime("%G %V").to_string(),
+                    _ => at.strftime("%Y %q").to_string(),
+                }
+            };
+            let runs = Vec::from_iter(instants.chunk_by(|a, b| period(a) == period(b)));
+            let facet = Facet::by(["c"]).step(step).sort(FacetOrder::Value);
+            let rows = Vec::from_iter(everyone.facet(&facet).unwrap().map(Result::unwrap));
+            let counts = Vec::from_iter(rows.iter().map(|row| row.count as usize));
+            assert_eq!(
+                counts,
+                Vec::from_iter(runs.iter().map(|run| run.len())),
+                "{step} in {zone}"
+            );
+            for (row, run) in rows.iter().zip(&runs).skip(1).filter(|_| step == Step::Hour) {
+                assert_eq!(row.bins[0].to_string(), run[0].to_string(), "in {zone}");
+            }
         }
     }
 }

@@ -221,16 +221,22 @@ impl<'a> Listed<'a> {
 impl Profiles {
     /// The members, after a warning for each value in `query` that no profile has.
     pub fn select(&self, query: &Query) -> Result<Selection> {
-        if query.mentions_ids() {
-            check_ids_are_meant(&self.index, self.row_numbers)?;
-        }
         // Alone first: joined to the ids, the query would no longer point into its text.
-        let selection = self.index.select_with(query, &self.options)?;
-        output::warn(selection.unknown_values().map(|unknown| Ok(unknown?)), 5)?;
+        let selection = self.select_among_all(query)?;
         match self.within {
             Some(_) => Ok(self.index.select_with(self.narrowed(query), &self.options)?),
             None => Ok(selection),
         }
+    }
+
+    /// As [`select`](Self::select), whatever `--ids` lists.
+    pub fn select_among_all(&self, query: &Query) -> Result<Selection> {
+        if query.mentions_ids() {
+            check_ids_are_meant(&self.index, self.row_numbers)?;
+        }
+        let selection = self.index.select_with(query, &self.options)?;
+        output::warn(selection.unknown_values().map(|unknown| Ok(unknown?)), 5)?;
+        Ok(selection)
     }
 
     /// `query` within the ids, after the warnings and errors that point into its text.

@@ -55,7 +55,7 @@ impl BinTable {
 }
 
 /// The first number after `start`, and up to `last`, that has another key.
-fn next_edge(start: u64, last: u64, key_of: impl Fn(u64) -> Key) -> Option<u64> {
+pub(super) fn next_edge(start: u64, last: u64, key_of: impl Fn(u64) -> Key) -> Option<u64> {
     let key = key_of(start);
     let (mut inside, mut stride) = (start, 1_u64);
     let mut outside = loop {

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
+use jiff::civil;
+
+use super::bin_table::next_edge;
 use crate::value::Step;
 use crate::value::domain::{Domain, float_key, key_float};
 use crate::{Date, Decimal, Time, TimeZone, Value};
 
 /// What the members in one row of a facet have in common, for one attribute.
 ///
-/// It prints as the value, the start of the range, `2026-03` or `2026`.
+/// It prints as the value, the start of the range, `2026-03`, `2026-Q1`, `2026` or nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
@@ -20,8 +23,12 @@ pub enum Bin {
     From(Value),
     /// A day of the month that starts on this date.
     Month(Date),
+    /// A day of the quarter that starts on this date.
+    Quarter(Date),
     /// A day of the year that starts on this date.
     Year(Date),
+    /// No value.
+    Missing,
 }
 
 impl fmt::Display for Bin {
@@ -29,6 +36,11 @@ impl fmt::Display for Bin {
         match self {
             Self::Value(value) | Self::From(value) => value.fmt(f),
             Self::Month(start) => f.pad(&start.to_string()[.."2026-03".len()]),
+            Self::Quarter(start) => {
+                let start = start.to_civil();
+                f.pad(&format!("{:04}-Q{}", start.year(), (start.month() + 2) / 3))
+            }
+            Self::Missing => f.pad(""),
             Self::Year(start) => f.pad(&start.to_string()[.."2026".len()]),
         }
     }
@@ -56,9 +68,12 @@ enum Width {
     },
     /// A bin is named by the key of its start.
     Float(Decimal),
+    /// A bin is named by its first microsecond.
+    Hour,
     /// These are named by their first day.
     Days(i64),
     Month,
+    Quarter,
     Year,
 }
 
@@ -80,6 +95,10 @@ impl Bins {
             (Domain::Date | Domain::Time, Step::Size(days)) => {
                 Width::Days(i32::try_from(days.units_at(0)?).ok()?.into())
             }
+            (Domain::Time, Step::Hour) => Width::Hour,
+            (Domain::Date | Domain::Time, Step::Day) => Width::Days(1),
+            (Domain::Date | Domain::Time, Step::Week) => Width::Days(7),
+            (Domain::Date | Domain::Time, Step::Quarter) => Width::Quarter,
             (Domain::Date | Domain::Time, Step::Month) => Width::Month,
             (Domain::Date | Domain::Time, Step::Year) => Width::Year,
             _ => return None,
@@ -106,6 +125,14 @@ impl Bins {
                 (i128::from(key) - beyond_start).try_into().unwrap_or(i64::MIN)
             }
             Width::Float(size) => float_key(float_start(key_float(key), size)),
+            Width::Hour => Time::from_unix_micros(key).map_or(i64::MIN, |time| {
+                self.zone.as_ref().unwrap_or(&TimeZone::UTC).hour_of(time).unix_micros()
+            }),
+            Width::Quarter => first_day(&|date| {
+                let day = date.to_civil();
+                let first = civil::date(day.year(), (day.month() - 1) / 3 * 3 + 1, 1);
+                date.unix_days() - i64::from(day.day_of_year() - first.day_of_year())
+            }),
             Width::Days(size) => first_day(&|date| {
                 let day = date.unix_days();
                 (day - (day - MONDAY).rem_euclid(size)).max(Date::MIN.unix_days())
@@ -129,11 +156,33 @@ impl Bins {
                     _ => Decimal::new(start, scale)?.into(),
                 })
             }
-            Width::Float(_) => Bin::From(self.domain.value(bin)?),
+            Width::Float(_) | Width::Hour => Bin::From(self.domain.value(bin)?),
             Width::Days(_) => Bin::From(Date::from_unix_days(bin)?.into()),
             Width::Month => Bin::Month(Date::from_unix_days(bin)?),
+            Width::Quarter => Bin::Quarter(Date::from_unix_days(bin)?),
             Width::Year => Bin::Year(Date::from_unix_days(bin)?),
         })
+    }
+
+    /// The bins after `low` and before `high` that could hold a value. None leads up to an infinity.
+    pub(super) fn between(&self, low: i64, high: i64) -> impl Iterator<Item = i64> {
+        let is_infinite = |bin| self.domain == Domain::Float && key_float(bin).is_infinite();
+        let first = self.first_key(low);
+        let last = if is_infinite(low) || is_infinite(high) { first } else { self.first_key(high) };
+        let bin_at = move |offset| self.of(first.saturating_add_unsigned(offset));
+        let edges = std::iter::successors(Some(0), move |&start| {
+            next_edge(start, last.abs_diff(first), bin_at)
+        });
+        edges.map(bin_at).filter(move |&bin| low < bin && bin < high)
+    }
+
+    /// The smallest key in a bin.
+    fn first_key(&self, bin: i64) -> i64 {
+        let is_day = self.domain == Domain::Time && !matches!(self.width, Width::Key | Width::Hour);
+        match Date::from_unix_days(bin).filter(|_| is_day) {
+            Some(day) => self.zone.as_ref().unwrap_or(&TimeZone::UTC).start_of(day).unix_micros(),
+            None => bin,
+        }
     }
 
     fn day(&self, key: i64) -> Option<Date> {

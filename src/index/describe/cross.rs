@@ -1,13 +1,17 @@
 //! Counts the combinations of several axes' bins that an audience has. Empty ones are never visited.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 
 use super::axis::{Axis, Key};
 use super::costs::is_decoding_quicker;
 use super::decoded::Coders;
+use super::total::Total;
 use crate::FileError;
 use crate::index::eval::{Mask, Node};
 use crate::index::layout::memory;
+use crate::index::plan::Numbers;
 use crate::index::{Cancellation, Facet, IndexError, QueryProblem};
 
 /// Up to this many combinations of all axes but the finest, each gets a pass over that axis's sets.
@@ -32,10 +36,12 @@ impl CrossTab {
         cancellation: &Cancellation,
     ) -> Result<Self, IndexError> {
         cancellation.check()?;
-        let mut table = Self { width: axes.len(), keys: Vec::new(), counts: Vec::new() };
-        let mut order: Vec<_> = axes.iter().enumerate().collect();
-        order.sort_by_key(|(_, axis)| axis.most_bins());
-        let Some((&finest, coarse)) = order.split_last().filter(|_| members.len() > 0) else {
+        let (mut table, order) = (Self::empty(axes.len()), coarsest_first(axes));
+        if members.len() == 0 {
+            return Ok(table);
+        }
+        let Some((&finest, coarse)) = order.split_last() else {
+            table.push(&[], members.len());
             return Ok(table);
         };
         let passes = coarse.iter().map(|(_, axis)| axis.most_bins()).fold(1, u64::saturating_mul);
@@ -46,8 +52,7 @@ impl CrossTab {
         {
             coders.count(members, cancellation, |keys, count| table.push(keys, count))?;
         } else if by_sets.is_none() {
-            memory::require(&[finest.1.file], 0)?;
-            table.fill_by_rows(&order, members, cancellation)?;
+            table.fill_by_rows(&order, members, false, cancellation)?;
         } else if passes > 0 {
             let coarse = coarse.iter().map(|&(position, axis)| Ok((position, axis.bins()?)));
             let coarse = coarse.collect::<Result<Vec<_>, FileError>>()?;
@@ -61,6 +66,59 @@ impl CrossTab {
             )?;
         }
         Ok(table)
+    }
+
+    /// Calls `visit` with the keys and the total of `numbers` for each combination that has a member
+    /// with a value. It may give a total in several pieces.
+    pub(super) fn add_up(
+        axes: &[Axis<'_>],
+        members: &Mask,
+        numbers: &Numbers<'_>,
+        cancellation: &Cancellation,
+        mut visit: impl FnMut(&[Key], &Total),
+    ) -> Result<(), IndexError> {
+        let valued = numbers.valued(members, cancellation)?;
+        let (members, order) = (valued.as_ref().unwrap_or(members), coarsest_first(axes));
+        if members.len() == 0 {
+            return Ok(());
+        }
+        if axes.is_empty() {
+            visit(&[], &Total::of(numbers, members, cancellation)?);
+        } else if is_decoding_quicker(&order, None, members, None)?
+            && let Some(coders) = Coders::new(axes, members, cancellation)?
+        {
+            coders.add_up(members, numbers, cancellation, visit)?;
+        } else {
+            let mut table = Self::empty(axes.len());
+            let memberships = table.fill_by_rows(&order, members, true, cancellation)?;
+            let mut totals = vec![Total::default(); table.counts.len()];
+            numbers.try_for_each(members, cancellation, |row, stored| {
+                for combination in memberships.of(row) {
+                    totals[combination as usize].add(numbers, stored);
+                }
+            })?;
+            for (combination, total) in totals.iter().enumerate() {
+                visit(table.keys(combination), total);
+            }
+        }
+        Ok(())
+    }
+
+    fn empty(width: usize) -> Self {
+        Self { width, keys: Vec::new(), counts: Vec::new() }
+    }
+
+    /// Keeps the `top` largest combinations, ties by their keys.
+    pub(super) fn keep_largest(&mut self, top: usize) {
+        if top < self.counts.len() {
+            let mut order = Vec::from_iter(0..self.counts.len());
+            order.select_nth_unstable_by_key(top, |&it| (Reverse(self.counts[it]), self.keys(it)));
+            let mut kept = Self::empty(self.width);
+            for &combination in &order[..top] {
+                kept.push(self.keys(combination), self.counts[combination]);
+            }
+            *self = kept;
+        }
     }
 
     pub(super) fn keys(&self, combination: usize) -> &[Key] {
@@ -98,13 +156,16 @@ impl CrossTab {
         Ok(())
     }
 
-    /// Splits the members' groups by one axis after another.
+    /// Splits the members' groups by one axis after another. If it `keeps_rows`, the result has
+    /// each member's combinations.
     fn fill_by_rows(
         &mut self,
         axes: &[(usize, &Axis<'_>)],
         members: &Mask,
+        keeps_rows: bool,
         cancellation: &Cancellation,
-    ) -> Result<(), IndexError> {
+    ) -> Result<Memberships, IndexError> {
+        memory::require(&[axes[0].1.file], 0)?;
         // Lists multiply: one member can be in very many groups.
         let extra = Facet::MAX_EXTRA_COMBINATIONS / axes.len() as u64;
         let most = (u64::from(members.len()) + extra).min(u32::MAX.into());
@@ -116,7 +177,8 @@ impl CrossTab {
         }
         for (level, (_, axis)) in axes.iter().enumerate() {
             let (mut groups, mut numbers) = (Vec::<Group>::new(), HashMap::default());
-            let mut later = Memberships::new(if level + 1 < axes.len() { rows } else { 0 });
+            let is_needed = keeps_rows || level + 1 < axes.len();
+            let mut later = Memberships::new(if is_needed { rows } else { 0 });
             let mut is_over = false;
             axis.try_for_each(members, cancellation, |row, key| {
                 for parent in earlier.of(row) {
@@ -148,8 +210,15 @@ impl CrossTab {
             }
             self.push(&keys, group.members);
         }
-        Ok(())
+        Ok(earlier)
     }
+}
+
+/// The axes with their positions, by their number of bins.
+fn coarsest_first<'a, 'f>(axes: &'a [Axis<'f>]) -> Vec<(usize, &'a Axis<'f>)> {
+    let mut order = Vec::from_iter(axes.iter().enumerate());
+    order.sort_by_key(|(_, axis)| axis.most_bins());
+    order
 }
 
 /// The members of a group of the previous level that are in one bin of this level's axis.

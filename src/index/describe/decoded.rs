@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::axis::{Axis, Form, Key};
 use super::bin_table::BinTable;
 use super::bins::Bins;
+use super::total::Total;
 use crate::index::eval::{Mask, Node, TileDecoder, threads_for};
 use crate::index::plan::Numbers;
 use crate::index::sets::Set;
@@ -77,10 +78,7 @@ impl<'a> Coders<'a> {
             for (tile, rows) in tiles {
                 cancellation.check()?;
                 let mut decoder = TileDecoder::new(rows, Cpu::best());
-                cells.clear();
-                for (coder, codes) in &self.coders {
-                    coder.append_digits(*codes, tile, &mut decoder, &mut cells);
-                }
+                self.find_cells(tile, &mut decoder, &mut cells);
                 counts.add_each(&cells);
             }
             Ok(counts)
@@ -93,6 +91,56 @@ impl<'a> Coders<'a> {
             }
         });
         Ok(())
+    }
+
+    /// Calls `visit` with the keys of each combination that `members` have, and each thread's total
+    /// of `numbers` there. All of them must have a value of it.
+    pub(super) fn add_up(
+        &self,
+        members: &Mask,
+        numbers: &Numbers<'_>,
+        cancellation: &Cancellation,
+        mut visit: impl FnMut(&[Key], &Total),
+    ) -> Result<(), Cancelled> {
+        /// The cells from here on are kept in a map, since most are empty.
+        const ARRAY_CELLS: u64 = 1 << 15;
+        let members = self.valued.as_ref().unwrap_or(members);
+        let most = threads_for(8 * members.bytes() * (self.coders.len() + 1));
+        let by_thread = threads::share(most, members.filled_tiles(), |tiles| {
+            let mut array = vec![Total::default(); self.cells.min(ARRAY_CELLS) as usize];
+            let (mut map, mut cells) = (HashMap::<u64, Total>::default(), Vec::new());
+            for (tile, rows) in tiles {
+                cancellation.check()?;
+                let mut decoder = TileDecoder::new(rows, Cpu::best());
+                self.find_cells(tile, &mut decoder, &mut cells);
+                numbers.slices.tile(tile, Cpu::best()).decode(&mut decoder);
+                for (&cell, &stored) in cells.iter().zip(decoder.numbers()) {
+                    if cell < ARRAY_CELLS {
+                        array[cell as usize].add(numbers, stored);
+                    } else {
+                        map.entry(cell).or_default().add(numbers, stored);
+                    }
+                }
+            }
+            Ok((0..).zip(array).chain(map))
+        });
+        let mut keys = vec![0; self.coders.len()];
+        for totals in by_thread {
+            for (cell, total) in totals? {
+                if !total.is_empty() && self.keys_of(cell, &mut keys).is_some() {
+                    visit(&keys, &total);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets `cells` to those of the decoder's members.
+    fn find_cells(&self, tile: u32, decoder: &mut TileDecoder, cells: &mut Vec<u64>) {
+        cells.clear();
+        for (coder, codes) in &self.coders {
+            coder.append_digits(*codes, tile, decoder, cells);
+        }
     }
 
     /// `None` if the cell's members lack a value.

@@ -20,12 +20,13 @@ mod ranking;
 pub(super) mod selection;
 mod sort_key;
 mod stats;
+mod total;
 
 pub use bins::Bin;
 pub use combine::Operand;
 pub use explain::Explanation;
 pub use export::ExportError;
-pub use facet::{Facet, FacetRow, Facets};
+pub use facet::{Facet, FacetOrder, FacetRow, Facets};
 pub use listing::{Ids, Listing};
 pub use overlap::Overlap;
 pub use profile::{Profile, ProfileEntry};

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use super::axis::Axis;
-use super::float_sum::FloatSum;
-use crate::index::eval::{Mask, threads_for};
+use super::total::{Total, nearest_mean};
+use crate::index::eval::Mask;
 use crate::index::plan::{Content, Field, Numbers};
-use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem, Selection};
-use crate::sys::simd::Cpu;
-use crate::sys::threads;
-use crate::value::domain::{Domain, key_float};
-use crate::{Date, Decimal, Kind, Value};
+use crate::index::{Cancelled, IndexError, QueryProblem, Selection};
+use crate::value::domain::Domain;
+use crate::{Date, Kind, Value};
 
 /// A summary of an audience's numbers or dates. Made by [`Selection::stats`].
 ///
@@ -106,7 +104,7 @@ impl Selection {
         };
         let values = ranked.stored.iter().map(|&stored| numbers.value(numbers.scale.key(stored)));
         let values = values.collect::<Result<Vec<_>, _>>()?;
-        let (sum, mean) = (total.sum(numbers.domain), total.mean(numbers.domain, count));
+        let (sum, mean) = (total.sum(numbers.domain), total.mean(numbers.domain));
         Ok(Stats::new(count.into(), sum, mean, values))
     }
 
@@ -142,85 +140,4 @@ impl Stats {
         let [min, p50, p90, p99, max] = std::array::from_fn(|_| ranked.next());
         Self { count, sum, min, max, mean, p50, p90, p99 }
     }
-}
-
-enum Total {
-    Keys(i128),
-    Floats(FloatSum),
-}
-
-impl Total {
-    fn of(
-        numbers: &Numbers<'_>,
-        rows: &Mask,
-        cancellation: &Cancellation,
-    ) -> Result<Self, IndexError> {
-        let bits = numbers.slices.bits();
-        let most = threads_for(rows.bytes() * bits.len());
-        if numbers.domain == Domain::Float {
-            // The bits of a float have no fixed weights, so each value is read back.
-            let sums = threads::share(most, rows.filled_tiles(), |tiles| {
-                let mut sum = FloatSum::new();
-                for (tile, words) in tiles {
-                    cancellation.check()?;
-                    let add = |_, stored| sum.add(key_float(numbers.scale.key(stored)));
-                    numbers.slices.tile(tile, Cpu::best()).for_each(words, add);
-                }
-                Ok::<_, Cancelled>(sum)
-            });
-            let mut total = FloatSum::new();
-            for sum in sums {
-                total.add_sum(&sum?);
-            }
-            return Ok(Self::Floats(total));
-        }
-        let counts = threads::map(most, bits.iter(), |bit| {
-            cancellation.check().map(|()| rows.count_in(bit))
-        });
-        let mut stored = 0;
-        for (bit, count) in counts.into_iter().enumerate() {
-            stored += i128::from(count?) << bit;
-        }
-        Self::of_stored(numbers, stored, rows.len())
-    }
-
-    /// The total of `count` keys whose stored numbers add up to `stored`.
-    fn of_stored(numbers: &Numbers<'_>, stored: i128, count: u32) -> Result<Self, IndexError> {
-        let base = i128::from(numbers.scale.base) * i128::from(count);
-        let keys =
-            stored.checked_mul(numbers.scale.step.into()).and_then(|sum| sum.checked_add(base));
-        keys.map(Self::Keys).ok_or_else(|| numbers.out_of_range().into())
-    }
-
-    fn sum(&self, domain: Domain) -> Option<Value> {
-        match (self, domain) {
-            (_, Domain::Date | Domain::Time) => None,
-            (Self::Keys(units), _) => Decimal::new(*units, domain.scale()).map(Value::Decimal),
-            (Self::Floats(sum), _) => sum.over(1).map(Value::Float),
-        }
-    }
-
-    fn mean(&self, domain: Domain, count: u32) -> Option<Value> {
-        match (self, domain) {
-            _ if count == 0 => None,
-            (Self::Floats(sum), _) => sum.over(count).map(Value::Float),
-            (Self::Keys(keys), Domain::Date | Domain::Time) => {
-                domain.value(nearest_mean(*keys, count.into())?)
-            }
-            (Self::Keys(units), _) => Some(quotient(*units, count, domain.scale()).into()),
-        }
-    }
-}
-
-fn nearest_mean(total: i128, count: u64) -> Option<i64> {
-    total.checked_add((count / 2).into())?.checked_div_euclid(count.into())?.try_into().ok()
-}
-
-/// `units / count / 10^scale`, by way of its digits. Dividing floats would round three times, and
-/// could put a mean outside the values.
-fn quotient(units: i128, count: u32, scale: u8) -> f64 {
-    let (magnitude, count) = (units.unsigned_abs(), u128::from(count));
-    let (whole, fraction) = (magnitude / count, magnitude % count * 10_u128.pow(28) / count);
-    let digits = format!("{whole}.{fraction:028}e-{scale}");
-    digits.parse::<f64>().expect("these are a number's digits").copysign(units as f64)
 }

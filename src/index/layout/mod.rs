@@ -25,7 +25,9 @@ pub(super) use parallel::map_columns;
 use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
 use texts::DerivedDictionaries;
-pub(super) use texts::{TextColumn, TextReader, key_of, suits_text_column, write_text_column};
+pub(super) use texts::{
+    TextColumn, TextReader, key_of, sort_by_text, suits_text_column, write_text_column,
+};
 pub(super) use variants::SpelledRows;
 
 use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};

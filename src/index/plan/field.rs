@@ -50,11 +50,23 @@ impl<'a> Field<'a> {
         if let Some(column) = file.catalogue()?.find(&key)? {
             return Ok(Self::of(file, &column)?);
         }
-        match Self::tag(file, &key)? {
-            Some(tag) => Ok(tag),
-            None if file.is_id(&key) => Err(QueryProblem::BareId { name: name.to_owned() }.into()),
-            None => Err(unknown_name(file, name)?.into()),
+        Self::tag(file, &key)?.ok_or_else(|| Self::unknown(file, name))
+    }
+
+    /// The error for a name that is no attribute or tag.
+    pub(in crate::index) fn unknown(file: &IndexFile, name: &str) -> IndexError {
+        if file.is_id(&fold(name)) {
+            return QueryProblem::BareId { name: name.to_owned() }.into();
         }
+        unknown_name(file, name).map_or_else(Into::into, Into::into)
+    }
+
+    /// Stands in for what only other indexes have: a flag that is false in the rows of `present`.
+    pub(in crate::index) fn never_true(file: &'a IndexFile, present: Node<'a>) -> Self {
+        let flag = (Domain::Flag, Scale { base: 0, step: 1 });
+        let (slices, region) = (SliceSets::new(Vec::new()), file.container().whole());
+        let content = Content::Numbers(Numbers::new(file, flag, present, slices, region));
+        Self { name: "", kind: Kind::Flag, shape: Shape::One, has_offsets: false, content }
     }
 
     pub(in crate::index) fn of(

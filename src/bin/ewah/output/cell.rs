@@ -97,6 +97,7 @@ impl From<Bin> for Cell {
     fn from(bin: Bin) -> Self {
         match bin {
             Bin::Value(value) | Bin::From(value) => value.into(),
+            Bin::Missing => Self::Missing,
             period => Self::text(period),
         }
     }

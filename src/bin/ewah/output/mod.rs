@@ -1,6 +1,7 @@
 //! All that the command prints: tab-separated for a pipe, aligned for a terminal, CSV or JSON Lines.
 
 mod cell;
+mod facet;
 mod json;
 mod terminal;
 
@@ -11,6 +12,7 @@ pub use cell::{Cell, Heading};
 use ewah::index::{CsvWriter, RowFormat};
 use ewah::ingest::Warning;
 use ewah::{Id, Schema};
+pub use facet::FacetLayout;
 pub use terminal::bar;
 
 use crate::failure::{Failure, Result, Usage};
@@ -312,7 +314,7 @@ mod tests {
 
     use super::*;
 
-    fn printed(style: Style, print: impl FnOnce(&mut Output) -> Result) -> String {
+    pub(super) fn printed(style: Style, print: impl FnOnce(&mut Output) -> Result) -> String {
         let (mut reader, writer) = io::pipe().unwrap();
         print(&mut Output::new(Box::new(writer), style)).unwrap();
         let mut printed = String::new();

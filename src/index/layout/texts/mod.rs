@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(super) use dictionary::DerivedDictionaries;
+pub(in crate::index) use sort::sort_by_text;
 use symbols::{Decoder, Symbols};
 pub(in crate::index) use writer::{suits_text_column, write_text_column};
 use xxhash_rust::xxh3::xxh3_64;
@@ -93,6 +94,11 @@ impl<'a> TextColumn<'a> {
     /// The number of different values.
     pub(in crate::index) fn distinct(&self) -> u64 {
         self.distinct.into()
+    }
+
+    /// Whether no two rows have the same value.
+    pub(in crate::index) fn is_unique(&self) -> bool {
+        self.distinct() == self.order.len()
     }
 
     /// The rows that it stores. Later ones were added by edits that gave them no value.

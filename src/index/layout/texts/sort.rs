@@ -10,7 +10,7 @@ const DIGIT_BYTES: usize = 7;
 
 /// Sorts `codes` by their texts, and keeps the order of those with equal ones. It gives up once
 /// `check` fails, which is called with the number of each short step.
-pub(super) fn sort_by_text<E>(
+pub(in crate::index) fn sort_by_text<E>(
     codes: Vec<u32>,
     texts: &Texts,
     check: impl Fn(usize) -> Result<(), E>,

@@ -1,0 +1,197 @@
+//! What a facet's names and steps mean, worked out once for all parts.
+
+use super::{Facet, FacetOrder};
+use crate::index::describe::bins::Bins;
+use crate::index::eval::Node;
+use crate::index::layout::{IndexFile, Storage};
+use crate::index::plan::Field;
+use crate::index::{IndexError, QueryProblem, Selection};
+use crate::value::domain::Domain;
+use crate::value::text::fold;
+use crate::value::{Shape, Step};
+use crate::{FileError, Kind, TimeZone};
+
+pub(super) struct Plan {
+    /// What is counted by, each with its step.
+    pub(super) axes: Vec<(Source, Option<Step>)>,
+    /// What is added up, each once.
+    pub(super) measures: Vec<(Source, Domain)>,
+    /// The position in `measures` of each sum, and of each mean.
+    pub(super) sums: Vec<usize>,
+    pub(super) means: Vec<usize>,
+    pub(super) zone: Option<TimeZone>,
+    pub(super) has_missing: bool,
+}
+
+/// An attribute or a tag, as all parts that have it agree.
+pub(super) struct Source {
+    /// As the first of them spells it.
+    pub(super) name: String,
+    key: String,
+    kind: Kind,
+    shape: Shape,
+    /// Text has none.
+    domain: Option<Domain>,
+    is_tag: bool,
+}
+
+impl Plan {
+    /// There must be at least one part.
+    pub(super) fn new(facet: &Facet, parts: &[Selection]) -> Result<Self, IndexError> {
+        let attributes = facet.attributes.len();
+        if !(1..=Facet::MAX_ATTRIBUTES).contains(&attributes) {
+            return Err(QueryProblem::FacetWidth { attributes }.into());
+        }
+        if facet.missing && attributes > Facet::MAX_ATTRIBUTES_WITH_MISSING {
+            return Err(QueryProblem::FacetWidthWithMissing { attributes }.into());
+        }
+        let files = Vec::from_iter(parts.iter().chain(&facet.base).map(|part| &**part.file()));
+        let mut plan = Self {
+            axes: Vec::new(),
+            measures: Vec::new(),
+            sums: Vec::new(),
+            means: Vec::new(),
+            zone: parts[0].time_zone().cloned(),
+            has_missing: facet.missing,
+        };
+        for name in &facet.attributes {
+            plan.axes.push((Source::find(&files, name)?, None));
+        }
+        for (name, step) in &facet.named_steps {
+            plan.give_named_step(name, *step)?;
+        }
+        plan.give_plain_steps(&facet.steps)?;
+
+        for name in &facet.sums {
+            let source = Source::find(&files, name)?;
+            if matches!(source.kind, Kind::Date | Kind::Time) && source.shape == Shape::One {
+                return Err(QueryProblem::NoSum { name: source.name, kind: source.kind }.into());
+            }
+            let position = plan.add_measure(source)?;
+            plan.sums.push(position);
+        }
+        for name in &facet.means {
+            let position = plan.add_measure(Source::find(&files, name)?)?;
+            plan.means.push(position);
+        }
+        let figure = match facet.order {
+            FacetOrder::Sum if plan.sums.is_empty() => "sum",
+            FacetOrder::Mean if plan.means.is_empty() => "mean",
+            _ => return Ok(plan),
+        };
+        Err(QueryProblem::NothingToSortBy { figure }.into())
+    }
+
+    /// The ranges of an axis, if it has a step.
+    pub(super) fn ranges(&self, axis: usize) -> Option<Bins> {
+        let (source, step) = &self.axes[axis];
+        Bins::new(source.domain?, (*step)?, self.zone.as_ref())
+    }
+
+    fn give_named_step(&mut self, name: &str, step: Step) -> Result<(), QueryProblem> {
+        let (key, mut is_used) = (fold(name), false);
+        for (source, own) in self.axes.iter_mut().filter(|(source, _)| source.key == key) {
+            if !source.suits(step) {
+                return Err(QueryProblem::UnsuitableStep { step });
+            }
+            if let Some(first) = own.replace(step) {
+                return Err(QueryProblem::TwoSteps { first, second: step });
+            }
+            is_used = true;
+        }
+        if is_used { Ok(()) } else { Err(QueryProblem::StrayStep { name: name.to_owned() }) }
+    }
+
+    fn give_plain_steps(&mut self, steps: &[Step]) -> Result<(), QueryProblem> {
+        let mut open = Vec::from_iter(self.axes.iter_mut().filter(|(_, step)| step.is_none()));
+        let has_number = open.iter().any(|(source, _)| source.is_number());
+        let (mut for_numbers, mut for_dates) = (None, None);
+        for &step in steps {
+            let is_for_numbers = has_number && matches!(step, Step::Size(_));
+            let earlier = if is_for_numbers { &mut for_numbers } else { &mut for_dates };
+            if let Some(first) = earlier.replace(step) {
+                return Err(QueryProblem::TwoSteps { first, second: step });
+            }
+            let mut is_used = false;
+            for (source, own) in &mut open {
+                if source.is_number() == is_for_numbers && source.suits(step) {
+                    *own = Some(step);
+                    is_used = true;
+                }
+            }
+            if !is_used {
+                return Err(QueryProblem::UnsuitableStep { step });
+            }
+        }
+        Ok(())
+    }
+
+    /// Its position among the measures.
+    fn add_measure(&mut self, source: Source) -> Result<usize, QueryProblem> {
+        let Some(domain) = source.domain.filter(|_| source.shape == Shape::One) else {
+            let Source { name, kind, shape, .. } = source;
+            return Err(QueryProblem::NotANumber { name, kind, shape });
+        };
+        let known = self.measures.iter().position(|(known, _)| known.key == source.key);
+        Ok(known.unwrap_or_else(|| {
+            self.measures.push((source, domain));
+            self.measures.len() - 1
+        }))
+    }
+}
+
+impl Source {
+    fn find(files: &[&IndexFile], name: &str) -> Result<Self, IndexError> {
+        let (key, mut found) = (fold(name), None);
+        for file in files {
+            let Some(own) = Self::in_file(file, &key)? else { continue };
+            let layout = (own.kind, own.shape, own.domain);
+            let first: &Self = found.get_or_insert(own);
+            if (first.kind, first.shape, first.domain) != layout {
+                return Err(QueryProblem::PartsDisagree { name: first.name.clone() }.into());
+            }
+        }
+        found.ok_or_else(|| Field::unknown(files[0], name))
+    }
+
+    /// It reads no set.
+    fn in_file(file: &IndexFile, key: &str) -> Result<Option<Self>, FileError> {
+        let catalogue = file.catalogue()?;
+        let (name, kind, shape, domain, is_tag) = if let Some(column) = catalogue.find(key)? {
+            let domain = match column.storage {
+                Storage::Slices(slices) => Some(slices.domain),
+                Storage::Dictionary(_) | Storage::Texts(_) => Domain::narrowest(column.kind),
+            };
+            (column.name, column.kind, column.shape, domain, false)
+        } else if let Some((group, position)) = catalogue.tag(key).next().transpose()? {
+            (group.spelling(position)?, Kind::Flag, Shape::One, Some(Domain::Flag), true)
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Self { name: name.to_owned(), key: key.to_owned(), kind, shape, domain, is_tag }))
+    }
+
+    /// Its values in one part, which may lack it.
+    pub(super) fn field<'a>(&self, file: &'a IndexFile) -> Result<Field<'a>, IndexError> {
+        match Self::in_file(file, &self.key)? {
+            Some(_) => Field::find(file, &self.name),
+            None => Ok(Field::never_true(file, Node::constant(self.is_tag))),
+        }
+    }
+
+    /// The rows of one part that have a value.
+    pub(super) fn present<'a>(&self, file: &'a IndexFile) -> Result<Node<'a>, FileError> {
+        Ok(match file.catalogue()?.find(&self.key)? {
+            Some(column) => Node::set(column.present()?.load(file)?, file.rows()),
+            None => Node::constant(self.is_tag || Self::in_file(file, &self.key)?.is_some()),
+        })
+    }
+
+    fn is_number(&self) -> bool {
+        matches!(self.kind, Kind::Int | Kind::Decimal | Kind::Float)
+    }
+
+    fn suits(&self, step: Step) -> bool {
+        self.domain.is_some_and(|domain| Bins::new(domain, step, None).is_some())
+    }
+}
