@@ -19,6 +19,7 @@ mod profile;
 mod ranking;
 pub(super) mod selection;
 mod sort_key;
+mod source;
 mod stats;
 mod total;
 

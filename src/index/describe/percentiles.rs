@@ -1,8 +1,10 @@
 //! Finds the numbers at several ranks together, from their highest digits down.
 
+use std::sync::Arc;
+
 use crate::index::eval::{Mask, Node, SliceSets, threads_for};
 use crate::index::plan::{Numbers, between};
-use crate::index::{Cancellation, Cancelled};
+use crate::index::{Cancellation, Cancelled, IndexError};
 use crate::sys::simd::Cpu;
 use crate::sys::threads;
 
@@ -76,6 +78,31 @@ impl Numbers<'_> {
         }
     }
 
+    /// Counts the `rows` whose keys are from `first` to `last`, by the bits above `shift` of their
+    /// distance from the first.
+    fn count_keys(
+        &self,
+        rows: &Mask,
+        (first, last): (i64, i64),
+        shift: u32,
+        counts: &mut [u64],
+        cancellation: &Cancellation,
+    ) -> Result<(), Cancelled> {
+        let Some((low, high)) = self.scale.stored(first.into(), last.into(), self.bits.len())
+        else {
+            return Ok(());
+        };
+        for (tile, words) in rows.try_narrow(&self.between(low, high), cancellation)?.filled_tiles()
+        {
+            cancellation.check()?;
+            self.slices.tile(tile, Cpu::best()).tally(words, |stored, count| {
+                counts[(self.scale.key(stored).abs_diff(first) >> shift) as usize] +=
+                    u64::from(count);
+            });
+        }
+        Ok(())
+    }
+
     /// For each of `prefixes` in turn, how many of `rows` have each digit after it. A digit is
     /// `width` bits above the `lowest`.
     fn count_digits(
@@ -139,4 +166,45 @@ fn distinct_prefixes(targets: &[Target]) -> Vec<u64> {
     let mut prefixes = Vec::from_iter(targets.iter().map(|target| target.prefix));
     prefixes.dedup();
     prefixes
+}
+
+/// The keys at `ranks`, which ascend, among the rows of several indexes. Each stores its numbers in
+/// its own way, so the rounds count ranges of keys.
+pub(super) fn keys_at_ranks(
+    parts: &[(Numbers<'_>, Arc<Mask>)],
+    ranks: impl Iterator<Item = u64>,
+    cancellation: &Cancellation,
+) -> Result<Vec<i64>, IndexError> {
+    let (mut lowest, mut highest) = (i64::MAX, i64::MIN);
+    for (Numbers { scale, bits, .. }, _) in parts.iter().filter(|(_, rows)| rows.len() > 0) {
+        if let Some((_, last)) = scale.stored(scale.base.into(), i64::MAX.into(), bits.len()) {
+            (lowest, highest) = (lowest.min(scale.base), highest.max(scale.key(last)));
+        }
+    }
+    // Each rank among the keys of a range that holds it.
+    let mut targets = Vec::from_iter(ranks.map(|rank| (lowest, highest, rank)));
+    while targets.iter().any(|(first, last, _)| first < last) {
+        for sharing in targets.chunk_by_mut(|a, b| a.0 == b.0) {
+            let (first, last, _) = sharing[0];
+            let bits = u64::BITS - last.abs_diff(first).leading_zeros();
+            let shift = bits.saturating_sub(DIGIT_BITS as u32);
+            let mut counts = vec![0; (last.abs_diff(first) >> shift) as usize + 1];
+            for (numbers, rows) in parts {
+                numbers.count_keys(rows, (first, last), shift, &mut counts, cancellation)?;
+            }
+            for (start, end, rank) in sharing {
+                let mut digit = 0;
+                while let Some(rest) = counts.get(digit).and_then(|&count| rank.checked_sub(count))
+                {
+                    (*rank, digit) = (rest, digit + 1);
+                }
+                if digit == counts.len() {
+                    return Err(parts[0].0.out_of_range().into());
+                }
+                *start = first.saturating_add_unsigned((digit as u64) << shift);
+                *end = last.min(start.saturating_add_unsigned((1 << shift) - 1));
+            }
+        }
+    }
+    Ok(targets.into_iter().map(|(key, ..)| key).collect())
 }

@@ -1,12 +1,16 @@
 //! Sums, extremes and percentiles, from the bit slices.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::axis::Axis;
+use super::percentiles::keys_at_ranks;
+use super::source::Source;
 use super::total::{Total, nearest_mean};
 use crate::index::eval::Mask;
 use crate::index::plan::{Content, Field, Numbers};
-use crate::index::{Cancelled, IndexError, QueryProblem, Selection};
+use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem, Selection};
+use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::{Date, Kind, Value};
 
@@ -59,12 +63,7 @@ impl Selection {
     ///
     /// If the attribute is unknown or is text, the file is damaged, or the job is cancelled.
     pub fn stats(&self, attribute: &str) -> Result<Stats, IndexError> {
-        let field = Field::find(self.file(), attribute)?;
-        match &field.content {
-            Content::Numbers(numbers) => self.of_numbers(numbers),
-            Content::Values(_) if field.kind == Kind::Date => self.of_date_list(field),
-            Content::Values(_) | Content::Texts(_) => Err(field.not_a_number()),
-        }
+        Stats::across(std::slice::from_ref(self), attribute)
     }
 
     /// The sum of the members' values of a number, flag or tag, in one pass over its bit slices.
@@ -92,38 +91,34 @@ impl Selection {
         let valued = numbers.valued(self.mask(), self.cancellation())?;
         Ok(valued.map_or_else(|| Arc::clone(self.mask()), Arc::new))
     }
+}
 
-    fn of_numbers(&self, numbers: &Numbers<'_>) -> Result<Stats, IndexError> {
-        let (rows, cancellation) = (self.valued(numbers)?, self.cancellation());
-        let count = rows.len();
-        let ranks = Vec::from_iter(ranks(count.into()).map(|rank| rank as u32));
-        let ranked = numbers.at_ranks(&rows, &ranks, cancellation)?;
+/// The total of the parts' `count` rows, and their keys at the [`ranks`].
+fn total_and_ranked(
+    parts: &[(Numbers<'_>, Arc<Mask>)],
+    count: u64,
+    cancellation: &Cancellation,
+) -> Result<(Total, Vec<i64>), IndexError> {
+    // In one index, the stored numbers can stand for the keys, and the sum is seen on the way.
+    if let [(numbers, rows)] = parts {
+        let ranks = Vec::from_iter(ranks(count).map(|rank| rank as u32));
+        let ranked = numbers.at_ranks(rows, &ranks, cancellation)?;
         let total = match ranked.sum {
-            Some(sum) if numbers.domain != Domain::Float => Total::of_stored(numbers, sum, count)?,
-            _ => Total::of(numbers, &rows, cancellation)?,
+            Some(sum) if numbers.domain != Domain::Float => {
+                Total::of_stored(numbers, sum, rows.len())?
+            }
+            _ => Total::of(numbers, rows, cancellation)?,
         };
-        let values = ranked.stored.iter().map(|&stored| numbers.value(numbers.scale.key(stored)));
-        let values = values.collect::<Result<Vec<_>, _>>()?;
-        let (sum, mean) = (total.sum(numbers.domain), total.mean(numbers.domain));
-        Ok(Stats::new(count.into(), sum, mean, values))
+        return Ok((
+            total,
+            ranked.stored.iter().map(|&stored| numbers.scale.key(stored)).collect(),
+        ));
     }
-
-    fn of_date_list(&self, field: Field<'_>) -> Result<Stats, IndexError> {
-        let Content::Values(values) = field.content else { unreachable!("the caller matched it") };
-        let axis = Axis::plain(self.file(), field, self.cancellation())?;
-        let counts = axis.counts(self.mask(), None, self.cancellation())?;
-        // Each day that some member has, and the items up to and including it.
-        let (mut days, mut count, mut total) = (Vec::new(), 0, 0);
-        for (position, members) in counts {
-            let day = values.date(position as u64)?;
-            count += u64::from(members);
-            total += i128::from(members) * i128::from(day.unix_days());
-            days.push((day, count));
-        }
-        let mean = nearest_mean(total, count).and_then(Date::from_unix_days).map(Value::Date);
-        let at = |rank| days[days.partition_point(|&(_, items)| items <= rank)].0.into();
-        Ok(Stats::new(count, None, mean, ranks(count).map(at).collect()))
+    let mut total = Total::default();
+    for (numbers, rows) in parts {
+        total.merge(&Total::of(numbers, rows, cancellation)?);
     }
+    Ok((total, keys_at_ranks(parts, ranks(count), cancellation)?))
 }
 
 /// The ranks of the minimum, the percentiles and the maximum among `count` values, if there are
@@ -134,6 +129,60 @@ fn ranks(count: u64) -> impl Iterator<Item = u64> {
 }
 
 impl Stats {
+    /// Summarizes an audience whose members are spread over several indexes, exactly as one index
+    /// of them all would. It takes a round over the parts for each 16 bits of the values' range.
+    ///
+    /// The indexes must agree on the attribute, as for [`Facet::across`](super::Facet::across).
+    ///
+    /// # Errors
+    ///
+    /// As [`Selection::stats`], and if the indexes disagree on the attribute.
+    pub fn across(parts: &[Selection], attribute: &str) -> Result<Self, IndexError> {
+        let Some(first) = parts.first() else { return Ok(Self::new(0, None, None, Vec::new())) };
+        let files = Vec::from_iter(parts.iter().map(|part| &**part.file()));
+        let source = Source::find(&files, attribute)?;
+        let Some(domain) = source.domain else { return Err(source.not_a_number().into()) };
+        if source.shape != Shape::One {
+            return Self::of_date_list(parts, &source);
+        }
+        let mut valued = Vec::new();
+        for part in parts {
+            let numbers = source.field(part.file())?.into_numbers()?;
+            let rows = part.valued(&numbers)?;
+            valued.push((numbers, rows));
+        }
+        let count = valued.iter().map(|(_, rows)| u64::from(rows.len())).sum();
+        let (total, keys) = total_and_ranked(&valued, count, first.cancellation())?;
+        let mut values = Vec::new();
+        if let Some((numbers, _)) = valued.iter().find(|(_, rows)| rows.len() > 0) {
+            values = keys.into_iter().map(|key| numbers.value(key)).collect::<Result<_, _>>()?;
+        }
+        Ok(Self::new(count, total.sum(domain), total.mean(domain), values))
+    }
+
+    fn of_date_list(parts: &[Selection], source: &Source) -> Result<Self, IndexError> {
+        let mut members_by_day = BTreeMap::<Date, u64>::new();
+        for part in parts {
+            let field = source.field(part.file())?;
+            let Content::Values(values) = field.content else { continue };
+            let axis = Axis::plain(part.file(), field, part.cancellation())?;
+            for (position, members) in axis.counts(part.mask(), None, part.cancellation())? {
+                *members_by_day.entry(values.date(position as u64)?).or_default() +=
+                    u64::from(members);
+            }
+        }
+        // Each day that some member has, and the items up to and including it.
+        let (mut days, mut count, mut total) = (Vec::new(), 0, 0);
+        for (day, members) in members_by_day {
+            count += members;
+            total += i128::from(members) * i128::from(day.unix_days());
+            days.push((day, count));
+        }
+        let mean = nearest_mean(total, count).and_then(Date::from_unix_days).map(Value::Date);
+        let at = |rank| days[days.partition_point(|&(_, items)| items <= rank)].0.into();
+        Ok(Self::new(count, None, mean, ranks(count).map(at).collect()))
+    }
+
     /// `ranked` has the value at each of the [`ranks`].
     fn new(count: u64, sum: Option<Value>, mean: Option<Value>, ranked: Vec<Value>) -> Self {
         let mut ranked = ranked.into_iter();

@@ -3,11 +3,12 @@
 use foldhash::HashMap;
 
 use super::partial::{Group, GroupKey, Partial};
-use super::plan::{Plan, Source};
+use super::plan::Plan;
 use super::texts;
 use crate::index::describe::Bin;
 use crate::index::describe::axis::{Axis, Form, Key};
 use crate::index::describe::cross::CrossTab;
+use crate::index::describe::source::Source;
 use crate::index::describe::total::Total;
 use crate::index::eval::Mask;
 use crate::index::layout::IndexFile;
