@@ -222,15 +222,15 @@ impl Profiles {
     /// The members, after a warning for each value in `query` that no profile has.
     pub fn select(&self, query: &Query) -> Result<Selection> {
         // Alone first: joined to the ids, the query would no longer point into its text.
-        let selection = self.select_among_all(query)?;
+        let selection = self.select_among_everyone(query)?;
         match self.within {
             Some(_) => Ok(self.index.select_with(self.narrowed(query), &self.options)?),
             None => Ok(selection),
         }
     }
 
-    /// As [`select`](Self::select), whatever `--ids` lists.
-    pub fn select_among_all(&self, query: &Query) -> Result<Selection> {
+    /// As [`select`](Self::select), but not narrowed to the ids.
+    pub fn select_among_everyone(&self, query: &Query) -> Result<Selection> {
         if query.mentions_ids() {
             check_ids_are_meant(&self.index, self.row_numbers)?;
         }

@@ -110,7 +110,7 @@ impl Facet {
             self.lift || base.is_some() || (output.is_terminal() && order == FacetOrder::Lift);
         let mut facet = self.facet(&profiles)?.sort(order).lift(shows_lift);
         if let Some(base) = &base {
-            facet = facet.base(&profiles.select_among_all(base)?);
+            facet = facet.base(&profiles.select_among_everyone(base)?);
         }
         let layout = FacetLayout {
             share: self.share,
