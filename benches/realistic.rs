@@ -10,7 +10,7 @@ use std::io::{BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use ewah::index::{Facet, FacetRow, Listing, Step};
+use ewah::index::{Facet, FacetRow, Listing, Portrait, PortraitLine, Step};
 use ewah::{Date, Id, TagIndex, Threads, Time};
 use serde_json::{Map, Value as Json, json};
 
@@ -171,6 +171,16 @@ fn ask(index: &TagIndex, id: &str, only: &[&str]) -> Result<()> {
         "profile",
         || Ok(index.profile(Id::from(id))?.ok_or("no such profile")?),
         |profile| vec![profile.entries.iter().map(|entry| entry.values[0].to_string()).collect()],
+    )?;
+    jobs.measure(
+        "portrait",
+        || Ok(index.select(AUDIENCE)?.portrait(&Portrait::new().top(usize::MAX))?),
+        |lines| {
+            let texts = |line: PortraitLine| {
+                vec![line.condition.to_string(), line.count.to_string(), line.lift.to_string()]
+            };
+            lines.into_iter().map(texts).collect()
+        },
     )?;
     println!("{}", Json::Object(jobs.results));
     Ok(())

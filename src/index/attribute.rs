@@ -1,12 +1,14 @@
 //! What an index says about its attributes and tags.
 
 use crate::index::TagIndex;
-use crate::index::layout::Column;
+use crate::index::layout::{Column, Storage};
 use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{FileError, Kind};
 
-/// A description of one attribute of a [`TagIndex`].
+/// A description of one attribute of a [`TagIndex`], from its catalogue alone.
+///
+/// [`Selection::summary`](super::Selection::summary) reads its range and commonest values.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Attribute {
@@ -103,5 +105,19 @@ impl TagIndex {
         tags.sort_by_key(|&(key, _)| key);
         tags.dedup_by_key(|&mut (key, _)| key);
         Ok(tags.into_iter().map(|(_, name)| name).collect())
+    }
+
+    /// Those of [`tags`](Self::tags) that belong to no column, such as saved audiences.
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged.
+    pub fn saved_tags(&self) -> Result<Vec<&str>, FileError> {
+        match self.file.catalogue()?.find("")?.map(|column| column.storage) {
+            Some(Storage::Dictionary(tags)) => {
+                (0..tags.len()).map(|position| tags.spelling(position)).collect()
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 }

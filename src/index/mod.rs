@@ -33,7 +33,7 @@ pub use attribute::Attribute;
 pub use cancellation::{Cancellation, Cancelled};
 pub use describe::{
     Bin, Explanation, ExportError, Facet, FacetOrder, FacetRow, Facets, Ids, Listing, Operand,
-    Overlap, Profile, ProfileEntry, Selection, SortKey, Stats,
+    Overlap, Portrait, PortraitLine, Profile, ProfileEntry, Selection, SortKey, Stats, Summary,
 };
 pub use error::{Conflict, IndexError, Misfit};
 use layout::IndexFile;

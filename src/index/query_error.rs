@@ -307,6 +307,19 @@ pub enum QueryProblem {
          the ids of one"
     )]
     DifferentSnapshots,
+    /// The base that lifts compare with has no member.
+    #[error("the base matches nobody, so there is nothing to compare with; widen its query")]
+    EmptyBase,
+    /// The parts of an audience give an attribute different meanings.
+    #[error(
+        "the parts differ in the kind, scale, shape or time zone of {}; build them with one schema",
+        Quoted(name)
+    )]
+    #[non_exhaustive]
+    PartsDisagree {
+        /// The attribute's name.
+        name: String,
+    },
     /// A [`Cancellation`](super::Cancellation) stopped the job.
     #[error(transparent)]
     Cancelled(Cancelled),

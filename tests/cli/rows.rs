@@ -98,7 +98,7 @@ fn every_table_prints_as_csv_with_one_header() {
         folder.line(&format!("{line} --csv")).prints(csv);
     }
     for (line, header) in [
-        ("info people.ewi", "attribute,kind,profiles,values,size"),
+        ("info people.ewi", "attribute,kind,profiles,values,size,missing,min,max,commonest"),
         ("explain people.ewi 'programmer AND age > 30'", "depth,step,count"),
     ] {
         let csv = folder.line(&format!("{line} --csv")).stdout;

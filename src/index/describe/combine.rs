@@ -95,7 +95,7 @@ impl Selection {
         let file = self.file();
         let everyone = file.everyone()?;
         let members = Node::known(Arc::clone(self.mask()), file.rows());
-        self.derive(&Node::and([everyone, !members]), self.doubts().clone())
+        self.derive(&Node::and([everyone, !members]), self.doubts().clone(), self.named().clone())
     }
 
     /// The members whose ids are listed. The ids may be numbers or text, in any order, and those
@@ -119,7 +119,7 @@ impl Selection {
     pub fn within(&self, ids: impl IntoIterator<Item = impl Into<Id>>) -> Result<Self, IndexError> {
         let listed = self.select_ids(ids)?;
         let doubts = self.doubts().unknown_in_either(listed.doubts());
-        self.derive(&Node::and([self.node(), listed.node()]), doubts)
+        self.derive(&Node::and([self.node(), listed.node()]), doubts, self.named().clone())
     }
 
     fn combine(
@@ -139,7 +139,9 @@ impl Selection {
             Source::Selection(_) => return Err(QueryProblem::DifferentSnapshots.into()),
         };
         let evaluated = |side: &Self| Node::known(Arc::clone(side.mask()), self.file().rows());
-        self.derive(&join(evaluated(self), evaluated(&other)), doubts)
+        let mut named = self.named().clone();
+        named.extend(other.named());
+        self.derive(&join(evaluated(self), evaluated(&other)), doubts, named)
     }
 
     fn select_ids(&self, ids: impl IntoIterator<Item = impl Into<Id>>) -> Result<Self, IndexError> {

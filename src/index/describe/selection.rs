@@ -8,7 +8,7 @@ use self_cell::self_cell;
 
 use crate::index::eval::{Mask, Node, Tile};
 use crate::index::layout::{IdMap, IndexFile};
-use crate::index::plan::{Doubts, Planner, SelectOptions};
+use crate::index::plan::{Doubts, Named, Planner, SelectOptions};
 use crate::index::sets::tiles;
 use crate::index::{Cancellation, Cancelled, IndexError, UnknownValue};
 use crate::sys::simd::Cpu;
@@ -48,6 +48,8 @@ pub struct Selection {
 struct Shared {
     snapshot: PlannedSnapshot,
     doubts: Doubts,
+    /// What its queries name.
+    named: Named,
     time_zone: Option<TimeZone>,
     /// The members, once a job has needed them all.
     mask: OnceLock<Arc<Mask>>,
@@ -73,32 +75,42 @@ impl Selection {
         query: &Query,
         options: &SelectOptions,
     ) -> Result<Self, IndexError> {
-        let mut doubts = Doubts::default();
+        let (mut doubts, mut named) = (Doubts::default(), Named::default());
         let snapshot = PlannedSnapshot::try_new(Arc::clone(file), |file| {
             let mut planner = Planner::new(file, query, options)?;
             let members = planner.profiles(query.expr()?)?;
-            doubts = planner.doubts;
+            (doubts, named) = (planner.doubts, planner.named);
             Ok::<_, IndexError>(Plan { members, ids: file.ids()? })
         })?;
         let time_zone = options.zone_for(file).cloned();
-        Ok(Self::planned(snapshot, doubts, time_zone).stoppable_by(&options.cancellation)?)
+        Ok(Self::planned(snapshot, doubts, named, time_zone).stoppable_by(&options.cancellation)?)
     }
 
     /// A selection of the same snapshot and with the same options, whose members match `node`.
-    pub(super) fn derive(&self, node: &Node<'_>, doubts: Doubts) -> Result<Self, IndexError> {
+    pub(super) fn derive(
+        &self,
+        node: &Node<'_>,
+        doubts: Doubts,
+        named: Named,
+    ) -> Result<Self, IndexError> {
         let mask = Arc::new(Mask::try_of(node, self.file().rows(), &self.cancellation)?);
         let snapshot = PlannedSnapshot::try_new(Arc::clone(self.file()), |file| {
             let members = Node::known(Arc::clone(&mask), file.rows());
             Ok::<_, FileError>(Plan { members, ids: file.ids()? })
         })?;
-        let derived = Self::planned(snapshot, doubts, self.shared.time_zone.clone());
+        let derived = Self::planned(snapshot, doubts, named, self.shared.time_zone.clone());
         derived.shared.mask.get_or_init(|| mask);
         Ok(derived.stoppable_by(&self.cancellation)?)
     }
 
-    fn planned(snapshot: PlannedSnapshot, doubts: Doubts, time_zone: Option<TimeZone>) -> Self {
+    fn planned(
+        snapshot: PlannedSnapshot,
+        doubts: Doubts,
+        named: Named,
+        time_zone: Option<TimeZone>,
+    ) -> Self {
         let (mask, was_listed) = (OnceLock::new(), AtomicBool::new(false));
-        let shared = Shared { snapshot, doubts, time_zone, mask, was_listed };
+        let shared = Shared { snapshot, doubts, named, time_zone, mask, was_listed };
         Self { shared: Arc::new(shared), cancellation: Cancellation::NEVER }
     }
 
@@ -227,6 +239,10 @@ impl Selection {
 
     pub(in crate::index) fn cancellation(&self) -> &Cancellation {
         &self.cancellation
+    }
+
+    pub(super) fn named(&self) -> &Named {
+        &self.shared.named
     }
 
     pub(super) fn doubts(&self) -> &Doubts {

@@ -39,18 +39,60 @@ pub(in crate::index) struct SliceTile<'a> {
 impl SliceTile<'_> {
     /// The largest stored number among `rows`, if there are any.
     pub(in crate::index) fn largest(&self, rows: &Words) -> Option<u64> {
+        self.extreme(rows, true)
+    }
+
+    /// The smallest stored number among `rows`, if there are any.
+    pub(in crate::index) fn smallest(&self, rows: &Words) -> Option<u64> {
+        self.extreme(rows, false)
+    }
+
+    /// From the highest bit down, keeps the rows that have the `wanted` bit, if any do.
+    fn extreme(&self, rows: &Words, wanted: bool) -> Option<u64> {
         let (mut left, mut next) = (Block::dirty(), Block::dirty());
         if !kernels::and_into(self.cpu, &[Operand::new(rows, false)], false, &mut left) {
             return None;
         }
-        Some(self.bits.iter().rfold(0, |largest, bit| {
-            let operands = [Operand::new(&left, false), Operand::new(bit, false)];
+        Some(self.bits.iter().rfold(0, |extreme, bit| {
+            let operands = [Operand::new(&left, false), Operand::new(bit, !wanted)];
             let any = kernels::and_into(self.cpu, &operands, false, &mut next);
             if any {
                 std::mem::swap(&mut left, &mut next);
             }
-            largest << 1 | u64::from(any)
+            extreme << 1 | u64::from(any == wanted)
         }))
+    }
+
+    /// Adds to each of `counts` the `rows` whose stored number is at most its bound. A bound has no
+    /// more bits than there are slices. For a few bounds, this is much quicker than decoding.
+    pub(in crate::index) fn count_at_most(&self, rows: &Words, bounds: &[u64], counts: &mut [u64]) {
+        /// This many words stay in registers, and those of all slices in the nearest cache.
+        const CHUNK: usize = 32;
+        self.cpu.run(
+            #[inline(always)]
+            || {
+                for (chunk, rows) in rows.as_chunks::<CHUNK>().0.iter().enumerate() {
+                    for (bound, count) in bounds.iter().zip(&mut *counts) {
+                        let mut above = [0_u64; CHUNK];
+                        for (bit, slice) in self.bits.iter().enumerate() {
+                            let words = &slice.as_chunks::<CHUNK>().0[chunk];
+                            if bound >> bit & 1 == 1 {
+                                for (above, word) in above.iter_mut().zip(words) {
+                                    *above &= word;
+                                }
+                            } else {
+                                for (above, word) in above.iter_mut().zip(words) {
+                                    *above |= word;
+                                }
+                            }
+                        }
+                        for (above, row) in above.iter().zip(rows) {
+                            *count += u64::from((row & !above).count_ones());
+                        }
+                    }
+                }
+            },
+        );
     }
 
     /// Calls `visit` with the offset and the stored number of each of `rows`, ascending.

@@ -178,6 +178,22 @@ impl<'a> Numbers<'a> {
         witnesses.into_iter().flatten().collect()
     }
 
+    /// The smallest and the largest key of `rows`, which all have a value.
+    pub(in crate::index) fn extremes(
+        &self,
+        rows: &Mask,
+        cancellation: &Cancellation,
+    ) -> Result<Option<(i64, i64)>, Cancelled> {
+        let (mut min, mut max) = (u64::MAX, None);
+        for (tile, words) in rows.filled_tiles() {
+            cancellation.check()?;
+            let slices = self.slices.tile(tile, Cpu::best());
+            min = min.min(slices.smallest(words).unwrap_or(min));
+            max = max.max(slices.largest(words));
+        }
+        Ok(max.map(|max| (self.scale.key(min), self.scale.key(max))))
+    }
+
     /// Calls `visit` with each of `rows`, which all have a value, and its stored number.
     pub(in crate::index) fn try_for_each(
         &self,

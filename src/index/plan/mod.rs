@@ -3,6 +3,7 @@
 mod doubts;
 mod field;
 mod ids;
+mod named;
 mod names;
 mod numbers;
 mod options;
@@ -21,6 +22,7 @@ use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{Date, FileError, Id, Kind, Query};
 pub(super) use doubts::Doubts;
+pub(super) use named::Named;
 pub(super) use names::unknown_name;
 pub(super) use numbers::between;
 
@@ -34,6 +36,7 @@ pub(super) struct Planner<'a, 'q> {
     /// The last day of every `IN LAST`, once one has needed it.
     as_of: Option<Date>,
     pub(super) doubts: Doubts,
+    pub(super) named: Named,
 }
 
 /// What becomes of a query's audience when a part of it matches more profiles.
@@ -80,7 +83,16 @@ impl<'a, 'q> Planner<'a, 'q> {
     ) -> Result<Self, FileError> {
         let (catalogue, doubts) = (file.catalogue()?, Doubts::default());
         let (polarity, as_of) = (Polarity::Grows, options.as_of);
-        Ok(Self { file, catalogue, query, options, polarity, as_of, doubts })
+        Ok(Self {
+            file,
+            catalogue,
+            query,
+            options,
+            polarity,
+            as_of,
+            named: Named::default(),
+            doubts,
+        })
     }
 
     pub(super) fn cancellation(&self) -> &Cancellation {
@@ -165,6 +177,7 @@ impl<'a, 'q> Planner<'a, 'q> {
     fn tag(&mut self, name: &Word) -> Result<Node<'a>, IndexError> {
         let text = name.text();
         let key = fold(&text);
+        self.named.add_tag(&key);
         if let Some(members) = self.tagged(&key)? {
             return Ok(members);
         }
@@ -187,6 +200,10 @@ impl<'a, 'q> Planner<'a, 'q> {
         let text = name.text();
         let key = fold(&text);
         let column = self.catalogue.find(&key)?;
+        match column {
+            Some(_) => self.named.add_attribute(&key),
+            None => self.named.add_tag(&key),
+        }
         let (test, opposite) = split(test);
         let polarity = if opposite { !self.polarity } else { self.polarity };
         // Text that nobody has is noticed as it is looked up.

@@ -17,6 +17,7 @@ mod merge;
 mod occurs;
 mod overlap;
 mod rename;
+mod portrait;
 mod rows;
 mod schema;
 mod show;
@@ -38,6 +39,7 @@ pub enum Command {
     Count(count::Count),
     Ids(ids::Ids),
     Rows(rows::Rows),
+    Portrait(portrait::Portrait),
     Facet(facet::Facet),
     Stats(stats::Stats),
     Overlap(overlap::Overlap),
@@ -68,6 +70,7 @@ impl Command {
             Self::Count(command) => command.run(output),
             Self::Ids(command) => command.run(output),
             Self::Rows(command) => command.run(output),
+            Self::Portrait(command) => command.run(output),
             Self::Facet(command) => command.run(output),
             Self::Stats(command) => command.run(output),
             Self::Overlap(command) => command.run(output),

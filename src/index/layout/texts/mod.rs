@@ -211,7 +211,8 @@ impl TextReader<'_> {
         Ok(first..end)
     }
 
-    fn row_at(&self, position: u64) -> Result<u32, FileError> {
+    /// One of [`TextColumn::rows_by_value`].
+    pub(in crate::index) fn row_at(&self, position: u64) -> Result<u32, FileError> {
         self.column.checked_row(self.column.order.get(position)?)
     }
 }
