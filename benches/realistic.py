@@ -7,7 +7,9 @@ Needs `pip install duckdb chdb pyarrow`, a Unix, and 4 GB in the temporary direc
 import argparse
 import csv
 import json
+import math
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -102,6 +104,14 @@ def load_duckdb(table: Path, database: Path) -> float:
     return time.perf_counter() - start
 
 
+def in_memory(database: Path) -> duckdb.DuckDBPyConnection:
+    """A connection with the stored table in memory, as `t`."""
+    db = duckdb.connect(database)
+    db.execute("SET enable_progress_bar = false")
+    db.execute("CREATE TEMP TABLE t AS FROM stored")
+    return db
+
+
 def load_clickhouse(table: Path) -> Session:
     def enum(bits: int, values: list[str]) -> str:
         return f"Enum{bits}({', '.join(map(repr, values))})"
@@ -145,9 +155,79 @@ def check(job: str, side: str, ours: Rows, theirs: Rows) -> None:
         sys.exit(f"{side} disagrees on {job}: {sorted(mine ^ other, key=str)[:4]}")
 
 
-def ask_ours(args: argparse.Namespace, index: Path, profile: int) -> list[Any]:
+def ask_ours(args: argparse.Namespace, index: Path, profile: int, *only: str) -> list[Any]:
     """Each job's answer and seconds, with each of `SIMD`."""
-    return [json.loads(subprocess.check_output([*simd, args.driver, "ask", index, str(profile)])) for simd in SIMD]
+    command = [args.driver, "ask", index, str(profile), *only]
+    return [json.loads(subprocess.check_output([*simd, *command])) for simd in SIMD]
+
+
+def range_number(column: str, starts: list[str], first: int = 0) -> str:
+    """SQL for the number of a value's range, by binary search. `starts` has those of all but the lowest."""
+    if not starts:
+        return f"{first}::UTINYINT"
+    half = len(starts) // 2
+    below, above = range_number(column, starts[:half], first), range_number(column, starts[half + 1 :], first + half + 1)
+    return f"CASE WHEN {column} < '{starts[half]}' THEN {below} ELSE {above} END"
+
+
+def compare_portrait(args: argparse.Namespace, index: Path, db: duckdb.DuckDBPyConnection) -> None:
+    """DuckDB is given the ranges that we had to find, and is spared the e-mail column."""
+    best, avx2 = (jobs["portrait"] for jobs in ask_ours(args, index, 0, "portrait"))
+    check("portrait", "AVX2", best["answer"], avx2["answer"])
+    groups = {"city": "city", "country": "country", "vip": "vip"}
+    # Our condition for each of DuckDB's range numbers.
+    ranges: dict[str, list[str]] = {}
+    for column in ["spend", "joined", "seen"]:
+        lines = [condition for condition, _, _ in best["answer"] if condition.startswith(column)]
+        starts = {match[1]: line for line in lines if (match := re.search(r"(?:BETWEEN|=) (\S+)", line))}
+        ascending = sorted(starts, key=comparable)
+        ranges[column] = [line for line in lines if line not in starts.values()] + [starts[it] for it in ascending]
+        groups[column] = range_number(column, ascending)
+
+    member = AUDIENCE.format(f="'f'::sex")
+    coded = f"(SELECT {member} AS member, {', '.join(f'{sql} AS {name}' for name, sql in groups.items())} FROM t)"
+    names, sets = ", ".join(groups), ", ".join(f"({name})" for name in groups)
+    pairs = ", ".join(f"({name}, member)" for name in groups)
+    # Each gives a group's value in its own column, then its members and all its profiles.
+    forms = {
+        "GROUPING SETS": [
+            f"SELECT {names}, {members}, count(*) FROM {coded} GROUP BY GROUPING SETS ({sets})"
+            for members in ["count(*) FILTER (member)", "count_if(member)", "sum(member::TINYINT)"]
+        ]
+        + [
+            f"SELECT {names}, sum(n * member::INT), sum(n) FROM (SELECT {names}, member, count(*) n FROM {coded}"
+            f" GROUP BY GROUPING SETS ({pairs})) GROUP BY ALL"
+        ],
+        "A GROUP BY for each column": [
+            f"SELECT {names}, m, n FROM ("
+            + " UNION ALL BY NAME ".join(f"SELECT {it}, {members} m, count(*) n FROM {coded} GROUP BY 1" for it in groups)
+            + ")"
+            for members in ["count_if(member)", "sum(member::TINYINT)"]
+        ],
+    }
+    db.execute("SET threads = 1")
+    [(audience, everyone)] = db.execute(f"SELECT count_if({member}), count(*) FROM t").fetchall()
+
+    def fetch(sql: str) -> Rows:
+        return db.execute(sql).fetchall()
+
+    def as_lines(sql: str) -> Rows:
+        lines = []
+        for *values, members, profiles in fetch(sql):
+            [(name, value)] = [pair for pair in zip(groups, values, strict=True) if pair[1] is not None]
+            condition = ranges[name][value] if name in ranges else f"{name} = {str(value).lower()}"
+            if members >= max(5, math.ceil(audience / 100)):
+                lines.append((condition, members, f"{members * everyone / (profiles * audience):.9f}"))
+        return lines
+
+    ours = [(condition, count, f"{float(lift):.9f}") for condition, count, lift in best["answer"]]
+    print("\n| A portrait, beside | ewah | With AVX2 | DuckDB | Ratio | With AVX2 |\n|---|" + "--:|" * 5)
+    for title, queries in forms.items():
+        for sql in queries:
+            check("portrait", "DuckDB", ours, as_lines(sql))
+        duck = min(median_time(partial(fetch, sql), 3) for sql in queries)
+        seconds = [best["seconds"], avx2["seconds"]]
+        print_row(title, seconds, show, show(duck), [duck / it for it in seconds])
 
 
 def compare_queries(args: argparse.Namespace, table: Path, index: Path, db: duckdb.DuckDBPyConnection) -> list[Any]:
@@ -239,6 +319,11 @@ def compare(args: argparse.Namespace, scratch: Path) -> None:
     table, index, database = scratch / "table.csv", scratch / "table.ewi", scratch / "table.duckdb"
     subprocess.check_call([args.driver, "csv", table, str(args.rows)])
     os.sync()
+    if args.portrait:
+        build_ours(args, table, index, [])
+        load_duckdb(table, database)
+        compare_portrait(args, index, in_memory(database))
+        return
     rounds, loads = [], []
     for _ in range(args.rounds):
         rounds.append([build_ours(args, table, index, simd) for simd in SIMD])
@@ -255,9 +340,7 @@ def compare(args: argparse.Namespace, scratch: Path) -> None:
     shares = [verify / build for verify, build in zip(verifies, times, strict=True)]
     print_row("`verify`, to the build's time", verifies, show, "", shares)
 
-    db = duckdb.connect(database)
-    db.execute("SET enable_progress_bar = false")
-    db.execute("CREATE TEMP TABLE t AS FROM stored")
+    db = in_memory(database)
     mine, other = scratch / "ours.csv", scratch / "theirs.csv"
     command = [args.ewah, "rows", index, PLAIN_AUDIENCE, "--select", "email,city,spend"]
 
@@ -279,12 +362,14 @@ def compare(args: argparse.Namespace, scratch: Path) -> None:
     speeds = [from_csv / seconds for from_csv, seconds in zip(times, typed, strict=True)]
     print_row("Parquet to a file; our speed to that from CSV", typed, show, "", speeds)
     compare_growth(args, scratch, builds, compare_queries(args, table, index, db))
+    compare_portrait(args, index, db)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--rounds", type=int, default=3, help="builds to take the median of")
+    parser.add_argument("--portrait", action="store_true", help="measure only the portrait")
     parser.add_argument("--ewah", help="the command, instead of building it")
     parser.add_argument("--driver", help="the executable of realistic.rs, instead of building it")
     args = parser.parse_args()

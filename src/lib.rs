@@ -112,6 +112,7 @@ pub use value::{
 #[doc = include_str!("../docs/editing.md")]
 #[doc = include_str!("../docs/filters.md")]
 #[doc = include_str!("../docs/formats.md")]
+#[doc = include_str!("../docs/portrait.md")]
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/services.md")]
 mod manual {}

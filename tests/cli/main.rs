@@ -13,6 +13,7 @@ mod id_lists;
 mod json;
 mod language;
 mod names;
+mod portrait;
 #[cfg(unix)]
 mod replacing;
 mod rows;

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use ewah::index::{
-    Cancellation, Cancelled, ExportError, Facet, Listing, QueryProblem, SelectOptions, Selection,
+    Cancellation, Cancelled, ExportError, Facet, Listing, Portrait, QueryProblem, SelectOptions,
+    Selection,
 };
 use ewah::{Bitmap, Date, IndexError, TagIndex};
 
@@ -43,6 +44,8 @@ const JOBS: &[Job] = &[
     |selection| Ok(format!("{:?}", selection.stats("int")?)),
     |selection| Ok(format!("{:?}", selection.stats("float")?)),
     |selection| Ok(format!("{:?}", selection.stats("days")?)),
+    |selection| Ok(format!("{:?}", selection.portrait(&Portrait::new())?)),
+    |selection| Ok(format!("{:?}", selection.summary("float")?)),
     |selection| Ok(selection.sum("int")?.to_string()),
     |selection| list(selection, Listing::new().offset(500)),
     |selection| list(selection, Listing::new().by("float").after(7)),

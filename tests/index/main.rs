@@ -19,6 +19,7 @@ mod infinities;
 mod large;
 mod listing;
 mod patterns;
+mod portraits;
 mod profiles;
 mod random;
 mod recent;

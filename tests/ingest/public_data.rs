@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use ewah::TagIndex;
-use ewah::index::Facet;
+use ewah::index::{Facet, Portrait};
 use ewah::ingest::{Options, Reader};
 
 use crate::ids;
@@ -50,4 +50,18 @@ fn thanksgiving() {
     assert!(ids(&index, query).starts_with("4337778119 4337772882 "));
     let no_sauce = r#""What type of cranberry saucedo you typically have?" = None"#;
     assert_eq!(index.select(no_sauce).unwrap().count(), 146);
+}
+
+#[test]
+#[ignore = "needs adult.csv in $EWAH_PROFILES"]
+fn portraits_of_adult() {
+    let index = load("adult.csv", &Options::new().null("?"));
+    let lift = |query: &str, base: &str, condition: &str| {
+        let portrait = Portrait::new().top(1000).base(&index.select(base).unwrap());
+        let lines = index.select(query).unwrap().portrait(&portrait).unwrap();
+        lines.iter().find(|line| line.condition.to_string() == condition).unwrap().lift
+    };
+    assert_eq!(format!("{:.2}", lift("income = '>50K'", "*", "education = Doctorate")), "3.08");
+    let women = lift("income = '>50K' AND sex = Female", "sex = Female", "education = Bachelors");
+    assert_eq!(format!("{women:.3}"), "1.913");
 }

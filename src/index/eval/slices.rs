@@ -72,6 +72,9 @@ impl SliceTile<'_> {
             #[inline(always)]
             || {
                 for (chunk, rows) in rows.as_chunks::<CHUNK>().0.iter().enumerate() {
+                    if *rows == [0; CHUNK] {
+                        continue;
+                    }
                     for (bound, count) in bounds.iter().zip(&mut *counts) {
                         let mut above = [0_u64; CHUNK];
                         for (bit, slice) in self.bits.iter().enumerate() {
