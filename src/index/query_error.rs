@@ -236,7 +236,7 @@ pub enum QueryProblem {
     },
     /// Indexes that are counted together store an attribute in different ways.
     #[error(
-        "the indexes differ in the kind, scale or shape of {}; build them with one schema",
+        "the indexes differ in the kind, scale, shape or zone of {}; build them with one schema",
         Quoted(name)
     )]
     #[non_exhaustive]
@@ -310,16 +310,6 @@ pub enum QueryProblem {
     /// The base that lifts compare with has no member.
     #[error("the base matches nobody, so there is nothing to compare with; widen its query")]
     EmptyBase,
-    /// The parts of an audience give an attribute different meanings.
-    #[error(
-        "the parts differ in the kind, scale, shape or time zone of {}; build them with one schema",
-        Quoted(name)
-    )]
-    #[non_exhaustive]
-    PartsDisagree {
-        /// The attribute's name.
-        name: String,
-    },
     /// A [`Cancellation`](super::Cancellation) stopped the job.
     #[error(transparent)]
     Cancelled(Cancelled),

@@ -130,7 +130,10 @@ fn parts_give_the_portrait_of_one_index() {
             }
         }
         let options = random_options(rng).unknown_tags_match_nobody(true);
+        // A part that lacks the tag `int` would take that name for the attribute's.
+        let labels = table.columns.pop().unwrap();
         let [query, base] = [(); 2].map(|()| random::audience(&table, rng).query(&table));
+        table.columns.push(labels);
         let select = |index: &TagIndex, query: &Query| index.select_with(query, &options).unwrap();
         let (whole, limits) = (table.index(), every_line().min_count(pick(rng, &[1, 5, 25])));
         if select(&whole, &base).is_empty() {
@@ -147,7 +150,7 @@ fn parts_give_the_portrait_of_one_index() {
             portrait = portrait.base(&select(&index, &base));
             audiences.push(select(&index, &query));
         }
-        let (expected, found) = (expected.unwrap(), portrait.of_parts(&audiences).unwrap());
+        let (expected, found) = (expected.unwrap(), portrait.across(&audiences).unwrap());
         assert_eq!(found.len(), expected.len(), "seed {seed}");
         for (found, expected) in found.iter().zip(&expected) {
             assert_eq!((found.count, found.lift), (expected.count, expected.lift), "seed {seed}");
@@ -163,7 +166,7 @@ fn parts_give_the_portrait_of_one_index() {
 #[test]
 fn parts_that_disagree_are_refused() {
     let parts = [column([1, 2]), column(["a"])].map(|index| index.select("*").unwrap());
-    assert!(is_refused(every_line().of_parts(&parts), |it| {
+    assert!(is_refused(every_line().across(&parts), |it| {
         matches!(it, QueryProblem::PartsDisagree { .. })
     }));
     assert!(is_refused(parts[0].portrait(&every_line().base(&parts[1])), |it| {

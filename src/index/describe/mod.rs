@@ -23,8 +23,8 @@ pub(super) mod selection;
 mod sort_key;
 mod source;
 mod stats;
-mod total;
 mod summary;
+mod total;
 
 pub use bins::Bin;
 pub use combine::Operand;

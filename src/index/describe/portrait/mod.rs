@@ -51,7 +51,7 @@ impl Portrait {
     }
 
     /// Compares with `base`, a selection of the audience's snapshot. For
-    /// [`of_parts`](Self::of_parts), call it once for each part.
+    /// [`across`](Self::across), call it once for each part.
     ///
     /// The audience need not lie within the base. If it does not, what the base's query names is
     /// left out too, since those lifts would only restate that query.
@@ -93,7 +93,7 @@ impl Portrait {
     ///     audiences.push(builder.build()?.select("vip")?);
     /// }
     ///
-    /// let lines = Portrait::new().of_parts(&audiences)?;
+    /// let lines = Portrait::new().across(&audiences)?;
     /// assert_eq!((lines[0].condition.to_string(), lines[0].count), ("city = Oslo".into(), 6));
     /// # Ok::<(), ewah::IndexError>(())
     /// ```
@@ -102,7 +102,7 @@ impl Portrait {
     ///
     /// As for [`Selection::portrait`], and if only some parts have a base, or the parts differ in
     /// an attribute's kind, scale, shape or time zone. Parts with one [`Schema`](crate::Schema) agree.
-    pub fn of_parts(&self, audiences: &[Selection]) -> Result<Vec<PortraitLine>, IndexError> {
+    pub fn across(&self, audiences: &[Selection]) -> Result<Vec<PortraitLine>, IndexError> {
         let parts = self.parts(audiences)?;
         let total: Counts = parts.iter().map(Part::counts).sum();
         if total.audience == 0 {
@@ -192,6 +192,6 @@ impl Selection {
     ///
     /// If the base is empty or of another snapshot, the file is damaged, or the job is cancelled.
     pub fn portrait(&self, portrait: &Portrait) -> Result<Vec<PortraitLine>, IndexError> {
-        portrait.of_parts(std::slice::from_ref(self))
+        portrait.across(std::slice::from_ref(self))
     }
 }

@@ -206,7 +206,7 @@ impl<'a> Tallies<'a> {
 fn domain_of(column: &Column<'_>) -> Option<Domain> {
     match column.storage {
         Storage::Slices(slices) => Some(slices.domain),
-        _ => (column.kind == Kind::Date).then_some(Domain::Date),
+        _ => Domain::narrowest(column.kind),
     }
 }
 
