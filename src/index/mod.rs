@@ -9,6 +9,7 @@ mod error;
 mod eval;
 mod layout;
 mod limits;
+mod matcher;
 mod plan;
 mod query_error;
 mod rows;
@@ -37,6 +38,7 @@ pub use describe::{
 };
 pub use error::{Conflict, IndexError, Misfit};
 use layout::IndexFile;
+pub use matcher::{Matcher, Matches, QuerySet, Record, SharedMatcher};
 pub use plan::SelectOptions;
 pub use query_error::{QueryError, QueryProblem, UnknownValue};
 #[cfg(feature = "serde")]

@@ -18,6 +18,8 @@ mod grouping;
 mod infinities;
 mod large;
 mod listing;
+mod matcher;
+mod matcher_records;
 mod patterns;
 mod portraits;
 mod profiles;

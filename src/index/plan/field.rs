@@ -88,7 +88,7 @@ impl<'a> Field<'a> {
         Ok(Self { name, kind, shape, has_offsets, content })
     }
 
-    fn tag(file: &'a IndexFile, key: &str) -> Result<Option<Self>, FileError> {
+    pub(in crate::index) fn tag(file: &'a IndexFile, key: &str) -> Result<Option<Self>, FileError> {
         let found = file.catalogue()?.tag(key).collect::<Result<Vec<_>, _>>()?;
         let Some(&(group, position)) = found.first() else { return Ok(None) };
         let sets = found.iter().map(|(group, position)| group.members(*position)?.load(file));

@@ -1,5 +1,6 @@
 //! Turns a query into an expression over the index's sets.
 
+mod comparison;
 mod doubts;
 mod field;
 mod ids;
@@ -10,6 +11,7 @@ mod options;
 mod patterns;
 mod values;
 
+pub(super) use comparison::{Comparison, Listed, Subject};
 pub(super) use field::{Content, Field, Numbers};
 pub use options::SelectOptions;
 use std::ops::Not;
@@ -25,6 +27,7 @@ pub(super) use doubts::Doubts;
 pub(super) use named::Named;
 pub(super) use names::unknown_name;
 pub(super) use numbers::between;
+pub(super) use patterns::RowPattern;
 
 pub(super) struct Planner<'a, 'q> {
     file: &'a IndexFile,

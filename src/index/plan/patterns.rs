@@ -1,16 +1,46 @@
 //! `LIKE`, over a dictionary's keys, over text that is stored by row, or over ids.
 
-use super::Planner;
+use super::{Match, Planner, split};
 use crate::index::eval::{Mask, Node};
-use crate::index::layout::{Column, Dictionary, TextColumn, key_of};
+use crate::index::layout::{Column, Dictionary, Storage, TextColumn, key_of};
 use crate::index::sets::{TILE_WORDS, first_row, tiles};
 use crate::index::{IndexError, QueryProblem};
-use crate::query::tree::Like;
+use crate::query::tree::{Expr, Like};
 use crate::sys::threads;
 use crate::value::pattern::{IdPattern, Pattern, PatternProblem};
+use crate::value::text::fold;
 use crate::{FileError, Kind};
 
+/// A `LIKE` whose plan would read every row, for those who want one.
+pub(in crate::index) enum RowPattern {
+    /// With the folded name of the attribute.
+    Text(String, Pattern),
+    Id(IdPattern),
+}
+
 impl<'a> Planner<'a, '_> {
+    /// The pattern of `expr` if it is such a `LIKE`, and whether the other values pass instead.
+    pub(in crate::index) fn row_pattern(
+        &self,
+        expr: &Expr,
+    ) -> Result<Option<(RowPattern, bool)>, IndexError> {
+        let (name, test) = match expr {
+            Expr::IdLike(like) => return Ok(Some((RowPattern::Id(self.id_pattern(like)?), false))),
+            Expr::Attribute(condition) => &**condition,
+            _ => return Ok(None),
+        };
+        let (Some(Match::Like(like)), opposite) = split(test) else { return Ok(None) };
+        let key = fold(&name.text()).into_owned();
+        let pattern = match self.catalogue.find(&key)? {
+            Some(Column { kind, storage: Storage::Texts(_), .. }) => {
+                RowPattern::Text(key, self.pattern(like, kind)?)
+            }
+            None if self.file.is_id(&key) => RowPattern::Id(self.id_pattern(like)?),
+            _ => return Ok(None),
+        };
+        Ok(Some((pattern, opposite)))
+    }
+
     /// The positions of the values that match. Only those with the pattern's prefix are read.
     pub(super) fn values_like(
         &mut self,
@@ -54,10 +84,7 @@ impl<'a> Planner<'a, '_> {
 
     #[inline(never)]
     pub(super) fn ids_like(&mut self, like: &Like) -> Result<Node<'a>, IndexError> {
-        let file = self.file;
-        let pattern =
-            IdPattern::new(&like.pattern.text(), like.escape, file.overview().id_matching)
-                .map_err(|problem| self.bad_pattern(like, problem))?;
+        let (file, pattern) = (self.file, self.id_pattern(like)?);
         let (ids, live) = (file.ids()?, self.live_unless_all()?);
         let matches = |row| -> Result<bool, FileError> {
             Ok(live.as_ref().is_none_or(|live| live.contains(row))
@@ -91,6 +118,11 @@ impl<'a> Planner<'a, '_> {
 
     fn pattern(&self, like: &Like, kind: Kind) -> Result<Pattern, IndexError> {
         Pattern::new(&like.pattern.text(), like.escape, kind)
+            .map_err(|problem| self.bad_pattern(like, problem))
+    }
+
+    fn id_pattern(&self, like: &Like) -> Result<IdPattern, IndexError> {
+        IdPattern::new(&like.pattern.text(), like.escape, self.file.overview().id_matching)
             .map_err(|problem| self.bad_pattern(like, problem))
     }
 

@@ -12,6 +12,9 @@ mod encode;
 mod merge;
 pub(crate) mod stage;
 
+#[cfg(feature = "serde")]
+pub(super) use builder::attributes_of;
 pub use builder::{Builder, ProfileBuilder};
+pub(super) use builder::{named, value_of};
 pub use edit::{Editor, ProfileEditor};
 pub use merge::MergeOptions;

@@ -131,7 +131,7 @@ impl Builder {
 }
 
 /// The columns other than the ids', with their positions, if all names are fit for attributes.
-pub(in crate::index::write) fn attributes_of(
+pub(in crate::index) fn attributes_of(
     batch: &Batch,
     id_position: usize,
 ) -> Result<impl Iterator<Item = (usize, &batch::Column)>, IndexError> {

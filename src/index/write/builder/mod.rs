@@ -4,7 +4,7 @@ mod batches;
 
 use std::fmt;
 
-pub(super) use batches::attributes_of;
+pub(in crate::index) use batches::attributes_of;
 
 use crate::batch::{IntoValue, Parents};
 use crate::index::write::stage::{Draft, IdList, Names, Profiles, Staged, Typing, zone_or_utc};
@@ -331,7 +331,7 @@ pub(in crate::index) fn named(name: &str) -> Result<&str, IndexError> {
     Some(name.trim()).filter(|name| !name.is_empty()).ok_or(IndexError::BlankName)
 }
 
-pub(super) fn value_of(
+pub(in crate::index) fn value_of(
     attribute: &str,
     value: impl IntoValue,
 ) -> Result<Option<Value>, IndexError> {
