@@ -119,6 +119,7 @@ mod manual {}
 
 /// The same, for the pages that need features.
 #[cfg(all(doctest, feature = "parquet", feature = "serde"))]
+#[doc = include_str!("../docs/campaigns.md")]
 #[doc = include_str!("../docs/data-formats.md")]
 #[doc = include_str!("../docs/errors.md")]
 #[doc = include_str!("../docs/library.md")]

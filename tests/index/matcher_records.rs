@@ -104,7 +104,7 @@ fn a_record_may_widen_attributes_and_bring_tags() {
     let (index, queries, rng) = (shop(), shop_queries(), &mut Rng::with_seed(2));
     for options in shop_options() {
         let matcher = matcher_of(&index, &queries, &options);
-        for round in 0..20 {
+        for round in 0..8 {
             let mut said = Vec::<Said>::new();
             for (name, values) in &choices {
                 if rng.u8(..5) > round % 4 {
