@@ -166,7 +166,8 @@ def range_number(column: str, starts: list[str], first: int = 0) -> str:
     if not starts:
         return f"{first}::UTINYINT"
     half = len(starts) // 2
-    below, above = range_number(column, starts[:half], first), range_number(column, starts[half + 1 :], first + half + 1)
+    below = range_number(column, starts[:half], first)
+    above = range_number(column, starts[half + 1 :], first + half + 1)
     return f"CASE WHEN {column} < '{starts[half]}' THEN {below} ELSE {above} END"
 
 
@@ -200,9 +201,9 @@ def compare_portrait(args: argparse.Namespace, index: Path, db: duckdb.DuckDBPyC
         ],
         "A GROUP BY for each column": [
             f"SELECT {names}, m, n FROM ("
-            + " UNION ALL BY NAME ".join(f"SELECT {it}, {members} m, count(*) n FROM {coded} GROUP BY 1" for it in groups)
+            + " UNION ALL BY NAME ".join(f"SELECT {it}, {total} m, count(*) n FROM {coded} GROUP BY 1" for it in groups)
             + ")"
-            for members in ["count_if(member)", "sum(member::TINYINT)"]
+            for total in ["count_if(member)", "sum(member::TINYINT)"]
         ],
     }
     db.execute("SET threads = 1")

@@ -38,6 +38,12 @@ fn awkward_table(rows: usize, rng: &mut Rng) -> Table {
     table
 }
 
+/// A random filter is often empty, so a random third of the profiles change sides.
+fn random_query(table: &Table, rng: &mut Rng) -> Query {
+    let filter = random::audience(table, rng).query(table);
+    filter ^ ewah::query::ids(table.ids.iter().filter(|_| rng.u8(..3) == 0))
+}
+
 fn random_options(rng: &mut Rng) -> SelectOptions {
     match pick(rng, &[None, Some("America/Sao_Paulo"), Some("Asia/Kathmandu")]) {
         Some(zone) => SelectOptions::default().time_zone(zone.parse().unwrap()),
@@ -67,11 +73,11 @@ fn check_lines(
 #[test]
 fn every_line_counts_what_its_condition_matches() {
     let mut checked = 0;
-    for seed in 0..16 {
+    for seed in 0..24 {
         let rng = &mut Rng::with_seed(seed);
-        let table = awkward_table(pick(rng, &[3, 60, 400]), rng);
+        let table = awkward_table(pick(rng, &[3, 60, 200]), rng);
         let (index, options) = (table.index(), random_options(rng));
-        let [query, base] = [(); 2].map(|()| random::audience(&table, rng).query(&table));
+        let [query, base] = [(); 2].map(|()| random_query(&table, rng));
         let [audience, among] = [&query, &base].map(|it| index.select_with(it, &options).unwrap());
         if among.is_empty() {
             continue;
@@ -120,7 +126,7 @@ fn rows_of(table: &Table, is_kept: impl Fn(usize) -> bool) -> Table {
 #[test]
 fn parts_give_the_portrait_of_one_index() {
     let mut compared = 0;
-    for seed in 0..12 {
+    for seed in 0..8 {
         let rng = &mut Rng::with_seed(seed);
         let mut table = awkward_table(300, rng);
         // Built apart and without a schema, decimals agree only if all have one scale.
@@ -132,7 +138,7 @@ fn parts_give_the_portrait_of_one_index() {
         let options = random_options(rng).unknown_tags_match_nobody(true);
         // A part that lacks the tag `int` would take that name for the attribute's.
         let labels = table.columns.pop().unwrap();
-        let [query, base] = [(); 2].map(|()| random::audience(&table, rng).query(&table));
+        let [query, base] = [(); 2].map(|()| random_query(&table, rng));
         table.columns.push(labels);
         let select = |index: &TagIndex, query: &Query| index.select_with(query, &options).unwrap();
         let (whole, limits) = (table.index(), every_line().min_count(pick(rng, &[1, 5, 25])));
