@@ -189,16 +189,14 @@ def compare_portrait(args: argparse.Namespace, index: Path, db: duckdb.DuckDBPyC
     coded = f"(SELECT {member} AS member, {', '.join(f'{sql} AS {name}' for name, sql in groups.items())} FROM t)"
     names, sets = ", ".join(groups), ", ".join(f"({name})" for name in groups)
     pairs = ", ".join(f"({name}, member)" for name in groups)
+    by_pair = f"SELECT {names}, member, count(*) n FROM {coded} GROUP BY GROUPING SETS ({pairs})"
     # Each gives a group's value in its own column, then its members and all its profiles.
     forms = {
         "GROUPING SETS": [
             f"SELECT {names}, {members}, count(*) FROM {coded} GROUP BY GROUPING SETS ({sets})"
             for members in ["count(*) FILTER (member)", "count_if(member)", "sum(member::TINYINT)"]
         ]
-        + [
-            f"SELECT {names}, sum(n * member::INT), sum(n) FROM (SELECT {names}, member, count(*) n FROM {coded}"
-            f" GROUP BY GROUPING SETS ({pairs})) GROUP BY ALL"
-        ],
+        + [f"SELECT {names}, sum(n * member::INT), sum(n) FROM ({by_pair}) GROUP BY ALL"],
         "A GROUP BY for each column": [
             f"SELECT {names}, m, n FROM ("
             + " UNION ALL BY NAME ".join(f"SELECT {it}, {total} m, count(*) n FROM {coded} GROUP BY 1" for it in groups)
