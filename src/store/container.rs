@@ -358,6 +358,11 @@ impl ContainerWriter {
         Self { kind, sections: Vec::new(), out }
     }
 
+    /// Makes room for this many more bytes.
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        super::make_room(&mut self.out, bytes);
+    }
+
     /// Adds a section whose bytes `write` appends.
     pub(crate) fn section<R>(
         &mut self,

@@ -14,6 +14,7 @@ mod record;
 mod replace;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
+mod splice;
 mod target;
 
 pub(crate) use bytes::{Bytes, make_room, open_regular};
@@ -25,4 +26,5 @@ pub use followed::Followed;
 pub(crate) use packed::{Packed, PackedSlice, Strings, lower_bound};
 pub(crate) use record::{Record, RecordWriter};
 pub(crate) use replace::Replacement;
+pub(crate) use splice::Splice;
 pub use target::{Content, Target, TargetError};

@@ -8,29 +8,36 @@ use super::{Damage, FileError, Record, RecordWriter, Region};
 /// Integers, each stored as its distance from the smallest, in as few whole bytes as the largest needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Packed<'a> {
-    len: u64,
-    base: u64,
-    width: u64,
-    data: Region<'a>,
+    pub(super) len: u64,
+    pub(super) base: u64,
+    pub(super) width: u64,
+    pub(super) data: Region<'a>,
 }
 
 impl<'a> Packed<'a> {
-    pub(crate) fn write(record: &mut RecordWriter, values: impl Iterator<Item = u64> + Clone) {
-        let (len, low, high) = values.clone().fold((0, u64::MAX, 0), |(len, low, high), value| {
+    /// How many `values` there are, and the base and width that they are stored with.
+    pub(super) fn measure(values: impl Iterator<Item = u64>) -> (usize, u64, usize) {
+        let (len, low, high) = values.fold((0, u64::MAX, 0), |(len, low, high), value| {
             (len + 1, value.min(low), value.max(high))
         });
         let base = low.min(high);
         // At least a byte each, so that no length can exceed the bytes that are there.
-        let width = ((high - base).max(1).ilog2() / 8 + 1) as usize;
+        (len, base, ((high - base).max(1).ilog2() / 8 + 1) as usize)
+    }
+
+    pub(crate) fn write(record: &mut RecordWriter, values: impl Iterator<Item = u64> + Clone) {
+        let (len, base, width) = Self::measure(values.clone());
         record.number(base);
         record.number(width as u64);
         record.part(|out| {
             let start = out.len();
             // Writing whole words and letting them overlap avoids a copy of variable length.
             out.resize(start + len * width + size_of::<u64>(), 0);
-            for (place, value) in values.enumerate() {
-                out[start + place * width..][..8].copy_from_slice(&(value - base).to_le_bytes());
-            }
+            let room = &mut out[start..];
+            // Unlike a `for` loop, this goes through a chain of stretches one stretch at a time.
+            values.enumerate().for_each(move |(place, value)| {
+                room[place * width..][..8].copy_from_slice(&(value - base).to_le_bytes());
+            });
             out.truncate(start + len * width);
         });
     }
@@ -43,6 +50,10 @@ impl<'a> Packed<'a> {
 
     pub(crate) fn len(&self) -> u64 {
         self.len
+    }
+
+    pub(crate) fn region(&self) -> Region<'a> {
+        self.data
     }
 
     #[inline]
@@ -92,8 +103,8 @@ impl PackedSlice<'_> {
 /// Byte strings laid end to end.
 #[derive(Clone, Copy)]
 pub(crate) struct Strings<'a> {
-    ends: Packed<'a>,
-    data: Region<'a>,
+    pub(super) ends: Packed<'a>,
+    pub(super) data: Region<'a>,
 }
 
 impl<'a> Strings<'a> {

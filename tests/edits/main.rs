@@ -5,6 +5,7 @@ mod ids;
 mod kinds;
 mod merges;
 mod model;
+mod patches;
 mod random;
 mod run;
 mod sequences;

@@ -23,14 +23,14 @@ impl Encoding {
 
 #[derive(Clone, Copy)]
 pub(in crate::index) struct IdMap<'a> {
-    rows: u32,
-    matching: IdMatching,
+    pub(super) rows: u32,
+    pub(super) matching: IdMatching,
     region: Region<'a>,
-    form: Form<'a>,
+    pub(super) form: Form<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Form<'a> {
+pub(super) enum Form<'a> {
     /// Row 0 has the id `first`, or would if it were live. The sums wrap.
     Consecutive { first: u64 },
     /// `order` has the rows sorted by id, unless that is how they stand.
@@ -217,7 +217,7 @@ impl<'a> IdMap<'a> {
 }
 
 /// An id as it is stored among texts.
-fn spell(id: &Id) -> Cow<'_, str> {
+pub(super) fn spell(id: &Id) -> Cow<'_, str> {
     match id.as_u64() {
         Some(number) => number.to_string().into(),
         None => id.as_str().unwrap_or_default().into(),

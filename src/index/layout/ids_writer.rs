@@ -116,12 +116,16 @@ fn write_numbers(record: &mut RecordWriter, ids: &[u64], dead: &[u32]) {
     }
 }
 
+pub(super) fn buckets_for(rows: usize) -> u64 {
+    const IDS_PER_BUCKET: usize = 2;
+    (rows / IDS_PER_BUCKET + 1) as u64
+}
+
 /// A dead row has the empty id.
 fn write_texts(record: &mut RecordWriter, ids: &Texts, matching: IdMatching) {
-    const IDS_PER_BUCKET: usize = 2;
     record.choice(&Encoding::ALL, Encoding::Texts);
     Strings::write(record, ids.iter());
-    let buckets = (ids.len() / IDS_PER_BUCKET + 1) as u64;
+    let buckets = buckets_for(ids.len());
     let live = ids.iter().zip(0..).filter(|(id, _)| !id.is_empty());
     let mut order: Vec<(u32, u32)> =
         live.map(|(id, row)| (bucket_of(&matching.key(id), buckets) as u32, row)).collect();

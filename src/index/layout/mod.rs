@@ -5,6 +5,7 @@
 mod catalogue;
 mod column;
 mod ids;
+mod ids_patch;
 mod ids_writer;
 pub(super) mod memory;
 mod parallel;
@@ -20,13 +21,15 @@ pub(super) use column::{
     Column, Dictionary, DictionaryWriter, Provenance, Slices, Storage, write_slices,
 };
 pub(super) use ids::IdMap;
+pub(super) use ids_patch::IdChanges;
+use ids_patch::IdPatch;
 pub(super) use ids_writer::{DistinctIds, IdsWriter};
 pub(super) use parallel::map_columns;
 use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
 use texts::DerivedDictionaries;
 pub(super) use texts::{
-    TextColumn, TextReader, key_of, sort_by_text, suits_text_column, write_text_column,
+    NewText, TextColumn, TextReader, key_of, sort_by_text, suits_text_column, write_text_column,
 };
 pub(super) use variants::SpelledRows;
 
@@ -167,6 +170,17 @@ fn find_zone(name: &str, container: &Container) -> Result<TimeZone, FileError> {
     })
 }
 
+/// Whether so few of the `rows` change that finding each one's place beats sorting all again.
+pub(super) fn are_few(changes: usize, rows: u32) -> bool {
+    changes <= rows as usize / 32
+}
+
+/// Whether a table can keep the buckets that it `has`, where a new one would get `wanted`. Any other
+/// number would move every row.
+fn keeps_buckets(has: u64, wanted: u64) -> bool {
+    has > 0 && has.abs_diff(wanted) <= wanted / 4
+}
+
 /// Writes an index's sections. The small ones come first, so that opening reads one block.
 pub(super) struct IndexWriter {
     container: ContainerWriter,
@@ -202,6 +216,22 @@ impl IndexWriter {
 
     pub(super) fn ids_from(&mut self, ids: IdsWriter) {
         self.container.record(IDS, |record| ids.finish(record, self.id_matching));
+    }
+
+    /// Writes the ids of `file` with a few changes, unless they are better written anew. Tells
+    /// whether it did.
+    pub(super) fn patch_ids(
+        &mut self,
+        file: &IndexFile,
+        changes: IdChanges<'_>,
+    ) -> Result<bool, FileError> {
+        let Some(patch) = IdPatch::of(&file.ids()?, changes)? else { return Ok(false) };
+        self.container.record(IDS, |record| patch.write(record)).map(|()| true)
+    }
+
+    /// Makes room for a file of about this size, so that it is not moved as it grows.
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        self.container.reserve(bytes);
     }
 
     pub(super) fn copy_ids(&mut self, file: &IndexFile) -> Result<(), FileError> {

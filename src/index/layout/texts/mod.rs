@@ -1,6 +1,7 @@
 //! Nearly unique text, stored by row. A set for each value would take more room than the text.
 
 mod dictionary;
+mod patch;
 mod sort;
 mod symbols;
 mod verify;
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(super) use dictionary::DerivedDictionaries;
+pub(in crate::index) use patch::NewText;
 pub(in crate::index) use sort::sort_by_text;
 use symbols::{Decoder, Symbols};
 pub(in crate::index) use writer::{suits_text_column, write_text_column};

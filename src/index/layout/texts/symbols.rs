@@ -2,12 +2,44 @@
 //!
 //! The `fsst` crate trains and compresses. Its decoder trusts its input, so this one is ours.
 
+use std::ops::ControlFlow;
+
 use fsst::{Compressor, ESCAPE_CODE};
 
 use crate::FileError;
 use crate::store::{Damage, Record, RecordWriter, Region};
 
 const SYMBOL_BYTES: usize = 8;
+
+/// The texts that symbols are trained on: the first by hash, which are a fair sample.
+///
+/// It has no more than the trainer looks at, so that an edit seldom touches it.
+#[derive(Default)]
+pub(super) struct Sample {
+    lines: Vec<Vec<u8>>,
+    bytes: usize,
+}
+
+impl Sample {
+    const MOST_BYTES: usize = 16_000;
+    /// A few long texts must not fill it.
+    const LINE_BYTES: usize = 512;
+
+    /// Adds a text, unless the sample is full.
+    pub(super) fn add(&mut self, text: &str) -> ControlFlow<()> {
+        let line = &text.as_bytes()[..text.len().min(Self::LINE_BYTES)];
+        self.bytes += line.len().max(1);
+        if self.bytes > Self::MOST_BYTES {
+            return ControlFlow::Break(());
+        }
+        self.lines.push(line.to_vec());
+        ControlFlow::Continue(())
+    }
+
+    pub(super) fn train(&self) -> Compressor {
+        Compressor::train(&self.lines.iter().map(Vec::as_slice).collect())
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Symbols<'a> {
@@ -17,13 +49,17 @@ pub(super) struct Symbols<'a> {
 
 impl<'a> Symbols<'a> {
     pub(super) fn write(record: &mut RecordWriter, compressor: &Compressor) {
-        let symbols = compressor.symbol_table().iter();
-        record.part(|out| out.extend(symbols.flat_map(|symbol| symbol.to_u64().to_le_bytes())));
+        record.part(|out| out.extend(padded_symbols(compressor)));
         record.bytes(compressor.symbol_lengths());
     }
 
     pub(super) fn read(record: &mut Record<'a>) -> Result<Self, FileError> {
         Ok(Self { padded: record.part()?, lens: record.part()? })
+    }
+
+    pub(super) fn are_those_of(&self, compressor: &Compressor) -> Result<bool, FileError> {
+        Ok(self.lens.bytes()? == compressor.symbol_lengths()
+            && self.padded.bytes()?.iter().copied().eq(padded_symbols(compressor)))
     }
 
     pub(super) fn decoder(&self) -> Result<Decoder<'a>, FileError> {
@@ -34,6 +70,10 @@ impl<'a> Symbols<'a> {
         self.lens.require(is_valid, Damage::Range)?;
         Ok(Decoder { symbols, lens, buffer: Vec::new() })
     }
+}
+
+fn padded_symbols(compressor: &Compressor) -> impl Iterator<Item = u8> {
+    compressor.symbol_table().iter().flat_map(|symbol| symbol.to_u64().to_le_bytes())
 }
 
 pub(super) struct Decoder<'a> {

@@ -2,7 +2,7 @@
 
 use fsst::Compressor;
 
-use super::symbols::Symbols;
+use super::symbols::{Sample, Symbols};
 use super::{GROUP_ROWS, bucket_of, hash_of, key_of};
 use crate::Kind;
 use crate::index::layout::column::{Arrangement, write_column};
@@ -12,7 +12,10 @@ use crate::index::sets::{TILE_ROWS, TILE_WORDS, first_row, tiles};
 use crate::store::{Packed, RecordWriter, make_room};
 use crate::sys::threads;
 
-const ROWS_PER_BUCKET: usize = 8;
+pub(super) fn buckets_for(valued: usize) -> u32 {
+    const ROWS_PER_BUCKET: usize = 8;
+    (valued / ROWS_PER_BUCKET + 1) as u32
+}
 
 /// Whether `distinct` texts, which `valued` of all `rows` have, are better stored by row.
 pub(in crate::index) fn suits_text_column(distinct: u64, valued: u64, rows: u32) -> bool {
@@ -36,7 +39,7 @@ pub(in crate::index) fn write_text_column<'t>(
     let (hashes, present) = hash_rows(kind, rows, &text);
     let valued = (0..rows).filter(|&row| present[row as usize / 64] >> (row % 64) & 1 == 1);
     let len: usize = present.iter().map(|word| word.count_ones() as usize).sum();
-    let buckets = (len / ROWS_PER_BUCKET + 1) as u32;
+    let buckets = buckets_for(len);
     let (order, partitions) = sort_rows(
         valued,
         |row| hashes[row as usize].into(),
@@ -53,10 +56,9 @@ pub(in crate::index) fn write_text_column<'t>(
     let bucket_ends = bucket_ends(partitions.into_iter().flat_map(|(_, sizes)| sizes), buckets);
     drop(hashes);
 
-    // The first rows by hash are a fair sample.
-    const SAMPLED_ROWS: usize = 4096;
-    let sample = order.iter().take(SAMPLED_ROWS).map(|&row| text(row).as_bytes());
-    let compressor = Compressor::train(&sample.collect());
+    let mut sample = Sample::default();
+    _ = order.iter().try_for_each(|&row| sample.add(text(row)));
+    let compressor = sample.train();
     let compressed = threads::map(tiles(rows).len(), tiles(rows), |tile| {
         CompressedTile::of((first_row(tile)..rows).take(TILE_ROWS).map(&text), &compressor)
     });
@@ -92,7 +94,7 @@ fn hash_rows<'t>(
 }
 
 /// Orders ascending rows that have one hash, and tells how many values they have.
-fn sort_tied<'t>(
+pub(super) fn sort_tied<'t>(
     tied: &mut [(u64, u32)],
     kind: Kind,
     text: impl Fn(u32) -> &'t str,
@@ -135,14 +137,14 @@ fn bucket_ends(sizes: impl Iterator<Item = (u32, u32)>, buckets: u32) -> Vec<u32
 }
 
 #[derive(Default)]
-struct CompressedTile {
-    codes: Vec<u8>,
+pub(super) struct CompressedTile {
+    pub(super) codes: Vec<u8>,
     /// Each counts from the start of its group.
-    row_ends: Vec<u64>,
+    pub(super) row_ends: Vec<u64>,
 }
 
 impl CompressedTile {
-    fn of<'t>(texts: impl Iterator<Item = &'t str>, compressor: &Compressor) -> Self {
+    pub(super) fn of<'t>(texts: impl Iterator<Item = &'t str>, compressor: &Compressor) -> Self {
         let (mut tile, mut group_start) = (Self::default(), 0);
         for (text, offset) in texts.zip(0..) {
             if offset % GROUP_ROWS == 0 {

@@ -1,9 +1,12 @@
 //! Combines columns of nearly unique text, row by row.
 
-use super::Piece;
-use super::rows::for_each_kept;
+use std::collections::BTreeMap;
+
+use super::rows::{RowBits, for_each_kept};
+use super::{Moves, Piece, Role};
 use crate::index::layout::{
-    Dictionary, Provenance, Storage, TextColumn, suits_text_column, write_text_column,
+    Dictionary, NewText, Provenance, Storage, TextColumn, are_few, suits_text_column,
+    write_text_column,
 };
 use crate::value::texts::Texts;
 use crate::{FileError, Kind};
@@ -24,7 +27,49 @@ pub(super) fn combine(
     if !suits_text_column(most_distinct, valued, rows) {
         return Ok(None);
     }
-    let mut gathered = Gathered::new(rows);
+    if let Some(bytes) = patch(pieces, kind, provenance, rows)? {
+        return Ok(Some(bytes));
+    }
+    let mut cells = vec![Cell::default(); rows as usize];
+    let texts = gather(pieces, |row, cell| cells[row as usize] = cell)?;
+    let text = |row: u32| texts.get(cells[row as usize].code);
+    let precedence = |row: u32| cells[row as usize].precedence.into();
+    Ok(write_text_column(kind, provenance, rows, text, precedence))
+}
+
+/// The result, if it is an edited column that is stored by row and has few changes.
+fn patch(
+    pieces: &[&Piece<'_>],
+    kind: Kind,
+    provenance: Provenance,
+    rows: u32,
+) -> Result<Option<Vec<u8>>, FileError> {
+    let [old, given @ ..] = pieces else { return Ok(None) };
+    let (Storage::Texts(column), Role::Edited, Moves::Stay) =
+        (&old.column.storage, old.part.role, &old.part.moves)
+    else {
+        return Ok(None);
+    };
+    let given_rows: usize = given.iter().map(|piece| piece.present.len() as usize).sum();
+    if column.kind() != kind || !are_few(old.lost.len() as usize + given_rows, rows) {
+        return Ok(None);
+    }
+    let mut cells = Vec::new();
+    let texts = gather(given, |row, cell| cells.push((row, cell)))?;
+    let mut changes =
+        BTreeMap::from_iter(old.lost.rows_after(0).map(|row| (row, NewText::default())));
+    for (row, Cell { code, precedence }) in cells {
+        changes.insert(row, NewText { text: texts.get(code).to_owned(), precedence });
+    }
+    let mut present = RowBits::new(rows);
+    pieces.iter().for_each(|piece| present.add(piece, &piece.present));
+    column.patched(&changes, &present.0, provenance, rows)
+}
+
+/// Gives `put` the cell of each row of the result that has a value, and returns the cells' texts.
+/// A row's last cell counts.
+fn gather(pieces: &[&Piece<'_>], put: impl FnMut(u32, Cell)) -> Result<Texts, FileError> {
+    let mut gathered = Gathered { texts: Texts::from_iter([""]), put, next_precedence: 0 };
     for piece in pieces {
         match &piece.column.storage {
             Storage::Dictionary(values) => gathered.add_dictionary(piece, values)?,
@@ -32,17 +77,13 @@ pub(super) fn combine(
             Storage::Slices(_) => {}
         }
     }
-    let Gathered { texts, cells, .. } = &gathered;
-    let text = |row: u32| texts.get(cells[row as usize].code);
-    let precedence = |row: u32| cells[row as usize].precedence.into();
-    Ok(write_text_column(kind, provenance, rows, text, precedence))
+    Ok(gathered.texts)
 }
 
-struct Gathered {
+struct Gathered<P> {
     /// The first is empty, for the rows without a value.
     texts: Texts,
-    /// By row of the result.
-    cells: Vec<Cell>,
+    put: P,
     next_precedence: u32,
 }
 
@@ -53,12 +94,7 @@ struct Cell {
     precedence: u32,
 }
 
-impl Gathered {
-    fn new(rows: u32) -> Self {
-        let cells = vec![Cell::default(); rows as usize];
-        Self { texts: Texts::from_iter([""]), cells, next_precedence: 0 }
-    }
-
+impl<P: FnMut(u32, Cell)> Gathered<P> {
     fn push(&mut self, text: &str) -> u32 {
         self.texts.push(text);
         self.texts.len() as u32 - 1
@@ -82,7 +118,7 @@ impl Gathered {
             };
             let cell = Cell { code: self.push(spelling), precedence: self.take_precedence() };
             let members = members.load_once(piece.part.file)?;
-            for_each_kept(piece, &members, |row| self.cells[row as usize] = cell);
+            for_each_kept(piece, &members, |row| (self.put)(row, cell));
         }
         Ok(())
     }
@@ -97,7 +133,8 @@ impl Gathered {
         for (row, precedence) in (0..rows).zip(precedences) {
             let text = reader.text(row)?;
             if let Some(row) = moved(row).filter(|_| !text.is_empty()) {
-                self.cells[row as usize] = Cell { code: self.push(text), precedence };
+                let code = self.push(text);
+                (self.put)(row, Cell { code, precedence });
             }
         }
         Ok(())

@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::index::layout::{IdsWriter, IndexWriter, Overview, memory};
+use crate::index::layout::{IdChanges, IdsWriter, IndexWriter, Overview, memory};
 use crate::index::sets::Set;
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges, Target};
 use crate::index::write::encode::all_rows;
@@ -164,9 +164,12 @@ impl TagIndex {
             &live,
             input_options.as_deref().or(file.input_option_bytes()?),
         );
+        // A little to spare, for what the edit adds.
+        let old_size = file.container().bytes().len();
+        writer.reserve(old_size + old_size / 64);
         if new_ids.is_empty() && deleted.is_empty() {
             writer.copy_ids(file)?;
-        } else {
+        } else if !writer.patch_ids(file, IdChanges { added: new_ids, deleted, live: &live })? {
             let mut ids = IdsWriter::default();
             let mut deleted = deleted.iter().peekable();
             for (row, id) in (0..).zip(file.ids_by_row()?) {
