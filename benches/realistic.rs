@@ -3,15 +3,17 @@
 //! `csv FILE ROWS` writes the realistic table. `ask INDEX ID [JOB]` prints, as JSON, each job's answer
 //! and its time on one thread. Every job starts from its query's text.
 
+mod table;
+
 use std::error::Error;
 use std::fs::File;
 use std::hint::black_box;
-use std::io::{BufWriter, Write};
+use std::io::BufWriter;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use ewah::index::{Facet, FacetRow, Listing, Portrait, PortraitLine, Step};
-use ewah::{Date, Id, TagIndex, Threads, Time};
+use ewah::{Id, TagIndex, Threads};
 use serde_json::{Map, Value as Json, json};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -24,7 +26,7 @@ const RANGES: &str =
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     match &Vec::from_iter(args.iter().map(String::as_str))[..] {
-        ["csv", path, rows] => write_csv(path, rows.parse()?),
+        ["csv", path, rows] => table::write_csv(BufWriter::new(File::create(path)?), rows.parse()?),
         ["ask", path, id, only @ ..] => {
             let index = TagIndex::open(path)?;
             Threads::new(NonZeroUsize::MIN)?.run(|| ask(&index, id, only))
@@ -34,66 +36,6 @@ fn main() -> Result<()> {
             Ok(())
         }
     }
-}
-
-/// SplitMix64, so that the table is the same everywhere.
-struct Random(u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    fn below(&mut self, bound: usize) -> usize {
-        (self.next() % bound as u64) as usize
-    }
-
-    fn fraction(&mut self) -> f64 {
-        (self.next() >> 11) as f64 / (1_u64 << 53) as f64
-    }
-
-    /// From 1 to `count`, where `i` has a weight of about `1 / i`.
-    fn skewed(&mut self, count: u32) -> u32 {
-        (f64::from(count + 1).powf(self.fraction()) as u32).min(count)
-    }
-
-    fn name(&mut self) -> String {
-        let mut name = String::new();
-        for _ in 0..2 + self.below(2) {
-            name.push(char::from(b"bdfghjklmnprstvw"[self.below(16)]));
-            name.push(char::from(b"aeiou"[self.below(5)]));
-        }
-        name
-    }
-}
-
-fn write_csv(path: &str, rows: u64) -> Result<()> {
-    const HOSTS: [&str; 4] = ["example.com", "example.org", "mail.example.net", "post.example"];
-    let mut random = Random(1);
-    let names = Vec::from_iter((0..20_000).map(|_| random.name()));
-    let first_day = "2019-01-01".parse::<Date>()?.unix_days();
-    let first_instant = "2026-01-01T00:00:00Z".parse::<Time>()?.unix_micros();
-    let mut out = BufWriter::new(File::create(path)?);
-    writeln!(out, "id,email,city,country,sex,vip,age,spend,joined,seen")?;
-    for row in 0..rows {
-        let id = random.next() >> 2;
-        let (given, family) = (&names[random.below(2000)], &names[random.below(names.len())]);
-        // The multiplier has no factor in common with the modulus, so no number comes twice.
-        let number = u128::from(row) * 2_654_435_761 % u128::from(rows);
-        write!(out, "{id},{given}.{family}{number}@{}", HOSTS[random.below(HOSTS.len())])?;
-        write!(out, ",city{},country{}", random.skewed(300), random.skewed(30))?;
-        let (sex, vip) = (["f", "m"][random.below(2)], random.below(10) == 0);
-        let cents = (100.0 * 5000_f64.powf(random.fraction())) as u32;
-        write!(out, ",{sex},{vip},{},{}.{:02}", 18 + random.below(63), cents / 100, cents % 100)?;
-        let joined = Date::from_unix_days(first_day + random.below(2700) as i64);
-        let seen =
-            Time::from_unix_micros(first_instant + random.below(30_000_000) as i64 * 1_000_000);
-        writeln!(out, ",{},{}", joined.ok_or("no such day")?, seen.ok_or("no such time")?)?;
-    }
-    Ok(out.flush()?)
 }
 
 /// The jobs that are asked for, with their answers as lists of rows of text.

@@ -7,7 +7,7 @@ use super::QueryError;
 use super::limits::{MAX_ATTRIBUTES, MAX_PROFILES};
 use crate::batch::{BatchError, CellError, CellProblem, SchemaError};
 use crate::query::SyntaxError;
-use crate::store::Container;
+use crate::store::{Container, Refusal};
 use crate::value::Shape;
 use crate::value::text::{DidYouMean, Quoted, nearest};
 use crate::{
@@ -77,6 +77,16 @@ pub enum IndexError {
     /// An id is empty.
     #[error("the id is missing; every profile needs one")]
     MissingId,
+    /// A change that is [only for a profile that exists](super::Editor::existing_only) found none.
+    #[error("no profile has the id {}, and this change may not add one", Quoted(&id.to_string()))]
+    #[non_exhaustive]
+    UnknownId {
+        /// The id that the change has.
+        id: Id,
+    },
+    /// A [`SharedIndex`](super::SharedIndex) kept its old snapshot.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     /// A tag's or an attribute's name is empty.
     #[error("a tag or attribute needs a name that is not blank")]
     BlankName,
@@ -265,6 +275,7 @@ impl IndexError {
             Self::Query(error) => error.category(),
             Self::Batch(error) => error.category(),
             Self::Schema(error) => error.category(),
+            Self::Refused(refusal) => refusal.category(),
             Self::InPart { cause, .. } => cause.category(),
             Self::TooManyProfiles | Self::TooManyAttributes | Self::OutOfMemory { .. } => {
                 ErrorCategory::Limit
@@ -275,6 +286,7 @@ impl IndexError {
             | Self::OutsideSchema { .. }
             | Self::Conflict(_)
             | Self::MissingId
+            | Self::UnknownId { .. }
             | Self::BlankName
             | Self::NameTaken { .. }
             | Self::NameInUse { .. }

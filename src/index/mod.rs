@@ -29,6 +29,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use crate::store::Refusal;
 pub use crate::value::{Shape, Step};
 pub use attribute::Attribute;
 pub use cancellation::{Cancellation, Cancelled};
@@ -44,8 +45,8 @@ pub use query_error::{QueryError, QueryProblem, UnknownValue};
 #[cfg(feature = "serde")]
 pub use rows::RowsAs;
 pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, Visible, WriteRowsError};
-pub use shared::SharedIndex;
-pub use write::{Builder, Editor, MergeOptions, ProfileBuilder, ProfileEditor};
+pub use shared::{Applied, Generation, SharedIndex};
+pub use write::{Builder, Editor, MergeOptions, ProfileBuilder, ProfileEditor, Rejected};
 
 use crate::query::IntoQuery;
 use crate::store::{Bytes, Replacement};

@@ -117,6 +117,9 @@ pub enum FileProblem {
         /// The rule that it breaks.
         damage: Damage,
     },
+    /// Nothing is wrong with the file's bytes, but a handle that follows it did not switch or save.
+    #[error("{0}")]
+    Refused(#[from] Refusal),
 }
 
 impl FileProblem {
@@ -124,6 +127,7 @@ impl FileProblem {
     pub fn category(&self) -> ErrorCategory {
         match self {
             Self::Io(error) => ErrorCategory::of_io(error),
+            Self::Refused(refusal) => refusal.category(),
             Self::NotOurs
             | Self::WrongKind { .. }
             | Self::NewerVersion { .. }
@@ -131,6 +135,37 @@ impl FileProblem {
             | Self::WrongLength { .. }
             | Self::Checksum { .. }
             | Self::Inconsistent { .. } => ErrorCategory::DamagedFile,
+        }
+    }
+}
+
+/// Why a [`SharedIndex`](crate::index::SharedIndex) left things as they were.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The new index has no profiles, and the old one has some.
+    #[error("the new index has no profiles, so the old one stays; `allow_empty` lets it through")]
+    Empty,
+    /// The caller's check gave this reason.
+    #[error("the check refused the new index: {0}")]
+    Check(String),
+    /// Both the file and the snapshot have changed since they were last the same.
+    #[error(
+        "the file was replaced, and the index in memory has unsaved changes; `reload` to keep the \
+         file, or save a snapshot over it to keep the changes"
+    )]
+    Diverged,
+    /// The handle was made from an index, and has no file to read or write.
+    #[error("the handle follows no file; `publish` an index, or save a snapshot to a path")]
+    NoFile,
+}
+
+impl Refusal {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        match self {
+            Self::Empty | Self::Check(_) | Self::Diverged => ErrorCategory::BadData,
+            Self::NoFile => ErrorCategory::BadQuery,
         }
     }
 }

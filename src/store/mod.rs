@@ -21,7 +21,7 @@ pub(crate) use bytes::{Bytes, make_room, open_regular};
 pub use container::FileKind;
 pub(crate) use container::{Container, ContainerWriter, Need, Region, SectionId};
 pub use draft::{abandon_saves, on_save_wait};
-pub use error::{Damage, FileError, FileProblem};
+pub use error::{Damage, FileError, FileProblem, Refusal};
 pub use followed::Followed;
 pub(crate) use packed::{Packed, PackedSlice, Strings, lower_bound};
 pub(crate) use record::{Record, RecordWriter};

@@ -3,8 +3,10 @@
 mod editor;
 mod ids;
 mod kinds;
+mod live;
 mod merges;
 mod model;
+mod partial;
 mod patches;
 mod random;
 mod run;

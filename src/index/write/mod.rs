@@ -16,5 +16,5 @@ pub(crate) mod stage;
 pub(super) use builder::attributes_of;
 pub use builder::{Builder, ProfileBuilder};
 pub(super) use builder::{named, value_of};
-pub use edit::{Editor, ProfileEditor};
+pub use edit::{Editor, ProfileEditor, Rejected};
 pub use merge::MergeOptions;

@@ -4,11 +4,12 @@ use std::fmt;
 
 use foldhash::HashMap;
 
+use super::partial::Faults;
 use super::rename::Named;
 use super::script::{Change, Script, Step};
 use crate::batch::IntoValue;
 use crate::index::layout::memory;
-use crate::index::write::builder::value_of;
+use crate::index::write::builder::{named, value_of};
 use crate::index::write::stage::{Name, Names};
 use crate::index::{IndexError, SelectOptions, TagIndex};
 use crate::query::IntoQuery;
@@ -67,11 +68,20 @@ impl Editor {
     /// The profile with this id, which is added at the end if there is none. If it is only
     /// [untagged](ProfileEditor::untag) or [cleared](ProfileEditor::clear), nobody is added.
     pub fn profile(&mut self, id: impl Into<Id>) -> ProfileEditor<'_> {
-        let Script { names, steps, error, .. } = &mut self.script;
+        let Script { names, steps, faults, .. } = &mut self.script;
+        let step = steps.len();
         let Step::Profile(_, changes) = steps.push_mut(Step::Profile(id.into(), Vec::new())) else {
             unreachable!("that step was just added")
         };
-        ProfileEditor { names, changes, error }
+        ProfileEditor { names, changes, step, faults }
+    }
+
+    /// Sets whether the changes that are given from now on are only for profiles that exist by
+    /// then. A change to any other fails with [`IndexError::UnknownId`], and adds nobody. So a late
+    /// event cannot bring back someone who was deleted.
+    pub fn existing_only(&mut self, existing_only: bool) -> &mut Self {
+        self.script.steps.push(Step::ExistingOnly(existing_only));
+        self
     }
 
     /// Removes a profile, if there is one. Its id, and any text value that it alone had, are not in
@@ -175,7 +185,7 @@ impl Editor {
     /// Makes the new index.
     ///
     /// It takes one pass over the sets of the attributes that change, and copies the others as
-    /// bytes. Adding or deleting profiles also rewrites the id map. So gather many changes in one
+    /// bytes. Adding or deleting profiles also takes one over the id map. So gather many changes in one
     /// batch: a thousand cost little more than one.
     ///
     /// # Errors
@@ -183,10 +193,18 @@ impl Editor {
     /// If an id or a name is blank, a name to drop or rename is unknown, a name is taken twice, a value does
     /// not fit its attribute or would be rounded, an attribute is not in a
     /// [fixed schema](TagIndex::has_fixed_schema), the file is damaged, or memory is short.
-    pub fn apply(self) -> Result<TagIndex, IndexError> {
-        let is_drop = |step: &Step| matches!(step, Step::DropAttribute(_) | Step::DropTag(_));
-        let drops = self.script.steps.iter().any(is_drop);
-        let mut edited = self.script.run(&self.index)?;
+    pub fn apply(mut self) -> Result<TagIndex, IndexError> {
+        let drops = self.script.drops();
+        let edited = std::mem::take(&mut self.script).run(&self.index)?;
+        self.conclude(edited, drops)
+    }
+
+    /// Does what follows the script, which gave `edited` and either `drops` a name or does not.
+    pub(super) fn conclude(
+        &self,
+        mut edited: TagIndex,
+        drops: bool,
+    ) -> Result<TagIndex, IndexError> {
         if drops {
             edited = edited.without_options_of_dropped(&self.index)?;
         }
@@ -216,7 +234,8 @@ impl fmt::Debug for Editor {
 pub struct ProfileEditor<'a> {
     names: &'a mut Names,
     changes: &'a mut Vec<(Name, Change)>,
-    error: &'a mut Option<IndexError>,
+    step: usize,
+    faults: &'a mut Faults,
 }
 
 impl ProfileEditor<'_> {
@@ -254,13 +273,16 @@ impl ProfileEditor<'_> {
     /// Keeps the first error for [`Editor::apply`].
     fn value(&mut self, attribute: &str, value: impl IntoValue) -> Option<Value> {
         value_of(attribute, value).unwrap_or_else(|error| {
-            self.error.get_or_insert(error);
+            self.faults.entry(self.step).or_insert(error);
             None
         })
     }
 
     fn change(&mut self, name: &str, change: Change) -> &mut Self {
-        self.changes.push((self.names.intern(name), change));
+        match named(name) {
+            Ok(_) => self.changes.push((self.names.intern(name), change)),
+            Err(error) => _ = self.faults.entry(self.step).or_insert(error),
+        }
         self
     }
 }

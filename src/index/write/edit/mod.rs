@@ -3,6 +3,7 @@
 mod apply;
 mod batches;
 mod editor;
+mod partial;
 mod rename;
 mod replay;
 mod script;
@@ -12,3 +13,4 @@ mod update;
 
 pub(crate) use apply::Lists;
 pub use editor::{Editor, ProfileEditor};
+pub use partial::Rejected;

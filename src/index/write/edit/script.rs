@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::index::IndexError;
+use super::partial::Faults;
 use crate::index::write::stage::{Name, Names};
 use crate::value::Shape;
 use crate::{Id, Kind, Value};
@@ -13,13 +13,21 @@ pub(super) struct Script {
     pub(super) steps: Vec<Step>,
     /// The attributes that were given times with offsets other than UTC.
     pub(super) with_offsets: HashSet<Name>,
-    /// The first value that no attribute can hold.
-    pub(super) error: Option<IndexError>,
+    /// The steps with a blank name, or a value that no attribute can hold.
+    pub(super) faults: Faults,
+}
+
+impl Script {
+    pub(super) fn drops(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::DropAttribute(_) | Step::DropTag(_)))
+    }
 }
 
 /// One call of an editor. Rows are those of the old index, ascending.
+#[derive(Clone)]
 pub(super) enum Step {
     Profile(Id, Vec<(Name, Change)>),
+    ExistingOnly(bool),
     Delete(Id),
     DeleteRows(Vec<u32>),
     TagRows(Name, Vec<u32>),
@@ -29,6 +37,7 @@ pub(super) enum Step {
 }
 
 /// One call on a profile.
+#[derive(Clone)]
 pub(super) enum Change {
     Set(Value),
     /// As `Clear`, but it adds a profile that is not there.

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::roster::{Position, Positions, Slot};
+use super::screen::Mould;
 use super::tag::Moment;
 use crate::index::layout::{Column, IndexFile};
 use crate::index::write::stage::Typing;
@@ -47,6 +48,8 @@ enum OldColumn {
 
 pub(super) struct AttributeEdit {
     form: Form,
+    /// What the values so far have made of it, if they were screened.
+    screened: Option<Mould>,
     old_column: OldColumn,
     /// In order, since it was last dropped.
     given: Vec<(Slot, Given)>,
@@ -62,7 +65,7 @@ impl AttributeEdit {
             },
         };
         let old_column = if stored.is_some() { OldColumn::Kept } else { OldColumn::None };
-        Ok(Self { form, old_column, given: Vec::new() })
+        Ok(Self { form, screened: None, old_column, given: Vec::new() })
     }
 
     pub(super) fn exists(&self) -> bool {
@@ -79,6 +82,19 @@ impl AttributeEdit {
 
     pub(super) fn drops_stored(&self) -> bool {
         self.old_column == OldColumn::Dropped
+    }
+
+    /// What the next value must fit, if that is settled.
+    pub(super) fn mould(&self) -> Option<Mould> {
+        self.screened.or(match self.form {
+            Form::Stored(kind, shape, typing) => Some((kind, shape, typing)),
+            Form::Declared(kind, shape) => Some((kind, shape, Typing::Declared)),
+            Form::Absent | Form::Open | Form::Flags | Form::Inferred => None,
+        })
+    }
+
+    pub(super) fn set_mould(&mut self, mould: Mould) {
+        self.screened = Some(mould);
     }
 
     pub(super) fn give(&mut self, slot: Slot, given: Given) {
@@ -102,7 +118,7 @@ impl AttributeEdit {
         if self.old_column == OldColumn::Kept {
             return Err(IndexError::NameTaken { name: name.to_owned() });
         }
-        self.form = Form::Declared(kind, shape);
+        (self.form, self.screened) = (Form::Declared(kind, shape), None);
         Ok(())
     }
 
@@ -111,7 +127,7 @@ impl AttributeEdit {
         if self.old_column == OldColumn::Kept {
             self.old_column = OldColumn::Dropped;
         }
-        self.form = Form::Absent;
+        (self.form, self.screened) = (Form::Absent, None);
         self.given.clear();
     }
 

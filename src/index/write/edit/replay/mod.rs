@@ -5,6 +5,7 @@
 
 mod attribute;
 mod roster;
+mod screen;
 mod tag;
 
 use foldhash::HashSet;
@@ -14,6 +15,7 @@ use roster::{Roster, Slot};
 use tag::{Moment, TagEdit};
 
 use super::apply::Removals;
+use super::partial::Faults;
 use super::script::{Change, Script, Step};
 use crate::index::plan::unknown_name;
 use crate::index::write::builder::named;
@@ -22,8 +24,8 @@ use crate::index::{Builder, IndexError, QueryProblem, TagIndex};
 use crate::{Id, Value};
 
 impl Script {
-    pub(super) fn run(self, index: &TagIndex) -> Result<TagIndex, IndexError> {
-        if let Some(error) = self.error {
+    pub(super) fn run(mut self, index: &TagIndex) -> Result<TagIndex, IndexError> {
+        if let Some((_, error)) = self.faults.pop_first() {
             return Err(error);
         }
         let mut replay = Replay::new(index, &self.names)?;
@@ -31,6 +33,30 @@ impl Script {
             replay.play(step)?;
         }
         replay.finish(&self.with_offsets)
+    }
+
+    /// Runs the first so many `steps`, but for those with `known` faults and those that screening
+    /// finds faults in, which it returns.
+    pub(super) fn run_valid(
+        &self,
+        index: &TagIndex,
+        steps: usize,
+        known: &Faults,
+    ) -> Result<(TagIndex, Faults), IndexError> {
+        let (mut replay, mut found) = (Replay::new(index, &self.names)?, Faults::new());
+        let steps = self.steps[..steps].iter().enumerate();
+        for (number, step) in steps.filter(|(number, _)| !known.contains_key(number)) {
+            let screened = match step {
+                Step::Profile(id, changes) => replay.screen(id, changes),
+                _ => Ok(()),
+            };
+            match screened {
+                Ok(()) => replay.play(step.clone())?,
+                Err(error @ IndexError::File(_)) => return Err(error),
+                Err(fault) => _ = found.insert(number, fault),
+            }
+        }
+        Ok((replay.finish(&self.with_offsets)?, found))
     }
 }
 
@@ -43,6 +69,7 @@ struct Replay<'a> {
     tags: Vec<TagEdit>,
     is_mentioned: Vec<bool>,
     now: Moment,
+    existing_only: bool,
 }
 
 impl<'a> Replay<'a> {
@@ -55,12 +82,22 @@ impl<'a> Replay<'a> {
             tags.push(TagEdit::new(catalogue.tag(key).next().transpose()?.is_some()));
         }
         let (roster, is_mentioned) = (Roster::new(index)?, vec![false; tags.len()]);
-        Ok(Self { index, names, roster, attributes, tags, is_mentioned, now: Moment::default() })
+        Ok(Self {
+            index,
+            names,
+            roster,
+            attributes,
+            tags,
+            is_mentioned,
+            now: Moment::default(),
+            existing_only: false,
+        })
     }
 
     fn play(&mut self, step: Step) -> Result<(), IndexError> {
         match step {
             Step::Profile(id, changes) => self.change_profile(id, changes)?,
+            Step::ExistingOnly(existing_only) => self.existing_only = existing_only,
             Step::Delete(id) => self.roster.delete(&id)?,
             Step::DeleteRows(rows) => self.roster.delete_rows(rows),
             Step::TagRows(name, rows) => {
@@ -90,10 +127,18 @@ impl<'a> Replay<'a> {
         !std::mem::replace(&mut self.is_mentioned[name.position()], true)
     }
 
-    fn change_profile(&mut self, id: Id, changes: Vec<(Name, Change)>) -> Result<(), IndexError> {
+    /// Whether the changes have a profile to act on, or may add it.
+    fn is_to_be_played(&self, id: &Id, changes: &[(Name, Change)]) -> Result<bool, IndexError> {
         // A late opt-out must not bring back someone who was erased.
         let only_removes = !changes.is_empty() && changes.iter().all(|(_, it)| it.is_removal());
-        if only_removes && !self.roster.contains(&id)? {
+        if !(only_removes || self.existing_only) || self.roster.contains(id)? {
+            return Ok(true);
+        }
+        if only_removes { Ok(false) } else { Err(IndexError::UnknownId { id: id.clone() }) }
+    }
+
+    fn change_profile(&mut self, id: Id, changes: Vec<(Name, Change)>) -> Result<(), IndexError> {
+        if !self.is_to_be_played(&id, &changes)? {
             return Ok(());
         }
         let slot = self.roster.slot(id)?;
