@@ -60,7 +60,7 @@ pub(super) fn count(
     }
     let check = |step| cancellation.check_at(step).map_err(IndexError::from);
     let (mut groups, mut counts) = (Vec::with_capacity(values.len()), Vec::new());
-    for value in sort_by_text((0..values.len() as u32).collect(), &keys, &check)? {
+    for value in sort_by_text((0..values.len() as u32).collect(), &keys, check)? {
         let label = Bin::Value(std::mem::take(&mut labels[value as usize]).into());
         groups.push(Group { key: GroupKey::Text(keys.get(value).into()), label });
         counts.push(values[value as usize].count.into());
