@@ -1,7 +1,8 @@
 //! Bad changes are rejected one by one, as if each change were an edit of its own.
 
+use ewah::batch::{Batch, Column, Values, Zoning};
 use ewah::index::{Builder, Editor, Shape};
-use ewah::{Date, Id, IndexError, Kind, TagIndex, Value};
+use ewah::{Date, Id, IndexError, Kind, TagIndex, Time, Value};
 use fastrand::Rng;
 
 use crate::{edited, index_of, members, numbered};
@@ -150,6 +151,25 @@ fn a_fault_outside_any_profile_fails_the_whole_edit() {
         step(&mut edit).profile(2).tag("fine");
         assert!(edit.apply_valid().is_err());
     }
+}
+
+/// A time with an offset puts its attribute's days in doubt, so that queries for days are refused.
+#[test]
+fn only_a_time_that_applies_puts_days_in_doubt() {
+    let noon = Time::from_unix_micros(1_782_907_200_000_000).unwrap();
+    let has_days = |id: u64, time: Option<Time>, then: fn(&mut Editor)| {
+        let ids = Column::new("id", Values::Unsigned(vec![Some(id)]));
+        let times = Column::new("seen", Values::Times(vec![time], Zoning::Offset));
+        let mut edit = numbered(2).edit();
+        edit.existing_only(true).append(&Batch::new(vec![ids, times]).unwrap(), "id").unwrap();
+        then(&mut edit);
+        edit.profile(2).set("seen", noon);
+        edit.apply_valid().unwrap().0.select("seen IN LAST 7 DAYS").is_ok()
+    };
+    assert!(!has_days(1, Some(noon), |_| {}));
+    assert!(has_days(9, Some(noon), |_| {}), "rejected");
+    assert!(has_days(1, None, |_| {}), "missing");
+    assert!(has_days(1, Some(noon), |edit| _ = edit.drop_attribute("seen")), "dropped");
 }
 
 #[test]

@@ -84,9 +84,6 @@ impl Editor {
         for (position, column, checked, nested) in columns {
             let name = self.script.names.intern(column.name());
             let nested: Vec<Name> = nested.iter().map(|it| self.script.names.intern(it)).collect();
-            if matches!(column.values(), Values::Times(_, Zoning::Offset)) {
-                self.script.with_offsets.insert(name);
-            }
             for (row, changes) in changes.iter_mut().enumerate() {
                 if are_given.is_none_or(|are_given| are_given[position][row]) {
                     changes.extend(nested.iter().map(|&name| (name, Change::Empty)));
@@ -144,5 +141,9 @@ fn replace(
     }
     let may_be_tag = column.values().kind().is_none_or(|kind| kind == Kind::Flag);
     let missing = if may_be_tag { Change::Unset } else { Change::Empty };
-    changes.push((name, values.next().map_or(missing, Change::Set)));
+    let Some(value) = values.next() else { return changes.push((name, missing)) };
+    changes.push((name, Change::Set(value)));
+    if matches!(column.values(), Values::Times(_, Zoning::Offset)) {
+        changes.push((name, Change::NoteOffset));
+    }
 }

@@ -1,7 +1,5 @@
 //! An editor's changes, in the order they were given.
 
-use foldhash::HashSet;
-
 use super::partial::Faults;
 use crate::index::write::stage::{Name, Names};
 use crate::value::Shape;
@@ -11,8 +9,6 @@ use crate::{Id, Kind, Value};
 pub(super) struct Script {
     pub(super) names: Names,
     pub(super) steps: Vec<Step>,
-    /// The attributes that were given times with offsets other than UTC.
-    pub(super) with_offsets: HashSet<Name>,
     /// The steps with a blank name, or a value that no attribute can hold.
     pub(super) faults: Faults,
 }
@@ -45,6 +41,8 @@ pub(super) enum Change {
     /// As `Unset`, but it leaves a tag of that name alone.
     Empty,
     Push(Value),
+    /// The time that was just given had an offset other than UTC.
+    NoteOffset,
     Clear,
     Tag,
     Untag,

@@ -53,6 +53,8 @@ pub(super) struct AttributeEdit {
     old_column: OldColumn,
     /// In order, since it was last dropped.
     given: Vec<(Slot, Given)>,
+    /// Whether a time among those had an offset other than UTC.
+    has_offsets: bool,
 }
 
 impl AttributeEdit {
@@ -65,7 +67,7 @@ impl AttributeEdit {
             },
         };
         let old_column = if stored.is_some() { OldColumn::Kept } else { OldColumn::None };
-        Ok(Self { form, screened: None, old_column, given: Vec::new() })
+        Ok(Self { form, screened: None, old_column, given: Vec::new(), has_offsets: false })
     }
 
     pub(super) fn exists(&self) -> bool {
@@ -108,6 +110,10 @@ impl AttributeEdit {
         self.given.push((slot, given));
     }
 
+    pub(super) fn note_offset(&mut self) {
+        self.has_offsets = true;
+    }
+
     /// It also holds for the values that this edit gave before.
     pub(super) fn declare(
         &mut self,
@@ -129,6 +135,7 @@ impl AttributeEdit {
         }
         (self.form, self.screened) = (Form::Absent, None);
         self.given.clear();
+        self.has_offsets = false;
     }
 
     pub(super) fn retain_items(&mut self, stays: impl Fn(Slot, &Value, Moment) -> bool) {
@@ -168,6 +175,9 @@ impl AttributeEdit {
                 Given::Item(item, _) => _ = profile.push(name, item)?,
                 Given::Nothing => cleared.push(row),
             }
+        }
+        if self.has_offsets {
+            builder.note_offsets(name);
         }
         Ok(cleared)
     }

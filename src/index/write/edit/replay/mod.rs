@@ -8,8 +8,6 @@ mod roster;
 mod screen;
 mod tag;
 
-use foldhash::HashSet;
-
 use attribute::{AttributeEdit, Given};
 use roster::{Roster, Slot};
 use tag::{Moment, TagEdit};
@@ -32,7 +30,7 @@ impl Script {
         for step in self.steps {
             replay.play(step)?;
         }
-        replay.finish(&self.with_offsets)
+        replay.finish()
     }
 
     /// Runs the first so many `steps`, but for those with `known` faults and those that screening
@@ -56,7 +54,7 @@ impl Script {
                 Err(fault) => _ = found.insert(number, fault),
             }
         }
-        Ok((replay.finish(&self.with_offsets)?, found))
+        Ok((replay.finish()?, found))
     }
 }
 
@@ -168,6 +166,7 @@ impl<'a> Replay<'a> {
             }
             Change::Clear | Change::Unset => tag.remove(slot, self.now),
             Change::Empty => {}
+            Change::NoteOffset => attribute.note_offset(),
             Change::Push(item) => {
                 let tag = match &item {
                     Value::Text(text) if attribute.holds_tags() => self.names.find(text),
@@ -201,7 +200,7 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn finish(self, with_offsets: &HashSet<Name>) -> Result<TagIndex, IndexError> {
+    fn finish(self) -> Result<TagIndex, IndexError> {
         let Self { index, names, roster, attributes, tags, .. } = self;
         let mut builder = Builder::with_id_matching(index.id_matching());
         let (placement, positions) = roster.finish(&mut builder)?;
@@ -222,9 +221,6 @@ impl<'a> Replay<'a> {
             let spelling = names.spelling(name);
             let mut cleared =
                 attribute.finish(spelling, &positions, index.time_zone(), &mut builder)?;
-            if with_offsets.contains(&name) {
-                builder.note_offsets(spelling);
-            }
             cleared.retain(|&row| row < index.file.rows());
             removals.cleared.insert(key.to_owned(), cleared);
         }

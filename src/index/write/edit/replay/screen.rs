@@ -60,7 +60,7 @@ impl Replay<'_> {
                     last_replaced.insert(name, position);
                 }
                 Change::Tag => _ = new_tags.insert(name),
-                Change::Untag => {}
+                Change::Untag | Change::NoteOffset => {}
             }
         }
         given.retain(|(position, name, ..)| last_replaced.get(name) <= Some(position));
