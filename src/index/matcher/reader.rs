@@ -31,26 +31,17 @@ pub(super) struct Reader<'a> {
     pub(super) subject: Subject,
     kind: Kind,
     codes: Codes,
+    present: Node<'a>,
     stored: Stored<'a>,
 }
 
-#[allow(clippy::large_enum_variant, reason = "most are numbers, which every match reads")]
 enum Stored<'a> {
-    Numbers(Numbers<'a>),
+    Numbers(Box<Numbers<'a>>),
     /// The members of each mentioned value, the most first.
-    Sets {
-        present: Node<'a>,
-        members: Vec<(i64, Set<'a>)>,
-    },
+    Sets(Vec<(i64, Set<'a>)>),
     /// The same, turned into a code for each row.
-    Decoded {
-        present: Node<'a>,
-        codes: Vec<u16>,
-    },
-    Texts {
-        present: Node<'a>,
-        texts: TextColumn<'a>,
-    },
+    Decoded(Vec<u16>),
+    Texts(Box<TextColumn<'a>>),
 }
 
 impl<'a> Reader<'a> {
@@ -70,36 +61,32 @@ impl<'a> Reader<'a> {
             }
         };
         let stored = match field.content {
-            Content::Numbers(numbers) => Stored::Numbers(numbers),
-            Content::Texts(texts) => Stored::Texts { present, texts },
-            Content::Values(values) => Stored::category(file, present, &values, &codes, room)?,
+            Content::Numbers(numbers) => Stored::Numbers(Box::new(numbers)),
+            Content::Texts(texts) => Stored::Texts(Box::new(texts)),
+            Content::Values(values) => Stored::category(file, &values, &codes, room)?,
         };
-        Ok(Self { subject, kind: field.kind, codes, stored })
+        Ok(Self { subject, kind: field.kind, codes, present, stored })
     }
 
     pub(super) fn key_in(&self, row: u32) -> Result<Key, FileError> {
-        let (Stored::Numbers(Numbers { present, .. })
-        | Stored::Sets { present, .. }
-        | Stored::Decoded { present, .. }
-        | Stored::Texts { present, .. }) = &self.stored;
-        if !present.contains(row) {
+        if !self.present.contains(row) {
             return Ok(None);
         }
         Ok(Some(match &self.stored {
             Stored::Numbers(numbers) => numbers.scale.key(numbers.slices.get(row)),
-            Stored::Sets { members, .. } => {
+            Stored::Sets(members) => {
                 let found = members.iter().find(|(_, members)| members.contains(row));
                 found.map_or(UNMENTIONED, |&(code, _)| code)
             }
-            Stored::Decoded { codes, .. } => codes[row as usize].into(),
-            Stored::Texts { texts, .. } => self.codes.of(&texts.reader()?.key(row)?),
+            Stored::Decoded(codes) => codes[row as usize].into(),
+            Stored::Texts(texts) => self.codes.of(&texts.reader()?.key(row)?),
         }))
     }
 
     /// The text of a row as patterns match it, if the attribute is stored by row and has one there.
     pub(super) fn text_in(&self, row: u32) -> Result<Option<String>, FileError> {
         match &self.stored {
-            Stored::Texts { present, texts } if present.contains(row) => {
+            Stored::Texts(texts) if self.present.contains(row) => {
                 Ok(Some(texts.reader()?.key(row)?.into_owned()))
             }
             _ => Ok(None),
@@ -123,7 +110,6 @@ impl<'a> Reader<'a> {
 impl<'a> Stored<'a> {
     fn category(
         file: &'a IndexFile,
-        present: Node<'a>,
         values: &Dictionary<'a>,
         mentioned: &Codes,
         room: &mut usize,
@@ -140,13 +126,13 @@ impl<'a> Stored<'a> {
         let fits = mentioned.0.len() <= u16::MAX.into() && rows <= *room / size_of::<u16>();
         if members.len() <= MOST_TRIED || !fits {
             members.sort_unstable_by_key(|(_, members)| Reverse(members.len()));
-            return Ok(Self::Sets { present, members });
+            return Ok(Self::Sets(members));
         }
         *room -= rows * size_of::<u16>();
         let mut codes = vec![UNMENTIONED as u16; rows];
         for (code, members) in members {
             members.for_each(|row| codes[row as usize] = code as u16);
         }
-        Ok(Self::Decoded { present, codes })
+        Ok(Self::Decoded(codes))
     }
 }
