@@ -168,3 +168,10 @@ fn neither_side_is_lost_unasked_when_both_have_changed() {
         });
     }
 }
+
+/// Services share a handle among threads, and catch the panics of their requests.
+#[test]
+fn a_handle_crosses_threads_and_unwinding() {
+    fn crosses<T: Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    crosses::<SharedIndex>();
+}

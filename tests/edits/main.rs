@@ -1,5 +1,6 @@
 //! Indexes that change: edits and merges against a plain map, writers of one file, and its readers.
 
+mod campaigns;
 mod editor;
 mod ids;
 mod kinds;

@@ -124,7 +124,11 @@ impl<'a: 'o, 'o> Compiler<'a, 'o> {
         let planner = Planner::new(self.file, query, self.options)?;
         let mut current = Current { query, planner, outline: Outline::default(), error: None };
         self.require(expr, true, &mut current);
-        Ok((current.outline, current.error))
+        match current.error {
+            // Damage is no fault of the query's.
+            Some(IndexError::File(error)) => Err(error),
+            error => Ok((current.outline, error)),
+        }
     }
 
     /// Notes that `expr` must be as `wanted`, in as many parts as that splits into.

@@ -1,10 +1,12 @@
 //! A matcher that follows a [`SharedIndex`].
 
-use std::sync::{Arc, Mutex, PoisonError, RwLock, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 use std::{fmt, thread};
 
-use super::{Matcher, QuerySet};
+use arc_swap::ArcSwap;
+
+use super::{Matcher, Planned, QuerySet};
 use crate::FileError;
 use crate::index::{IndexError, SharedIndex};
 
@@ -39,8 +41,8 @@ pub struct SharedMatcher(Arc<Shared>);
 
 struct Shared {
     index: SharedIndex,
-    current: RwLock<Matcher>,
-    /// Held while a plan is made, when `current`'s lock is not.
+    /// Replaced only while `planning` is locked.
+    current: ArcSwap<Planned>,
     planning: Mutex<()>,
     /// Dropping this wakes the thread, to end.
     _alive: mpsc::Sender<()>,
@@ -53,15 +55,21 @@ impl SharedMatcher {
     ///
     /// If the system refuses to start a thread, or as for [`Matcher::new`].
     pub fn follow(index: &SharedIndex, queries: QuerySet) -> Result<Self, IndexError> {
-        let current = Matcher::new(&index.snapshot(), queries)?.into();
+        let current = ArcSwap::new(Matcher::new(&index.snapshot(), queries)?.0);
         let (_alive, ended) = mpsc::channel();
         let shared =
             Arc::new(Shared { index: index.clone(), current, planning: ().into(), _alive });
         let weak = Arc::downgrade(&shared);
         let follow = move || {
-            while ended.recv_timeout(INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                // Only damage fails a plan, and a shared index serves nothing that it has not verified.
-                _ = weak.upgrade().map(|shared| Self(shared).refresh());
+            // Only damage fails a plan, so that generation is not tried again.
+            let mut damaged = None;
+            while ended.recv_timeout(INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout)
+                && let Some(shared) = weak.upgrade()
+            {
+                let generation = Some(shared.index.current().number());
+                if generation != damaged && Self(shared).refresh().is_err() {
+                    damaged = generation;
+                }
             }
         };
         let started = thread::Builder::new().name("ewah-matcher".into()).spawn(follow);
@@ -72,7 +80,7 @@ impl SharedMatcher {
     /// The latest complete plan, which stays valid however long it is kept. This bumps a reference
     /// count, and never waits for planning.
     pub fn snapshot(&self) -> Matcher {
-        self.0.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+        Matcher(self.0.current.load_full())
     }
 
     /// Plans for the index's current snapshot and today's date, unless that is done, and returns the
@@ -109,10 +117,7 @@ impl SharedMatcher {
 
     fn publish(&self, queries: QuerySet) -> Result<Matcher, FileError> {
         let matcher = Matcher::new(&self.0.index.snapshot(), queries)?;
-        let mut current = self.0.current.write().unwrap_or_else(PoisonError::into_inner);
-        // The old one is dropped after the lock, since freeing it takes a while.
-        let _old = std::mem::replace(&mut *current, matcher.clone());
-        drop(current);
+        self.0.current.store(Arc::clone(&matcher.0));
         Ok(matcher)
     }
 }
@@ -143,7 +148,7 @@ mod tests {
         let old =
             Matcher::plan_for(Source { index: index.snapshot(), queries, as_of: last_month })?;
         assert!(old.matching(1)?.unwrap().contains("recent"));
-        *shared.0.current.write().unwrap() = old;
+        shared.0.current.store(old.0);
         assert!(shared.refresh()?.matching(1)?.unwrap().is_empty());
         Ok(())
     }
