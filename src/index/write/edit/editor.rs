@@ -78,7 +78,7 @@ impl Editor {
 
     /// Sets whether the changes that are given from now on are only for profiles that exist by
     /// then. A change to any other fails with [`IndexError::UnknownId`], and adds nobody. So a late
-    /// event cannot bring back someone who was deleted.
+    /// event cannot bring back someone who was deleted. One that only untags or clears is no error.
     pub fn existing_only(&mut self, existing_only: bool) -> &mut Self {
         self.script.steps.push(Step::ExistingOnly(existing_only));
         self
@@ -151,6 +151,8 @@ impl Editor {
 
     /// Removes the old index's attribute of this name, or else its tag. The name and the values are
     /// not in the new index's bytes, and neither are the input options that were stored for it.
+    /// Without the feature `ingest`, which alone can read those, dropping and renaming leave them
+    /// as they are.
     ///
     /// # Errors
     ///
