@@ -21,9 +21,13 @@ fn write(batches: &[Batch]) -> Vec<u8> {
 }
 
 fn read(bytes: &[u8], wants: &dyn Fn(&str) -> bool) -> Result<Vec<Batch>, ColumnarError> {
+    open(bytes, wants)?.collect()
+}
+
+fn open(bytes: &[u8], wants: &dyn Fn(&str) -> bool) -> Result<ParquetReader, ColumnarError> {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(bytes).unwrap();
-    ParquetReader::open(file, wants)?.collect()
+    ParquetReader::open(file, wants)
 }
 
 /// A file that `writers/make.py` made.

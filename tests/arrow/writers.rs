@@ -3,7 +3,7 @@
 use ewah::arrow::ColumnarError;
 use ewah::batch::{Column, Values, Zoning};
 
-use crate::{fixture, ints, lists, read, texts};
+use crate::{fixture, ints, lists, open, read, texts};
 
 fn columns(name: &str, wants: &dyn Fn(&str) -> bool) -> Vec<Column> {
     read(&fixture(name), wants).unwrap().remove(0).into_columns()
@@ -106,4 +106,13 @@ fn an_unsupported_type_is_an_error_unless_it_is_unwanted() {
         assert!(error.column().unwrap().starts_with(column), "{error}");
     }
     assert_eq!(columns("unsupported", &|name| name == "id")[0], Column::new("id", ints(&[1])));
+}
+
+#[test]
+fn long_texts_in_a_dictionary_come_in_short_batches() {
+    for (name, row_bytes) in [("long-one", 100_000), ("long-two", 100_000), ("long-lists", 400_000)]
+    {
+        let first = open(&fixture(name), &|_| true).unwrap().next().unwrap().unwrap();
+        assert!((32 << 20..=64 << 20).contains(&(first.len() * row_bytes)), "{name}");
+    }
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use parquet::arrow::arrow_reader::RowGroups;
+use parquet::basic::Type;
 use parquet::column::page::{Page, PageIterator, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
@@ -20,6 +21,26 @@ pub(super) struct CheckedFile {
 }
 
 impl CheckedFile {
+    /// The bytes of the longest text in a chunk's dictionary, or 0 if it has none.
+    pub(super) fn longest_dictionary_entry(&self, group: usize, leaf: usize) -> Result<u64> {
+        if self.metadata.row_group(group).column(leaf).column_type() != Type::BYTE_ARRAY {
+            return Ok(0);
+        }
+        let mut pages = self.pages(group, leaf)?;
+        if !pages.peek_next_page()?.is_some_and(|page| page.is_dict) {
+            return Ok(0);
+        }
+        let Some(page) = pages.get_next_page()? else { return Ok(0) };
+        // Each entry is its length in four bytes, and then its text.
+        let (mut entries, mut longest) = (&page.buffer()[..], 0);
+        while let Some((length, rest)) = entries.split_first_chunk() {
+            let length = rest.len().min(u32::from_le_bytes(*length) as usize);
+            longest = longest.max(length);
+            entries = &rest[length..];
+        }
+        Ok(longest as u64)
+    }
+
     fn pages(&self, group: usize, leaf: usize) -> Result<Box<dyn PageReader>> {
         let group = self.metadata.row_group(group);
         let chunk = group.column(leaf);

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::fmt;
 use std::fs::File;
 use std::iter::FusedIterator;
+use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -63,11 +64,11 @@ impl ParquetReader {
         }
 
         let decoder = guarded(|| {
-            let batch_rows = batch_rows(metadata, &leaves).min(rows.max(1)) as usize;
+            let file = CheckedFile { file: Arc::new(file), metadata: Arc::clone(metadata) };
+            let batch_rows = batch_rows(&file, &leaves)?.min(rows.max(1)) as usize;
             let stored = footer.parquet_schema();
             let projection = ProjectionMask::leaves(stored, leaves);
             let levels = parquet_to_arrow_field_levels(stored, projection, Some(schema.fields()))?;
-            let file = CheckedFile { file: Arc::new(file), metadata: Arc::clone(metadata) };
             ParquetRecordBatchReader::try_new_with_row_groups(&levels, &file, batch_rows, None)
         })?;
         Ok(Self { decoder, range_index, outputs, rows, rows_read: 0, is_done: false })
@@ -164,13 +165,22 @@ fn checked_rows(metadata: &ParquetMetaData, file_bytes: u64) -> Result<u64, Colu
     Ok(rows as u64)
 }
 
-fn batch_rows(metadata: &ParquetMetaData, leaves: &[usize]) -> u64 {
-    let mut row_bytes = 1;
-    for group in metadata.row_groups().iter().filter(|group| group.num_rows() > 0) {
-        let chunk_bytes = leaves.iter().map(|&leaf| group.column(leaf).uncompressed_size());
-        row_bytes = row_bytes.max(chunk_bytes.fold(0, i64::saturating_add) / group.num_rows());
+/// As many rows as decode to about [`BATCH_BYTES`], in the row group whose rows are largest.
+fn batch_rows(file: &CheckedFile, leaves: &[usize]) -> parquet::errors::Result<u64> {
+    let mut largest_row = 1;
+    for (number, group) in file.metadata.row_groups().iter().enumerate() {
+        let Some(rows) = NonZero::new(group.num_rows().unsigned_abs()) else { continue };
+        let mut bytes = 0_u64;
+        for &leaf in leaves {
+            let chunk = group.column(leaf);
+            // A few bits in the file can stand for a long text of the dictionary.
+            let longest = file.longest_dictionary_entry(number, leaf)?;
+            let spelled_out = chunk.num_values().unsigned_abs().saturating_mul(longest);
+            bytes = bytes.saturating_add(spelled_out.max(chunk.uncompressed_size().unsigned_abs()));
+        }
+        largest_row = largest_row.max(bytes / rows);
     }
-    (BATCH_BYTES / row_bytes.unsigned_abs()).clamp(1, BATCH_ROWS)
+    Ok((BATCH_BYTES / largest_row).clamp(1, BATCH_ROWS))
 }
 
 /// Calls into the `parquet` crate, which meets some damage with a panic.

@@ -73,7 +73,17 @@ def write_times() -> None:
     seconds.to_parquet("pandas-seconds.parquet")
 
 
+def write_long_texts():
+    """A few kilobytes that stand for gigabytes: in one row group, in several, and in lists."""
+    texts = pa.DictionaryArray.from_arrays(pa.array([0] * 20_000, pa.int32()), ["x" * 100_000])
+    lists = pa.ListArray.from_arrays(pa.array(range(0, 20_001, 4), pa.int32()), texts)
+    for name, column, rows in [("one", texts, 20_000), ("two", texts, 10_000), ("lists", lists, 5_000)]:
+        table = pa.table({"note": column})
+        pq.write_table(table, f"long-{name}.parquet", rows, compression="zstd", store_schema=False)
+
+
 write_common_table()
+write_long_texts()
 write_pandas_indexes()
 write_times()
 duckdb.sql(f"COPY ({NESTED}) TO 'nested.parquet' (COMPRESSION uncompressed)")
