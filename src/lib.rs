@@ -114,6 +114,7 @@ pub use value::{
 #[doc = include_str!("../docs/formats.md")]
 #[doc = include_str!("../docs/portrait.md")]
 #[doc = include_str!("../docs/queries.md")]
+#[doc = include_str!("../docs/recipes.md")]
 #[doc = include_str!("../docs/services.md")]
 mod manual {}
 

@@ -1,4 +1,4 @@
-//! Runs the commands of `docs/tutorial.md`, and compares their output with the page's.
+//! Runs the commands that the manual shows, and compares their output with the page's.
 
 use std::fs;
 
@@ -6,12 +6,22 @@ use crate::Folder;
 
 #[test]
 fn the_tutorial_prints_what_it_says() {
+    check_page(include_str!("../../docs/tutorial.md"));
+}
+
+#[test]
+fn the_recipes_print_what_they_say() {
+    check_page(include_str!("../../docs/recipes.md"));
+}
+
+fn check_page(page: &str) {
     let folder = Folder::new();
     fs::create_dir(folder.path("examples")).unwrap();
-    folder.write("examples/profiles.csv", include_str!("../../examples/profiles.csv"));
-    folder.write("examples/activity.csv", include_str!("../../examples/activity.csv"));
+    for example in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap() {
+        let example = example.unwrap();
+        fs::copy(example.path(), folder.path("examples").join(example.file_name())).unwrap();
+    }
 
-    let page = include_str!("../../docs/tutorial.md");
     let blocks = page.split("```").filter_map(|block| block.strip_prefix("console"));
     let steps: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
     assert_eq!(steps.len(), page.matches("\n$ ").count(), "a command is outside a console block");
