@@ -9,6 +9,7 @@ use super::ordered::Ordered;
 use super::part::Part;
 use super::ranges;
 use crate::index::describe::frequent::TextValues;
+use crate::index::describe::source::Source;
 use crate::index::layout::{Column, Storage};
 use crate::index::plan::Named;
 use crate::index::{IndexError, QueryProblem};
@@ -86,8 +87,7 @@ impl<'a> Tallies<'a> {
                 named_groups.extend(columns.iter().filter(|(_, it)| it.shape == Shape::Tags));
                 continue;
             }
-            check_agreement(columns)?;
-            match domain_of(first) {
+            match agreed_source(columns)?.domain {
                 Some(domain) => self.count_ranges(columns, domain, &mut visit)?,
                 None if first.shape == Shape::Tags => {}
                 None => self.count_text(columns, &mut visit)?,
@@ -202,22 +202,13 @@ impl<'a> Tallies<'a> {
     }
 }
 
-/// `None` for text.
-fn domain_of(column: &Column<'_>) -> Option<Domain> {
-    match column.storage {
-        Storage::Slices(slices) => Some(slices.domain),
-        _ => Domain::narrowest(column.kind),
+/// The attribute as all parts have it. Times are cut at midnights, so their zones must agree too.
+fn agreed_source(columns: &Columns<'_>) -> Result<Source, IndexError> {
+    let (first, column) = &columns[0];
+    let files = Vec::from_iter(columns.iter().map(|(part, _)| part.file));
+    let source = Source::find(&files, column.name)?;
+    if source.kind == Kind::Time && columns.iter().any(|(part, _)| part.zone != first.zone) {
+        return Err(QueryProblem::PartsDisagree { name: source.name }.into());
     }
-}
-
-/// Keys merge only if they mean the same in every part.
-fn check_agreement<'a>(columns: &Columns<'a>) -> Result<(), IndexError> {
-    let meaning = |&(part, column): &(&'a Part<'a>, Column<'a>)| {
-        let zone = part.zone.filter(|_| column.kind == Kind::Time);
-        (column.kind, column.shape, domain_of(&column), zone)
-    };
-    if columns.iter().all(|column| meaning(column) == meaning(&columns[0])) {
-        return Ok(());
-    }
-    Err(QueryProblem::PartsDisagree { name: columns[0].1.name.to_owned() }.into())
+    Ok(source)
 }
