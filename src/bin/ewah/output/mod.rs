@@ -341,6 +341,18 @@ mod tests {
     }
 
     #[test]
+    fn figures_stay_in_line_beside_a_label_of_any_length() {
+        for length in [1, 80, 81, 500] {
+            let label = "x".repeat(length);
+            let rows = [&label[..], "y"].map(|label| Ok([Cell::text(label), Cell::Count(7)]));
+            let headings = [Heading::Left("name"), Heading::Right("n")];
+            let text = printed(Style::Terminal, |output| output.table(&headings, rows));
+            let places = Vec::from_iter(text.lines().filter_map(|line| line.find('7')));
+            assert!(text.contains(&label) && places == [places[0]; 2], "{text}");
+        }
+    }
+
+    #[test]
     fn rows_on_a_terminal_keep_only_their_line_ends() {
         let print = |output: &mut Output| Ok(output.rows().write_all("é\x1b[0m\n".as_bytes())?);
         assert_eq!(printed(Style::Terminal, print), "é\\u{1b}[0m\n");

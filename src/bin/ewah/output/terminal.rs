@@ -49,7 +49,8 @@ fn percentage(share: f64) -> String {
 
 /// The rows as lines, with each column as wide as its cells are on screen.
 pub fn align(headings: &[Heading<'_>], rows: &[Vec<String>]) -> impl Iterator<Item = String> {
-    /// A longer cell pushes its own row out of line, rather than widen all the others.
+    /// A longer cell does not widen all the others. It gets a line of its own if it starts its
+    /// row, and otherwise pushes that row out of line.
     const WIDEST: usize = 80;
     let widest = |place: usize| {
         rows.iter().map(|row| row[place].width()).filter(|&width| width <= WIDEST).max()
@@ -63,7 +64,11 @@ pub fn align(headings: &[Heading<'_>], rows: &[Vec<String>]) -> impl Iterator<It
                 Heading::Right(_) => padding + cell,
             }
         });
-        Vec::from_iter(cells).join("  ").trim_end().to_owned()
+        let mut cells = Vec::from_iter(cells);
+        if row.first().is_some_and(|first| first.width() > WIDEST) {
+            cells[0] = format!("{}\n{}", row[0], " ".repeat(widths[0]));
+        }
+        cells.join("  ").trim_end().to_owned()
     })
 }
 
