@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::QueryError;
 use super::limits::{MAX_ATTRIBUTES, MAX_PROFILES};
+use super::{EventProblem, QueryError};
 use crate::batch::{BatchError, CellError, CellProblem, SchemaError};
 use crate::query::SyntaxError;
 use crate::store::{Container, Refusal};
@@ -34,6 +34,9 @@ pub enum IndexError {
     /// No index can have the schema.
     #[error(transparent)]
     Schema(#[from] SchemaError),
+    /// Events cannot be stored.
+    #[error(transparent)]
+    Events(#[from] EventProblem),
     /// A value is one that no attribute can hold.
     #[error("the value for {}: {problem}", Quoted(attribute))]
     #[non_exhaustive]
@@ -275,6 +278,7 @@ impl IndexError {
             Self::Query(error) => error.category(),
             Self::Batch(error) => error.category(),
             Self::Schema(error) => error.category(),
+            Self::Events(problem) => problem.category(),
             Self::Refused(refusal) => refusal.category(),
             Self::InPart { cause, .. } => cause.category(),
             Self::TooManyProfiles | Self::TooManyAttributes | Self::OutOfMemory { .. } => {

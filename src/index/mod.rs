@@ -7,6 +7,7 @@ mod cancellation;
 mod describe;
 mod error;
 mod eval;
+mod event_error;
 mod layout;
 mod limits;
 mod matcher;
@@ -38,6 +39,8 @@ pub use describe::{
     Overlap, Portrait, PortraitLine, Profile, ProfileEntry, Selection, SortKey, Stats, Summary,
 };
 pub use error::{Conflict, IndexError, Misfit};
+pub use event_error::EventProblem;
+pub(crate) use layout::EventRoles;
 use layout::IndexFile;
 pub use matcher::{Matcher, Matches, QuerySet, Record, SharedMatcher};
 pub use plan::SelectOptions;

@@ -379,6 +379,14 @@ impl ContainerWriter {
         result
     }
 
+    /// Adds a section that has these bytes.
+    pub(crate) fn copy_section(&mut self, id: SectionId, need: Need, bytes: &[u8]) {
+        self.section(id, need, |out| {
+            super::make_room(out, bytes.len());
+            out.extend_from_slice(bytes);
+        });
+    }
+
     /// Adds a required section that is one record.
     pub(crate) fn record<R>(
         &mut self,

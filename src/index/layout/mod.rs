@@ -7,7 +7,9 @@ mod column;
 mod ids;
 mod ids_patch;
 mod ids_writer;
+mod log;
 pub(super) mod memory;
+mod owners;
 mod parallel;
 mod sets;
 mod texts;
@@ -15,6 +17,7 @@ mod variants;
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 pub(super) use catalogue::{Catalogue, CatalogueWriter};
 pub(super) use column::{
@@ -24,6 +27,9 @@ pub(super) use ids::IdMap;
 pub(super) use ids_patch::IdChanges;
 use ids_patch::IdPatch;
 pub(super) use ids_writer::{DistinctIds, IdsWriter};
+pub(crate) use log::EventRoles;
+pub(super) use log::{EventLog, NewLog};
+pub(super) use owners::Owners;
 pub(super) use parallel::map_columns;
 use sets::{CheckedSets, Sets};
 pub(super) use sets::{SetsWriter, StoredSet};
@@ -33,14 +39,31 @@ pub(super) use texts::{
 };
 pub(super) use variants::SpelledRows;
 
-use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId, make_room};
+use crate::store::{Bytes, Container, ContainerWriter, Damage, Need, Region, SectionId};
 use crate::value::text::{Quoted, fold};
 use crate::{FileError, FileKind, IdMatching, TimeZone};
 
-const PROFILES: SectionId = SectionId { role: 1, encoding: 1 };
-const IDS: SectionId = SectionId { role: 2, encoding: 1 };
-const CATALOGUE: SectionId = SectionId { role: 3, encoding: 1 };
-const INPUT_OPTIONS: SectionId = SectionId { role: 4, encoding: 1 };
+/// Where the parts of one table are: the profiles' or the events'.
+#[derive(Clone, Copy)]
+struct Sections {
+    profiles: SectionId,
+    ids: SectionId,
+    catalogue: SectionId,
+    input_options: SectionId,
+}
+
+impl Sections {
+    fn required(self) -> [SectionId; 3] {
+        [self.profiles, self.ids, self.catalogue]
+    }
+}
+
+const MAIN: Sections = Sections {
+    profiles: SectionId { role: 1, encoding: 1 },
+    ids: SectionId { role: 2, encoding: 1 },
+    catalogue: SectionId { role: 3, encoding: 1 },
+    input_options: SectionId { role: 4, encoding: 1 },
+};
 
 /// What holds for the index as a whole.
 #[derive(Clone, Default)]
@@ -58,8 +81,11 @@ pub(super) struct Overview {
     pub(super) has_fixed_schema: bool,
 }
 
+/// An index, or the table of its events.
 pub(super) struct IndexFile {
-    container: Container,
+    container: Arc<Container>,
+    sections: Sections,
+    log: Option<EventLog>,
     overview: Overview,
     profiles: u32,
     id_map_size: u64,
@@ -69,17 +95,28 @@ pub(super) struct IndexFile {
 
 impl IndexFile {
     pub(super) fn open(bytes: Bytes, path: Option<&Path>) -> Result<Self, FileError> {
-        Self::read(Container::open(bytes, path, FileKind::Index, &[PROFILES, IDS, CATALOGUE])?)
+        let known = [&MAIN.required()[..], &log::TABLE.required(), &[log::LOG]].concat();
+        Self::read(Container::open(bytes, path, FileKind::Index, &known)?)
     }
 
     fn read(container: Container) -> Result<Self, FileError> {
-        let (mut overview, live, zone_name) = read_profiles(&container)?;
+        let mut index = Self::read_table(Arc::new(container), MAIN)?;
+        index.log = EventLog::read(&index.container, &index.overview)?;
+        Ok(index)
+    }
+
+    fn read_table(container: Arc<Container>, sections: Sections) -> Result<Self, FileError> {
+        let (mut overview, live, zone_name) = read_profiles(&container, sections)?;
         overview.time_zone = zone_name.map(|name| find_zone(name, &container)).transpose()?;
         let profiles = live.get(0)?.len();
         live.region().require(profiles <= overview.rows, Damage::Range)?;
-        let id_map_size = container.section(IDS)?.len();
-        let (checked, derived) = Default::default();
-        Ok(Self { container, overview, profiles, id_map_size, checked, derived })
+        let id_map_size = container.section(sections.ids)?.len();
+        let (log, checked, derived) = Default::default();
+        Ok(Self { container, sections, log, overview, profiles, id_map_size, checked, derived })
+    }
+
+    pub(super) fn log(&self) -> Option<&EventLog> {
+        self.log.as_ref()
     }
 
     pub(super) fn container(&self) -> &Container {
@@ -113,16 +150,16 @@ impl IndexFile {
 
     /// The rows that hold a profile.
     pub(super) fn live(&self) -> Result<StoredSet<'_>, FileError> {
-        read_profiles(&self.container)?.1.get(0)
+        read_profiles(&self.container, self.sections)?.1.get(0)
     }
 
     pub(super) fn ids(&self) -> Result<IdMap<'_>, FileError> {
-        let record = &mut self.container.section(IDS)?.record()?;
+        let record = &mut self.container.section(self.sections.ids)?.record()?;
         IdMap::read(record, self.rows(), self.overview.id_matching)
     }
 
     pub(super) fn catalogue(&self) -> Result<Catalogue<'_>, FileError> {
-        Catalogue::read(&mut self.container.section(CATALOGUE)?.record()?)
+        Catalogue::read(&mut self.container.section(self.sections.catalogue)?.record()?)
     }
 
     pub(super) fn input_option_bytes(&self) -> Result<Option<&[u8]>, FileError> {
@@ -130,13 +167,16 @@ impl IndexFile {
     }
 
     pub(super) fn input_options(&self) -> Result<Option<Region<'_>>, FileError> {
-        self.container.optional_section(INPUT_OPTIONS)
+        self.container.optional_section(self.sections.input_options)
     }
 }
 
 /// The overview but for its zone, the live rows, and the zone's name.
-fn read_profiles(container: &Container) -> Result<(Overview, Sets<'_>, Option<&str>), FileError> {
-    let mut record = container.section(PROFILES)?.record()?;
+fn read_profiles(
+    container: &Container,
+    sections: Sections,
+) -> Result<(Overview, Sets<'_>, Option<&str>), FileError> {
+    let mut record = container.section(sections.profiles)?.record()?;
     let (rows, is_numbered, highest) = (record.number()?, record.flag()?, record.number()?);
     let (numbered_to, clustered) = (is_numbered.then_some(highest), record.flag()?);
     let id_name = Some(record.part()?.text()?).filter(|name| !name.is_empty()).map(str::to_owned);
@@ -189,9 +229,14 @@ pub(super) struct IndexWriter {
 
 impl IndexWriter {
     /// `live` has a bit for each row.
-    pub(super) fn new(overview: &Overview, live: &[u64], input_options: Option<&[u8]>) -> Self {
+    pub(super) fn new(
+        overview: &Overview,
+        live: &[u64],
+        input_options: Option<&[u8]>,
+        log: Option<NewLog>,
+    ) -> Result<Self, FileError> {
         let mut container = ContainerWriter::new(FileKind::Index);
-        container.record(PROFILES, |record| {
+        container.record(MAIN.profiles, |record| {
             record.number(overview.rows.into());
             record.flag(overview.numbered_to.is_some());
             record.number(overview.numbered_to.unwrap_or(0));
@@ -205,17 +250,20 @@ impl IndexWriter {
             record.flag(overview.has_fixed_schema);
         });
         if let Some(options) = input_options {
-            container.section(INPUT_OPTIONS, Need::Skippable, |out| out.extend_from_slice(options));
+            container.copy_section(MAIN.input_options, Need::Skippable, options);
         }
-        Self { container, id_matching: overview.id_matching }
+        if let Some(log) = log {
+            log.write(&mut container)?;
+        }
+        Ok(Self { container, id_matching: overview.id_matching })
     }
 
     pub(super) fn ids(&mut self, ids: DistinctIds) {
-        self.container.record(IDS, |record| ids_writer::write(record, ids, self.id_matching));
+        self.container.record(MAIN.ids, |record| ids_writer::write(record, ids, self.id_matching));
     }
 
     pub(super) fn ids_from(&mut self, ids: IdsWriter) {
-        self.container.record(IDS, |record| ids.finish(record, self.id_matching));
+        self.container.record(MAIN.ids, |record| ids.finish(record, self.id_matching));
     }
 
     /// Writes the ids of `file` with a few changes, unless they are better written anew. Tells
@@ -226,7 +274,7 @@ impl IndexWriter {
         changes: IdChanges<'_>,
     ) -> Result<bool, FileError> {
         let Some(patch) = IdPatch::of(&file.ids()?, changes)? else { return Ok(false) };
-        self.container.record(IDS, |record| patch.write(record)).map(|()| true)
+        self.container.record(MAIN.ids, |record| patch.write(record)).map(|()| true)
     }
 
     /// Makes room for a file of about this size, so that it is not moved as it grows.
@@ -235,11 +283,8 @@ impl IndexWriter {
     }
 
     pub(super) fn copy_ids(&mut self, file: &IndexFile) -> Result<(), FileError> {
-        let bytes = file.container.section(IDS)?.bytes()?;
-        self.container.section(IDS, Need::Required, |out| {
-            make_room(out, bytes.len());
-            out.extend_from_slice(bytes);
-        });
+        let bytes = file.container.section(file.sections.ids)?.bytes()?;
+        self.container.copy_section(MAIN.ids, Need::Required, bytes);
         Ok(())
     }
 
@@ -248,7 +293,7 @@ impl IndexWriter {
         mut self,
         write: impl FnOnce(&mut CatalogueWriter),
     ) -> Result<IndexFile, FileError> {
-        self.container.record(CATALOGUE, |record| CatalogueWriter::write(record, write));
+        self.container.record(MAIN.catalogue, |record| CatalogueWriter::write(record, write));
         IndexFile::read(self.container.finish())
     }
 }

@@ -131,7 +131,12 @@ impl<'a> StoredSet<'a> {
 
     /// As [`load`](Self::load), for a scan of many sets that are not worth remembering.
     pub(in crate::index) fn load_once(&self, file: &IndexFile) -> Result<Set<'a>, FileError> {
-        let set = self.decode(None, file.rows())?;
+        self.load_within(file.rows())
+    }
+
+    /// As [`load_once`](Self::load_once), for a set of the first `rows` rows.
+    pub(super) fn load_within(&self, rows: u32) -> Result<Set<'a>, FileError> {
+        let set = self.decode(None, rows)?;
         let (len, last) = match &set {
             Set::Rows(rows) => {
                 self.region.require(ascends(rows), Damage::Order)?;
@@ -153,7 +158,7 @@ impl<'a> StoredSet<'a> {
                 (view.len(), view.max())
             }
         };
-        self.region.require(last < Some(file.rows().into()), Damage::Range)?;
+        self.region.require(last < Some(rows.into()), Damage::Range)?;
         self.region.require(len == u64::from(self.len), Damage::Disagreement)?;
         Ok(set)
     }

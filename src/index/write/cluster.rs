@@ -7,6 +7,7 @@ use crate::index::layout::{
 use crate::index::sets::Set;
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::write::encode::all_rows;
+use crate::index::write::log::{LogPart, combine_logs};
 use crate::index::{IndexError, TagIndex};
 use crate::value::Shape;
 
@@ -40,9 +41,11 @@ impl TagIndex {
         }
         let rows = file.profiles();
         let overview = Overview { rows, clustered: true, ..file.overview().clone() };
-        let mut writer = IndexWriter::new(&overview, &all_rows(rows), file.input_option_bytes()?);
-        writer.ids_from(ids);
         let parts = [Part { file, moves: Moves::of(moves), role: Role::Edited }];
+        let log = combine_logs(&LogPart::all_of(&parts), rows, self.time_zone())?;
+        let mut writer =
+            IndexWriter::new(&overview, &all_rows(rows), file.input_option_bytes()?, log)?;
+        writer.ids_from(ids);
         let targets = combine::targets(&parts, self.time_zone(), |_, _| true)?;
         combine::finish(writer, rows, targets, &TagChanges::default(), |_| Ok(()))
     }

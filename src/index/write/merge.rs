@@ -3,6 +3,7 @@
 use crate::index::layout::{IndexFile, IndexWriter, Overview, memory};
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::write::encode::all_rows;
+use crate::index::write::log::{LogPart, combine_logs};
 use crate::index::write::stage::{Profiles, Typing};
 use crate::index::{IndexError, TagIndex};
 use crate::value::text::fold;
@@ -99,7 +100,8 @@ impl TagIndex {
             &Overview { rows, id_matching: profiles.matching, ..overview.clone() },
             &all_rows(rows),
             input_options,
-        );
+            combine_logs(&LogPart::all_of(&parts), rows, overview.time_zone.as_ref())?,
+        )?;
         writer.ids(ids.distinct());
         let share_ids = rows < profiles.records();
         let targets = combine::targets(&parts, overview.time_zone.as_ref(), |_, _| true)?;
@@ -212,7 +214,7 @@ impl IndexFile {
                 return Ok(true);
             }
         }
-        Ok(false)
+        self.log().map_or(Ok(false), |log| log.table().has_days_in_utc())
     }
 }
 

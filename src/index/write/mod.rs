@@ -9,6 +9,7 @@ mod cluster;
 pub(crate) mod combine;
 pub(crate) mod edit;
 mod encode;
+mod log;
 mod merge;
 pub(crate) mod stage;
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::sort::sort_by_text;
 use super::{TextColumn, key_of};
 use crate::index::layout::{
-    CATALOGUE, Column, Dictionary, DictionaryWriter, IndexFile, Provenance, SpelledRows, Storage,
+    Column, Dictionary, DictionaryWriter, IndexFile, MAIN, Provenance, SpelledRows, Storage,
 };
 use crate::store::{Container, ContainerWriter, Need};
 use crate::value::Shape;
@@ -40,11 +40,11 @@ impl TextColumn<'_> {
             None => {
                 let record = self.invert(check)?;
                 let mut writer = ContainerWriter::new(FileKind::Index);
-                writer.section(CATALOGUE, Need::Required, |out| out.extend(record));
+                writer.section(MAIN.catalogue, Need::Required, |out| out.extend(record));
                 slot.get_or_init(|| writer.finish())
             }
         };
-        match Column::read("", self.attribute, container.section(CATALOGUE)?)?.storage {
+        match Column::read("", self.attribute, container.section(MAIN.catalogue)?)?.storage {
             Storage::Dictionary(dictionary) => Ok(dictionary),
             _ => unreachable!("it was written as a dictionary"),
         }

@@ -207,7 +207,16 @@ impl Builder {
             }
         }
         let input_options = None;
-        Staged { profiles, columns, id_name, last_wins, time_zone, has_fixed_schema, input_options }
+        Staged {
+            profiles,
+            columns,
+            events: None,
+            id_name,
+            last_wins,
+            time_zone,
+            has_fixed_schema,
+            input_options,
+        }
     }
 
     /// Adds an attribute that has no values yet, and whose name is not in use.

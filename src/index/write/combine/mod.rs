@@ -63,7 +63,7 @@ impl Moves {
     }
 
     #[inline]
-    fn apply(&self, row: u32) -> Option<u32> {
+    pub(super) fn apply(&self, row: u32) -> Option<u32> {
         match self {
             Self::Stay => Some(row),
             Self::To(rows) => Some(rows[row as usize]).filter(|&row| row != Self::NOWHERE),

@@ -3,12 +3,16 @@
 //! The new values are first built into a small index of their own, which is then combined with the
 //! old one. Old rows keep their numbers, so every set that no change reaches is copied as bytes.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
-use crate::index::layout::{IdChanges, IdsWriter, IndexWriter, Overview, memory};
+use crate::index::eval::Mask;
+use crate::index::layout::{IdChanges, IdsWriter, IndexWriter, NewLog, Overview, memory};
 use crate::index::sets::Set;
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges, Target};
 use crate::index::write::encode::all_rows;
+use crate::index::write::log::{LogPart, combine_logs};
 use crate::index::write::stage::{IdList, Staged, zone_or_utc};
 use crate::index::{IndexError, TagIndex};
 use crate::value::Shape;
@@ -46,6 +50,8 @@ pub(super) struct Removals {
     /// The folded names of the attributes that go.
     pub(super) dropped: HashSet<String>,
     pub(super) tags: TagChanges,
+    /// The events that go, although their profiles stay.
+    pub(super) expired: Option<Arc<Mask>>,
 }
 
 impl TagIndex {
@@ -78,12 +84,12 @@ impl TagIndex {
         inspect: impl FnOnce(&[Target<'_>], &ClearedRows) -> Result<T, FileError>,
     ) -> Result<(Self, T), IndexError> {
         memory::require(&[&self.file], 0)?;
-        let Removals { lists, mut cleared, dropped, tags } = removals;
+        let Removals { lists, mut cleared, dropped, tags, expired } = removals;
         if self.has_fixed_schema() {
             self.hold_to_schema(&mut batch, &dropped)?;
         }
-        for column in
-            batch.columns.iter().filter(|c| c.shape == Shape::One || lists != Lists::Append)
+        let attributes = if batch.events.is_some() { &[] } else { &batch.columns[..] };
+        for column in attributes.iter().filter(|c| c.shape == Shape::One || lists != Lists::Append)
         {
             let rows = cleared.entry(fold(&column.name).into_owned()).or_default();
             let row = |record| placement.rows[batch.profiles.rows.get(record as usize) as usize];
@@ -93,9 +99,10 @@ impl TagIndex {
         let is_implied = self.format_version() == 1 && self.file.has_days_in_utc()?;
         let implied = is_implied.then_some(TimeZone::UTC);
         let zone = self.time_zone().cloned().or(implied).or(batch.time_zone.take());
-        let (writer, rows) =
-            self.start_edit(&placement, zone.clone(), batch.input_options.take())?;
+        let input_options = batch.input_options.take_if(|_| batch.events.is_none());
         let changes = Self::from_staged(batch)?;
+        let log = self.edited_log(&changes, &placement, expired.as_deref(), zone.as_ref())?;
+        let (writer, rows) = self.start_edit(&placement, zone.clone(), input_options, log)?;
 
         let parts = [
             Part { file: &self.file, moves: Moves::Stay, role: Role::Edited },
@@ -118,6 +125,40 @@ impl TagIndex {
         // Dead rows cost every query a little, so they go once they are the majority.
         let is_mostly_dead = edited.len() < u64::from(rows / 2);
         Ok((if is_mostly_dead { Self::merge([&edited])? } else { edited }, findings))
+    }
+
+    /// The log with the events of `changes`, and without the `expired` ones and those of deleted profiles.
+    fn edited_log(
+        &self,
+        changes: &Self,
+        placement: &Placement,
+        expired: Option<&Mask>,
+        zone: Option<&TimeZone>,
+    ) -> Result<Option<NewLog>, IndexError> {
+        let (old, new) = (self.file.log(), changes.file.log());
+        let mut moves = Moves::Stay;
+        if let Some(old) = old {
+            let owners = old.owners()?;
+            if placement.deleted.iter().any(|&row| !owners.events_of(row..row + 1).is_empty()) {
+                let mut rows = Vec::from_iter(0..self.file.rows());
+                for &row in &placement.deleted {
+                    rows[row as usize] = Moves::NOWHERE;
+                }
+                moves = Moves::To(rows);
+            } else if new.is_none() && expired.is_none() {
+                return Ok(Some(old.kept()?));
+            }
+        }
+        let placed = new.map(|log| (log, Moves::To(placement.rows.clone())));
+        let old = old.map(|log| LogPart { log, profiles: &moves, expired, role: Role::Edited });
+        let new = (placed.as_ref()).map(|(log, profiles)| LogPart {
+            log,
+            profiles,
+            expired: None,
+            role: Role::Changes,
+        });
+        let rows = self.file.rows() + placement.new_ids.len() as u32;
+        combine_logs(&Vec::from_iter(old.into_iter().chain(new)), rows, zone)
     }
 
     /// Brings each column of `batch` to the kind, scale and shape of the attribute that it changes.
@@ -144,6 +185,7 @@ impl TagIndex {
         placement: &Placement,
         time_zone: Option<TimeZone>,
         input_options: Option<Vec<u8>>,
+        log: Option<NewLog>,
     ) -> Result<(IndexWriter, u32), FileError> {
         let (file, Placement { new_ids, deleted, .. }) = (&*self.file, placement);
         let rows = file.rows() + new_ids.len() as u32;
@@ -163,7 +205,8 @@ impl TagIndex {
             &overview,
             &live,
             input_options.as_deref().or(file.input_option_bytes()?),
-        );
+            log,
+        )?;
         // A little to spare, for what the edit adds.
         let old_size = file.container().bytes().len();
         writer.reserve(old_size + old_size / 64);

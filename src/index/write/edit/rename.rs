@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use crate::FileError;
 use crate::index::layout::{
-    Column, Dictionary, DictionaryWriter, IndexFile, IndexWriter, Provenance, Storage, memory,
+    Column, Dictionary, DictionaryWriter, EventLog, IndexFile, IndexWriter, Provenance, Storage,
+    memory,
 };
 use crate::index::plan::unknown_name;
 use crate::index::sets::Set;
@@ -97,7 +98,8 @@ impl TagIndex {
         let file = &*self.file;
         memory::require(&[file], 0)?;
         let live = words_of(&file.live()?.load(file)?, file.rows());
-        let mut writer = IndexWriter::new(file.overview(), &live, input_options.as_deref());
+        let log = file.log().map(EventLog::kept).transpose()?;
+        let mut writer = IndexWriter::new(file.overview(), &live, input_options.as_deref(), log)?;
         writer.copy_ids(file)?;
         let mut columns = Vec::new();
         for column in file.catalogue()?.columns() {

@@ -46,6 +46,13 @@ impl TagIndex {
         })
     }
 
+    /// Adds the events of `batch`, and a profile for each id that is new.
+    pub(crate) fn with_events(&self, batch: Staged) -> Result<Self, IndexError> {
+        self.check_id_matching(&batch.profiles)?;
+        let placement = self.place(&batch.profiles.ids, Vec::new())?;
+        Ok(self.apply(batch, placement, Removals::default(), |_, _| Ok(()))?.0)
+    }
+
     /// The largest number that is an id or, if ewah numbers the profiles, ever was. 0 if none.
     pub(crate) fn highest_id(&self) -> Result<u64, FileError> {
         if let Some(highest) = self.file.overview().numbered_to {

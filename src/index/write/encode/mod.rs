@@ -10,6 +10,7 @@ pub(super) use slices::Spread;
 
 use crate::Kind;
 use crate::index::layout::{IndexWriter, Overview, Provenance, map_columns};
+use crate::index::write::log::sorted_log;
 use crate::index::write::stage::{Column, Profiles, Staged, Values, threads_for_cells};
 use crate::index::{IndexError, TagIndex};
 use crate::value::Shape;
@@ -37,13 +38,18 @@ impl TagIndex {
     pub(crate) fn from_staged(batch: Staged) -> Result<Self, IndexError> {
         let Staged {
             profiles,
-            columns,
+            mut columns,
+            events,
             id_name,
             last_wins,
             time_zone,
             has_fixed_schema,
-            input_options,
+            mut input_options,
         } = batch;
+        let log = events.map(|roles| {
+            let columns = std::mem::take(&mut columns);
+            sorted_log(&profiles, columns, roles, time_zone.clone(), input_options.take())
+        });
         let rows = profiles.ids.len();
         let numbered_to = profiles.is_numbered.then_some(rows.into());
         let overview = Overview {
@@ -55,7 +61,12 @@ impl TagIndex {
             id_matching: profiles.matching,
             time_zone,
         };
-        let mut writer = IndexWriter::new(&overview, &all_rows(rows), input_options.as_deref());
+        let mut writer = IndexWriter::new(
+            &overview,
+            &all_rows(rows),
+            input_options.as_deref(),
+            log.transpose()?,
+        )?;
         writer.ids(profiles.ids.distinct());
         let context = Context { profiles, last_wins };
         let most = threads_for_cells(columns.iter().map(|column| column.cells.len()));

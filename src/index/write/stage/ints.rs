@@ -83,6 +83,19 @@ impl Ints {
         }
     }
 
+    /// The values at these positions.
+    pub(crate) fn gathered(&self, positions: &[u32]) -> Self {
+        fn gather<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
+            positions.iter().map(|&position| values[position as usize]).collect()
+        }
+        match self {
+            Self::Counting(_) => Self::Words(positions.to_vec()),
+            Self::Bytes(values) => Self::Bytes(gather(values, positions)),
+            Self::Shorts(values) => Self::Shorts(gather(values, positions)),
+            Self::Words(values) => Self::Words(gather(values, positions)),
+        }
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> + Clone {
         (0..self.len()).map(|place| self.get(place))
     }

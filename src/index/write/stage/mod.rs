@@ -21,6 +21,7 @@ pub(crate) use numbers::Numbers;
 pub(crate) use profiles::{IdList, Profiles};
 
 use crate::TimeZone;
+use crate::index::EventRoles;
 use crate::value::Shape;
 use crate::value::texts::Texts;
 
@@ -45,6 +46,8 @@ pub(crate) struct Staged {
     pub(crate) profiles: Profiles,
     /// In the order they are shown. No two names fold to the same key.
     pub(crate) columns: Vec<Column>,
+    /// If each record is an event of its profile, so that the columns and options are the log's.
+    pub(crate) events: Option<EventRoles>,
     /// What queries call the id, if the input named it.
     pub(crate) id_name: Option<String>,
     /// Whether a later value of a one-valued attribute replaces an earlier, or conflicts with it.

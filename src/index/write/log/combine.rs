@@ -1,0 +1,195 @@
+//! Makes one log out of others, whose profiles may move, join or go. The logs are sorted already,
+//! so they are only interleaved.
+
+use crate::index::eval::Mask;
+use crate::index::layout::{
+    DistinctIds, EventLog, EventRoles, IndexWriter, NewLog, Overview, Owners, memory,
+};
+use crate::index::sets::{first_row, tiles};
+use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
+use crate::index::write::encode::all_rows;
+use crate::index::write::stage::zone_or_utc;
+use crate::index::{EventProblem, IndexError};
+use crate::sys::simd::Cpu;
+use crate::value::domain::Domain;
+use crate::value::text::fold;
+use crate::{Damage, Date, FileError, TimeZone};
+
+/// A log, and what becomes of its events.
+pub(in crate::index::write) struct LogPart<'a> {
+    pub(in crate::index::write) log: &'a EventLog,
+    /// Where its profiles go. Those that go nowhere lose their events.
+    pub(in crate::index::write) profiles: &'a Moves,
+    /// Events that are left behind, although their profiles stay.
+    pub(in crate::index::write) expired: Option<&'a Mask>,
+    pub(in crate::index::write) role: Role,
+}
+
+impl<'a> LogPart<'a> {
+    /// The whole logs of those of `parts` that have one.
+    pub(in crate::index::write) fn all_of(parts: &'a [Part<'a>]) -> Vec<Self> {
+        let of = |part: &'a Part<'a>| {
+            Some(Self {
+                log: part.file.log()?,
+                profiles: &part.moves,
+                expired: None,
+                role: part.role,
+            })
+        };
+        parts.iter().filter_map(of).collect()
+    }
+
+    /// Calls `visit` with each event that is kept, and the new row of its profile.
+    fn for_each_kept(&self, mut visit: impl FnMut(u32, usize)) -> Result<(), FileError> {
+        for (profile, events) in self.log.owners()?.histories(0..u32::MAX) {
+            let Some(profile) = self.profiles.apply(profile) else { continue };
+            for event in events {
+                if !self.expired.is_some_and(|expired| expired.contains(event)) {
+                    visit(event, profile as usize);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The log of an index with `profile_rows` rows, unless there are no `parts`. Among events of one
+/// profile and time, those of an earlier part come first.
+pub(in crate::index::write) fn combine_logs(
+    parts: &[LogPart<'_>],
+    profile_rows: u32,
+    zone: Option<&TimeZone>,
+) -> Result<Option<NewLog>, IndexError> {
+    let Some(first) = parts.first() else { return Ok(None) };
+    let roles = common_roles(first.log.roles(), parts)?;
+    let tables = Vec::from_iter(parts.iter().map(|part| &**part.log.table()));
+    memory::require(&tables, size_of::<u32>())?;
+    if tables.iter().map(|table| u64::from(table.rows())).sum::<u64>() > u32::MAX.into() {
+        return Err(EventProblem::TooMany.into());
+    }
+
+    let mut counts = vec![0; profile_rows as usize];
+    for part in parts {
+        part.for_each_kept(|_, profile| counts[profile] += 1)?;
+    }
+    let rows = counts.iter().sum();
+    let mut moves = one_after_another(parts, &counts)?;
+    if parts.len() > 1 {
+        interleave(parts, &counts, zone_or_utc(zone), &mut moves)?;
+    }
+
+    let overview = Overview { rows, time_zone: zone.cloned(), ..Overview::default() };
+    let mut input_options = None;
+    for part in parts {
+        let options = part.log.table().input_option_bytes()?;
+        // An update brings the old options up to date, and a merge keeps the first part's.
+        let is_newer = part.role == Role::Changes;
+        input_options =
+            if is_newer { options.or(input_options) } else { input_options.or(options) };
+    }
+    let mut writer = IndexWriter::new(&overview, &all_rows(rows), input_options, None)?;
+    writer.ids(DistinctIds::Consecutive { first: 1 });
+    let mut sources = Vec::new();
+    for (part, moves) in parts.iter().zip(moves) {
+        sources.push(Part { file: part.log.table(), moves: Moves::of(moves), role: part.role });
+    }
+    let targets = combine::targets(&sources, zone, |_, _| true)?;
+    let table = combine::finish(writer, rows, targets, &TagChanges::default(), |_| Ok(()))?.file;
+    Ok(Some(NewLog { table, roles, owners: Owners::of_counts(&counts) }))
+}
+
+fn common_roles(held: &EventRoles, parts: &[LogPart<'_>]) -> Result<EventRoles, EventProblem> {
+    for given in parts.iter().map(|part| part.log.roles()) {
+        if fold(&given.time) != fold(&held.time) {
+            let (held, given) = (held.time.clone(), given.time.clone());
+            return Err(EventProblem::OtherTimeColumn { held, given });
+        }
+        if given.event_id.as_deref().map(fold) != held.event_id.as_deref().map(fold) {
+            let (held, given) = (held.event_id.clone(), given.event_id.clone());
+            return Err(EventProblem::OtherEventId { held, given });
+        }
+    }
+    Ok(held.clone())
+}
+
+/// By part and event, its new row if each profile's events from one part follow those from the part
+/// before. `counts` has the number of each profile's events.
+fn one_after_another(parts: &[LogPart<'_>], counts: &[u32]) -> Result<Vec<Vec<u32>>, FileError> {
+    let (mut next, mut start) = (Vec::with_capacity(counts.len()), 0);
+    for count in counts {
+        next.push(start);
+        start += count;
+    }
+    let mut all = Vec::new();
+    for part in parts {
+        let moves = all.push_mut(vec![Moves::NOWHERE; part.log.table().rows() as usize]);
+        part.for_each_kept(|event, profile| {
+            moves[event as usize] = next[profile];
+            next[profile] += 1;
+        })?;
+    }
+    Ok(all)
+}
+
+/// Corrects `moves` for the profiles whose events from different parts overlap in time.
+fn interleave(
+    parts: &[LogPart<'_>],
+    counts: &[u32],
+    zone: &TimeZone,
+    moves: &mut [Vec<u32>],
+) -> Result<(), IndexError> {
+    let rows = counts.iter().sum::<u32>();
+    memory::require_bytes(u64::from(rows) * 12)?;
+    let mut times = vec![0; rows as usize];
+    for (part, moves) in parts.iter().zip(&*moves) {
+        for_each_time(part.log, zone, |event, time| {
+            if let Some(place) = times.get_mut(moves[event as usize] as usize) {
+                *place = time;
+            }
+        })?;
+    }
+    let (mut corrected, mut order, mut start) = (Vec::from_iter(0..rows), Vec::new(), 0);
+    for count in counts {
+        let history = start..start + count;
+        if !times[history.start as usize..history.end as usize].is_sorted() {
+            order.clear();
+            order.extend(history.clone());
+            // The stable sort merges a few ascending runs in linear time.
+            order.sort_by_key(|&row| times[row as usize]);
+            for (&old, new) in order.iter().zip(history) {
+                corrected[old as usize] = new;
+            }
+        }
+        start += count;
+    }
+    for row in moves.iter_mut().flatten().filter(|row| **row != Moves::NOWHERE) {
+        *row = corrected[*row as usize];
+    }
+    Ok(())
+}
+
+/// Calls `visit` with each event and its instant in microseconds. That of a date is its first.
+fn for_each_time(
+    log: &EventLog,
+    zone: &TimeZone,
+    mut visit: impl FnMut(u32, i64),
+) -> Result<(), FileError> {
+    let (table, (column, slices)) = (log.table(), log.time()?);
+    let (bits, events) = (slices.load(table)?, table.everyone()?);
+    let (cpu, mut are_valid) = (Cpu::best(), true);
+    for tile in tiles(table.rows()) {
+        let rows = events.tile(tile, cpu).into_dense(cpu);
+        bits.tile(tile, cpu).for_each(&rows, |offset, stored| {
+            let key = slices.scale.key(stored);
+            let instant = match slices.domain {
+                Domain::Date => {
+                    Date::from_unix_days(key).map(|day| zone.start_of(day).unix_micros())
+                }
+                _ => Some(key),
+            };
+            are_valid &= instant.is_some();
+            visit(first_row(tile) + offset, instant.unwrap_or(0));
+        });
+    }
+    column.region.require(are_valid, Damage::Range)
+}

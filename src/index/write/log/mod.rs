@@ -1,0 +1,7 @@
+//! Makes event logs: [`sort`] from staged records, and [`combine`] from other logs.
+
+mod combine;
+mod sort;
+
+pub(super) use combine::{LogPart, combine_logs};
+pub(super) use sort::sorted_log;

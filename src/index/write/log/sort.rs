@@ -1,0 +1,119 @@
+//! Sorts staged records by profile and time, and encodes them as a log.
+
+use crate::index::layout::{EventRoles, NewLog, Owners};
+use crate::index::write::stage::{
+    Cells, Column, IdList, Ints, Profiles, Staged, Values, threads_for_cells,
+};
+use crate::index::{EventProblem, IndexError, TagIndex};
+use crate::sys::threads;
+use crate::value::Shape;
+use crate::value::text::fold;
+use crate::{Kind, TimeZone};
+
+/// Makes an event of each record of `profiles`. Those that tie stay in the order of the input.
+pub(in crate::index::write) fn sorted_log(
+    profiles: &Profiles,
+    columns: Vec<Column>,
+    roles: EventRoles,
+    time_zone: Option<TimeZone>,
+    input_options: Option<Vec<u8>>,
+) -> Result<NewLog, IndexError> {
+    let events = profiles.records();
+    let mut counts = vec![0; profiles.ids.len() as usize];
+    for profile in profiles.rows.iter() {
+        counts[profile as usize] += 1;
+    }
+    let order = sorted_records(profiles, &counts, &times(&columns, &roles.time, events)?);
+    let most = threads_for_cells(columns.iter().map(|column| column.cells.len()));
+    let columns = threads::map(most, columns.into_iter(), |column| reordered(column, &order));
+    drop(order);
+
+    let ids = IdList::Consecutive { first: 1, len: events };
+    let profiles = Profiles { ids, rows: Ints::Counting(events), ..Profiles::default() };
+    let table = Staged { profiles, columns, time_zone, input_options, ..Staged::default() };
+    let table = TagIndex::from_staged(table)?.file;
+    Ok(NewLog { table, roles, owners: Owners::of_counts(&counts) })
+}
+
+/// The key of each record's time.
+fn times(columns: &[Column], name: &str, records: u32) -> Result<Vec<i64>, EventProblem> {
+    /// No date or time has this key.
+    const MISSING: i64 = i64::MIN;
+    let column = columns.iter().find(|column| fold(&column.name) == fold(name));
+    let (cells, numbers) = match column {
+        Some(Column { values: Values::Numbers(numbers), shape: Shape::One, cells, .. })
+            if matches!(numbers.kind(), Kind::Date | Kind::Time) =>
+        {
+            (cells, numbers)
+        }
+        _ => return Err(EventProblem::NoTimeColumn { name: name.to_owned() }),
+    };
+    let mut times = vec![MISSING; records as usize];
+    cells.for_each(|record, code| {
+        times[record as usize] = numbers.keys[code as usize].unwrap_or(MISSING);
+    });
+    match times.iter().position(|&time| time == MISSING) {
+        Some(record) => Err(EventProblem::NoTime { column: name.into(), record: record as u32 }),
+        None => Ok(times),
+    }
+}
+
+/// The records by profile, then by time. `counts` has the number of each profile's.
+fn sorted_records(profiles: &Profiles, counts: &[u32], times: &[i64]) -> Vec<u32> {
+    let (mut next, mut start) = (Vec::with_capacity(counts.len()), 0);
+    for count in counts {
+        next.push(start);
+        start += count;
+    }
+    let mut order = vec![0; times.len()];
+    for (record, profile) in (0..).zip(profiles.rows.iter()) {
+        order[next[profile as usize] as usize] = record;
+        next[profile as usize] += 1;
+    }
+    // Most logs are written in order of time.
+    if times.is_sorted() {
+        return order;
+    }
+    let mut keyed = Vec::new();
+    for (&end, &count) in next.iter().zip(counts) {
+        let records = &mut order[(end - count) as usize..end as usize];
+        keyed.clear();
+        keyed.extend(records.iter().map(|&record| (times[record as usize], record)));
+        keyed.sort_unstable();
+        for (place, &(_, record)) in records.iter_mut().zip(&keyed) {
+            *place = record;
+        }
+    }
+    order
+}
+
+/// The column with the cells of record `order[row]` in each row.
+fn reordered(mut column: Column, order: &[u32]) -> Column {
+    let Cells { records, codes } = &mut column.cells;
+    let has_one_each = matches!(*records, Ints::Counting(len) if len as usize == order.len());
+    match (&mut column.values, &*codes) {
+        // Each cell has its own key. Moving those lets the encoder read them in order.
+        (Values::Numbers(numbers), Ints::Counting(_)) if has_one_each => {
+            numbers.keys = order.iter().map(|&record| numbers.keys[record as usize]).collect();
+        }
+        _ if has_one_each => *codes = codes.gathered(order),
+        _ => column.cells = moved_cells(&column.cells, order),
+    }
+    column
+}
+
+/// For a column in which a record may have no cell, or several.
+fn moved_cells(cells: &Cells, order: &[u32]) -> Cells {
+    let mut rows = vec![0; order.len()];
+    for (row, &record) in (0..).zip(order) {
+        rows[record as usize] = row;
+    }
+    let mut pairs = Vec::with_capacity(cells.len());
+    cells.for_each(|record, code| pairs.push((rows[record as usize], code)));
+    pairs.sort_by_key(|&(row, _)| row);
+    let mut moved = Cells::default();
+    for (row, code) in pairs {
+        moved.push(row, code);
+    }
+    moved
+}
