@@ -7,6 +7,7 @@
 
 mod block;
 mod bucket;
+mod chain;
 mod conjunction;
 mod counter;
 mod decode;
@@ -24,6 +25,7 @@ mod window;
 use std::ops::Range;
 
 pub(super) use bucket::BucketTest;
+pub(super) use chain::Chain;
 pub(super) use decode::TileDecoder;
 pub(super) use mask::Mask;
 pub(super) use node::Node;
