@@ -1,5 +1,7 @@
 //! An index's schema, which also names the columns of its rows.
 
+use std::sync::Arc;
+
 use super::layout::{Column, IndexFile, Storage};
 use super::{IndexError, TagIndex};
 use crate::value::text::fold;
@@ -21,6 +23,11 @@ impl TagIndex {
     /// Whether it was built with a [`Schema`], so that no edit adds or widens an attribute.
     pub fn has_fixed_schema(&self) -> bool {
         self.file.overview().has_fixed_schema
+    }
+
+    /// The log's table, as an index whose profiles are the events.
+    pub(crate) fn log_table(&self) -> Option<Self> {
+        self.file.log().map(|log| Self { file: Arc::clone(log.table()) })
     }
 }
 

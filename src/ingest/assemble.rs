@@ -7,6 +7,7 @@ use super::column::RawColumn;
 use super::finish::Earlier;
 use super::location::LineMap;
 use super::{IngestError, LastRow, Problem, Summary, pairs, respelled_ids, totals};
+use crate::index::EventRoles;
 use crate::index::write::stage::{Staged, threads_for_cells};
 use crate::sys::threads;
 use crate::value::Shape;
@@ -72,7 +73,8 @@ impl Collector<'_> {
             }
         }
         let (profiles, id_name) = (self.profiles, self.id_name);
-        let batch = Staged { profiles, columns, id_name, last_wins, ..Staged::default() };
+        let events = self.options.events.clone().map(|time| EventRoles { time, event_id: None });
+        let batch = Staged { profiles, columns, events, id_name, last_wins, ..Staged::default() };
         let index = make(batch, &mut summary).map_err(|problem| locate(problem, &self.lines))?;
         summary.gather_case_merges();
         Ok((index, summary))
@@ -98,7 +100,7 @@ impl Collector<'_> {
                 column.unpack_arrays();
             }
         }
-        if !self.options.unpaired {
+        if !self.options.unpaired && self.options.events.is_none() {
             pairs::check(&self.profiles, &self.columns, &self.lines)?;
         }
         Ok(())

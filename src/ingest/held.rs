@@ -14,8 +14,10 @@ pub(super) struct Held {
 }
 
 impl Held {
-    pub(super) fn new(index: &TagIndex) -> Result<Self, FileError> {
-        let keyed = index.attributes()?.into_iter().map(|it| (fold(it.name()).into_owned(), it));
+    /// `table` has the columns that the sources change: it is `index`, or its events, if any.
+    pub(super) fn new(index: &TagIndex, table: Option<&TagIndex>) -> Result<Self, FileError> {
+        let attributes = table.map(TagIndex::attributes).transpose()?.unwrap_or_default();
+        let keyed = attributes.into_iter().map(|it| (fold(it.name()).into_owned(), it));
         Ok(Self { index: Some(index.clone()), attributes: keyed.collect() })
     }
 

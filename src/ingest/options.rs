@@ -23,6 +23,8 @@ use crate::{IdMatching, Kind, Schema, TimeZone};
 #[must_use]
 pub struct Options {
     pub(super) id: Option<String>,
+    /// The time column, if each row is an event.
+    pub(super) events: Option<String>,
     pub(super) kinds: Vec<(String, Kind)>,
     pub(super) lists: Vec<String>,
     pub(super) tags: Vec<String>,
@@ -74,6 +76,13 @@ impl Options {
     /// Takes ids from this column. Rows that repeat an id merge.
     pub fn id(mut self, column: impl Into<String>) -> Self {
         self.id = Some(column.into());
+        self
+    }
+
+    /// Makes each row an event of its profile, at the date or time in this column. The other
+    /// columns become the events', and the rows need an [id](Self::id).
+    pub fn events(mut self, time_column: impl Into<String>) -> Self {
+        self.events = Some(time_column.into());
         self
     }
 
@@ -244,7 +253,8 @@ impl Options {
     pub(super) fn names(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.lists, &self.tags, &self.columns, &self.excluded].into_iter().flatten();
         let typed = self.kinds.iter().map(|(column, _)| column);
-        self.id.iter().chain(lists).chain(typed).chain(self.column_nulls.iter().map(|it| &it.0))
+        let roles = self.id.iter().chain(&self.events);
+        roles.chain(lists).chain(typed).chain(self.column_nulls.iter().map(|it| &it.0))
     }
 
     pub(super) fn names_column(&self, name: &str) -> bool {

@@ -35,11 +35,18 @@ pub(super) struct Update<'a> {
 
 impl<'a> Update<'a> {
     pub(super) fn new(index: &'a TagIndex, given: &Options) -> Result<Self, Problem> {
-        let stored = match Options::stored_in(index).map_err(IndexError::from)? {
+        let table = if given.events.is_some() { index.log_table() } else { Some(index.clone()) };
+        let stored = table.as_ref().map(Options::stored_in).transpose();
+        let stored = match stored.map_err(IndexError::from)?.flatten() {
             Some(stored) => stored,
-            None => Options::new().id(given.id.as_ref().ok_or(Problem::NoIdColumn)?),
+            None => {
+                // Profiles and their events usually name the id alike.
+                let has_events = given.events.is_some() || index.log_table().is_some();
+                let id = given.id.as_deref().or(index.id_name().filter(|_| has_events));
+                Options::new().id(id.ok_or(Problem::NoIdColumn)?)
+            }
         };
-        let held = Held::new(index).map_err(IndexError::from)?;
+        let held = Held::new(index, table.as_ref()).map_err(IndexError::from)?;
         if let Some(column) = given.id.clone().filter(|id| held.kind(id).is_some()) {
             return Err(Problem::IdIsAttribute { column });
         }
@@ -88,6 +95,9 @@ impl<'a> Update<'a> {
             batch.time_zone.clone_from(&self.options.time_zone);
         }
         batch.input_options = Some(lasting.to_record());
+        if batch.events.is_some() {
+            return Ok(self.index.with_events(batch)?);
+        }
         let paired = if mode == Mode::Append { self.paired_lists(&batch)? } else { None };
 
         let lists = if mode == Mode::Append { Lists::Append } else { Lists::Replace };
@@ -187,6 +197,7 @@ impl Options {
         }
         Self {
             id: given.id.or(self.id),
+            events: given.events,
             list_separator: given.list_separator.or(self.list_separator),
             nulls: [self.nulls, given.nulls].concat(),
             last_wins: given.last_wins || self.last_wins,

@@ -24,6 +24,9 @@ pub struct InputOptions {
     /// Take ids from this column, instead of numbering rows from 1
     #[arg(long, value_name = "NAME")]
     id: Option<String>,
+    /// Each row is an event of its profile, at the date or time in this column
+    #[arg(long, value_name = "NAME", conflicts_with = "row_numbers")]
+    pub events: Option<String>,
     /// Row numbers are the ids, even if a column is named like an id
     #[arg(long, conflicts_with = "id")]
     pub row_numbers: bool,
@@ -147,6 +150,7 @@ impl InputOptions {
             };
         }
         options = self.id.iter().fold(options, Options::id);
+        options = self.events.iter().fold(options, Options::events);
         options = self.list.iter().fold(options, Options::list);
         options = self.tags.iter().fold(options, Options::tags);
         options = self.list_separator.iter().fold(options, Options::list_separator);
