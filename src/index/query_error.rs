@@ -5,7 +5,7 @@ use std::fmt;
 use super::limits::MAX_FACET_ATTRIBUTES;
 use super::{Cancelled, IndexError};
 use crate::query::{PatternProblem, Place};
-use crate::value::text::{DidYouMean, Quoted};
+use crate::value::text::{DidYouMean, Quoted, is_control};
 use crate::value::{Shape, Step};
 use crate::{ErrorCategory, Id, Kind, Setting, Vocabulary};
 
@@ -106,6 +106,36 @@ pub enum QueryProblem {
     #[non_exhaustive]
     BareId {
         /// The id column's name.
+        name: String,
+    },
+    /// An index without events is asked about them.
+    #[error(
+        "the index has no events; build it with a time column for its events, or ask about its \
+         attributes"
+    )]
+    NoEvents,
+    /// An attribute, a tag or the id of profiles stands where names are the events' columns.
+    #[error(
+        "{} belongs to profiles, not to events; test it outside the condition on events, as in \
+         `{} … AND DID(…)`",
+        Quoted(name),
+        if name.starts_with('@') { name.clone() } else { spelled(name) }
+    )]
+    #[non_exhaustive]
+    NotOfEvents {
+        /// The name as given.
+        name: String,
+    },
+    /// A column of events stands outside a measure.
+    #[error(
+        "{} belongs to events, not to profiles; put it in a measure, such as `DID({1} = …)`, \
+         `DISTINCT({1})` or `MAX({1})`",
+        Quoted(name),
+        spelled(name)
+    )]
+    #[non_exhaustive]
+    OnlyOfEvents {
+        /// The name as given.
         name: String,
     },
     /// A value is not of its attribute's kind.
@@ -313,6 +343,11 @@ pub enum QueryProblem {
     /// A [`Cancellation`](super::Cancellation) stopped the job.
     #[error(transparent)]
     Cancelled(Cancelled),
+}
+
+/// A name as a query spells it, safe to show on a terminal.
+fn spelled(name: &str) -> String {
+    crate::tag(name.replace(is_control, " ")).to_string()
 }
 
 fn example(kind: Kind) -> &'static str {

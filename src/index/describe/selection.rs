@@ -8,7 +8,7 @@ use self_cell::self_cell;
 
 use crate::index::eval::{Mask, Node, Tile};
 use crate::index::layout::{IdMap, IndexFile};
-use crate::index::plan::{Doubts, Named, Planner, SelectOptions};
+use crate::index::plan::{Doubts, Named, Planner, SelectOptions, log_of};
 use crate::index::sets::tiles;
 use crate::index::{Cancellation, Cancelled, IndexError, UnknownValue};
 use crate::sys::simd::Cpu;
@@ -50,7 +50,8 @@ struct Shared {
     doubts: Doubts,
     /// What its queries name.
     named: Named,
-    time_zone: Option<TimeZone>,
+    /// Those of its query, with the day that `IN LAST` ended on.
+    options: SelectOptions,
     /// The members, once a job has needed them all.
     mask: OnceLock<Arc<Mask>>,
     was_listed: AtomicBool,
@@ -75,15 +76,34 @@ impl Selection {
         query: &Query,
         options: &SelectOptions,
     ) -> Result<Self, IndexError> {
+        Self::of_table(file, None, query, options)
+    }
+
+    /// The events of the index `file` that match `query`, as members of the log's table.
+    pub(in crate::index) fn of_events(
+        file: &IndexFile,
+        query: &Query,
+        options: &SelectOptions,
+    ) -> Result<Self, IndexError> {
+        Self::of_table(log_of(file)?.table(), Some(file), query, options)
+    }
+
+    fn of_table(
+        file: &Arc<IndexFile>,
+        host: Option<&IndexFile>,
+        query: &Query,
+        options: &SelectOptions,
+    ) -> Result<Self, IndexError> {
         let (mut doubts, mut named) = (Doubts::default(), Named::default());
+        let mut kept = options.clone().cancellation(&Cancellation::NEVER);
         let snapshot = PlannedSnapshot::try_new(Arc::clone(file), |file| {
-            let mut planner = Planner::new(file, query, options)?;
+            let mut planner = Planner::new(file, query, options)?.inside(host);
             let members = planner.profiles(query.expr()?)?;
+            kept.as_of = planner.as_of;
             (doubts, named) = (planner.doubts, planner.named);
             Ok::<_, IndexError>(Plan { members, ids: file.ids()? })
         })?;
-        let time_zone = options.zone_for(file).cloned();
-        Ok(Self::planned(snapshot, doubts, named, time_zone).stoppable_by(&options.cancellation)?)
+        Ok(Self::planned(snapshot, doubts, named, kept).stoppable_by(&options.cancellation)?)
     }
 
     /// A selection of the same snapshot and with the same options, whose members match `node`.
@@ -98,7 +118,7 @@ impl Selection {
             let members = Node::known(Arc::clone(&mask), file.rows());
             Ok::<_, FileError>(Plan { members, ids: file.ids()? })
         })?;
-        let derived = Self::planned(snapshot, doubts, named, self.shared.time_zone.clone());
+        let derived = Self::planned(snapshot, doubts, named, self.shared.options.clone());
         derived.shared.mask.get_or_init(|| mask);
         Ok(derived.stoppable_by(&self.cancellation)?)
     }
@@ -107,10 +127,10 @@ impl Selection {
         snapshot: PlannedSnapshot,
         doubts: Doubts,
         named: Named,
-        time_zone: Option<TimeZone>,
+        options: SelectOptions,
     ) -> Self {
         let (mask, was_listed) = (OnceLock::new(), AtomicBool::new(false));
-        let shared = Shared { snapshot, doubts, named, time_zone, mask, was_listed };
+        let shared = Shared { snapshot, doubts, named, options, mask, was_listed };
         Self { shared: Arc::new(shared), cancellation: Cancellation::NEVER }
     }
 
@@ -234,7 +254,12 @@ impl Selection {
     }
 
     pub(in crate::index) fn time_zone(&self) -> Option<&TimeZone> {
-        self.shared.time_zone.as_ref()
+        self.shared.options.zone_for(self.file())
+    }
+
+    /// The options for a further question about the members.
+    pub(in crate::index) fn options(&self) -> SelectOptions {
+        self.shared.options.clone().cancellation(&self.cancellation)
     }
 
     pub(in crate::index) fn cancellation(&self) -> &Cancellation {

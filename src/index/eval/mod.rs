@@ -16,6 +16,7 @@ mod mask;
 mod node;
 mod operands;
 mod order;
+mod scan;
 mod set_tiles;
 mod slices;
 mod stored;
@@ -31,12 +32,13 @@ pub(super) use mask::Mask;
 pub(super) use node::Node;
 pub(super) use operands::{Junction, Operands};
 pub(super) use order::Precedence;
+pub(super) use scan::{EventBatch, EventScan};
 pub(super) use slices::SliceSets;
 pub(super) use tile::Tile;
 
 use crate::index::sets::TILE_WORDS;
 
-type Words = [u64; TILE_WORDS];
+pub(super) type Words = [u64; TILE_WORDS];
 /// The same 8 KiB, as room for offsets.
 type Offsets = [u16; TILE_WORDS * 4];
 

@@ -60,6 +60,17 @@ impl Owners {
         start_of(profiles.start)..start_of(profiles.end)
     }
 
+    /// How many profiles before this row have events.
+    pub(in crate::index) fn active_before(&self, profile: u32) -> u32 {
+        self.active.rank(profile)
+    }
+
+    /// How many profiles with events come before the one that has this event.
+    #[inline(always)]
+    pub(in crate::index) fn owner_rank(&self, event: u32) -> u32 {
+        self.last.rank(event)
+    }
+
     /// The row of the profile that has this event, found in logarithmic time.
     pub(in crate::index) fn profile_of(&self, event: u32) -> u32 {
         self.active.select(self.last.rank(event))
@@ -107,7 +118,7 @@ impl RankedBits {
     }
 
     /// The number of members below `row`.
-    #[inline]
+    #[inline(always)]
     fn rank(&self, row: u32) -> u32 {
         let index = row as usize / 64;
         match self.words.get(index) {

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod doubts;
+mod events;
 mod field;
 mod ids;
 mod named;
@@ -12,6 +13,7 @@ mod patterns;
 mod values;
 
 pub(super) use comparison::{Comparison, Listed, Subject};
+pub(super) use events::{log_of, unknown_column};
 pub(super) use field::{Content, Field, Numbers};
 pub use options::SelectOptions;
 use std::ops::Not;
@@ -31,13 +33,15 @@ pub(super) use patterns::RowPattern;
 
 pub(super) struct Planner<'a, 'q> {
     file: &'a IndexFile,
+    /// The index, if `file` is the table of its events.
+    host: Option<&'q IndexFile>,
     catalogue: Catalogue<'a>,
     query: &'q Query,
     options: &'q SelectOptions,
     /// How the part being planned bears on the whole query.
     polarity: Polarity,
     /// The last day of every `IN LAST`, once one has needed it.
-    as_of: Option<Date>,
+    pub(super) as_of: Option<Date>,
     pub(super) doubts: Doubts,
     pub(super) named: Named,
 }
@@ -88,6 +92,7 @@ impl<'a, 'q> Planner<'a, 'q> {
         let (polarity, as_of) = (Polarity::Grows, options.as_of);
         Ok(Self {
             file,
+            host: None,
             catalogue,
             query,
             options,
@@ -120,6 +125,9 @@ impl<'a, 'q> Planner<'a, 'q> {
             Expr::Everyone => Ok(Node::constant(true)),
             Expr::Tag(name) => self.tag(name),
             Expr::Attribute(condition) => self.attribute(&condition.0, &condition.1),
+            Expr::Ids(_) | Expr::IdLike(_) | Expr::Bucket(_) if self.host.is_some() => {
+                Err(id_among_events(expr))
+            }
             Expr::Ids(IdList::Listed(ids)) => self.ids(ids.iter().cloned()),
             Expr::Ids(IdList::Set(ids)) => self.id_set(ids),
             Expr::IdLike(like) => self.ids_like(like),
@@ -190,11 +198,13 @@ impl<'a, 'q> Planner<'a, 'q> {
                 self.keys_between(&column, &slices, 1, 1)
             }
             Some(column) => Err(self.error(name, not_a_tag(column.kind))),
-            None if self.file.is_id(&key) => {
+            None if self.is_id(&key) => {
                 Err(self.error(name, QueryProblem::BareId { name: name.text().into() }))
             }
-            None if self.options.unknown_tags_match_nobody => Ok(Node::constant(false)),
-            None => Err(self.error(name, unknown_name(self.file, &name.text())?)),
+            None if self.options.unknown_tags_match_nobody && !self.is_misplaced(&key)? => {
+                Ok(Node::constant(false))
+            }
+            None => Err(self.error(name, self.unknown(&name.text())?)),
         }
     }
 
@@ -212,7 +222,7 @@ impl<'a, 'q> Planner<'a, 'q> {
         // Text that nobody has is noticed as it is looked up.
         if let Some(Match::In(values)) = test
             && polarity != Polarity::Grows
-            && column.map_or(!self.file.is_id(&key), |column| !column.kind.is_text())
+            && column.map_or(!self.is_id(&key), |column| !column.kind.is_text())
         {
             self.doubts.exclude(&key, values);
         }
@@ -247,10 +257,10 @@ impl<'a, 'q> Planner<'a, 'q> {
         key: &str,
         test: Option<&Match>,
     ) -> Result<Node<'a>, IndexError> {
-        let is_id = self.file.is_id(key);
+        let is_id = self.is_id(key);
         let tagged = if is_id { None } else { self.tagged(key)? };
         match (test, tagged) {
-            (_, None) if !is_id => Err(self.error(name, unknown_name(self.file, &name.text())?)),
+            (_, None) if !is_id => Err(self.error(name, self.unknown(&name.text())?)),
             (None, _) => Ok(Node::constant(false)),
             (Some(Match::In(ids)), None) => self.ids(ids.iter().map(|id| Id::from(&*id.text()))),
             (Some(Match::Range(..)), None) => {
@@ -305,6 +315,12 @@ impl<'a, 'q> Planner<'a, 'q> {
     fn error(&self, word: &Word, problem: QueryProblem) -> IndexError {
         QueryError::new(problem, self.query.place(word)).into()
     }
+}
+
+#[inline(never)]
+fn id_among_events(expr: &Expr) -> IndexError {
+    let name = if matches!(expr, Expr::Bucket(_)) { "@bucket" } else { "@id" };
+    QueryProblem::NotOfEvents { name: name.to_owned() }.into()
 }
 
 /// A test as the values that it is about, and whether it wants the others instead. The tests of

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::events::has_name;
 use crate::FileError;
 use crate::index::QueryProblem;
 use crate::index::layout::{Dictionary, IndexFile, Storage, TextColumn, key_of};
@@ -13,6 +14,11 @@ pub(in crate::index) fn unknown_name(
 ) -> Result<QueryProblem, FileError> {
     /// The first unknown name ends a query, so this is paid once.
     const MOST_COMPARED: u64 = 100_000;
+    if let Some(log) = file.log()
+        && has_name(log.table(), &fold(name))?
+    {
+        return Ok(QueryProblem::OnlyOfEvents { name: name.to_owned() });
+    }
     let catalogue = file.catalogue()?;
     let mut known = Vec::from_iter(file.id_name());
     for column in catalogue.columns() {
