@@ -4,6 +4,7 @@
     read_index.py INDEX TAG
     read_index.py INDEX ATTRIBUTE VALUE
     read_index.py INDEX ATTRIBUTE VALUE --spellings    adds how each member spelled the value
+    read_index.py INDEX COLUMN VALUE --events          lists events: the profile, and the time's key
 
 It follows docs/file-format.md, and needs only the standard library.
 """
@@ -12,11 +13,13 @@ import struct
 import sys
 import unicodedata
 import zlib
+from bisect import bisect_left
 from collections import namedtuple
 from operator import length_hint
 
 BLOCK = TILE = 65536
 PROFILES, IDS, CATALOGUE = (1, 1), (2, 1), (3, 1)
+EVENT_ROWS, EVENT_IDS, EVENT_CATALOGUE, LOG = (5, 1), (6, 1), (7, 1), (9, 1)
 FLAG, CATEGORY, EXACT = 0, 6, 7
 TAGS, BY_ROW = 2, 3
 GROUP, ESCAPE = 256, 255
@@ -108,7 +111,7 @@ def read_sections(file):
     require(checksums == integers(file[covered:], 4), "the file is damaged")
     sections, table = {}, file[32 : 32 + 24 * count]
     for role, encoding, flags, offset, length in struct.iter_unpack("<HHIQQ", table):
-        is_known = (role, encoding) in (PROFILES, IDS, CATALOGUE)
+        is_known = (role, encoding) in (PROFILES, IDS, CATALOGUE, EVENT_ROWS, EVENT_IDS, EVENT_CATALOGUE, LOG)
         require(is_known or not flags & 1, "a section is from a newer release")
         sections.setdefault((role, encoding), file[offset : offset + length])
     return sections
@@ -175,9 +178,32 @@ def rows_of_tag(columns, name):
     return set().union(*filter(None, found))
 
 
+def keys_by_row(column: Column) -> dict[int, int]:
+    _scale, base, step = (column.record.number() for _ in range(3))
+    keys = dict.fromkeys(rows(*column.sets[0]), base - (base >> 63 << 64))
+    for bit, stored in enumerate(column.sets[1:]):
+        for row in rows(*stored):
+            keys[row] += step << bit
+    return keys
+
+
+def events(sections: dict[tuple[int, int], memoryview], name: str, value: str) -> list[str]:
+    require(LOG in sections, "the index has no events")
+    log, columns = Record(sections[LOG]), read_columns(Record(sections[EVENT_CATALOGUE]))
+    time_name, _event_id_name = str(log.part(), "utf-8"), log.part()
+    owners, last_events = (list(rows(*stored)) for stored in log.sets())
+    column = columns.get(fold(name))
+    require(column and column.kind in (CATEGORY, EXACT), f"no category is named {name!r}")
+    found = sorted(rows_of_value(column, value) or ())
+    id_of, times = read_ids(Record(sections[IDS])), keys_by_row(columns[fold(time_name)])
+    return [f"{id_of(owners[bisect_left(last_events, row)])}\t{times[row]}" for row in found]
+
+
 def members(path, name, value=None, option=None):
     with open(path, "rb") as file:
         sections = read_sections(memoryview(file.read()))
+    if option == "--events":
+        return events(sections, name, value)
     columns = read_columns(Record(sections[CATALOGUE]))
     if value is None:
         found = rows_of_tag(columns, name)
@@ -190,7 +216,7 @@ def members(path, name, value=None, option=None):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4) and sys.argv[4:] != ["--spellings"]:
+    if len(sys.argv) not in (3, 4) and sys.argv[4:] not in (["--spellings"], ["--events"]):
         sys.exit(__doc__)
     try:
         for member in members(*sys.argv[1:]):

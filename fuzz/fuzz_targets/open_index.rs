@@ -16,7 +16,7 @@ fuzz_target!(|bytes: &[u8]| {
         };
         let _ = Options::stored_in(&index).map_err(check_message);
         let is_sound = exercise(&index);
-        if index.len() > MOST_VISITED {
+        if index.len().max(index.event_count()) > MOST_VISITED {
             return;
         }
         for changed in [edited(&index), index.cluster(), TagIndex::merge([&index, &index])] {

@@ -346,6 +346,24 @@ impl IndexError {
         Self::Misfit(Box::new(Misfit { attribute: attribute.to_owned(), kind, id, value }))
     }
 
+    /// For an error from a log's table, whose ids only number the events and are no profile's.
+    pub(super) fn among_events(self) -> Self {
+        match self {
+            Self::Misfit(misfit) => {
+                let Misfit { attribute: column, kind, value, .. } = *misfit;
+                EventProblem::Misfit { column, kind, value: value.to_string() }.into()
+            }
+            Self::Conflict(conflict) => {
+                let values = conflict.values.each_ref().map(Value::to_string);
+                EventProblem::TwoValues { column: conflict.attribute, values }.into()
+            }
+            Self::InPart { part, path, cause } => {
+                Self::InPart { part, path, cause: Box::new(cause.among_events()) }
+            }
+            other => other,
+        }
+    }
+
     pub(super) fn in_part(self, part: usize, container: &Container) -> Self {
         let path = container.path().map(Path::to_owned);
         Self::InPart { part, path, cause: Box::new(self) }

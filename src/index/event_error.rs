@@ -1,7 +1,7 @@
 //! What can be wrong with events on their way into an index.
 
-use crate::ErrorCategory;
 use crate::value::text::Quoted;
+use crate::{ErrorCategory, Kind};
 
 /// Why events could not be stored. It comes as [`IndexError::Events`](super::IndexError::Events).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,6 +37,48 @@ pub enum EventProblem {
         /// That of the later one.
         given: Option<String>,
     },
+    /// An event's value would be lost or rounded in its column.
+    #[error(
+        "an event has the value {} for {}, which does not fit a column of {kind} values without \
+         loss; correct the value, or declare another kind",
+        Quoted(value),
+        Quoted(column)
+    )]
+    Misfit {
+        /// The column's name.
+        column: String,
+        /// The kind that it has, or would need.
+        kind: Kind,
+        /// The value, as it is printed.
+        value: String,
+    },
+    /// One event was given two values for a one-valued column.
+    #[error(
+        "an event has two values for {}: {} and {}; make it a list, or give one",
+        Quoted(column),
+        Quoted(&values[0]),
+        Quoted(&values[1])
+    )]
+    TwoValues {
+        /// The column's name.
+        column: String,
+        /// The earlier value and the later, as they are printed.
+        values: [String; 2],
+    },
+    /// The column of the events' times or ids is to be dropped.
+    #[error("{} has the events' times or ids, so it can be renamed but not dropped", Quoted(name))]
+    NeededColumn {
+        /// The column's name.
+        name: String,
+    },
+    /// Every event would be deleted, by a condition other than `*`.
+    #[error(
+        "the condition matches every event ({events}); to delete them all, use the condition `*`"
+    )]
+    DeletesAll {
+        /// How many there are.
+        events: u64,
+    },
     /// A log holds at most 2^32 - 1 events.
     #[error("an index holds at most {} events; expire old ones, or split the profiles", u32::MAX)]
     TooMany,
@@ -46,6 +88,7 @@ impl EventProblem {
     pub(super) fn category(&self) -> ErrorCategory {
         match self {
             Self::TooMany => ErrorCategory::Limit,
+            Self::NeededColumn { .. } | Self::DeletesAll { .. } => ErrorCategory::BadQuery,
             _ => ErrorCategory::BadData,
         }
     }

@@ -49,7 +49,10 @@ pub use query_error::{QueryError, QueryProblem, UnknownValue};
 pub use rows::RowsAs;
 pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, Visible, WriteRowsError};
 pub use shared::{Applied, Generation, SharedIndex};
-pub use write::{Builder, Editor, MergeOptions, ProfileBuilder, ProfileEditor, Rejected};
+pub use write::{
+    Builder, Editor, EventBuilder, EventEditor, EventOptions, MergeOptions, ProfileBuilder,
+    ProfileEditor, Rejected,
+};
 
 use crate::query::IntoQuery;
 use crate::store::{Bytes, Replacement};
@@ -232,6 +235,11 @@ impl TagIndex {
     /// The number of profiles.
     pub fn len(&self) -> u64 {
         self.file.profiles().into()
+    }
+
+    /// The number of events, which is 0 without a log.
+    pub fn event_count(&self) -> u64 {
+        self.file.log().map_or(0, |log| log.table().rows().into())
     }
 
     /// Whether there are no profiles.

@@ -3,8 +3,8 @@
 use crate::index::TagIndex;
 use crate::index::describe::selection::count;
 use crate::index::eval::{Node, threads_for};
-use crate::index::layout::{Column, Dictionary, IndexFile, Slices, Storage, map_columns};
-use crate::index::sets::{Set, tiles};
+use crate::index::layout::{Column, Dictionary, EventLog, IndexFile, Slices, Storage, map_columns};
+use crate::index::sets::{Set, first_row, tiles};
 use crate::store::Damage;
 use crate::sys::simd::Cpu;
 use crate::value::Shape;
@@ -15,7 +15,8 @@ impl TagIndex {
     /// Checks every byte against its checksum, and that the parts agree with each other.
     ///
     /// Queries check what they read, so this is only needed to learn of damage ahead of them, as
-    /// after a copy. It takes time in proportion to the profiles times the attributes.
+    /// after a copy. It takes time in proportion to the profiles times the attributes, and
+    /// the events times their columns.
     ///
     /// # Errors
     ///
@@ -23,22 +24,53 @@ impl TagIndex {
     pub fn verify(&self) -> Result<(), FileError> {
         let file = &*self.file;
         file.container().check_all()?;
-        let live = file.live()?.load_once(file)?;
-        file.ids()?.verify(&live)?;
-        let catalogue = file.catalogue()?;
-        catalogue.verify_names()?;
-        let checked = map_columns(
-            threads_for(file.container().bytes().len()),
-            catalogue.columns().collect::<Result<Vec<_>, _>>()?,
-            |column| matches!(column.storage, Storage::Texts(_)),
-            |column| verify_column(file, &column, &live),
-        );
-        checked.into_iter().collect()
+        verify_table(file)?;
+        file.log().map_or(Ok(()), |log| verify_log(file, log))
     }
 
     pub(super) fn verified(self) -> Result<Self, FileError> {
         self.verify().map(|()| self)
     }
+}
+
+fn verify_table(file: &IndexFile) -> Result<(), FileError> {
+    let live = file.live()?.load_once(file)?;
+    file.ids()?.verify(&live)?;
+    let catalogue = file.catalogue()?;
+    catalogue.verify_names()?;
+    let checked = map_columns(
+        threads_for(file.container().bytes().len()),
+        catalogue.columns().collect::<Result<Vec<_>, _>>()?,
+        |column| matches!(column.storage, Storage::Texts(_)),
+        |column| verify_column(file, &column, &live),
+    );
+    checked.into_iter().collect()
+}
+
+/// Beyond the rules of any table: live profiles own the events, each in order of time, and the
+/// columns with a role are there.
+fn verify_log(file: &IndexFile, log: &EventLog) -> Result<(), FileError> {
+    let (table, owners, region) = (log.table(), log.owners()?, log.region()?);
+    verify_table(table)?;
+    let live = file.live()?.load_once(file)?;
+    let are_live = owners.histories(0..file.rows()).all(|(profile, _)| live.contains(profile));
+    region.require(are_live, Damage::Disagreement)?;
+    if let Some(name) = &log.roles().event_id {
+        let column = table.catalogue()?.find(&fold(name))?;
+        region.require(column.is_some_and(|it| it.shape == Shape::One), Damage::Disagreement)?;
+    }
+
+    let (times, events, cpu) = (log.time()?.1.load(table)?, table.everyone()?, Cpu::best());
+    let (mut earliest, mut ascend) = (0, true);
+    for tile in tiles(table.rows()) {
+        times.tile(tile, cpu).for_each(&events.tile(tile, cpu).into_dense(cpu), |offset, time| {
+            let event = (first_row(tile) + offset) as usize;
+            ascend &= time >= earliest;
+            let is_last = owners.last_words()[event / 64] >> (event % 64) & 1 == 1;
+            earliest = if is_last { 0 } else { time };
+        });
+    }
+    region.require(ascend, Damage::Order)
 }
 
 fn is_subset<'a>(part: &Set<'a>, whole: &Set<'a>, file: &IndexFile) -> bool {

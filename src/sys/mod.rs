@@ -6,6 +6,7 @@
 
 pub(crate) mod bits;
 pub(crate) mod counters;
+pub(crate) mod deposit;
 pub(crate) mod marks;
 pub(crate) mod pages;
 #[cfg(target_arch = "x86_64")]

@@ -6,6 +6,7 @@ mod buckets;
 mod cancellation;
 mod check;
 mod errors;
+mod events;
 mod explain;
 mod extremes;
 mod facets;

@@ -84,3 +84,28 @@ fn a_job_that_gets_what_it_asks_for_finishes() {
         assert!(memory > MIB);
     }
 }
+
+#[test]
+fn billions_of_stated_events_are_refused_at_once() {
+    const EVENTS: usize = 0x1234;
+    let (mut builder, day) = (TagIndex::builder(), "2026-03-01".parse::<ewah::Date>().unwrap());
+    for _ in 0..EVENTS {
+        builder.event(1).unwrap().set("time", day).unwrap();
+    }
+    let mut bytes = builder.build().unwrap().as_bytes().to_vec();
+    // The table's rows, and the size of each full set, which is the base of a packed array.
+    for field in bytes.as_chunks_mut().0 {
+        if *field == (EVENTS as u64).to_le_bytes() {
+            *field = 4_000_000_000_u64.to_le_bytes();
+        }
+    }
+    repair(&mut bytes);
+    let index = TagIndex::from_bytes(bytes).unwrap();
+    assert_eq!(index.event_count(), 4_000_000_000);
+    let of_events: [Job; 2] =
+        [|index| Ok(index.verify()?), |index| index.edit().delete_events("*").map(drop)];
+    for job in JOBS.into_iter().take(4).chain(of_events) {
+        let error = within(4 * MIB, || job(&index)).unwrap_err();
+        assert!(error.to_string().contains("MiB of memory"), "{error}");
+    }
+}

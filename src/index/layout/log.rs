@@ -2,10 +2,11 @@
 //!
 //! The table has the sections of an index under roles of its own, so that one engine serves both.
 
+use std::io;
 use std::sync::{Arc, OnceLock};
 
 use super::owners::Owners;
-use super::{Column, IndexFile, Overview, Sections, Sets, SetsWriter, Slices, Storage};
+use super::{Column, IndexFile, Overview, Sections, Sets, SetsWriter, Slices, Storage, memory};
 use crate::store::{Container, ContainerWriter, Damage, Need, Region, SectionId};
 use crate::value::text::fold;
 use crate::{FileError, Kind};
@@ -25,6 +26,12 @@ pub(crate) struct EventRoles {
     pub(crate) time: String,
     /// The name of the column that tells an event which was sent twice, if there is one.
     pub(crate) event_id: Option<String>,
+}
+
+impl EventRoles {
+    pub(in crate::index) fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.time].into_iter().chain(&mut self.event_id)
+    }
 }
 
 pub(in crate::index) struct EventLog {
@@ -79,6 +86,12 @@ impl EventLog {
             return Ok(owners);
         }
         let (region, events) = (self.region()?, self.table.rows());
+        // Runs take no bytes, so a small file can state billions of events or profiles.
+        let container = self.table.container();
+        memory::require_for_rows(container, events.max(self.profile_rows)).map_err(|error| {
+            let error = io::Error::new(io::ErrorKind::OutOfMemory, error.to_string());
+            FileError::new(container.path(), error)
+        })?;
         let (_, sets) = read_record(region)?;
         let active = sets.get(0)?.load_within(self.profile_rows)?;
         let last = sets.get(1)?.load_within(events)?;

@@ -2,6 +2,7 @@
 
 use crate::index::IndexError;
 use crate::index::layout::IndexFile;
+use crate::store::Container;
 
 /// The most that any job holds for a row: a merge that turns all ids into text and compares values.
 const MOST_BYTES_A_ROW: u64 = 192;
@@ -14,12 +15,19 @@ pub(in crate::index) fn require(
     files: &[&IndexFile],
     bytes_a_row: usize,
 ) -> Result<(), IndexError> {
-    let need = |file: &&IndexFile| {
-        let rows = u64::from(file.rows());
-        let backed = rows.min(file.container().bytes().len() as u64 * u64::from(u8::BITS));
-        backed * bytes_a_row as u64 + (rows - backed) * MOST_BYTES_A_ROW
-    };
-    require_bytes(files.iter().map(need).fold(0, u64::saturating_add))
+    let needs = files.iter().map(|file| need(file.container(), file.rows(), bytes_a_row));
+    require_bytes(needs.fold(0, u64::saturating_add))
+}
+
+/// As [`require`], for a job that holds a few bits for each of `rows` rows that a file states.
+pub(super) fn require_for_rows(container: &Container, rows: u32) -> Result<(), IndexError> {
+    require_bytes(need(container, rows, 0))
+}
+
+fn need(container: &Container, rows: u32, bytes_a_row: usize) -> u64 {
+    let rows = u64::from(rows);
+    let backed = rows.min(container.bytes().len() as u64 * u64::from(u8::BITS));
+    backed * bytes_a_row as u64 + (rows - backed) * MOST_BYTES_A_ROW
 }
 
 pub(in crate::index) fn require_bytes(bytes: u64) -> Result<(), IndexError> {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::index::eval::Mask;
 use crate::index::sets::{Set, TILE_WORDS, tiles};
 use crate::sys::bits::ones;
 
@@ -21,7 +22,7 @@ impl Owners {
     pub(super) fn of_sets(active: (&Set<'_>, u32), last: (&Set<'_>, u32)) -> Self {
         let [active, last] = [active, last].map(|(set, rows)| {
             let mut words = blank_words(rows);
-            set.for_each(|row| insert(&mut words, row));
+            Mask::default().add_others(set, &mut words);
             RankedBits::new(words)
         });
         Self { active, last }

@@ -9,13 +9,15 @@ mod cluster;
 pub(crate) mod combine;
 pub(crate) mod edit;
 mod encode;
+mod event_options;
 mod log;
 mod merge;
 pub(crate) mod stage;
 
 #[cfg(feature = "serde")]
 pub(super) use builder::attributes_of;
-pub use builder::{Builder, ProfileBuilder};
+pub use builder::{Builder, EventBuilder, ProfileBuilder};
 pub(super) use builder::{named, value_of};
-pub use edit::{Editor, ProfileEditor, Rejected};
+pub use edit::{Editor, EventEditor, ProfileEditor, Rejected};
+pub use event_options::EventOptions;
 pub use merge::MergeOptions;

@@ -6,7 +6,7 @@ use crate::failure::Result;
 use crate::output;
 use crate::saving::Saving;
 
-/// Remove attributes and tags, with all their values
+/// Remove attributes, tags and columns of events, with all their values
 #[derive(clap::Args)]
 #[command(after_help = "\
 An update whose files still have a dropped column adds it again, unless it is given --exclude.
@@ -16,7 +16,8 @@ Example:
 pub struct Drop {
     /// The index to change
     index: PathBuf,
-    /// The attributes and tags; a column of tags goes with all its tags
+    /// The names; that of a column of events counts only if no attribute or tag has it, and a column
+    /// of tags goes with all its tags
     #[arg(value_name = "NAME", required = true)]
     names: Vec<String>,
     #[command(flatten)]
@@ -38,6 +39,11 @@ impl Drop {
             if new.select(ewah::tag(name)).is_ok() {
                 output::note(format_args!(
                     "warning: {quoted} also names a tag, which stays; drop it again to remove that"
+                ));
+            } else if new.edit().drop_named(name).is_ok() {
+                output::note(format_args!(
+                    "warning: {quoted} also names a column of the events, which stays; drop it \
+                     again to remove that"
                 ));
             }
             dropped.push(quoted);

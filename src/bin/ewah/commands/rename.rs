@@ -5,7 +5,7 @@ use ewah::index::Visible;
 use crate::failure::Result;
 use crate::saving::Saving;
 
-/// Give an attribute or a tag another name
+/// Give an attribute, a tag or a column of events another name
 #[derive(clap::Args)]
 #[command(after_help = "\
 Later updates name the column by its new name, and read it as before.
@@ -15,7 +15,7 @@ Example:
 pub struct Rename {
     /// The index to change
     index: PathBuf,
-    /// The attribute or tag
+    /// The attribute or tag, or else the column of events
     old: String,
     /// A name that no attribute, tag or id column has
     new: String,

@@ -1,14 +1,16 @@
 //! Builds an index from profiles that a program gives.
 
 mod batches;
+mod events;
 
 use std::fmt;
 
 pub(in crate::index) use batches::attributes_of;
+pub use events::EventBuilder;
 
 use crate::batch::{IntoValue, Parents};
 use crate::index::write::stage::{Draft, IdList, Names, Profiles, Staged, Typing, zone_or_utc};
-use crate::index::{IndexError, TagIndex};
+use crate::index::{EventOptions, IndexError, TagIndex};
 use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{AttributeSchema, Id, IdMatching, Kind, Schema, TimeZone, Value};
@@ -46,6 +48,9 @@ pub struct Builder {
     id_name: Option<String>,
     time_zone: Option<TimeZone>,
     has_fixed_schema: bool,
+    /// It has a record for each event.
+    events: Option<Box<Self>>,
+    event_options: EventOptions,
 }
 
 impl Builder {
@@ -170,9 +175,13 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// If a profile has two values for a one-valued attribute, or a tag has a flag's name.
-    pub fn build(self) -> Result<TagIndex, IndexError> {
-        TagIndex::from_staged(self.into_staged())
+    /// If a profile has two values for a one-valued attribute, a tag has a flag's name, an event
+    /// has no time, or two different events have one event id.
+    pub fn build(mut self) -> Result<TagIndex, IndexError> {
+        match self.events.take() {
+            Some(events) => self.build_with_events(*events),
+            None => TagIndex::from_staged(self.into_staged()),
+        }
     }
 
     pub(in crate::index) fn ids(&self) -> &IdList {

@@ -7,6 +7,7 @@
 mod conflicts;
 mod dictionary;
 mod form;
+mod moves;
 mod overwritten;
 mod rows;
 mod slices;
@@ -26,6 +27,7 @@ use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{Date, FileError, TimeZone};
 use form::Form;
+pub(super) use moves::Moves;
 pub(super) use overwritten::ChangeRows;
 pub(crate) use overwritten::Overwritten;
 pub(super) use tags::{TagChange, TagChanges};
@@ -45,30 +47,6 @@ pub(super) enum Role {
     Changes,
     /// One of the inputs of a merge, counted from 0.
     Merged(usize),
-}
-
-pub(super) enum Moves {
-    Stay,
-    /// By row: the new one, or [`Moves::NOWHERE`].
-    To(Vec<u32>),
-}
-
-impl Moves {
-    /// No index has this row.
-    pub(super) const NOWHERE: u32 = u32::MAX;
-
-    pub(super) fn of(rows: Vec<u32>) -> Self {
-        let stay = rows.iter().zip(0..).all(|(&to, from)| to == from);
-        if stay { Self::Stay } else { Self::To(rows) }
-    }
-
-    #[inline]
-    pub(super) fn apply(&self, row: u32) -> Option<u32> {
-        match self {
-            Self::Stay => Some(row),
-            Self::To(rows) => Some(rows[row as usize]).filter(|&row| row != Self::NOWHERE),
-        }
-    }
 }
 
 /// One part's share of a column.

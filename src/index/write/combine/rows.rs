@@ -26,6 +26,9 @@ impl RowBits {
     pub(super) fn add(&mut self, piece: &Piece<'_>, set: &Set<'_>) {
         match (&piece.part.moves, set) {
             (Moves::Stay, Set::Ewah { .. }) => piece.lost.add_others(set, &mut self.0),
+            (Moves::InOrder(_, masks), _) if masks.pay_for(set.len()) => {
+                masks.add_moved(|words| piece.lost.add_others(set, words), &mut self.0);
+            }
             _ => for_each_kept(piece, set, |row| self.insert(row)),
         }
     }

@@ -126,7 +126,7 @@ impl Editor {
 }
 
 /// Adds the changes that replace a value or a list by the one in `row`.
-fn replace(
+pub(super) fn replace(
     changes: &mut Vec<(Name, Change)>,
     name: Name,
     column: &batch::Column,

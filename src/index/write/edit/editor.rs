@@ -48,7 +48,9 @@ pub struct Editor {
     pub(super) redefined: HashMap<Name, Option<(Kind, Shape)>>,
     /// Old and new names, in order.
     renames: Vec<(String, String)>,
-    select_options: SelectOptions,
+    /// The columns of the log that go.
+    dropped_event_columns: Vec<String>,
+    pub(super) select_options: SelectOptions,
 }
 
 impl TagIndex {
@@ -59,6 +61,7 @@ impl TagIndex {
             script: Script::default(),
             redefined: HashMap::default(),
             renames: Vec::new(),
+            dropped_event_columns: Vec::new(),
             select_options: SelectOptions::default(),
         }
     }
@@ -84,8 +87,8 @@ impl Editor {
         self
     }
 
-    /// Removes a profile, if there is one. Its id, and any text value that it alone had, are not in
-    /// the new index's bytes. The names of its tags stay.
+    /// Removes a profile and its events, if there is one. Its id, and any text value that it alone
+    /// had, are not in the new index's bytes. The names of its tags stay.
     pub fn delete(&mut self, id: impl Into<Id>) -> &mut Self {
         self.script.steps.push(Step::Delete(id.into()));
         self
@@ -156,16 +159,22 @@ impl Editor {
     ///
     /// # Errors
     ///
-    /// If the old index has no such attribute or tag.
+    /// If the old index has no such attribute, tag or column of the events. That last is meant only
+    /// if the profiles lack the name, and [`apply`](Self::apply) refuses that of the times or ids.
     pub fn drop_named(&mut self, name: &str) -> Result<&mut Self, IndexError> {
         Ok(match Named::find(&self.index.file, name)? {
             Named::Attribute => self.drop_attribute(name),
             Named::Tag => self.drop_tag(name),
+            Named::EventColumn => {
+                self.dropped_event_columns.push(name.to_owned());
+                self
+            }
         })
     }
 
     /// Gives the attribute `old`, or else the tag, a name that nothing else has. The input options
-    /// that were stored for an attribute follow it.
+    /// that were stored for an attribute follow it. If the profiles lack the name, it is that of a
+    /// column of the events.
     ///
     /// Renames take effect after all other changes, so those use the old names. Each copies the
     /// index's bytes once.
@@ -210,6 +219,9 @@ impl Editor {
         if drops {
             edited = edited.without_options_of_dropped(&self.index)?;
         }
+        for name in &self.dropped_event_columns {
+            edited = edited.without_event_column(name)?;
+        }
         self.renames.iter().try_fold(edited, |index, (old, new)| index.renamed(old, new))
     }
 
@@ -234,10 +246,10 @@ impl fmt::Debug for Editor {
 
 /// One profile of an [`Editor`]. What is not mentioned stays as it is.
 pub struct ProfileEditor<'a> {
-    names: &'a mut Names,
-    changes: &'a mut Vec<(Name, Change)>,
-    step: usize,
-    faults: &'a mut Faults,
+    pub(super) names: &'a mut Names,
+    pub(super) changes: &'a mut Vec<(Name, Change)>,
+    pub(super) step: usize,
+    pub(super) faults: &'a mut Faults,
 }
 
 impl ProfileEditor<'_> {

@@ -3,6 +3,8 @@
 mod apply;
 mod batches;
 mod editor;
+mod event_columns;
+mod events;
 mod partial;
 mod rename;
 mod replay;
@@ -13,4 +15,5 @@ mod update;
 
 pub(crate) use apply::Lists;
 pub use editor::{Editor, ProfileEditor};
+pub use events::EventEditor;
 pub use partial::Rejected;

@@ -9,7 +9,7 @@ use crate::index::{IndexError, TagIndex};
 use crate::value::text::Quoted;
 use crate::{ErrorCategory, Id};
 
-/// A change to one profile, of which nothing was applied.
+/// A change to one profile, or an event, of which nothing was applied.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Rejected {
@@ -40,8 +40,8 @@ const MOST_SEARCHES: usize = 100;
 impl Editor {
     /// As [`apply`](Self::apply), but a bad change to a profile is left out and the rest apply.
     ///
-    /// A change is all that one call of [`profile`](Self::profile) was given, or one row. Nothing
-    /// of a rejected one applies: it adds no profile, tag or attribute, and widens no kind. Of two
+    /// A change is all that one call of [`profile`](Self::profile) or [`event`](Self::event) was
+    /// given, or one row. Nothing of a rejected one applies: it adds no profile, tag or attribute, and widens no kind. Of two
     /// that clash, the later is rejected. They are returned in the order they were given.
     ///
     /// ```
@@ -80,7 +80,7 @@ impl Editor {
                 Err(error) => error,
             };
             let (step, cause) = script.find_failing_step(index, valid_steps, error, &faults)?;
-            if !matches!(script.steps.get(step), Some(Step::Profile(..))) {
+            if !matches!(script.steps.get(step), Some(Step::Profile(..) | Step::Event(..))) {
                 return Err(cause);
             }
             faults.insert(step, cause);
@@ -113,7 +113,7 @@ impl Script {
 
     fn rejections(&self, faults: Faults) -> Vec<Rejected> {
         let reject = |(step, cause): (usize, _)| match &self.steps[step] {
-            Step::Profile(id, _) => Rejected { id: id.clone(), cause },
+            Step::Profile(id, _) | Step::Event(id, _) => Rejected { id: id.clone(), cause },
             _ => unreachable!("only changes to profiles are rejected"),
         };
         faults.into_iter().map(reject).collect()

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::FileError;
 use crate::index::layout::{
-    Column, Dictionary, DictionaryWriter, EventLog, IndexFile, IndexWriter, Provenance, Storage,
-    memory,
+    Column, Dictionary, DictionaryWriter, EventLog, IndexFile, IndexWriter, NewLog, Provenance,
+    Storage, memory,
 };
 use crate::index::plan::unknown_name;
 use crate::index::sets::Set;
@@ -14,11 +14,22 @@ use crate::index::{IndexError, TagIndex};
 use crate::value::Shape;
 use crate::value::text::fold;
 
-/// What a name means to `drop` and `rename`. An attribute goes before a tag of the same name.
+/// What a name means to `drop` and `rename`. An attribute goes before a tag of the same name,
+/// and both before a column of the events.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Named {
     Attribute,
     Tag,
+    EventColumn,
+}
+
+/// What becomes of a column in a copy of its table.
+pub(super) enum Rewritten<'a> {
+    Kept,
+    Dropped,
+    Renamed(&'a str),
+    /// It keeps its name, and gets this record.
+    Replaced(Vec<u8>),
 }
 
 impl Named {
@@ -27,6 +38,11 @@ impl Named {
         match Self::by_key(file, named(&key)?)? {
             Some(found) => Ok(found),
             None if file.is_id(&key) => Err(IndexError::NamesTheId { name: name.to_owned() }),
+            None if let Some(log) = file.log()
+                && log.table().catalogue()?.find(&key)?.is_some() =>
+            {
+                Ok(Self::EventColumn)
+            }
             None => Err(unknown_name(file, name)?.into()),
         }
     }
@@ -45,21 +61,26 @@ impl TagIndex {
     pub(super) fn renamed(&self, old: &str, new: &str) -> Result<Self, IndexError> {
         let (file, new) = (&*self.file, new.trim());
         let (subject, old_key, new_key) = (Named::find(file, old)?, fold(old), fold(new));
+        if subject == Named::EventColumn {
+            return self.with_event_column_renamed(old, new);
+        }
         let is_used = file.is_id(&new_key) || Named::by_key(file, named(&new_key)?)?.is_some();
         if is_used && new_key != old_key {
             return Err(IndexError::NameInUse { name: new.to_owned() });
         }
         let changes = Vec::from_iter((subject == Named::Attribute).then_some((old, Some(new))));
-        self.rewritten(self.input_options_after(&changes)?, |column| {
+        self.rewritten(self.input_options_after(&changes)?, self.kept_log()?, |column| {
             match (subject, column.storage) {
-                (Named::Attribute, _) if fold(column.name) == old_key => Ok((new, None)),
+                (Named::Attribute, _) if fold(column.name) == old_key => {
+                    Ok(Rewritten::Renamed(new))
+                }
                 (Named::Tag, Storage::Dictionary(tags))
                     if column.shape == Shape::Tags
                         && let Some(position) = tags.find(&old_key)? =>
                 {
-                    Ok((column.name, Some(with_tag_renamed(file, column, &tags, position, new)?)))
+                    with_tag_renamed(file, column, &tags, position, new).map(Rewritten::Replaced)
                 }
-                _ => Ok((column.name, None)),
+                _ => Ok(Rewritten::Kept),
             }
         })
     }
@@ -77,37 +98,44 @@ impl TagIndex {
         if options.as_deref() == self.file.input_option_bytes()? {
             return Ok(self);
         }
-        self.rewritten(options, |column| Ok((column.name, None)))
+        self.rewritten(options, self.kept_log()?, |_| Ok(Rewritten::Kept))
+    }
+
+    fn kept_log(&self) -> Result<Option<NewLog>, FileError> {
+        self.file.log().map(EventLog::kept).transpose()
     }
 
     /// Only `ingest` can read the input options. Without it, they are kept as they are.
     #[cfg(not(feature = "ingest"))]
-    fn input_options_after(
+    pub(super) fn input_options_after(
         &self,
         _: &[(&str, Option<&str>)],
     ) -> Result<Option<Vec<u8>>, FileError> {
         Ok(self.file.input_option_bytes()?.map(<[u8]>::to_vec))
     }
 
-    /// A copy with other input options. `change` gives each column's name, and its record if that is new.
-    fn rewritten<'a>(
+    /// A copy with other input options and this `log`. `change` tells what becomes of each column.
+    pub(super) fn rewritten<'a>(
         &'a self,
         input_options: Option<Vec<u8>>,
-        change: impl Fn(&Column<'a>) -> Result<(&'a str, Option<Vec<u8>>), FileError>,
+        log: Option<NewLog>,
+        change: impl Fn(&Column<'a>) -> Result<Rewritten<'a>, FileError>,
     ) -> Result<Self, IndexError> {
         let file = &*self.file;
         memory::require(&[file], 0)?;
         let live = words_of(&file.live()?.load(file)?, file.rows());
-        let log = file.log().map(EventLog::kept).transpose()?;
         let mut writer = IndexWriter::new(file.overview(), &live, input_options.as_deref(), log)?;
         writer.copy_ids(file)?;
         let mut columns = Vec::new();
         for column in file.catalogue()?.columns() {
             let column = column?;
-            columns.push(match change(&column)? {
-                (name, Some(record)) => (name, column.shape, Cow::Owned(record)),
-                (name, None) => (name, column.shape, column.region.bytes()?.into()),
-            });
+            let (name, record) = match change(&column)? {
+                Rewritten::Kept => (column.name, Cow::Borrowed(column.region.bytes()?)),
+                Rewritten::Dropped => continue,
+                Rewritten::Renamed(name) => (name, column.region.bytes()?.into()),
+                Rewritten::Replaced(record) => (column.name, record.into()),
+            };
+            columns.push((name, column.shape, record));
         }
         Self::from_columns(writer, columns)
     }

@@ -1,6 +1,10 @@
 //! An editor's changes, in the order they were given.
 
+use std::sync::Arc;
+
 use super::partial::Faults;
+use crate::index::EventOptions;
+use crate::index::eval::Mask;
 use crate::index::write::stage::{Name, Names};
 use crate::value::Shape;
 use crate::{Id, Kind, Value};
@@ -8,6 +12,9 @@ use crate::{Id, Kind, Value};
 #[derive(Default)]
 pub(super) struct Script {
     pub(super) names: Names,
+    /// Those of the events' columns.
+    pub(super) event_names: Names,
+    pub(super) event_options: EventOptions,
     pub(super) steps: Vec<Step>,
     /// The steps with a blank name, or a value that no attribute can hold.
     pub(super) faults: Faults,
@@ -23,6 +30,10 @@ impl Script {
 #[derive(Clone)]
 pub(super) enum Step {
     Profile(Id, Vec<(Name, Change)>),
+    /// Its names are among the `event_names`.
+    Event(Id, Vec<(Name, Change)>),
+    /// Deletes these events of the old log.
+    Expire(Arc<Mask>),
     ExistingOnly(bool),
     Delete(Id),
     DeleteRows(Vec<u32>),

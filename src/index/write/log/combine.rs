@@ -1,6 +1,8 @@
 //! Makes one log out of others, whose profiles may move, join or go. The logs are sorted already,
 //! so they are only interleaved.
 
+use std::ops::Range;
+
 use crate::index::eval::Mask;
 use crate::index::layout::{
     DistinctIds, EventLog, EventRoles, IndexWriter, NewLog, Overview, Owners, memory,
@@ -39,15 +41,18 @@ impl<'a> LogPart<'a> {
         parts.iter().filter_map(of).collect()
     }
 
-    /// Calls `visit` with each event that is kept, and the new row of its profile.
-    fn for_each_kept(&self, mut visit: impl FnMut(u32, usize)) -> Result<(), FileError> {
+    /// Calls `visit` with each run of events that are kept, and the new row of their profile.
+    fn for_each_kept(&self, mut visit: impl FnMut(Range<u32>, usize)) -> Result<(), FileError> {
         for (profile, events) in self.log.owners()?.histories(0..u32::MAX) {
             let Some(profile) = self.profiles.apply(profile) else { continue };
-            for event in events {
-                if !self.expired.is_some_and(|expired| expired.contains(event)) {
-                    visit(event, profile as usize);
+            let mut start = events.start;
+            if let Some(expired) = self.expired {
+                for event in events.clone().filter(|&event| expired.contains(event)) {
+                    visit(start..event, profile as usize);
+                    start = event + 1;
                 }
             }
+            visit(start..events.end, profile as usize);
         }
         Ok(())
     }
@@ -70,11 +75,11 @@ pub(in crate::index::write) fn combine_logs(
 
     let mut counts = vec![0; profile_rows as usize];
     for part in parts {
-        part.for_each_kept(|_, profile| counts[profile] += 1)?;
+        part.for_each_kept(|events, profile| counts[profile] += events.len() as u32)?;
     }
     let rows = counts.iter().sum();
     let mut moves = one_after_another(parts, &counts)?;
-    if parts.len() > 1 {
+    if parts.len() > 1 && !follow_in_time(parts)? {
         interleave(parts, &counts, zone_or_utc(zone), &mut moves)?;
     }
 
@@ -94,7 +99,8 @@ pub(in crate::index::write) fn combine_logs(
         sources.push(Part { file: part.log.table(), moves: Moves::of(moves), role: part.role });
     }
     let targets = combine::targets(&sources, zone, |_, _| true)?;
-    let table = combine::finish(writer, rows, targets, &TagChanges::default(), |_| Ok(()))?.file;
+    let table = combine::finish(writer, rows, targets, &TagChanges::default(), |_| Ok(()));
+    let table = table.map_err(IndexError::among_events)?.file;
     Ok(Some(NewLog { table, roles, owners: Owners::of_counts(&counts) }))
 }
 
@@ -123,12 +129,38 @@ fn one_after_another(parts: &[LogPart<'_>], counts: &[u32]) -> Result<Vec<Vec<u3
     let mut all = Vec::new();
     for part in parts {
         let moves = all.push_mut(vec![Moves::NOWHERE; part.log.table().rows() as usize]);
-        part.for_each_kept(|event, profile| {
-            moves[event as usize] = next[profile];
-            next[profile] += 1;
+        part.for_each_kept(|events, profile| {
+            let first = next[profile];
+            next[profile] += events.len() as u32;
+            let moves = &mut moves[events.start as usize..events.end as usize];
+            for (offset, row) in moves.iter_mut().enumerate() {
+                *row = first + offset as u32;
+            }
         })?;
     }
     Ok(all)
+}
+
+/// Whether it is plain from their first and last times that no part has an event before any of an
+/// earlier part. So it is when a day is appended, and then no time need be decoded.
+fn follow_in_time(parts: &[LogPart<'_>]) -> Result<bool, FileError> {
+    let (cpu, mut domain, mut latest) = (Cpu::best(), None, i64::MIN);
+    for (position, part) in parts.iter().enumerate() {
+        let (table, (_, slices)) = (part.log.table(), part.log.time()?);
+        if *domain.get_or_insert(slices.domain) != slices.domain {
+            return Ok(false);
+        }
+        let (bits, events, earlier) = (slices.load(table)?, table.everyone()?, latest);
+        for tile in tiles(table.rows()) {
+            let (times, rows) = (bits.tile(tile, cpu), events.tile(tile, cpu).into_dense(cpu));
+            let key = |stored| slices.scale.key(stored);
+            if position > 0 && times.smallest(&rows).is_some_and(|first| key(first) < earlier) {
+                return Ok(false);
+            }
+            latest = latest.max(times.largest(&rows).map_or(latest, key));
+        }
+    }
+    Ok(true)
 }
 
 /// Corrects `moves` for the profiles whose events from different parts overlap in time.

@@ -2,6 +2,8 @@
 
 mod combine;
 mod sort;
+#[cfg(test)]
+mod tests;
 
 pub(super) use combine::{LogPart, combine_logs};
 pub(super) use sort::sorted_log;

@@ -31,7 +31,7 @@ pub(in crate::index::write) fn sorted_log(
     let ids = IdList::Consecutive { first: 1, len: events };
     let profiles = Profiles { ids, rows: Ints::Counting(events), ..Profiles::default() };
     let table = Staged { profiles, columns, time_zone, input_options, ..Staged::default() };
-    let table = TagIndex::from_staged(table)?.file;
+    let table = TagIndex::from_staged(table).map_err(IndexError::among_events)?.file;
     Ok(NewLog { table, roles, owners: Owners::of_counts(&counts) })
 }
 

@@ -4,17 +4,23 @@
 //! flag's by then, and `clear` takes a tag away if it is only a tag's.
 
 mod attribute;
+mod events;
 mod roster;
 mod screen;
 mod tag;
 
+use std::sync::Arc;
+
 use attribute::{AttributeEdit, Given};
+use events::NewEvents;
+pub(super) use events::event_mould;
 use roster::{Roster, Slot};
 use tag::{Moment, TagEdit};
 
 use super::apply::Removals;
 use super::partial::Faults;
 use super::script::{Change, Script, Step};
+use crate::index::eval::{Mask, Node};
 use crate::index::plan::unknown_name;
 use crate::index::write::builder::named;
 use crate::index::write::stage::{Name, Names};
@@ -26,8 +32,9 @@ impl Script {
         if let Some((_, error)) = self.faults.pop_first() {
             return Err(error);
         }
-        let mut replay = Replay::new(index, &self.names)?;
-        for step in self.steps {
+        let steps = std::mem::take(&mut self.steps);
+        let mut replay = Replay::new(index, &self)?;
+        for step in steps {
             replay.play(step)?;
         }
         replay.finish()
@@ -41,11 +48,14 @@ impl Script {
         steps: usize,
         known: &Faults,
     ) -> Result<(TagIndex, Faults), IndexError> {
-        let (mut replay, mut found) = (Replay::new(index, &self.names)?, Faults::new());
+        let (mut replay, mut found) = (Replay::new(index, self)?, Faults::new());
         let steps = self.steps[..steps].iter().enumerate();
         for (number, step) in steps.filter(|(number, _)| !known.contains_key(number)) {
             let screened = match step {
                 Step::Profile(id, changes) => replay.screen(id, changes),
+                Step::Event(id, changes) => {
+                    replay.is_to_be_played(id, &[]).and_then(|_| replay.events.screen(id, changes))
+                }
                 _ => Ok(()),
             };
             match screened {
@@ -66,13 +76,15 @@ struct Replay<'a> {
     attributes: Vec<AttributeEdit>,
     tags: Vec<TagEdit>,
     is_mentioned: Vec<bool>,
+    events: NewEvents<'a>,
+    expired: Vec<Arc<Mask>>,
     now: Moment,
     existing_only: bool,
 }
 
 impl<'a> Replay<'a> {
-    fn new(index: &'a TagIndex, names: &'a Names) -> Result<Self, IndexError> {
-        let catalogue = index.file.catalogue()?;
+    fn new(index: &'a TagIndex, script: &'a Script) -> Result<Self, IndexError> {
+        let (names, catalogue) = (&script.names, index.file.catalogue()?);
         let (mut attributes, mut tags) = (Vec::new(), Vec::new());
         for name in names.iter() {
             let key = named(names.key(name))?;
@@ -87,6 +99,8 @@ impl<'a> Replay<'a> {
             attributes,
             tags,
             is_mentioned,
+            events: NewEvents::new(index, script),
+            expired: Vec::new(),
             now: Moment::default(),
             existing_only: false,
         })
@@ -95,6 +109,11 @@ impl<'a> Replay<'a> {
     fn play(&mut self, step: Step) -> Result<(), IndexError> {
         match step {
             Step::Profile(id, changes) => self.change_profile(id, changes)?,
+            Step::Event(id, changes) => {
+                self.is_to_be_played(&id, &[])?;
+                self.events.push(self.roster.slot(id.clone())?, id, changes);
+            }
+            Step::Expire(events) => self.expired.push(events),
             Step::ExistingOnly(existing_only) => self.existing_only = existing_only,
             Step::Delete(id) => self.roster.delete(&id)?,
             Step::DeleteRows(rows) => self.roster.delete_rows(rows),
@@ -201,10 +220,16 @@ impl<'a> Replay<'a> {
     }
 
     fn finish(self) -> Result<TagIndex, IndexError> {
-        let Self { index, names, roster, attributes, tags, .. } = self;
+        let Self { index, names, roster, attributes, tags, events, expired, .. } = self;
         let mut builder = Builder::with_id_matching(index.id_matching());
         let (placement, positions) = roster.finish(&mut builder)?;
+        let events = events.finish(&positions)?;
         let mut removals = Removals::default();
+        if let Some(log) = index.file.log().filter(|_| !expired.is_empty()) {
+            let rows = log.table().rows();
+            let any = Node::or(expired.into_iter().map(|events| Node::known(events, rows)));
+            removals.expired = Some(Mask::of(&any, rows).into());
+        }
         for (name, mut attribute) in names.iter().zip(attributes) {
             if attribute.holds_tags() {
                 attribute.retain_items(|slot, item, given_at| {
@@ -231,6 +256,9 @@ impl<'a> Replay<'a> {
         }
         let (edited, ()) =
             index.apply(builder.into_staged(), placement, removals, |_, _| Ok(()))?;
-        Ok(edited)
+        match events {
+            Some(events) => edited.with_events(events),
+            None => Ok(edited),
+        }
     }
 }

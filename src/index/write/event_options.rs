@@ -1,0 +1,49 @@
+//! How the events that a program gives are stored.
+
+use crate::index::layout::{EventLog, EventRoles};
+use crate::index::write::stage::Staged;
+
+/// Options for the events of a [`Builder`](crate::index::Builder) or an
+/// [`Editor`](crate::index::Editor). A column that is not named is the one that the index has.
+#[derive(Clone, Debug, Default)]
+pub struct EventOptions {
+    time: Option<String>,
+    event_id: Option<String>,
+    last_wins: bool,
+}
+
+impl EventOptions {
+    /// Names the column of dates or times, which every event must have. In a new log it is `time`.
+    #[must_use]
+    pub fn time(mut self, name: &str) -> Self {
+        self.time = Some(name.trim().to_owned());
+        self
+    }
+
+    /// Names the column that identifies an event, which then counts once however often it is given.
+    #[must_use]
+    pub fn event_id(mut self, name: &str) -> Self {
+        self.event_id = Some(name.trim().to_owned());
+        self
+    }
+
+    /// Lets an event replace a different one with its event id, which otherwise is an error.
+    #[must_use]
+    pub fn last_wins(mut self, last_wins: bool) -> Self {
+        self.last_wins = last_wins;
+        self
+    }
+
+    /// For events that are added to `log`, or else start one.
+    pub(super) fn roles(&self, log: Option<&EventLog>) -> EventRoles {
+        let held = log.map(EventLog::roles);
+        let time = self.time.as_deref().or(held.map(|held| &*held.time)).unwrap_or("time");
+        let event_id = self.event_id.clone().or_else(|| held?.event_id.clone());
+        EventRoles { time: time.to_owned(), event_id }
+    }
+
+    /// Makes events of the `records`, for `log` or a new one.
+    pub(super) fn stage(&self, records: Staged, log: Option<&EventLog>) -> Staged {
+        Staged { events: Some(self.roles(log)), last_wins: self.last_wins, ..records }
+    }
+}

@@ -1,0 +1,3 @@
+//! The event log, and the questions that it answers.
+
+mod edits;
