@@ -363,9 +363,11 @@ fn example(kind: Kind) -> &'static str {
 
 /// A value or an id in a query that no profile has. It matches nobody, which may be a typo.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no profile has {} = {}{}", Quoted(attribute), Quoted(value), DidYouMean(nearest))]
+#[error("no {holder} has {} = {}{}", Quoted(attribute), Quoted(value), DidYouMean(nearest))]
 #[non_exhaustive]
 pub struct UnknownValue {
+    /// `profile` or `event`.
+    pub(super) holder: &'static str,
     /// The attribute's name, or the id column's.
     pub attribute: String,
     /// The value as given.

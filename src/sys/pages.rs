@@ -23,6 +23,15 @@ pub(crate) fn zeroed(bytes: usize, _size: PageSize) -> Option<MmapMut> {
     Some(pages)
 }
 
+/// The `items` in a vector that [prefers huge pages](prefer_huge_pages).
+#[inline]
+pub(crate) fn collect_huge<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
+    let mut buffer = Vec::with_capacity(items.len());
+    prefer_huge_pages(&buffer);
+    buffer.extend(items);
+    buffer
+}
+
 /// Asks for huge pages under a large buffer. Filling small ones takes longer in faults than in
 /// copying, and probing them misses the address cache.
 #[allow(unsafe_code)]

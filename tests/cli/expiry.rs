@@ -14,7 +14,7 @@ fn expiry_keeps_the_profiles_and_has_the_guards_of_delete() {
     let folder = shop();
     let before = folder.read("people.ewi");
     let expire = |rest| folder.line(&format!("delete people.ewi --events-where {rest}"));
-    expire("'hair != wte'").fails(1).says("wte");
+    expire("'hair != wte'").fails(1).says("no event has `hair` = `wte`");
     expire("'time > 2026-01-01'").fails(1).says("every event");
     expire("'hair = wet' --where programmer").fails(2);
     expire("'hair = wet' --dry-run").prints("").says("deleted 1 event, leaving 1 event");

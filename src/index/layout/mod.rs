@@ -119,6 +119,11 @@ impl IndexFile {
         self.log.as_ref()
     }
 
+    /// What each row is, for messages.
+    pub(super) fn row_noun(&self) -> &'static str {
+        if self.sections.profiles.role == MAIN.profiles.role { "profile" } else { "event" }
+    }
+
     pub(super) fn container(&self) -> &Container {
         &self.container
     }

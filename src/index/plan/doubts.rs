@@ -111,7 +111,8 @@ impl Doubts {
             let field = Field::find(file, attribute)?;
             if let Some(value) = first_unheld(file, &field, values, zone)? {
                 let (attribute, value) = (field.name.to_owned(), value.text().into_owned());
-                let unknown = UnknownValue { attribute, value, nearest: Vec::new() };
+                let unknown =
+                    UnknownValue { holder: file.row_noun(), attribute, value, nearest: Vec::new() };
                 return Err(QueryProblem::UnknownValue(unknown).into());
             }
         }
@@ -130,7 +131,12 @@ impl Unknown {
                 (&**attribute, value, nearest)
             }
         };
-        Ok(UnknownValue { attribute: attribute.to_owned(), value, nearest })
+        Ok(UnknownValue {
+            holder: file.row_noun(),
+            attribute: attribute.to_owned(),
+            value,
+            nearest,
+        })
     }
 }
 

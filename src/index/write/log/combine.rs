@@ -1,6 +1,7 @@
 //! Makes one log out of others, whose profiles may move, join or go. The logs are sorted already,
 //! so they are only interleaved.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use crate::index::eval::Mask;
@@ -12,6 +13,7 @@ use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::write::encode::all_rows;
 use crate::index::write::stage::zone_or_utc;
 use crate::index::{EventProblem, IndexError};
+use crate::sys::pages::collect_huge;
 use crate::sys::simd::Cpu;
 use crate::value::domain::Domain;
 use crate::value::text::fold;
@@ -128,7 +130,8 @@ fn one_after_another(parts: &[LogPart<'_>], counts: &[u32]) -> Result<Vec<Vec<u3
     }
     let mut all = Vec::new();
     for part in parts {
-        let moves = all.push_mut(vec![Moves::NOWHERE; part.log.table().rows() as usize]);
+        let moves =
+            all.push_mut(collect_huge(repeat_n(Moves::NOWHERE, part.log.table().rows() as usize)));
         part.for_each_kept(|events, profile| {
             let first = next[profile];
             next[profile] += events.len() as u32;

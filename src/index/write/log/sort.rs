@@ -1,10 +1,13 @@
 //! Sorts staged records by profile and time, and encodes them as a log.
 
+use std::iter::repeat_n;
+
 use crate::index::layout::{EventRoles, NewLog, Owners};
 use crate::index::write::stage::{
     Cells, Column, IdList, Ints, Profiles, Staged, Values, threads_for_cells,
 };
 use crate::index::{EventProblem, IndexError, TagIndex};
+use crate::sys::pages::collect_huge;
 use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::text::fold;
@@ -48,7 +51,7 @@ fn times(columns: &[Column], name: &str, records: u32) -> Result<Vec<i64>, Event
         }
         _ => return Err(EventProblem::NoTimeColumn { name: name.to_owned() }),
     };
-    let mut times = vec![MISSING; records as usize];
+    let mut times = collect_huge(repeat_n(MISSING, records as usize));
     cells.for_each(|record, code| {
         times[record as usize] = numbers.keys[code as usize].unwrap_or(MISSING);
     });
@@ -60,12 +63,14 @@ fn times(columns: &[Column], name: &str, records: u32) -> Result<Vec<i64>, Event
 
 /// The records by profile, then by time. `counts` has the number of each profile's.
 fn sorted_records(profiles: &Profiles, counts: &[u32], times: &[i64]) -> Vec<u32> {
+    /// The events of so many usually fit in the cache.
+    const PROFILES_AT_A_TIME: usize = 1024;
     let (mut next, mut start) = (Vec::with_capacity(counts.len()), 0);
     for count in counts {
         next.push(start);
         start += count;
     }
-    let mut order = vec![0; times.len()];
+    let mut order = collect_huge(repeat_n(0, times.len()));
     for (record, profile) in (0..).zip(profiles.rows.iter()) {
         order[next[profile as usize] as usize] = record;
         next[profile as usize] += 1;
@@ -74,17 +79,28 @@ fn sorted_records(profiles: &Profiles, counts: &[u32], times: &[i64]) -> Vec<u32
     if times.is_sorted() {
         return order;
     }
-    let mut keyed = Vec::new();
-    for (&end, &count) in next.iter().zip(counts) {
-        let records = &mut order[(end - count) as usize..end as usize];
-        keyed.clear();
-        keyed.extend(records.iter().map(|&record| (times[record as usize], record)));
-        keyed.sort_unstable();
-        for (place, &(_, record)) in records.iter_mut().zip(&keyed) {
-            *place = record;
-        }
-    }
+    let mut rest = &mut order[..];
+    let groups = counts.chunks(PROFILES_AT_A_TIME).map(|counts| {
+        let len = counts.iter().sum::<u32>() as usize;
+        (rest.split_off_mut(..len).unwrap_or_default(), counts)
+    });
+    let most = counts.len() / PROFILES_AT_A_TIME;
+    threads::map(most, groups, |(records, counts)| sort_by_time(records, counts, times));
     order
+}
+
+/// Sorts each profile's `records`. `counts` has how many those are.
+fn sort_by_time(records: &mut [u32], counts: &[u32], times: &[i64]) {
+    // Fetching all times before any is compared lets their cache misses overlap.
+    let mut keyed = Vec::from_iter(records.iter().map(|&record| (times[record as usize], record)));
+    let mut start = 0;
+    for &count in counts {
+        keyed[start..][..count as usize].sort_unstable();
+        start += count as usize;
+    }
+    for (place, (_, record)) in records.iter_mut().zip(keyed) {
+        *place = record;
+    }
 }
 
 /// The column with the cells of record `order[row]` in each row.
@@ -94,7 +110,7 @@ fn reordered(mut column: Column, order: &[u32]) -> Column {
     match (&mut column.values, &*codes) {
         // Each cell has its own key. Moving those lets the encoder read them in order.
         (Values::Numbers(numbers), Ints::Counting(_)) if has_one_each => {
-            numbers.keys = order.iter().map(|&record| numbers.keys[record as usize]).collect();
+            numbers.keys = collect_huge(order.iter().map(|&record| numbers.keys[record as usize]));
         }
         _ if has_one_each => *codes = codes.gathered(order),
         _ => column.cells = moved_cells(&column.cells, order),
@@ -104,16 +120,23 @@ fn reordered(mut column: Column, order: &[u32]) -> Column {
 
 /// For a column in which a record may have no cell, or several.
 fn moved_cells(cells: &Cells, order: &[u32]) -> Cells {
-    let mut rows = vec![0; order.len()];
-    for (row, &record) in (0..).zip(order) {
-        rows[record as usize] = row;
+    // A counting sort by record, whose result is then read in the new order.
+    let mut starts = collect_huge(repeat_n(0_usize, order.len() + 2));
+    cells.for_each(|record, _| starts[record as usize + 2] += 1);
+    for record in 1..starts.len() {
+        starts[record] += starts[record - 1];
     }
-    let mut pairs = Vec::with_capacity(cells.len());
-    cells.for_each(|record, code| pairs.push((rows[record as usize], code)));
-    pairs.sort_by_key(|&(row, _)| row);
+    let mut codes = collect_huge(repeat_n(0, cells.len()));
+    cells.for_each(|record, code| {
+        let next = &mut starts[record as usize + 1];
+        codes[*next] = code;
+        *next += 1;
+    });
     let mut moved = Cells::default();
-    for (row, code) in pairs {
-        moved.push(row, code);
+    for (row, &record) in (0..).zip(order) {
+        for &code in &codes[starts[record as usize]..starts[record as usize + 1]] {
+            moved.push(row, code);
+        }
     }
     moved
 }

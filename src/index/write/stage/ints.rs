@@ -1,5 +1,7 @@
 //! A list of `u32` that takes only the memory its values need.
 
+use crate::sys::pages::collect_huge;
+
 /// Starts as a count and widens as values demand, so row numbers and a few distinct codes are cheap.
 #[derive(Clone)]
 pub(crate) enum Ints {
@@ -86,7 +88,7 @@ impl Ints {
     /// The values at these positions.
     pub(crate) fn gathered(&self, positions: &[u32]) -> Self {
         fn gather<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
-            positions.iter().map(|&position| values[position as usize]).collect()
+            collect_huge(positions.iter().map(|&position| values[position as usize]))
         }
         match self {
             Self::Counting(_) => Self::Words(positions.to_vec()),
