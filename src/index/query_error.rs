@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::limits::MAX_FACET_ATTRIBUTES;
 use super::{Cancelled, IndexError};
+use crate::query::measure::MAX_STEPS;
 use crate::query::{PatternProblem, Place};
 use crate::value::text::{DidYouMean, Quoted, is_control};
 use crate::value::{Shape, Step};
@@ -21,6 +22,9 @@ impl QueryError {
             QueryProblem::BadPattern(PatternProblem::EndsInEscape) => ErrorCategory::BadQuery,
             QueryProblem::BadPattern(_) => ErrorCategory::Limit,
             QueryProblem::TooManyCombinations => ErrorCategory::Limit,
+            QueryProblem::SumTooLarge { .. } | QueryProblem::MeasureSteps { steps: 1.. } => {
+                ErrorCategory::Limit
+            }
             _ => ErrorCategory::BadQuery,
         }
     }
@@ -137,6 +141,30 @@ pub enum QueryProblem {
     OnlyOfEvents {
         /// The name as given.
         name: String,
+    },
+    /// A measure stands in a condition on events.
+    #[error(
+        "a measure is about a profile, so it cannot stand in a condition on events; move it to \
+         the query that chooses the profiles"
+    )]
+    MeasureAmongEvents,
+    /// A `FUNNEL` has no step, or more than [`MAX_STEPS`].
+    #[error("FUNNEL takes 1 to {MAX_STEPS} steps, not {steps}")]
+    #[non_exhaustive]
+    MeasureSteps {
+        /// How many it has.
+        steps: usize,
+    },
+    /// A profile's sum is past what its kind holds, so it cannot stand for an attribute.
+    #[error(
+        "a profile's {} is too large for its kind; leave that profile out by comparing the sum \
+         in the query",
+        Quoted(measure)
+    )]
+    #[non_exhaustive]
+    SumTooLarge {
+        /// The measure, as given.
+        measure: String,
     },
     /// A value is not of its attribute's kind.
     #[error("{} is of kind {kind}, and {} is not {}", Quoted(attribute), Quoted(value), example(*kind))]

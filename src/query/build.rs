@@ -1,9 +1,10 @@
 //! Queries made from values.
 
+use std::fmt;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
 use super::Query;
-use super::node::{Junction, Node};
+use super::node::{Junction, MeasureNode, Node};
 use super::tree::{Expr, IdList, Like, Test, Word};
 use crate::{Id, Value};
 
@@ -18,7 +19,7 @@ pub fn tag(name: impl Into<String>) -> Query {
 /// assert_eq!(ewah::attr("US Region").ne("Pacific").to_string(), r#""US Region" != Pacific"#);
 /// ```
 pub fn attr(name: impl Into<String>) -> Attr {
-    Attr(Word::built(name))
+    Attr(Subject::Name(Word::built(name)))
 }
 
 /// The profiles with these ids, whatever the id column is named.
@@ -65,13 +66,38 @@ pub fn at_least(count: usize, queries: impl IntoIterator<Item = Query>) -> Query
     Query::built(operands.map(|operands| Node::at_least(count, operands)))
 }
 
-/// An attribute that awaits its test; see [`attr`].
+/// An attribute or a [measure](super::measure) that awaits its test; see [`attr`].
 ///
 /// Every test but [`is_null`](Self::is_null) is false on a missing value. A value is kept as its
 /// text and read by the attribute's kind, so `30` and `"30"` make the same query.
-#[derive(Clone, Debug)]
+///
+/// It prints as the name that a facet, stats or rows take for it.
+#[derive(Clone)]
 #[must_use]
-pub struct Attr(Word);
+pub struct Attr(Subject);
+
+#[derive(Clone)]
+enum Subject {
+    Name(Word),
+    /// `None` if its condition is too deep.
+    Measure(Option<MeasureNode>),
+}
+
+impl fmt::Display for Attr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Subject::Name(name) => f.write_str(&name.text()),
+            Subject::Measure(Some(measure)) => measure.measure().fmt(f),
+            Subject::Measure(None) => Query::built(None).fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for Attr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Attr").field(&self.to_string()).finish()
+    }
+}
 
 impl Attr {
     /// `name = value`. On a list: has this item.
@@ -167,7 +193,14 @@ impl Attr {
     }
 
     fn test(self, test: Test) -> Query {
-        Query::leaf(Expr::Attribute(Box::new((self.0, test))))
+        match self.0 {
+            Subject::Name(name) => Query::leaf(Expr::Attribute(Box::new((name, test)))),
+            Subject::Measure(measure) => Query::built(measure.map(|it| it.tested(Some(test)))),
+        }
+    }
+
+    pub(super) fn of_measure(measure: Option<MeasureNode>) -> Self {
+        Self(Subject::Measure(measure))
     }
 }
 
@@ -264,7 +297,7 @@ impl Query {
         Self::built(Some(Node::leaf(expr)))
     }
 
-    fn built(root: Option<Node>) -> Self {
+    pub(super) fn built(root: Option<Node>) -> Self {
         Self { root: root.and_then(Node::within_limit), is_parsed: false }
     }
 

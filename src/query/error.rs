@@ -123,6 +123,12 @@ pub enum Problem {
     /// Text in single quotes stands where a name belongs.
     #[error("single quotes make a value; a name takes \"double quotes\"")]
     SingleQuotedName,
+    /// A measure stands inside another.
+    #[error(
+        "a measure cannot stand inside another, where conditions are about one event; join the \
+         two with AND"
+    )]
+    NestedMeasure,
     /// Something else stands where the grammar has few choices.
     #[error("expected {expected}, found {}", Quoted(.found))]
     Unexpected {
@@ -174,6 +180,18 @@ pub enum Expected {
     BucketTest,
     /// What a bucket is compared with.
     BucketNumber,
+    /// The column of events that a measure is of.
+    Column,
+    /// WHERE or `)`, after that column.
+    Where,
+    /// The window that ends a funnel.
+    Window,
+    /// The `)` that ends a measure.
+    MeasureEnd,
+    /// The comparison after a measure that is not true or false.
+    MeasureTest,
+    /// Nothing more, after a measure that stands as a name.
+    MeasureAlone,
 }
 
 impl fmt::Display for Expected {
@@ -196,6 +214,15 @@ impl fmt::Display for Expected {
             Self::Salt => "a salt in parentheses, as in @bucket('spring') < 10",
             Self::BucketTest => "a comparison, BETWEEN or IN, as in @bucket('spring') < 10",
             Self::BucketNumber => "a whole number, since the buckets are 0, 1, … 99",
+            Self::Column => "a column of events, as in SUM(amount)",
+            Self::Where => "WHERE or `)`, as in SUM(amount WHERE event = purchase)",
+            Self::Window => {
+                "WITHIN and a whole number of SECONDS, MINUTES, HOURS or DAYS, as in \
+                 FUNNEL(a, b WITHIN 7 DAYS)"
+            }
+            Self::MeasureEnd => "the `)` that ends the measure",
+            Self::MeasureTest => "a comparison after the measure, as in COUNT(*) >= 3",
+            Self::MeasureAlone => "a measure without a comparison, as in COUNT(*)",
         })
     }
 }

@@ -22,6 +22,7 @@ mod build;
 mod error;
 mod id_list;
 mod lex;
+pub mod measure;
 mod node;
 mod parse;
 mod place;
@@ -85,6 +86,12 @@ impl Query {
     /// [`MAX_TEXT_BYTES`](Self::MAX_TEXT_BYTES).
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
         Ok(Self { root: Some(parse::parse(text)?), is_parsed: true })
+    }
+
+    /// Reads a name that is a measure, as a query whose root is that measure without a test.
+    pub(crate) fn parse_measure(name: &str) -> Result<Option<Self>, SyntaxError> {
+        let root = parse::parse_measure(name).transpose()?;
+        Ok(root.map(|root| Self { root: Some(root), is_parsed: true }))
     }
 
     /// Whether it picks profiles by `@id` or `@bucket`, as [`ids`] and [`bucket`] do. A query knows

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::Query;
-use super::tree::Expr;
+use super::tree::{Expr, Measure, Test};
 
 /// An operator that joins any number of operands. They are ordered loosest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,5 +101,32 @@ impl Node {
         let depth = 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0);
         let operands = operands.into_iter().map(|operand| operand.expr).collect();
         Self { expr: Expr::AtLeast(count, operands), depth }
+    }
+}
+
+/// A measure that knows how deep it is. Its parentheses are a level.
+#[derive(Clone)]
+pub(super) struct MeasureNode {
+    measure: Measure,
+    depth: usize,
+}
+
+impl MeasureNode {
+    pub(super) fn over(events: Node, measure: impl FnOnce(Expr) -> Measure) -> Self {
+        Self { measure: measure(events.expr), depth: events.depth + 1 }
+    }
+
+    pub(super) fn funnel(steps: Vec<Node>, seconds: u64) -> Self {
+        let depth = 1 + steps.iter().map(|step| step.depth).max().unwrap_or(0);
+        let steps = steps.into_iter().map(|step| step.expr).collect();
+        Self { measure: Measure::Funnel(steps, seconds), depth }
+    }
+
+    pub(super) fn measure(&self) -> &Measure {
+        &self.measure
+    }
+
+    pub(super) fn tested(self, test: Option<Test>) -> Node {
+        Node { expr: Expr::Measure(Box::new((self.measure, test))), depth: self.depth }
     }
 }

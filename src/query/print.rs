@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::lex;
 use super::node::Junction;
-use super::tree::{Expr, Like, Test, Word};
+use super::tree::{Expr, Like, Measure, Test, WINDOW_UNITS, Word};
 use crate::Id;
 
 impl Display for Expr {
@@ -21,6 +21,10 @@ impl Display for Expr {
             }
             Self::IdLike(like) => write!(f, "@id {like}"),
             Self::Bucket(test) => write!(f, "@bucket({}) {}", quoted(&test.0.text(), "'"), test.1),
+            Self::Measure(condition) => {
+                condition.0.fmt(f)?;
+                condition.1.iter().try_for_each(|test| write!(f, " {test}"))
+            }
             Self::Not(inner) => write!(f, "NOT {}", operand(inner, Junction::of(inner).is_some())),
             Self::And(operands) => chain(f, Junction::And, operands),
             Self::Or(operands) => chain(f, Junction::Or, operands),
@@ -29,6 +33,31 @@ impl Display for Expr {
                 write!(f, "AT LEAST {count} OF (")?;
                 separated(f, ", ", operands.iter())?;
                 f.write_str(")")
+            }
+        }
+    }
+}
+
+impl Display for Measure {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Did(events) => write!(f, "DID({events})"),
+            Self::Count(events) => write!(f, "COUNT({events})"),
+            Self::Days(events) => write!(f, "DAYS({events})"),
+            Self::Of(aggregate, column, Expr::Everyone) => {
+                write!(f, "{}({})", aggregate.name(), name(column))
+            }
+            Self::Of(aggregate, column, events) => {
+                write!(f, "{}({} WHERE {events})", aggregate.name(), name(column))
+            }
+            Self::Funnel(steps, seconds) => {
+                let mut units = WINDOW_UNITS.into_iter();
+                let (unit, length) =
+                    units.find(|(_, length)| seconds % length == 0).expect("a second divides all");
+                let count = seconds / length;
+                f.write_str("FUNNEL(")?;
+                separated(f, ", ", steps.iter())?;
+                write!(f, " WITHIN {count} {unit}{})", if count == 1 { "" } else { "S" })
             }
         }
     }

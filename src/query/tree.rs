@@ -20,6 +20,8 @@ pub(crate) enum Expr {
     IdLike(Box<Like>),
     /// A salt, and a comparison of the id's bucket with whole numbers. [`Buckets::passing`] reads it.
     Bucket(Box<(Word, Test)>),
+    /// Without a test, `DID` is true or a funnel has reached its last step.
+    Measure(Box<(Measure, Option<Test>)>),
     Not(Box<Expr>),
     And(Vec<Expr>),
     Or(Vec<Expr>),
@@ -36,6 +38,9 @@ impl Expr {
             | Self::Or(operands)
             | Self::Xor(operands)
             | Self::AtLeast(_, operands) => operands.iter().any(|operand| operand.has_leaf(test)),
+            Self::Measure(condition) => {
+                condition.0.conditions().iter().any(|events| events.has_leaf(test))
+            }
             leaf => test(leaf),
         }
     }
@@ -43,6 +48,57 @@ impl Expr {
 
 // The longest text has 16 million of them.
 const _: () = assert!(size_of::<Expr>() <= 32);
+
+/// A value of a profile, worked out from those of its events that match a condition.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Measure {
+    Did(Expr),
+    Count(Expr),
+    Days(Expr),
+    /// Of the named column.
+    Of(Aggregate, Word, Expr),
+    /// The steps, and the window in seconds.
+    Funnel(Vec<Expr>, u64),
+}
+
+impl Measure {
+    /// Its one condition on events, or a funnel's steps.
+    pub(crate) fn conditions(&self) -> &[Expr] {
+        match self {
+            Self::Did(events) | Self::Count(events) | Self::Days(events) | Self::Of(.., events) => {
+                std::slice::from_ref(events)
+            }
+            Self::Funnel(steps, _) => steps,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Aggregate {
+    Distinct,
+    Sum,
+    Min,
+    Max,
+    Avg,
+}
+
+impl Aggregate {
+    pub(super) const ALL: [Self; 5] = [Self::Distinct, Self::Sum, Self::Min, Self::Max, Self::Avg];
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Distinct => "DISTINCT",
+            Self::Sum => "SUM",
+            Self::Min => "MIN",
+            Self::Max => "MAX",
+            Self::Avg => "AVG",
+        }
+    }
+}
+
+/// The units of a funnel's window with their seconds, longest first.
+pub(super) const WINDOW_UNITS: [(&str, u64); 4] =
+    [("DAY", 86_400), ("HOUR", 3600), ("MINUTE", 60), ("SECOND", 1)];
 
 /// A test of one attribute. All but `IsNull` are false on a missing value.
 #[derive(Clone, PartialEq, Eq)]

@@ -177,8 +177,8 @@ pub(crate) fn key_float(key: i64) -> f64 {
 
 /// The integers around `text * 10^scale`, exactly, however many digits the number has.
 fn scaled(text: &str, scale: u8) -> Option<Equal> {
-    /// Past every key, and far from overflow.
-    const HUGE: i128 = 1 << 80;
+    /// Past every key and every sum of keys, and far from overflow.
+    const HUGE: i128 = 1 << 100;
     let numeral = Numeral::parse(text)?;
     let dropped = numeral.scale() - i64::from(scale);
     let kept = usize::try_from(numeral.len() as i64 - dropped).unwrap_or(0);
@@ -190,8 +190,8 @@ fn scaled(text: &str, scale: u8) -> Option<Equal> {
             is_inexact |= digit != 0;
         }
     }
-    // After 30 zeros, any number but 0 is huge.
-    for _ in 0..(-dropped).min(30) {
+    // After 31 zeros, any number but 0 is huge.
+    for _ in 0..(-dropped).min(31) {
         below = HUGE.min(below * 10);
     }
     let above = below + i128::from(is_inexact);

@@ -12,15 +12,40 @@ pub fn of_attributes(list: &str, index: &TagIndex) -> Result<Vec<String>> {
     })
 }
 
-/// Splits at the commas that are not in double quotes, and removes those quotes.
+/// Splits at the commas that are not in double quotes, and removes those quotes. It keeps a measure
+/// whole, with the commas and quotes in its parentheses.
 pub fn split(list: &str) -> impl Iterator<Item = String> {
-    let mut is_quoted = false;
-    let is_separator = move |c| {
-        is_quoted ^= c == '"';
-        c == ',' && !is_quoted
-    };
-    list.split(is_separator).map(str::trim).map(|name| {
+    let mut rest = Some(list);
+    let names = std::iter::from_fn(move || {
+        let (name, after) = rest?.split_at(first_length(rest?));
+        rest = after.strip_prefix(',');
+        Some(name.trim())
+    });
+    names.map(|name| {
         let quoted = name.strip_prefix('"').and_then(|name| name.strip_suffix('"'));
         quoted.map_or_else(|| name.to_owned(), |name| name.replace("\"\"", "\""))
     })
+}
+
+/// The bytes before the comma that ends the first name.
+fn first_length(list: &str) -> usize {
+    const MEASURES: [&str; 9] =
+        ["DID", "COUNT", "DAYS", "DISTINCT", "SUM", "MIN", "MAX", "AVG", "FUNNEL"];
+    let is_measure = list.split_once('(').is_some_and(|(word, _)| {
+        MEASURES.iter().any(|measure| measure.eq_ignore_ascii_case(word.trim()))
+    });
+    let (mut quote, mut depth) = (None, 0_usize);
+    for (at, c) in list.char_indices() {
+        match (c, quote) {
+            (_, Some(open)) if c == open => quote = None,
+            (_, Some(_)) => {}
+            ('"', _) => quote = Some(c),
+            ('\'', _) if depth > 0 => quote = Some(c),
+            ('(', _) if is_measure => depth += 1,
+            (')', _) => depth = depth.saturating_sub(1),
+            (',', _) if depth == 0 => return at,
+            _ => {}
+        }
+    }
+    list.len()
 }

@@ -9,7 +9,6 @@ use super::SortKey;
 use super::by_id::{last_row_up_to, smallest_ids};
 use super::ranking::Direction;
 use crate::index::layout::memory;
-use crate::index::plan::Field;
 use crate::index::sets::{first_row, tile_of, tiles};
 use crate::index::{IndexError, QueryProblem, Selection};
 use crate::sys::simd::Cpu;
@@ -165,7 +164,8 @@ impl Selection {
             }
             Order::By(ref attribute) => {
                 let (after, direction) = (after()?, listing.direction);
-                let numbers = Field::find(self.file(), attribute)?.into_numbers()?;
+                let mut measured = None;
+                let numbers = self.field(attribute, &mut measured)?.into_numbers()?;
                 let members = self.mask();
                 memory::require_bytes(BYTES_A_CHOSEN_MEMBER * u64::from(members.len().min(limit)))?;
                 (ids.rows, ids.tiles) = (
@@ -210,9 +210,10 @@ impl Selection {
     ///
     /// As for `list`.
     pub fn list_with_keys(&self, listing: &Listing) -> Result<Vec<(SortKey, Id)>, IndexError> {
+        let mut measured = None;
         let (is_by_id, numbers) = match &listing.order {
             Order::By(name) if self.is_id(name)? => (true, None),
-            Order::By(name) => (false, Some(Field::find(self.file(), name)?.into_numbers()?)),
+            Order::By(name) => (false, Some(self.field(name, &mut measured)?.into_numbers()?)),
             Order::Rows | Order::Sample { .. } => (false, None),
         };
         let most = self.count().min(listing.limit.unwrap_or(u64::MAX));

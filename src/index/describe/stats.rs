@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::axis::Axis;
 use super::percentiles::keys_at_ranks;
 use super::source::Source;
-use super::total::{Total, nearest_mean};
-use crate::index::eval::Mask;
-use crate::index::plan::{Content, Field, Numbers};
+use super::total::Total;
+use crate::index::eval::{Mask, nearest_mean};
+use crate::index::plan::{Content, Numbers};
 use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem, Selection};
 use crate::value::Shape;
 use crate::value::domain::Domain;
@@ -76,7 +76,8 @@ impl Selection {
     /// If the attribute is unknown or is not a number, the members have both infinities, the file
     /// is damaged, or the job is cancelled.
     pub fn sum(&self, attribute: &str) -> Result<Value, IndexError> {
-        let field = Field::find(self.file(), attribute)?;
+        let mut measured = None;
+        let field = self.field(attribute, &mut measured)?;
         let (name, kind) = (field.name.to_owned(), field.kind);
         let numbers = field.into_numbers()?;
         let total = Total::of(&numbers, &*self.valued(&numbers)?, self.cancellation())?;
@@ -139,8 +140,7 @@ impl Stats {
     /// As [`Selection::stats`], and if the indexes disagree on the attribute.
     pub fn across(parts: &[Selection], attribute: &str) -> Result<Self, IndexError> {
         let Some(first) = parts.first() else { return Ok(Self::new(0, None, None, Vec::new())) };
-        let files = Vec::from_iter(parts.iter().map(|part| &**part.file()));
-        let source = Source::find(&files, attribute)?;
+        let source = Source::for_members(&Vec::from_iter(parts), attribute)?;
         let Some(domain) = source.domain else { return Err(source.not_a_number().into()) };
         if source.shape != Shape::One {
             return Self::of_date_list(parts, &source);

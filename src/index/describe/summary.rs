@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::frequent::TextValues;
 use crate::index::eval::{Mask, threads_for};
 use crate::index::layout::{Column, Dictionary, Storage};
-use crate::index::plan::{Field, Numbers};
+use crate::index::plan::Numbers;
 use crate::index::{Cancellation, Cancelled, IndexError, Selection};
 use crate::sys::simd::Cpu;
 use crate::sys::threads;
@@ -60,7 +60,7 @@ impl Selection {
         {
             self.summary_of_values(&column, values)?
         } else {
-            self.summary_of_numbers(&Field::find(self.file(), attribute)?.into_numbers()?)?
+            self.summary_of_numbers(&self.field(attribute, &mut None)?.into_numbers()?)?
         };
         summary.commonest.sort_by_key(|&(_, count)| Reverse(count));
         Ok(summary)

@@ -1,7 +1,6 @@
 //! An exact sum with its count, which merges with others in any order.
 
-use super::float_sum::FloatSum;
-use crate::index::eval::{Mask, threads_for};
+use crate::index::eval::{FloatSum, Mask, nearest_mean, quotient, threads_for};
 use crate::index::plan::Numbers;
 use crate::index::{Cancellation, Cancelled, IndexError};
 use crate::sys::simd::Cpu;
@@ -105,19 +104,4 @@ impl Total {
             _ => Some(quotient(self.keys, self.count, domain.scale()).into()),
         }
     }
-}
-
-pub(super) fn nearest_mean(total: i128, count: u64) -> Option<i64> {
-    total.checked_add((count / 2).into())?.checked_div_euclid(count.into())?.try_into().ok()
-}
-
-/// `units / count / 10^scale`, by way of its digits. Dividing floats would round three times, and
-/// could put a mean outside the values.
-fn quotient(units: i128, count: u64, scale: u8) -> f64 {
-    const DIGITS: u128 = 10_u128.pow(18);
-    let (magnitude, count) = (units.unsigned_abs(), u128::from(count));
-    let (whole, rest) = (magnitude / count, magnitude % count * DIGITS);
-    let (upper, lower) = (rest / count, rest % count * DIGITS / count);
-    let digits = format!("{whole}.{upper:018}{lower:018}e-{scale}");
-    digits.parse::<f64>().expect("these are a number's digits").copysign(units as f64)
 }

@@ -119,6 +119,8 @@ impl Mask {
             }
             Ok(tiles)
         });
+        // A measure that is cancelled gives up within its tile.
+        cancellation.check()?;
         let mut tiles = Vec::with_capacity(count as usize);
         for stretch in evaluated {
             tiles.extend(stretch?);

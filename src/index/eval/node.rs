@@ -7,9 +7,11 @@ use super::conjunction::Conjunction;
 use super::counter::Counter;
 use super::order::{Precedence, Rank};
 use super::set_tiles::ewah_tile;
-use super::tile::Tile;
+use super::tile::{Dense, Tile};
 use super::window::Window;
-use super::{BucketTest, Mask, Operands, SliceSets, stretches, threads_for};
+use super::{
+    BucketTest, Mask, MeasureTest, Operands, SliceSets, Words, kernels, stretches, threads_for,
+};
 use crate::Bitmap;
 use crate::index::sets::{Set, TILE_WORDS, first_row, tiles};
 use crate::index::{Cancellation, Cancelled};
@@ -26,6 +28,8 @@ pub(in crate::index) struct Node<'a> {
     share: f64,
     /// Whether it has few runs to a tile. Then it is cheap, and rules out whole stretches of rows.
     has_long_runs: bool,
+    /// Whether it is a measure, or an AND or XOR with one. Then its cost follows the rows that it is given.
+    has_measure: bool,
     /// About the bytes of memory that it takes, operands included.
     footprint: u32,
 }
@@ -44,6 +48,7 @@ enum Operation<'a> {
     /// Rows that the query itself gives.
     Given(Arc<Bitmap>),
     Bucket(Arc<BucketTest<'a>>),
+    Measure(Arc<MeasureTest<'a>>),
 }
 
 impl std::ops::Not for Node<'_> {
@@ -57,7 +62,13 @@ impl std::ops::Not for Node<'_> {
 impl<'a> Node<'a> {
     fn new(operation: Operation<'a>, share: f64) -> Self {
         let footprint = (size_of::<Self>() + operation.footprint()).try_into().unwrap_or(u32::MAX);
-        Self { operation, inverted: false, share, has_long_runs: false, footprint }
+        let has_measure = match &operation {
+            Operation::And(operands) | Operation::Xor(operands) => {
+                operands.iter().any(|operand| operand.has_measure)
+            }
+            other => matches!(other, Operation::Measure(_)),
+        };
+        Self { operation, inverted: false, share, has_long_runs: false, has_measure, footprint }
     }
 
     pub(in crate::index) fn constant(matches: bool) -> Self {
@@ -141,6 +152,11 @@ impl<'a> Node<'a> {
         Self::new(Operation::Bucket(Arc::new(test)), share)
     }
 
+    pub(in crate::index) fn measure(test: MeasureTest<'a>) -> Self {
+        let share = test.share();
+        Self::new(Operation::Measure(Arc::new(test)), share)
+    }
+
     /// An expression that has been evaluated over `rows` rows.
     pub(in crate::index) fn known(matches: impl Into<Arc<Mask>>, rows: u32) -> Self {
         let matches = matches.into();
@@ -153,8 +169,9 @@ impl<'a> Node<'a> {
     }
 
     fn rank(&self) -> Rank {
-        // Hashing goes after every other operand, so that only the rows that are left are hashed.
-        let share = self.share + f64::from(matches!(self.operation, Operation::Bucket(_)));
+        // Hashing and then measuring go last, so that they take only the rows that are left.
+        let is_hashed = matches!(self.operation, Operation::Bucket(_));
+        let share = self.share + f64::from(is_hashed) + 2.0 * f64::from(self.has_measure);
         Rank { bytes_of_long_runs: self.has_long_runs.then(|| self.bytes()), share }
     }
 
@@ -195,6 +212,7 @@ impl<'a> Node<'a> {
             Operation::Known(matches) => matches.bytes(),
             Operation::Given(members) => members.size_in_bytes(),
             Operation::Bucket(test) => test.cost_in_bytes(),
+            Operation::Measure(test) => test.bytes(),
         }
     }
 
@@ -249,6 +267,26 @@ impl<'a> Node<'a> {
         if self.inverted { Tile::Full.xor(plain, cpu) } else { plain }
     }
 
+    /// The `candidates` that match. A measure is worked out for no other row.
+    fn keep(&self, candidates: &Words, tile: u32, cpu: Cpu) -> Block {
+        let mut kept = match &self.operation {
+            Operation::Measure(test) => test.keep(candidates, tile, cpu),
+            Operation::And(operands) => {
+                let mut all = Conjunction::new(cpu);
+                all.push(Tile::Dense(Dense::Borrowed(candidates)), false);
+                conjoin_with(all, operands, tile, Window::WHOLE, cpu).finish(false).into_block(cpu)
+            }
+            Operation::Xor(operands) => {
+                let each = operands.iter().map(|operand| operand.keep(candidates, tile, cpu));
+                each.fold(Tile::Empty, |odd, next| odd.xor(next.into(), cpu)).into_block(cpu)
+            }
+            other => other.tile(tile, cpu).into_block(cpu),
+        };
+        let flip = if self.inverted { u64::MAX } else { 0 };
+        kernels::update(cpu, &mut kept, candidates, |kept, candidate| (kept ^ flip) & candidate);
+        kept
+    }
+
     /// The number of matches, which must all be among the first `rows` rows.
     pub(in crate::index) fn count_all(
         &self,
@@ -268,6 +306,8 @@ impl<'a> Node<'a> {
                 }
                 Ok(count)
             });
+        // A measure that is cancelled gives up within its tile.
+        cancellation.check()?;
         counts.into_iter().sum()
     }
 
@@ -294,6 +334,7 @@ impl Operation<'_> {
             Self::Given(members) => members.size_in_bytes(),
             // Far more than it takes, so that no tile has too many to be cancelled promptly.
             Self::Bucket(_) => Operands::ROOM / 128,
+            Self::Measure(test) => Operands::ROOM / 128 + test.footprint(),
         }
     }
 
@@ -310,6 +351,7 @@ impl Operation<'_> {
             Self::Known(matches) => matches.contains(row),
             Self::Given(members) => members.contains(row.into()),
             Self::Bucket(test) => test.contains(row),
+            Self::Measure(test) => test.contains(row),
         }
     }
 
@@ -325,11 +367,18 @@ impl Operation<'_> {
             Self::Known(matches) => matches.tile(tile),
             Self::Given(members) => ewah_tile(members.view(), tile),
             Self::Bucket(test) => test.keep(Tile::Full, tile, false, cpu),
+            Self::Measure(test) => test.keep(&Block::filled(u64::MAX), tile, cpu).into(),
         }
     }
 }
 
-fn conjoin<'a>(
+fn conjoin<'a>(operands: &'a [Node<'_>], tile: u32, window: Window, cpu: Cpu) -> Conjunction<'a> {
+    conjoin_with(Conjunction::new(cpu), operands, tile, window, cpu)
+}
+
+#[inline]
+fn conjoin_with<'a>(
+    mut all: Conjunction<'a>,
     operands: &'a [Node<'_>],
     tile: u32,
     mut window: Window,
@@ -337,7 +386,6 @@ fn conjoin<'a>(
 ) -> Conjunction<'a> {
     /// Up to here, testing rows one by one is cheaper than evaluating a whole tile of an operand.
     const FEW_CANDIDATES: usize = 12;
-    let mut all = Conjunction::new(cpu);
     let mut follows_long_runs = false;
     for operand in operands {
         if follows_long_runs && !operand.has_long_runs {
@@ -355,6 +403,12 @@ fn conjoin<'a>(
             (Operation::Bucket(test), _) => {
                 let candidates = std::mem::replace(&mut all, Conjunction::new(cpu)).finish(false);
                 all.push(test.keep(candidates, tile, operand.inverted, cpu), false);
+            }
+            _ if operand.has_measure => {
+                match std::mem::replace(&mut all, Conjunction::new(cpu)).finish(false) {
+                    Tile::Empty => all.push(Tile::Empty, false),
+                    left => all.push(operand.keep(&left.into_dense(cpu), tile, cpu).into(), false),
+                }
             }
             (Operation::And(_), _) => all.push(operand.tile_within(tile, window, cpu), false),
             (other, _) => all.push(other.tile(tile, cpu), operand.inverted),

@@ -94,6 +94,7 @@ impl<'a, 'c> Operands<'a, 'c> {
                 self.cancellation.check()?;
                 counter.add(&self.pending, tile, Cpu::best());
             }
+            self.cancellation.check()?;
             self.pending.clear();
         } else {
             let outcome = Mask::try_of(&self.join(), self.rows, self.cancellation)?;

@@ -74,6 +74,11 @@ impl<'a> EventScan<'a> {
             + slices.map(Set::bytes).sum::<usize>()
     }
 
+    /// About the bytes of memory that it takes.
+    pub(super) fn footprint(&self) -> usize {
+        self.conditions.iter().map(Node::footprint).sum()
+    }
+
     /// Visits the matching events of the `candidates` in one tile of profiles. No batch is empty.
     /// `batch` is only room, which is worth keeping from tile to tile.
     pub(in crate::index) fn tile(

@@ -184,6 +184,10 @@ impl Outsider<'_> {
         let Self { plan, newcomer, .. } = *self;
         let Condition { query, expr, name, method } = &plan.conditions[condition];
         match method {
+            Method::Node(node) if matches!(expr, Expr::Measure(_)) => {
+                // A record has no events, and neither has this row, which no index reaches.
+                return Ok(Some(node.contains(u32::MAX)));
+            }
             _ if newcomer.changes(name) => {}
             Method::Key(reader, test) => {
                 return Ok(Some(test.passes(newcomer.key(&plan.readers[*reader]))));

@@ -27,6 +27,8 @@ pub(in crate::index) struct Doubts {
     /// By attribute, the numbers, dates and flags in negated tests of equality. If nobody has one,
     /// the test spares nobody.
     excluded: BTreeMap<String, Vec<Word>>,
+    /// Those inside measures, which are about the log's table.
+    events: Option<Box<Self>>,
 }
 
 /// Text or an id that no profile has.
@@ -68,11 +70,16 @@ impl Doubts {
         self.excluded.entry(attribute.into()).or_default().extend_from_slice(values);
     }
 
+    pub(super) fn of_events(&mut self) -> &mut Self {
+        self.events.get_or_insert_default()
+    }
+
     /// The unknown values of both, for a selection and a list of ids. No edit acts on one of those.
     pub(in crate::index) fn unknown_in_either(&self, other: &Self) -> Self {
         Self {
             unknown: [&self.unknown[..], &other.unknown].concat(),
             unknown_set: &self.unknown_set | &other.unknown_set,
+            events: self.events.clone(),
             ..Self::default()
         }
     }
@@ -82,11 +89,16 @@ impl Doubts {
         file: &IndexFile,
     ) -> impl ExactSizeIterator<Item = Result<UnknownValue, FileError>> {
         let set_len = self.unknown_set.len().try_into().unwrap_or(usize::MAX);
-        let len = self.unknown.len().saturating_add(set_len);
+        let (in_events, table) = match (&self.events, file.log()) {
+            (Some(events), Some(log)) => (&events.unknown[..], &**log.table()),
+            _ => (&[][..], file),
+        };
+        let len = (self.unknown.len() + in_events.len()).saturating_add(set_len);
         let in_sets = self.unknown_set.iter().map(|id| Unknown::Id(id.into()));
-        let mut all = self.unknown.iter().cloned().chain(in_sets);
+        let own = self.unknown.iter().cloned().chain(in_sets).map(|it| it.describe(file));
+        let mut all = own.chain(in_events.iter().map(move |it| it.describe(table)));
         // A chain does not know its length, but a range does.
-        (0..len).map(move |_| all.next().expect("they were counted").describe(file))
+        (0..len).map(move |_| all.next().expect("they were counted"))
     }
 
     /// Fails on the first doubt. It takes a pass over each attribute that has excluded values.
@@ -116,7 +128,10 @@ impl Doubts {
                 return Err(QueryProblem::UnknownValue(unknown).into());
             }
         }
-        Ok(())
+        match (&self.events, file.log()) {
+            (Some(events), Some(log)) => events.check(log.table(), zone),
+            _ => Ok(()),
+        }
     }
 }
 

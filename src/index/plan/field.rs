@@ -118,7 +118,7 @@ impl<'a> Field<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    fn new(
+    pub(super) fn new(
         file: &IndexFile,
         (domain, scale): (Domain, Scale),
         present: Node<'a>,

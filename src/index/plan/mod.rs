@@ -5,6 +5,8 @@ mod doubts;
 mod events;
 mod field;
 mod ids;
+mod measured;
+mod measures;
 mod named;
 mod names;
 mod numbers;
@@ -26,6 +28,7 @@ use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{Date, FileError, Id, Kind, Query};
 pub(super) use doubts::Doubts;
+pub(super) use measured::Measured;
 pub(super) use named::Named;
 pub(super) use names::unknown_name;
 pub(super) use numbers::between;
@@ -132,6 +135,7 @@ impl<'a, 'q> Planner<'a, 'q> {
             Expr::Ids(IdList::Set(ids)) => self.id_set(ids),
             Expr::IdLike(like) => self.ids_like(like),
             Expr::Bucket(condition) => self.bucket(&condition.0, &condition.1),
+            Expr::Measure(condition) => self.measure_test(&condition.0, condition.1.as_ref()),
             Expr::Not(operand) => {
                 self.with_polarity(!self.polarity, |this| this.rows(operand, room)).map(Node::not)
             }

@@ -15,6 +15,9 @@ use crate::value::recent::last_days;
 /// Past this many values, reading each row's number back beats comparing the slices with each.
 const MAX_COMPARED: usize = 64;
 
+/// The open end of a range: past every key, and every sum of a profile's keys.
+const UNBOUNDED: i128 = 1 << 101;
+
 impl<'a> Planner<'a, '_> {
     pub(super) fn numbers(
         &mut self,
@@ -72,12 +75,12 @@ impl<'a> Planner<'a, '_> {
                 let first = match low {
                     Some(Bound { value, included: true }) => equal(value)?.first,
                     Some(Bound { value, .. }) => equal(value)?.last + 1,
-                    None => i64::MIN.into(),
+                    None => -UNBOUNDED,
                 };
                 let last = match high {
                     Some(Bound { value, included: true }) => equal(value)?.last,
                     Some(Bound { value, .. }) => equal(value)?.first - 1,
-                    None => i64::MAX.into(),
+                    None => UNBOUNDED,
                 };
                 // Ends in the right order hold nothing too, if they lie between the same two keys.
                 if let (Some(low), Some(high)) = (low, high)

@@ -2,8 +2,10 @@
 
 use super::window::Window;
 use crate::FileError;
+use crate::index::eval::{Node, SliceSets};
 use crate::index::layout::{Column, Dictionary, IndexFile, Slices};
-use crate::index::sets::first_row;
+use crate::index::plan::Numbers;
+use crate::index::sets::{Scale, first_row};
 use crate::store::Damage;
 use crate::sys::simd::Cpu;
 
@@ -31,18 +33,26 @@ impl Cells {
         slices: &Slices<'_>,
         window: &Window,
     ) -> Result<Self, FileError> {
-        let (present, bits, cpu) = (column.present()?.load(file)?, slices.load(file)?, Cpu::best());
-        let mut keys = vec![None; window.len()];
+        let present = Node::set(column.present()?.load(file)?, file.rows());
+        Ok(Self::of_slices(&present, &slices.load(file)?, slices.scale, window))
+    }
+
+    pub(super) fn of_measure(numbers: &Numbers<'_>, window: &Window) -> Self {
+        Self::of_slices(&numbers.present, &numbers.slices, numbers.scale, window)
+    }
+
+    fn of_slices(present: &Node<'_>, bits: &SliceSets<'_>, scale: Scale, window: &Window) -> Self {
+        let (mut keys, cpu) = (vec![None; window.len()], Cpu::best());
         for (tile, wanted) in window.filled_tiles() {
-            let mut valued = *present.tile(tile).into_dense(cpu);
+            let mut valued = *present.tile(tile, cpu).into_dense(cpu);
             for (valued, wanted) in valued.iter_mut().zip(wanted) {
                 *valued &= wanted;
             }
             bits.tile(tile, cpu).for_each(&valued, |offset, stored| {
-                keys[window.slot(first_row(tile) + offset)] = Some(slices.scale.key(stored));
+                keys[window.slot(first_row(tile) + offset)] = Some(scale.key(stored));
             });
         }
-        Ok(Self::Keys(keys))
+        Self::Keys(keys)
     }
 
     /// Flags that say who has the tag whose name folds to `key`.

@@ -50,7 +50,8 @@ impl RowOptions {
     }
 
     /// Only these attributes, in this order, after the id. The name of a tag gives a column of
-    /// flags. A name that repeats, or is the id's, adds nothing.
+    /// flags, and a [measure](crate::query::measure) one of its values.
+    /// A name that repeats, or is the id's, adds nothing.
     pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.columns = Some(names.into_iter().map(Into::into).collect());
         self
@@ -94,7 +95,7 @@ impl Selection {
     ///
     /// If a column is unknown, and as for [`list`](Self::list).
     pub fn rows(&self, options: &RowOptions) -> Result<Rows, IndexError> {
-        let readers = ColumnReader::all(self.file(), options.columns.as_deref())?;
+        let readers = ColumnReader::all(self, options.columns.as_deref())?;
         let mut members = self.list(&options.listing)?;
         Ok(Rows {
             file: Arc::clone(self.file()),

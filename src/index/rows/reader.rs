@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::cells::{Cells, Code, MISSING, code_count, spelling};
 use super::window::Window;
 use crate::batch::{Column, TextValues, Values, Zoning};
-use crate::index::IndexError;
 use crate::index::layout::{Dictionary, IndexFile, Storage, TextColumn};
-use crate::index::plan::unknown_name;
+use crate::index::plan::{Measured, unknown_name};
 use crate::index::sets::tiles;
+use crate::index::{IndexError, Selection};
 use crate::store::Damage;
 use crate::value::Shape;
 use crate::value::domain::{Domain, key_float};
@@ -21,6 +21,8 @@ const ROWS_A_VALUE: u64 = 4;
 pub(super) struct ColumnReader {
     name: String,
     source: Source,
+    /// The members' values, if the source is a measure.
+    measured: Option<Measured>,
     /// The rows that `cells` are of.
     window: Arc<Window>,
     cells: Cells,
@@ -33,14 +35,16 @@ enum Source {
     Attribute(u64),
     /// By its folded name.
     Tag(String),
+    Measure,
 }
 
 impl ColumnReader {
     /// For the id, and then each of the `chosen` names or else every attribute.
     pub(super) fn all(
-        file: &IndexFile,
+        members: &Selection,
         chosen: Option<&[String]>,
     ) -> Result<Vec<Self>, IndexError> {
+        let file = members.file();
         let schema = file.schema()?;
         let mut known = vec![(schema.id.name, Source::Ids)];
         for (attribute, number) in schema.attributes.into_iter().zip(0..) {
@@ -50,13 +54,12 @@ impl ColumnReader {
             Some(names) => choose(file, &known, names)?,
             None => known,
         };
-        let reader = |(name, source)| Self {
-            name,
-            source,
-            window: Arc::default(),
-            cells: Cells::Keys(Vec::new()),
+        let reader = |(name, source): (String, Source)| {
+            let measured = if source == Source::Measure { members.measured(&name)? } else { None };
+            let (window, cells) = (Arc::default(), Cells::Keys(Vec::new()));
+            Ok(Self { name, source, measured, window, cells })
         };
-        Ok(columns.into_iter().map(reader).collect())
+        columns.into_iter().map(reader).collect()
     }
 
     /// Gets ready to read the rows of `window`. Unless it `is_last`, later rows may be wanted too.
@@ -69,6 +72,10 @@ impl ColumnReader {
         let mut window = Arc::clone(window);
         self.cells = match &self.source {
             Source::Ids => return Ok(()),
+            Source::Measure => {
+                let measured = self.measured.as_ref().expect("its values were worked out");
+                Cells::of_measure(&measured.numbers(file), &window)
+            }
             Source::Tag(key) => Cells::of_tag(file, key, &window)?,
             Source::Attribute(number) => {
                 let column = file.catalogue()?.column(*number)?;
@@ -99,7 +106,7 @@ impl ColumnReader {
         let column = match self.source {
             Source::Ids => return Ok(Column::new(&self.name, ids(file, rows)?)),
             Source::Attribute(number) => Some(file.catalogue()?.column(number)?),
-            Source::Tag(_) => None,
+            Source::Tag(_) | Source::Measure => None,
         };
         let slots = rows.iter().map(|&row| self.window.slot(row));
         match (&self.cells, column.map(|column| column.storage)) {
@@ -109,7 +116,7 @@ impl ColumnReader {
             (Cells::Keys(keys), storage) => {
                 let domain = match storage {
                     Some(Storage::Slices(slices)) => slices.domain,
-                    _ => Domain::Flag,
+                    _ => self.measured.as_ref().map_or(Domain::Flag, Measured::domain),
                 };
                 let region = column.map_or(file.container().whole(), |column| column.region);
                 let values = numbers(domain, slots.map(|slot| keys[slot]));
@@ -152,6 +159,7 @@ fn choose(
             Some(&column) => column.clone(),
             None => match file.catalogue()?.tag(&key).next().transpose()? {
                 Some((tags, tag)) => (tags.spelling(tag)?.into(), Source::Tag(key.to_string())),
+                None if Measured::is_named(file, name)? => (name.clone(), Source::Measure),
                 None => return Err(unknown_name(file, name)?.into()),
             },
         };

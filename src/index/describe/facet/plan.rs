@@ -31,7 +31,13 @@ impl Plan {
         if facet.missing && attributes > Facet::MAX_ATTRIBUTES_WITH_MISSING {
             return Err(QueryProblem::FacetWidthWithMissing { attributes }.into());
         }
-        let files = Vec::from_iter(parts.iter().chain(&facet.base).map(|part| &**part.file()));
+        let all = Vec::from_iter(parts.iter().chain(&facet.base));
+        let has_lift = facet.lift || facet.order == FacetOrder::Lift;
+        let find = if has_lift && facet.base.is_empty() {
+            Source::for_everyone
+        } else {
+            Source::for_members
+        };
         let mut plan = Self {
             axes: Vec::new(),
             measures: Vec::new(),
@@ -41,7 +47,7 @@ impl Plan {
             has_missing: facet.missing,
         };
         for name in &facet.attributes {
-            plan.axes.push((Source::find(&files, name)?, None));
+            plan.axes.push((find(&all, name)?, None));
         }
         for (name, step) in &facet.named_steps {
             plan.give_named_step(name, *step)?;
@@ -49,7 +55,7 @@ impl Plan {
         plan.give_plain_steps(&facet.steps)?;
 
         for name in &facet.sums {
-            let source = Source::find(&files, name)?;
+            let source = Source::for_members(&all, name)?;
             if matches!(source.kind, Kind::Date | Kind::Time) && source.shape == Shape::One {
                 return Err(QueryProblem::NoSum { name: source.name, kind: source.kind }.into());
             }
@@ -57,7 +63,7 @@ impl Plan {
             plan.sums.push(position);
         }
         for name in &facet.means {
-            let position = plan.add_measure(Source::find(&files, name)?)?;
+            let position = plan.add_measure(Source::for_members(&all, name)?)?;
             plan.means.push(position);
         }
         let figure = match facet.order {
@@ -117,7 +123,7 @@ impl Plan {
         let Some(domain) = source.domain.filter(|_| source.shape == Shape::One) else {
             return Err(source.not_a_number());
         };
-        let known = self.measures.iter().position(|(known, _)| known.key == source.key);
+        let known = self.measures.iter().position(|(known, _)| known.name == source.name);
         Ok(known.unwrap_or_else(|| {
             self.measures.push((source, domain));
             self.measures.len() - 1

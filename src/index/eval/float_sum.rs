@@ -9,7 +9,7 @@ const LIMB_POSITIONS: usize = 32;
 
 /// It holds only the limbs that its addends reach, so a facet can keep one for each row.
 #[derive(Clone, Default)]
-pub(super) struct FloatSum {
+pub(in crate::index) struct FloatSum {
     /// Each is the sum of the mantissas that start in it. Limb 0 starts at 2^-1074.
     limbs: Vec<i128>,
     /// The number of the first limb.
@@ -20,7 +20,7 @@ pub(super) struct FloatSum {
 
 impl FloatSum {
     #[inline]
-    pub(super) fn add(&mut self, float: f64) {
+    pub(in crate::index) fn add(&mut self, float: f64) {
         if !float.is_finite() {
             self.infinities += float;
             return;
@@ -36,7 +36,7 @@ impl FloatSum {
         }
     }
 
-    pub(super) fn add_sum(&mut self, other: &Self) {
+    pub(in crate::index) fn add_sum(&mut self, other: &Self) {
         for (number, limb) in (other.first..).zip(&other.limbs) {
             *self.limb(number) += limb;
         }
@@ -64,7 +64,7 @@ impl FloatSum {
 
     /// The nearest float to the sum over `divisor`, which is infinite if it is out of range. With
     /// both infinities there is none.
-    pub(super) fn over(&self, divisor: u64) -> Option<f64> {
+    pub(in crate::index) fn over(&self, divisor: u64) -> Option<f64> {
         if self.infinities != 0.0 {
             return Some(self.infinities).filter(|sum| !sum.is_nan());
         }

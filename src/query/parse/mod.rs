@@ -1,8 +1,11 @@
 //! Tokens to a tree, in one pass without backtracking. Only parentheses recurse.
 
+mod measure;
+
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::measure::Function;
 use super::lex::{self, Token};
 use super::node::{Junction, Node};
 use super::tree::{Buckets, Expr, IdList, Like, Test, Word};
@@ -19,7 +22,7 @@ pub(super) fn parse(text: &str) -> Parsed<Node> {
     if token == Token::End {
         return Err(SyntaxError::new(Problem::Empty, None));
     }
-    let mut parser = Parser { text: &text.into(), token, span };
+    let mut parser = Parser { text: &text.into(), token, span, within: None };
     let root = parser.expression(0)?;
     match parser.token {
         Token::End => Ok(root),
@@ -28,11 +31,24 @@ pub(super) fn parse(text: &str) -> Parsed<Node> {
     }
 }
 
+/// Reads a measure without a test, unless `text` does not start as one.
+pub(super) fn parse_measure(text: &str) -> Option<Parsed<Node>> {
+    let (token, span) = lex::next_token(text, 0).ok()?;
+    let mut parser = Parser { text: &text.into(), token, span, within: None };
+    let function = parser.function().filter(|_| text.len() <= Query::MAX_TEXT_BYTES)?;
+    Some(parser.measure(function, 0).and_then(|measure| match parser.token {
+        Token::End => Ok(measure.tested(None)),
+        _ => Err(parser.unexpected(Expected::MeasureAlone)),
+    }))
+}
+
 struct Parser<'a> {
     text: &'a Arc<str>,
     /// The first token that has not been taken.
     token: Token,
     span: Range<usize>,
+    /// The measure whose parentheses that token is in.
+    within: Option<Function>,
 }
 
 /// The grammar. `depth` counts the parentheses and NOTs around the current token.
@@ -52,6 +68,7 @@ impl Parser<'_> {
                 }
             }
             return match self.token {
+                Token::Bare if self.is_at_window() => Ok(node),
                 Token::Bare
                 | Token::SingleQuoted
                 | Token::DoubleQuoted
@@ -75,6 +92,9 @@ impl Parser<'_> {
             Token::Open => self.group(depth),
             Token::Bare if self.is_word("AT") && self.is_before_word("LEAST") => {
                 self.at_least(depth)
+            }
+            Token::Bare if let Some(function) = self.function() => {
+                self.measure_test(function, depth)
             }
             Token::Id => self.id_test(depth),
             Token::Bucket => self.bucket_test(),
@@ -257,7 +277,7 @@ impl Parser<'_> {
             Token::Bare => {
                 let start = self.span.start;
                 let word = self.word()?;
-                if self.token == Token::Bare {
+                if self.token == Token::Bare && !self.is_at_window() {
                     let both = start..self.span.end;
                     return Err(SyntaxError::at(Problem::UnquotedSpace, self.text, both));
                 }
