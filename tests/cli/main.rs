@@ -13,6 +13,7 @@ mod filter;
 mod id_lists;
 mod json;
 mod language;
+mod measures;
 mod names;
 mod portrait;
 #[cfg(unix)]

@@ -22,7 +22,7 @@ impl Counter {
 
     /// Kept apart from `add`, whose stack frame is there once for each level of a nested query.
     #[inline(never)]
-    fn add_tile(&mut self, matches: Tile<'_>, cpu: Cpu) {
+    pub(super) fn add_tile(&mut self, matches: Tile<'_>, cpu: Cpu) {
         if matches!(matches, Tile::Empty) {
             return;
         }

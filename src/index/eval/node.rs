@@ -28,7 +28,7 @@ pub(in crate::index) struct Node<'a> {
     share: f64,
     /// Whether it has few runs to a tile. Then it is cheap, and rules out whole stretches of rows.
     has_long_runs: bool,
-    /// Whether it is a measure, or an AND or XOR with one. Then its cost follows the rows that it is given.
+    /// Whether a measure is part of it. Then its cost follows the rows that it is given.
     has_measure: bool,
     /// About the bytes of memory that it takes, operands included.
     footprint: u32,
@@ -63,9 +63,9 @@ impl<'a> Node<'a> {
     fn new(operation: Operation<'a>, share: f64) -> Self {
         let footprint = (size_of::<Self>() + operation.footprint()).try_into().unwrap_or(u32::MAX);
         let has_measure = match &operation {
-            Operation::And(operands) | Operation::Xor(operands) => {
-                operands.iter().any(|operand| operand.has_measure)
-            }
+            Operation::And(operands)
+            | Operation::Xor(operands)
+            | Operation::AtLeast(_, operands) => operands.iter().any(|operand| operand.has_measure),
             other => matches!(other, Operation::Measure(_)),
         };
         Self { operation, inverted: false, share, has_long_runs: false, has_measure, footprint }
@@ -279,6 +279,13 @@ impl<'a> Node<'a> {
             Operation::Xor(operands) => {
                 let each = operands.iter().map(|operand| operand.keep(candidates, tile, cpu));
                 each.fold(Tile::Empty, |odd, next| odd.xor(next.into(), cpu)).into_block(cpu)
+            }
+            Operation::AtLeast(needed, operands) => {
+                let mut counter = Counter::new(*needed);
+                for operand in operands {
+                    counter.add_tile(operand.keep(candidates, tile, cpu).into(), cpu);
+                }
+                counter.finish()
             }
             other => other.tile(tile, cpu).into_block(cpu),
         };

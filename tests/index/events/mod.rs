@@ -1,3 +1,5 @@
 //! The event log, and the questions that it answers.
 
 mod edits;
+#[cfg(feature = "ingest")]
+mod measures;
