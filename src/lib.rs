@@ -100,8 +100,8 @@ pub use store::{
 pub use sys::simd::InstructionSet;
 pub use sys::threads::Threads;
 pub use value::{
-    AttributeSchema, Date, Decimal, Id, IdMatching, IdSchema, Kind, ParseValueError, Schema, Time,
-    TimeZone, Value,
+    AttributeSchema, Date, Decimal, EventSchema, Id, IdMatching, IdSchema, Kind, ParseValueError,
+    Schema, Time, TimeZone, Value,
 };
 
 /// Compiles and runs the Rust examples of the README and the manual.
@@ -110,6 +110,7 @@ pub use value::{
 #[doc = include_str!("../docs/bitmap.md")]
 #[doc = include_str!("../docs/describing.md")]
 #[doc = include_str!("../docs/editing.md")]
+#[doc = include_str!("../docs/events.md")]
 #[doc = include_str!("../docs/filters.md")]
 #[doc = include_str!("../docs/formats.md")]
 #[doc = include_str!("../docs/portrait.md")]

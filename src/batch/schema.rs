@@ -15,8 +15,28 @@ impl Schema {
     /// If a name is blank or used twice, in any letter case, or an attribute's kind does not go
     /// with its shape or scale.
     pub fn check(&self) -> Result<(), SchemaError> {
+        self.check_table(&self.attributes)?;
+        let Some(events) = &self.events else { return Ok(()) };
+        self.check_table(&events.columns)?;
+        let kind_of = |name: &str| {
+            let column = events.columns.iter().find(|column| fold(&column.name) == fold(name));
+            column.filter(|column| column.shape == Shape::One).map(|column| column.kind)
+        };
+        if !matches!(kind_of(&events.time), Some(Kind::Date | Kind::Time)) {
+            return Err(SchemaError::EventTime { name: events.time.clone() });
+        }
+        match &events.event_id {
+            Some(name) if kind_of(name).is_none() || fold(name) == fold(&events.time) => {
+                Err(SchemaError::EventId { name: name.clone() })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks the attributes, or the events' columns.
+    fn check_table(&self, columns: &[AttributeSchema]) -> Result<(), SchemaError> {
         let mut keys = HashSet::default();
-        for name in [&self.id.name].into_iter().chain(self.attributes.iter().map(|it| &it.name)) {
+        for name in [&self.id.name].into_iter().chain(columns.iter().map(|it| &it.name)) {
             if name.trim().is_empty() {
                 return Err(SchemaError::BlankName);
             }
@@ -24,7 +44,7 @@ impl Schema {
                 return Err(SchemaError::NameTwice { name: name.clone() });
             }
         }
-        for &AttributeSchema { ref name, kind, scale, shape } in &self.attributes {
+        for &AttributeSchema { ref name, kind, scale, shape } in columns {
             if !can_hold(shape, kind) {
                 return Err(SchemaError::Shape { attribute: name.clone(), kind, shape });
             }
@@ -56,6 +76,20 @@ pub enum SchemaError {
     #[non_exhaustive]
     NameTwice {
         /// The later spelling.
+        name: String,
+    },
+    /// The events' time is not a column with one date or time.
+    #[error("the schema's events need a column {} that holds one date or time", Quoted(name))]
+    #[non_exhaustive]
+    EventTime {
+        /// The name of the time column.
+        name: String,
+    },
+    /// The events' id is not a column of its own with one value.
+    #[error("the schema's events need a column {} that holds one id and no time", Quoted(name))]
+    #[non_exhaustive]
+    EventId {
+        /// The name of the column of event ids.
         name: String,
     },
     /// A list or a column of tags has a kind that it cannot hold.

@@ -8,6 +8,12 @@ pub enum Setting {
     Schema,
     /// The column of ids.
     Id,
+    /// The column of the events' times, which makes each row an event.
+    Events,
+    /// The column of the events' own ids.
+    EventId,
+    /// What becomes of an event that equals a stored one.
+    Repeats,
     /// A column's kind. Its value is the kind's name.
     Kind,
     /// A column of lists.
@@ -84,6 +90,9 @@ impl Setting {
         match self {
             Self::Schema => "schema",
             Self::Id => "id",
+            Self::Events => "events",
+            Self::EventId => "event_id",
+            Self::Repeats => "repeats",
             Self::Kind => "kind",
             Self::List => "list",
             Self::Tags => "tags",

@@ -327,7 +327,12 @@ impl IndexError {
             Self::MixedIds { .. } => words.aside(&[Setting::Id]),
             Self::MixedIdMatching { .. } => words.aside_set(Setting::Kind, Kind::Exact),
             Self::MixedTimeZones { .. } => words.aside(&[Setting::TimeZone]),
-            Self::Conflict(_) => words.aside(&[Setting::LastWins]),
+            Self::Events(EventProblem::Repeated { .. }) => {
+                words.aside_set(Setting::Repeats, "keep|skip")
+            }
+            Self::Conflict(_) | Self::Events(EventProblem::SameEventId { .. }) => {
+                words.aside(&[Setting::LastWins])
+            }
             _ => String::new(),
         };
         format!("{self}{advice}")

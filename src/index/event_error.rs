@@ -21,6 +21,42 @@ pub enum EventProblem {
         /// Which event of the input, counted from 0.
         record: u32,
     },
+    /// An event has no id of its own, in a log that has such ids.
+    #[error("an event has no id in {}; give it one, or leave the event out", Quoted(column))]
+    NoEventId {
+        /// The name of the column of event ids.
+        column: String,
+        /// Which event of the input, counted from 0.
+        record: u32,
+    },
+    /// Events equal those of an earlier load, and may have been sent twice.
+    #[error(
+        "{count} of the events would repeat those of an earlier load; skip repeats if they were \
+         sent again, or keep them if they happened again"
+    )]
+    Repeated {
+        /// How many.
+        count: u64,
+        /// The first of them in the input, counted from 0. A merge has none.
+        record: Option<u32>,
+    },
+    /// Two different events have one event id.
+    #[error(
+        "two different events have the id {} in {}; correct one, or let the later win",
+        Quoted(id),
+        Quoted(column)
+    )]
+    SameEventId {
+        /// The name of the column of event ids.
+        column: String,
+        /// The id, as it is printed.
+        id: String,
+        /// Which events of the input the earlier and the later are, unless they were stored.
+        records: [Option<u32>; 2],
+    },
+    /// The index has a fixed schema without a log.
+    #[error("the schema has no events; build with one that has")]
+    NotInSchema,
     /// Two logs have their times in columns of different names.
     #[error("the events' time is in {}, not in {}", Quoted(held), Quoted(given))]
     OtherTimeColumn {

@@ -10,6 +10,7 @@ mod eval;
 mod event_error;
 mod layout;
 mod limits;
+mod log_summary;
 mod matcher;
 mod plan;
 mod query_error;
@@ -42,6 +43,7 @@ pub use error::{Conflict, IndexError, Misfit};
 pub use event_error::EventProblem;
 pub(crate) use layout::EventRoles;
 use layout::IndexFile;
+pub use log_summary::LogSummary;
 pub use matcher::{Matcher, Matches, QuerySet, Record, SharedMatcher};
 pub use plan::SelectOptions;
 pub use query_error::{QueryError, QueryProblem, UnknownValue};
@@ -50,8 +52,8 @@ pub use rows::RowsAs;
 pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, Visible, WriteRowsError};
 pub use shared::{Applied, Generation, SharedIndex};
 pub use write::{
-    Builder, Editor, EventBuilder, EventEditor, EventOptions, MergeOptions, ProfileBuilder,
-    ProfileEditor, Rejected,
+    Builder, Editor, EventBuilder, EventEditor, EventOptions, MergeOptions, ParseRepeatsError,
+    ProfileBuilder, ProfileEditor, Rejected, Repeats,
 };
 
 use crate::query::IntoQuery;

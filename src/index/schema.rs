@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::layout::{Column, IndexFile, Storage};
-use super::{IndexError, TagIndex};
+use super::{EventRoles, IndexError, TagIndex};
 use crate::value::text::fold;
-use crate::{AttributeSchema, FileError, IdSchema, Schema};
+use crate::{AttributeSchema, EventSchema, FileError, IdSchema, Schema};
 
 impl TagIndex {
-    /// The id, the attributes and the time zone.
+    /// The id, the attributes, the time zone and the events' columns.
     ///
     /// Ids that came from no column are named `id`, and the tags that belong to no column are an
     /// attribute named `tags`. If such a name is taken, it gets a suffix, as in `tags_2`.
@@ -47,7 +47,14 @@ impl IndexFile {
             matching: overview.id_matching,
             numbered: overview.numbered_to.is_some(),
         };
-        Ok(Schema { id, time_zone: overview.time_zone.clone(), attributes })
+        let (time_zone, events) = (overview.time_zone.clone(), self.event_schema()?);
+        Ok(Schema { id, time_zone, attributes, events })
+    }
+
+    fn event_schema(&self) -> Result<Option<EventSchema>, FileError> {
+        let Some(log) = self.log() else { return Ok(None) };
+        let EventRoles { time, event_id } = log.roles().clone();
+        Ok(Some(EventSchema { time, event_id, columns: log.table().schema()?.attributes }))
     }
 
     /// The error for an attribute that its fixed schema lacks.

@@ -6,8 +6,7 @@ use super::collect::Collector;
 use super::column::RawColumn;
 use super::finish::Earlier;
 use super::location::LineMap;
-use super::{IngestError, LastRow, Problem, Summary, pairs, respelled_ids, totals};
-use crate::index::EventRoles;
+use super::{IngestError, LastRow, Problem, Summary, events, pairs, respelled_ids, totals};
 use crate::index::write::stage::{Staged, threads_for_cells};
 use crate::sys::threads;
 use crate::value::Shape;
@@ -18,20 +17,22 @@ impl Collector<'_> {
     /// Makes a new index of all the rows.
     pub(super) fn build(mut self) -> Result<(TagIndex, Summary), IngestError> {
         let options = self.options;
-        if let Some(schema) = &options.schema {
-            self.complete_schema(schema);
+        if options.schema.is_some() {
+            self.complete_schema();
         }
         self.finish(|mut batch, summary| {
             batch.profiles.is_numbered = batch.id_name.is_none();
             let mut stored = options.clone().remembering(&summary.columns);
             stored.id = stored.id.or(batch.id_name.clone());
             batch.input_options = Some(stored.to_record());
-            batch.has_fixed_schema = options.schema.is_some();
+            batch.schema.clone_from(&options.schema);
             batch.time_zone.clone_from(&options.time_zone);
             if let Some(schema) = &options.schema {
                 batch.time_zone = schema.time_zone.clone().or(batch.time_zone);
             }
-            Ok(TagIndex::from_staged(batch)?)
+            let index = TagIndex::from_staged(batch)?;
+            summary.events = options.events.as_ref().map(|_| index.event_count());
+            Ok(index)
         })
     }
 
@@ -44,6 +45,7 @@ impl Collector<'_> {
         let mut summary = Summary {
             rows: self.rows(),
             profiles: self.profiles.ids.len().into(),
+            events: None,
             columns: Vec::new(),
             skipped_columns: self.skipped,
             warnings: self.warnings,
@@ -53,13 +55,17 @@ impl Collector<'_> {
         let most = threads_for_cells(self.columns.iter().map(RawColumn::len));
         let finished = threads::map(most, self.columns.into_iter(), |column| {
             let convention = self.options.settled.get(&*fold(&column.name)).copied();
-            let earlier = Earlier { kind: self.held.kind(&column.name), convention };
+            let is_event_time = self.options.is_event_time(&column.name);
+            let earlier = Earlier { kind: self.held.kind(&column.name), convention, is_event_time };
             let mut own = Summary::default();
             (column.finish(earlier, &self.lines, &mut own), own)
         });
         let mut columns = Vec::new();
         for (column, own) in finished {
             let mut column = column?;
+            if self.options.is_event_time(&column.name) {
+                events::check_times(&column, &self.lines)?;
+            }
             let is_first = self.options.schema.is_some() && self.held.index.is_none();
             column.is_declared = is_first || self.given.kind_of(&column.name).is_some();
             columns.push(column);
@@ -73,8 +79,10 @@ impl Collector<'_> {
             }
         }
         let (profiles, id_name) = (self.profiles, self.id_name);
-        let events = self.options.events.clone().map(|time| EventRoles { time, event_id: None });
-        let batch = Staged { profiles, columns, events, id_name, last_wins, ..Staged::default() };
+        let (events, repeats) =
+            (self.options.event_roles(), self.options.repeats.unwrap_or_default());
+        let batch =
+            Staged { profiles, columns, events, repeats, id_name, last_wins, ..Staged::default() };
         let index = make(batch, &mut summary).map_err(|problem| locate(problem, &self.lines))?;
         summary.gather_case_merges();
         Ok((index, summary))
@@ -86,7 +94,9 @@ impl Collector<'_> {
             let index = self.held.index.as_ref();
             respelled_ids::restore(&mut self.profiles, index, column, &self.lines)?;
         }
-        if self.options.last_row != Some(LastRow::Keep) {
+        // Events do not merge, and a row of totals among them is refused for having no time.
+        let are_profiles = self.options.events.is_none();
+        if are_profiles && self.options.last_row != Some(LastRow::Keep) {
             totals::check_among_rows(
                 &self.profiles,
                 &self.columns,
@@ -95,12 +105,12 @@ impl Collector<'_> {
             )?;
         }
         for column in &mut self.columns {
-            column.check_commas(&self.profiles, &self.lines)?;
+            column.check_commas(are_profiles.then_some(&self.profiles), &self.lines)?;
             if column.first_array.is_some() && self.held.kind(&column.name).is_none() {
                 column.unpack_arrays();
             }
         }
-        if !self.options.unpaired && self.options.events.is_none() {
+        if are_profiles && !self.options.unpaired {
             pairs::check(&self.profiles, &self.columns, &self.lines)?;
         }
         Ok(())
@@ -131,7 +141,11 @@ fn flag_like_tags<'a>(
 
 /// Turns the record numbers in `problem` into files and lines.
 fn locate(problem: Problem, lines: &LineMap) -> IngestError {
-    let Problem::Index(IndexError::Conflict(conflict)) = problem else { return problem.into() };
+    let conflict = match problem {
+        Problem::Index(IndexError::Conflict(conflict)) => conflict,
+        Problem::Index(IndexError::Events(problem)) => return events::locate(problem, lines),
+        problem => return problem.into(),
+    };
     let [earlier, later] = conflict.records.map(|record| lines.locate(record));
     let (column, id, values) = (conflict.attribute, conflict.id, Box::new(conflict.values));
     Problem::Conflict { column, id, values, earlier }.at(later)

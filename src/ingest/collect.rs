@@ -17,7 +17,7 @@ use super::{IngestError, LastRow, Location, MAX_COLUMNS, Options, Problem, Warni
 use crate::index::write::stage::{Profiles, threads_for_cells};
 use crate::sys::threads;
 use crate::value::text::fold;
-use crate::{AttributeSchema, IndexError, Schema, TagIndex, TimeZone};
+use crate::{AttributeSchema, IndexError, TagIndex, TimeZone};
 
 /// Tasks for each thread, so that the threads finish at about the same time.
 const TASKS_EACH: usize = 3;
@@ -89,7 +89,7 @@ impl<'a> Collector<'a> {
             options,
             given,
             held,
-            roles: Roles::new(options)?,
+            roles: Roles::new(options, held)?,
             names: Names::new(options, held),
             met: Vec::new(),
             slots: HashMap::default(),
@@ -143,6 +143,15 @@ impl<'a> Collector<'a> {
     pub(super) fn layout(&mut self, headers: &[String]) -> Result<Layout, Problem> {
         let names = self.names.resolve(headers, &mut self.warnings)?;
         let (mut layout, id) = (Layout::default(), self.find_id(&names)?);
+        if let Some(events) = &self.held.event_headers {
+            let others = names.iter().enumerate().filter(|&(position, _)| Some(position) != id);
+            let is_attribute = |name: &str| {
+                let is_it = |other: &String| fold(other) == fold(name);
+                let in_schema = self.options.schema_columns().iter().any(|it| is_it(&it.name));
+                self.held.has(name) || in_schema || self.given.columns.iter().any(is_it)
+            };
+            events.check(others.map(|(_, name)| name), is_attribute)?;
+        }
         for (position, (name, header)) in names.iter().zip(headers).enumerate() {
             if Some(position) == id {
                 let (name, options) = (name.clone(), self.options_of(name));
@@ -196,11 +205,11 @@ impl<'a> Collector<'a> {
         Ok(slot)
     }
 
-    /// Gives a new index every attribute of the schema, in its order and spelling.
-    pub(super) fn complete_schema(&mut self, schema: &Schema) {
+    /// Gives a new index every column of the schema, in its order and spelling.
+    pub(super) fn complete_schema(&mut self) {
         let keyed = self.columns.drain(..).map(|column| (fold(&column.name).into_owned(), column));
         let mut met: HashMap<_, _> = keyed.collect();
-        for AttributeSchema { name, kind, scale, shape, .. } in &schema.attributes {
+        for AttributeSchema { name, kind, scale, shape, .. } in self.options.schema_columns() {
             let options = ColumnOptions { fixed_scale: Some(*scale), ..ColumnOptions::default() };
             let empty = || RawColumn::new(name.clone(), *shape, Some(*kind), options);
             let mut column = met.remove(&*fold(name)).unwrap_or_else(empty);
@@ -333,7 +342,14 @@ impl<'a> Collector<'a> {
                 Some(self.columns[slot].sums_to(total, self.source.first_record..u32::MAX))
             };
             let label = totals::first_filled(cells.iter().copied()).to_owned();
-            match self.options.last_row.or_else(|| totals::judge(&cells, is_sum)) {
+            // A row of totals has no time, so one that has is an event, whatever its label.
+            let has_time = layout.columns.iter().any(|&(position, slot)| {
+                self.options.is_event_time(&self.columns[slot].name)
+                    && cells[position].contains(char::is_numeric)
+            });
+            let judge =
+                || if has_time { Some(LastRow::Keep) } else { totals::judge(&cells, is_sum) };
+            match self.options.last_row.or_else(judge) {
                 None => return Err(Problem::DoubtfulTotal { label }.at(location)),
                 // Under a schema no row goes on a guess, since `rows` may have written it.
                 Some(LastRow::Skip)

@@ -185,15 +185,17 @@ impl RawColumn {
     }
 
     /// Refuses a comma that may be part of an item, because the column has another way to list them.
+    /// `profiles` is given if the rows of one id merge.
     pub(super) fn check_commas(
         &mut self,
-        profiles: &Profiles,
+        profiles: Option<&Profiles>,
         lines: &LineMap,
     ) -> Result<(), IngestError> {
         if self.shape == Shape::One || self.options.list_separator.is_some() {
             return Ok(());
         }
-        self.options.doubts_commas |= self.has_other_separator || self.gathers_rows(profiles);
+        self.options.doubts_commas |=
+            self.has_other_separator || profiles.is_some_and(|it| self.gathers_rows(it));
         match self.first_with_comma.take() {
             Some((record, value)) if self.options.doubts_commas => {
                 let column = self.name.clone();

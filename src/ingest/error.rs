@@ -347,6 +347,60 @@ pub enum Problem {
     Schema(#[from] crate::batch::SchemaError),
     /// An update is given a schema other than that of the index.
     OtherSchema,
+    /// The rows are events, and the options name no id column.
+    EventsWithoutIds,
+    /// The options say how to treat events, but not that the rows are events.
+    NotEvents,
+    /// The options give the column of the events' times or ids another role too.
+    #[non_exhaustive]
+    EventRole {
+        /// The column's name.
+        column: String,
+    },
+    /// The rows are events, and the schema has no log.
+    NoEventsInSchema,
+    /// A source that is read as profiles has only the columns of the log.
+    #[non_exhaustive]
+    LooksLikeEvents {
+        /// The name of the log's time column.
+        time: String,
+    },
+    /// An event has no time.
+    #[non_exhaustive]
+    MissingTime {
+        /// The column's name.
+        column: String,
+    },
+    /// An event's time is not written as a date or a time.
+    #[non_exhaustive]
+    NotATime {
+        /// The column's name.
+        column: String,
+        /// The cell.
+        value: String,
+    },
+    /// An event has no id of its own, in a log that has such ids.
+    #[non_exhaustive]
+    MissingEventId {
+        /// The column's name.
+        column: String,
+    },
+    /// A row of an update equals a stored event.
+    #[non_exhaustive]
+    RepeatedEvent {
+        /// How many rows do.
+        count: u64,
+    },
+    /// Two different events have one id.
+    #[non_exhaustive]
+    SameEventId {
+        /// The column's name.
+        column: String,
+        /// The id.
+        id: String,
+        /// Where the earlier is, unless it is stored. The error's location is that of the later.
+        earlier: Option<Location>,
+    },
     /// A Parquet file is damaged, or has a value that no kind holds.
     #[cfg(feature = "parquet")]
     #[error(transparent)]
@@ -398,6 +452,10 @@ impl Problem {
             | Self::NothingToStore { .. }
             | Self::IdMatchingIsFixed
             | Self::AgainstSchema { .. }
+            | Self::EventsWithoutIds
+            | Self::NotEvents
+            | Self::EventRole { .. }
+            | Self::NoEventsInSchema
             | Self::OtherSchema => ErrorCategory::BadQuery,
             Self::Empty
             | Self::Undecodable { .. }
@@ -429,6 +487,12 @@ impl Problem {
             | Self::NotInSchema { .. }
             | Self::OutsideSchema { .. }
             | Self::Cell { .. }
+            | Self::LooksLikeEvents { .. }
+            | Self::MissingTime { .. }
+            | Self::NotATime { .. }
+            | Self::MissingEventId { .. }
+            | Self::RepeatedEvent { .. }
+            | Self::SameEventId { .. }
             | Self::Conflict { .. } => ErrorCategory::BadData,
         }
     }

@@ -15,6 +15,8 @@ use crate::value::Shape;
 pub(super) struct Earlier {
     pub(super) kind: Option<Kind>,
     pub(super) convention: Option<Convention>,
+    /// Whether it has the events' times, and so holds dates or times.
+    pub(super) is_event_time: bool,
 }
 
 impl RawColumn {
@@ -56,12 +58,19 @@ impl RawColumn {
         }
         let found = Found { name: &name, distinct: &distinct, cells: &cells, lines };
         let reading = match (declared, earlier.kind) {
+            (None, None) if earlier.is_event_time => distinct.fit(Kind::Date).map(Some),
             (None, None) => distinct.infer(),
             (None, Some(kind)) => distinct.fit(kind).map(Some),
             (Some(kind), _) if kind.is_text() => Ok(None),
             (Some(kind), _) => distinct.declare(kind).map(Some),
         };
-        let (numbers, convention) = reading.map_err(|refusal| found.explain(refusal))?.unzip();
+        let reading = reading.map_err(|refusal| match refusal {
+            Refusal::Unfit(_, code) if earlier.is_event_time => {
+                found.refuse(code, |column, value| Problem::NotATime { column, value })
+            }
+            refusal => found.explain(refusal),
+        });
+        let (numbers, convention) = reading?.unzip();
         let convention = convention.flatten();
         let kind = numbers.as_ref().map(Numbers::kind).or(declared);
         if kind.is_none() && distinct.is_list_of_times() {

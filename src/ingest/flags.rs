@@ -20,6 +20,9 @@ impl fmt::Display for Options {
             |it: Delimiter| if it == Delimiter::TAB { "tab".to_owned() } else { it.label() };
         let valued: [(_, Vec<String>); _] = [
             ("--id", Vec::from_iter(self.id.clone())),
+            ("--events", Vec::from_iter(self.events.clone())),
+            ("--event-id", Vec::from_iter(self.event_id.clone())),
+            ("--repeats", self.repeats.iter().map(ToString::to_string).collect()),
             ("--type", self.kinds.iter().map(|(name, kind)| format!("{name}={kind}")).collect()),
             ("--list", self.lists.clone()),
             ("--tags", self.tags.clone()),

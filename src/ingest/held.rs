@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::Options;
+use super::events::EventHeaders;
 use crate::index::Attribute;
 use crate::value::text::fold;
 use crate::{FileError, Kind, TagIndex};
@@ -9,6 +11,8 @@ use crate::{FileError, Kind, TagIndex};
 #[derive(Default)]
 pub(super) struct Held {
     pub(super) index: Option<TagIndex>,
+    /// If the sources are to hold profiles, and there is a log.
+    pub(super) event_headers: Option<EventHeaders>,
     /// By folded name.
     attributes: BTreeMap<String, Attribute>,
 }
@@ -18,7 +22,14 @@ impl Held {
     pub(super) fn new(index: &TagIndex, table: Option<&TagIndex>) -> Result<Self, FileError> {
         let attributes = table.map(TagIndex::attributes).transpose()?.unwrap_or_default();
         let keyed = attributes.into_iter().map(|it| (fold(it.name()).into_owned(), it));
-        Ok(Self { index: Some(index.clone()), attributes: keyed.collect() })
+        Ok(Self { index: Some(index.clone()), event_headers: None, attributes: keyed.collect() })
+    }
+
+    /// What a build starts from.
+    pub(super) fn nothing(options: &Options) -> Self {
+        let log = options.schema.as_ref().and_then(|schema| schema.events.as_ref());
+        let log = log.filter(|_| options.events.is_none());
+        Self { event_headers: log.map(|log| EventHeaders::new(log, None)), ..Self::default() }
     }
 
     /// Those that have a name, unlike the tags that belong to no column.

@@ -11,22 +11,36 @@ impl MergeOptions {
     ///
     /// Each column of the result keeps the options of the first part that has it, and its decimal
     /// mark or order of day and month unless the parts disagree. An update may have the id column
-    /// of any part.
+    /// of any part. The options of the parts' events are joined likewise, and apart.
     ///
     /// # Errors
     ///
     /// If a part's file is damaged.
     pub fn stored_in<'a>(parts: impl IntoIterator<Item = &'a TagIndex>) -> Result<Self, FileError> {
-        let (mut stored, mut last_wins) = (Vec::new(), true);
+        let (mut profiles, mut logs) = (Vec::new(), Vec::new());
         for part in parts {
-            let options = Options::stored_in(part)?;
-            last_wins &= options.as_ref().is_some_and(|options| options.last_wins);
-            stored.extend(options.map(|options| (part, options)));
+            // A part that has only events says nothing of how profiles are read.
+            if part.log_table().is_none() || !part.attributes()?.is_empty() {
+                profiles.push(part.clone());
+            }
+            logs.extend(part.log_table());
         }
-        let mut options = Self::default().last_wins(last_wins);
-        options.input_options = join(&stored)?.map(|joined| joined.to_record());
+        let mut options = Self::default();
+        (options.input_options, options.last_wins) = joined_record(&profiles)?;
+        (options.event_options, options.last_event_wins) = joined_record(&logs)?;
         Ok(options)
     }
+}
+
+/// The record of the options of `tables` together, and whether the last value wins in them all.
+fn joined_record(tables: &[TagIndex]) -> Result<(Option<Vec<u8>>, bool), FileError> {
+    let (mut stored, mut last_wins) = (Vec::new(), true);
+    for table in tables {
+        let options = Options::stored_in(table)?;
+        last_wins &= options.as_ref().is_some_and(|options| options.last_wins);
+        stored.extend(options.map(|options| (table, options)));
+    }
+    Ok((join(&stored)?.map(|joined| joined.to_record()), last_wins))
 }
 
 fn join(parts: &[(&TagIndex, Options)]) -> Result<Option<Options>, FileError> {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::dates::Stamp;
+use super::epochs::Epoch;
 use super::error::Count;
 use super::{Ambiguity, MAX_COLUMNS, MAX_NESTING, MAX_RECORD_BYTES, Problem};
 use crate::value::text::{DidYouMean, Quoted};
@@ -273,6 +275,74 @@ impl Problem {
                 "an update cannot change the schema; leave out {}, or build the index again",
                 words.name(Setting::Schema)
             ),
+            Self::EventsWithoutIds => format!(
+                "each event belongs to a profile; name the column that says which with {}",
+                words.name(Setting::Id)
+            ),
+            Self::NotEvents => format!(
+                "{} and {} are for events; name the rows' time column with {}",
+                words.name(Setting::EventId),
+                words.name(Setting::Repeats),
+                words.name(Setting::Events)
+            ),
+            Self::EventRole { column } => format!(
+                "{} can be only one of {}, {}, {}, {}, {} and {}",
+                Quoted(column),
+                words.name(Setting::Events),
+                words.name(Setting::EventId),
+                words.name(Setting::Id),
+                words.name(Setting::List),
+                words.name(Setting::Tags),
+                words.name(Setting::Exclude)
+            ),
+            Self::NoEventsInSchema => format!(
+                "the schema has no events; build with one that has, or leave out {}",
+                words.name(Setting::Events)
+            ),
+            Self::LooksLikeEvents { time } => format!(
+                "these are the columns of the index's events; add {} with {} to read each row as \
+                 an event, or name the columns with {} if they are attributes",
+                words.name(Setting::Events),
+                Quoted(time),
+                words.name(Setting::Columns)
+            ),
+            Self::MissingTime { column } => format!(
+                "this event has no time in column {}; give it one or remove the row, or name \
+                 another column with {}",
+                Quoted(column),
+                words.name(Setting::Events)
+            ),
+            Self::NotATime { column, value } => format!(
+                "{} in column {} is no date or time, which every event needs; {}, or name another \
+                 column with {}",
+                Quoted(value),
+                Quoted(column),
+                time_advice(value, words),
+                words.name(Setting::Events)
+            ),
+            Self::MissingEventId { column } => format!(
+                "this event has no id in column {}; give it one, or build without {}",
+                Quoted(column),
+                words.name(Setting::EventId)
+            ),
+            Self::RepeatedEvent { count } => format!(
+                "this row equals an event that the index holds{}; add {} if it was sent again, or \
+                 {} if it happened again",
+                match count - 1 {
+                    0 => String::new(),
+                    others => format!(" (and {})", Count(others, "later row")),
+                },
+                words.set(Setting::Repeats, "skip"),
+                words.set(Setting::Repeats, "keep")
+            ),
+            Self::SameEventId { column, id, earlier } => format!(
+                "the event id {} in column {} is that of a different event {}; correct one, or \
+                 keep the later with {}",
+                Quoted(id),
+                Quoted(column),
+                earlier.as_ref().map_or("in the index".to_owned(), |place| format!("at {place}")),
+                words.name(Setting::LastWins)
+            ),
             #[cfg(feature = "parquet")]
             Self::Columnar(error) => error.message_in(words),
             Self::Conflict { column, id, values, earlier } => format!(
@@ -332,6 +402,17 @@ fn date_format_advice(kind: Kind, words: Vocabulary) -> String {
         Kind::Date | Kind::Time => format!("give its {}, ", words.name(Setting::DateFormat)),
         _ => String::new(),
     }
+}
+
+/// The way to have `cell` read as a date or a time.
+fn time_advice(cell: &str, words: Vocabulary) -> String {
+    let stamp = cell.parse().ok().and_then(|number| Epoch::of(number)?.read(number));
+    let kind = match stamp {
+        Some(Stamp::Date(_)) => Kind::Date,
+        Some(_) => Kind::Time,
+        None => return format!("correct it, give its {}", words.name(Setting::DateFormat)),
+    };
+    format!("read such numbers as {kind}s with {}", words.set(Setting::Kind, kind))
 }
 
 fn places(kind: Kind, scale: u8) -> String {

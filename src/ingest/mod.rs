@@ -31,6 +31,7 @@ mod dates;
 mod dialect;
 mod epochs;
 mod error;
+mod events;
 mod finish;
 mod flags;
 mod header;

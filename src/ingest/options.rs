@@ -6,8 +6,9 @@ use std::num::NonZeroUsize;
 use super::column_options::ColumnOptions;
 use super::convention::Convention;
 use super::{DateFormat, Delimiter, Encoding, LastRow, Problem, Quoting};
+use crate::index::Repeats;
 use crate::value::text::fold;
-use crate::{IdMatching, Kind, Schema, TimeZone};
+use crate::{AttributeSchema, IdMatching, Kind, Schema, TimeZone};
 
 /// How to read the input. Most methods have a flag of the same name in the command.
 ///
@@ -25,6 +26,8 @@ pub struct Options {
     pub(super) id: Option<String>,
     /// The time column, if each row is an event.
     pub(super) events: Option<String>,
+    pub(super) event_id: Option<String>,
+    pub(super) repeats: Option<Repeats>,
     pub(super) kinds: Vec<(String, Kind)>,
     pub(super) lists: Vec<String>,
     pub(super) tags: Vec<String>,
@@ -83,6 +86,20 @@ impl Options {
     /// columns become the events', and the rows need an [id](Self::id).
     pub fn events(mut self, time_column: impl Into<String>) -> Self {
         self.events = Some(time_column.into());
+        self
+    }
+
+    /// Names the column of the events' own ids, which the index stores. An event then counts once
+    /// however often it is read, and two different rows with one id are an error unless the
+    /// [last wins](Self::last_wins). The column is of the kind `exact` unless it is given another.
+    pub fn event_id(mut self, column: impl Into<String>) -> Self {
+        self.event_id = Some(column.into());
+        self
+    }
+
+    /// Says what an update does with a row that equals a stored event, if events have no ids.
+    pub fn repeats(mut self, repeats: Repeats) -> Self {
+        self.repeats = Some(repeats);
         self
     }
 
@@ -253,13 +270,22 @@ impl Options {
     pub(super) fn names(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.lists, &self.tags, &self.columns, &self.excluded].into_iter().flatten();
         let typed = self.kinds.iter().map(|(column, _)| column);
-        let roles = self.id.iter().chain(&self.events);
+        let roles = self.id.iter().chain(&self.events).chain(&self.event_id);
         roles.chain(lists).chain(typed).chain(self.column_nulls.iter().map(|it| &it.0))
     }
 
     pub(super) fn names_column(&self, name: &str) -> bool {
-        let attributes = self.schema.iter().flat_map(|schema| &schema.attributes);
+        let attributes = self.schema_columns().iter();
         self.names().chain(attributes.map(|it| &it.name)).any(|other| fold(other) == fold(name))
+    }
+
+    /// The columns that the schema has for these rows, which are profiles or events.
+    pub(super) fn schema_columns(&self) -> &[AttributeSchema] {
+        match &self.schema {
+            Some(Schema { events: Some(log), .. }) if self.events.is_some() => &log.columns,
+            Some(schema) => &schema.attributes,
+            None => &[],
+        }
     }
 
     pub(super) fn lacks_header(&self) -> bool {
@@ -278,13 +304,22 @@ impl Options {
         }
     }
 
-    /// These options, with the id and the zone of their schema where they name none.
+    /// These options, with the id, the zone and the events' roles of their schema where they name none.
     pub(super) fn completed(&self) -> Result<Self, Problem> {
         let Some(schema) = &self.schema else { return Ok(self.clone()) };
         schema.check()?;
         let id = self.id.clone().or((!schema.id.numbered).then(|| schema.id.name.clone()));
         let time_zone = self.time_zone.clone().or(schema.time_zone.clone());
-        Ok(Self { id, time_zone, ..self.clone() })
+        let mut options = Self { id, time_zone, ..self.clone() };
+        match &schema.events {
+            // Without attributes, events are all that the rows can be.
+            Some(log) if self.events.is_some() || schema.attributes.is_empty() => {
+                options.follow_log(log)?;
+            }
+            None if self.events.is_some() => return Err(Problem::NoEventsInSchema),
+            _ => {}
+        }
+        Ok(options)
     }
 
     /// How to read this column. What is said of all columns comes before what it has of its own.

@@ -60,7 +60,8 @@ impl<'a> Reader<'a> {
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<(TagIndex, Summary), IngestError> {
         let Self { options: given, report, progress } = self;
-        let (options, held) = (given.completed()?, Held::default());
+        let options = given.completed()?;
+        let held = Held::nothing(&options);
         Reader { options: &options, report, progress }.collect(given, &held, sources)?.build()
     }
 
@@ -70,6 +71,9 @@ impl<'a> Reader<'a> {
     /// them. Other attributes stay. Without an id column, rows are numbered on from the highest
     /// number ever used. The sources are read with the options [stored](Options::stored_in) in
     /// `index`, which the reader's own add to or override.
+    ///
+    /// With [`Options::events`] the rows are added to the log instead, and are read as its earlier
+    /// ones were.
     ///
     /// It takes one pass over the sources and the attributes that they have, and copies the rest.
     ///

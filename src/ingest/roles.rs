@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::held::Held;
 use super::{Options, Problem};
 use crate::value::Shape;
 use crate::value::text::{fold, nearest};
@@ -35,7 +36,7 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    pub(super) fn new(options: &Options) -> Result<Self, Problem> {
+    pub(super) fn new(options: &Options, held: &Held) -> Result<Self, Problem> {
         let takes_all = options.columns.is_empty();
         let mut roles = Self { mentions: HashMap::new(), takes_all, schema: None };
         options.id.iter().for_each(|name| roles.mention(name).is_id = true);
@@ -44,6 +45,14 @@ impl Roles {
         options.tags.iter().for_each(|name| roles.mention(name).is_tags = true);
         options.columns.iter().for_each(|name| roles.mention(name).is_chosen = true);
         options.excluded.iter().for_each(|name| roles.mention(name).is_excluded = true);
+        options.check_event_roles()?;
+        for name in options.events.iter().chain(&options.event_id) {
+            roles.mention(name).is_chosen = true;
+        }
+        // Ids that differ in letter case or in leading zeros are those of different events.
+        if let Some(name) = options.event_id.as_ref().filter(|_| options.schema.is_none()) {
+            roles.mention(name).kind = Some(held.kind(name).unwrap_or(Kind::Exact));
+        }
         options.kinds.iter().for_each(|(name, kind)| roles.mention(name).kind = Some(*kind));
         options.names().try_for_each(|name| roles.mentions_of(name).check(name))?;
         if let Some(schema) = &options.schema {
@@ -55,7 +64,7 @@ impl Roles {
     fn follow(&mut self, schema: &Schema, options: &Options) -> Result<(), Problem> {
         self.mention(&schema.id.name).is_other_id = true;
         let mut attributes = HashMap::new();
-        for attribute in &schema.attributes {
+        for attribute in options.schema_columns() {
             let mentions = self.mention(&attribute.name);
             let (is_list, is_tags) =
                 (attribute.shape == Shape::List, attribute.shape == Shape::Tags);

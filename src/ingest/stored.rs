@@ -25,6 +25,19 @@ impl Options {
         index.input_options()?.map(|mut record| Self::from_record(&mut record)).transpose()
     }
 
+    /// The options that the events of `index` were read with, unless none came from data files.
+    ///
+    /// # Errors
+    ///
+    /// If that part of the index is damaged.
+    pub fn stored_for_events(index: &TagIndex) -> Result<Option<Self>, FileError> {
+        let Some((table, log)) = index.log_table().zip(index.schema()?.events) else {
+            return Ok(None);
+        };
+        let with_roles = |stored| Self { events: Some(log.time), event_id: log.event_id, ..stored };
+        Ok(Self::stored_in(&table)?.map(with_roles))
+    }
+
     /// Adds what `columns` showed. A convention that contradicts the last leaves it open.
     pub(super) fn remembering(mut self, columns: &[ColumnSummary]) -> Self {
         for column in columns {

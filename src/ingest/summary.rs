@@ -18,6 +18,9 @@ pub struct Summary {
     pub rows: u64,
     /// The distinct ids among them.
     pub profiles: u64,
+    /// If the rows are events: how many the log gained. The other rows were repeats, or replaced
+    /// an event with their id.
+    pub events: Option<u64>,
     /// The columns that were indexed, in input order and without the id.
     pub columns: Vec<ColumnSummary>,
     /// The columns that the options left out.

@@ -1,6 +1,7 @@
 //! Reads data files as changes to an index, in the light of how it was built.
 
 use super::collect::Collector;
+use super::events::EventHeaders;
 use super::held::Held;
 use super::{IngestError, Options, Problem, Summary};
 use crate::index::Profile;
@@ -9,7 +10,7 @@ use crate::index::write::edit::Lists;
 use crate::index::write::stage::{IdList, Staged};
 use crate::value::Shape;
 use crate::value::text::fold;
-use crate::{Id, IdMatching, IndexError, Kind, Query, TagIndex, attr};
+use crate::{FileError, Id, IdMatching, IndexError, Kind, Query, TagIndex, attr};
 
 /// What an update does to the lists and tags that a profile has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,26 +36,47 @@ pub(super) struct Update<'a> {
 
 impl<'a> Update<'a> {
     pub(super) fn new(index: &'a TagIndex, given: &Options) -> Result<Self, Problem> {
-        let table = if given.events.is_some() { index.log_table() } else { Some(index.clone()) };
-        let stored = table.as_ref().map(Options::stored_in).transpose();
-        let stored = match stored.map_err(IndexError::from)?.flatten() {
+        let are_events = given.events.is_some();
+        let schema = index.schema().map_err(IndexError::from)?;
+        let of_profiles = Options::stored_in(index).map_err(IndexError::from)?;
+        let of_events = Options::stored_for_events(index).map_err(IndexError::from)?;
+        let table = if are_events { index.log_table() } else { Some(index.clone()) };
+        let mut held = Held::new(index, table.as_ref()).map_err(IndexError::from)?;
+        if let Some(log) = schema.events.as_ref().filter(|_| !are_events) {
+            held.event_headers = Some(EventHeaders::new(log, of_events.as_ref()));
+        }
+        let stored = match if are_events { of_events } else { of_profiles } {
             Some(stored) => stored,
             None => {
                 // Profiles and their events usually name the id alike.
-                let has_events = given.events.is_some() || index.log_table().is_some();
+                let has_events = are_events || schema.events.is_some();
                 let id = given.id.as_deref().or(index.id_name().filter(|_| has_events));
-                Options::new().id(id.ok_or(Problem::NoIdColumn)?)
+                let problem =
+                    if are_events { Problem::EventsWithoutIds } else { Problem::NoIdColumn };
+                Options::new().id(id.ok_or(problem)?)
             }
         };
-        let held = Held::new(index, table.as_ref()).map_err(IndexError::from)?;
-        if let Some(column) = given.id.clone().filter(|id| held.kind(id).is_some()) {
-            return Err(Problem::IdIsAttribute { column });
+        if let Some(column) = given.id.clone() {
+            let attribute = index.attribute(&column).map_err(IndexError::from)?;
+            if held.kind(&column).is_some() || attribute.is_some_and(|it| it.profiles() > 0) {
+                return Err(Problem::IdIsAttribute { column });
+            }
         }
         let lasting = stored.fitted_to(&held).with_roles_of(given);
         let mut options = lasting.clone().overridden_by(given);
-        if index.has_fixed_schema() {
-            options.schema = Some(index.schema().map_err(IndexError::from)?);
+        match &schema.events {
+            Some(log) if are_events => options.follow_log(log)?,
+            None if are_events && index.has_fixed_schema() => {
+                return Err(Problem::NoEventsInSchema);
+            }
+            _ => {}
         }
+        // The first load of its kind is to later ones what a build is.
+        let is_first = table.as_ref().is_none_or(|table| {
+            schema.events.is_some() && Options::stored_in(table).is_ok_and(|it| it.is_none())
+        });
+        let lasting = if is_first { options.clone() } else { lasting };
+        options.schema = index.has_fixed_schema().then_some(schema);
         if given.schema.is_some() && given.schema != options.schema {
             return Err(Problem::OtherSchema);
         }
@@ -89,14 +111,13 @@ impl<'a> Update<'a> {
         }
         let mut lasting = self.lasting.clone().remembering(&summary.columns);
         // A zone that came later would move the days of the times that are there.
-        let has_times = self.held.names().any(|name| self.held.kind(name) == Some(Kind::Time));
-        if self.index.time_zone().is_none() && !has_times {
+        if self.index.time_zone().is_none() && !has_times(self.index).map_err(IndexError::from)? {
             lasting.time_zone.clone_from(&self.options.time_zone);
             batch.time_zone.clone_from(&self.options.time_zone);
         }
         batch.input_options = Some(lasting.to_record());
         if batch.events.is_some() {
-            return Ok(self.index.with_events(batch)?);
+            return Ok(self.add_events(batch, summary)?);
         }
         let paired = if mode == Mode::Append { self.paired_lists(&batch)? } else { None };
 
@@ -118,6 +139,16 @@ impl<'a> Update<'a> {
                 let column = column.name.clone();
                 return Err(Problem::LosesDates { column, count: items_removed, id });
             }
+        }
+        Ok(new)
+    }
+
+    fn add_events(&self, batch: Staged, summary: &mut Summary) -> Result<TagIndex, IndexError> {
+        let new = self.index.with_events(batch)?;
+        let Some(table) = new.log_table() else { return Ok(new) };
+        summary.events = Some(table.len() - self.index.event_count());
+        for column in &mut summary.columns {
+            column.kind = table.attribute(&column.name)?.map_or(column.kind, |it| it.kind());
         }
         Ok(new)
     }
@@ -198,6 +229,8 @@ impl Options {
         Self {
             id: given.id.or(self.id),
             events: given.events,
+            event_id: given.event_id,
+            repeats: given.repeats,
             list_separator: given.list_separator.or(self.list_separator),
             nulls: [self.nulls, given.nulls].concat(),
             last_wins: given.last_wins || self.last_wins,
@@ -240,6 +273,15 @@ impl Options {
             names.extend((shape == theirs).then(|| name.to_owned()));
         }
     }
+}
+
+/// Whether any profile or event has a time.
+fn has_times(index: &TagIndex) -> Result<bool, FileError> {
+    let mut columns = index.attributes()?;
+    if let Some(table) = index.log_table() {
+        columns.extend(table.attributes()?);
+    }
+    Ok(columns.iter().any(|column| column.kind() == Kind::Time && column.profiles() > 0))
 }
 
 fn remove(names: &mut Vec<String>, name: &str) {

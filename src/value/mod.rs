@@ -28,7 +28,7 @@ pub use calendar::{Date, Time};
 pub use decimal::Decimal;
 pub(crate) use decimal::nearest_float;
 pub use id::{Id, IdMatching};
-pub use schema::{AttributeSchema, IdSchema, Schema};
+pub use schema::{AttributeSchema, EventSchema, IdSchema, Schema};
 pub use shape::Shape;
 pub use step::Step;
 pub use zone::TimeZone;

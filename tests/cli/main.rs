@@ -7,6 +7,7 @@ mod bulk;
 mod convert;
 mod describe;
 mod edit;
+mod event_input;
 mod expiry;
 mod export;
 mod filter;

@@ -3,6 +3,7 @@
 use std::io;
 use std::num::NonZeroUsize;
 
+use ewah::index::Repeats;
 use ewah::ingest::{DateFormat, Delimiter, Encoding, LastRow, Options, Quoting};
 use ewah::{Kind, Schema, TimeZone};
 
@@ -27,6 +28,12 @@ pub struct InputOptions {
     /// Each row is an event of its profile, at the date or time in this column
     #[arg(long, value_name = "NAME", conflicts_with = "row_numbers")]
     pub events: Option<String>,
+    /// The column of the events' own ids: an event counts once, however often it is sent
+    #[arg(long, value_name = "NAME")]
+    event_id: Option<String>,
+    /// Whether an event that equals one from an earlier load counts again
+    #[arg(long, value_name = "keep|skip")]
+    pub repeats: Option<Repeats>,
     /// Row numbers are the ids, even if a column is named like an id
     #[arg(long, conflicts_with = "id")]
     pub row_numbers: bool,
@@ -151,6 +158,8 @@ impl InputOptions {
         }
         options = self.id.iter().fold(options, Options::id);
         options = self.events.iter().fold(options, Options::events);
+        options = self.event_id.iter().fold(options, Options::event_id);
+        options = self.repeats.into_iter().fold(options, Options::repeats);
         options = self.list.iter().fold(options, Options::list);
         options = self.tags.iter().fold(options, Options::tags);
         options = self.list_separator.iter().fold(options, Options::list_separator);

@@ -42,7 +42,7 @@ impl TagIndex {
         let rows = file.profiles();
         let overview = Overview { rows, clustered: true, ..file.overview().clone() };
         let parts = [Part { file, moves: Moves::of(moves), role: Role::Edited }];
-        let log = combine_logs(&LogPart::all_of(&parts), rows, self.time_zone())?;
+        let log = combine_logs(&LogPart::all_of(&parts), rows, self.time_zone(), None)?;
         let mut writer =
             IndexWriter::new(&overview, &all_rows(rows), file.input_option_bytes()?, log)?;
         writer.ids_from(ids);

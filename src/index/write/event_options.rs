@@ -1,7 +1,9 @@
 //! How the events that a program gives are stored.
 
 use crate::index::layout::{EventLog, EventRoles};
-use crate::index::write::stage::Staged;
+use crate::index::write::log::Repeats;
+use crate::index::write::stage::{Staged, Values};
+use crate::value::text::fold;
 
 /// Options for the events of a [`Builder`](crate::index::Builder) or an
 /// [`Editor`](crate::index::Editor). A column that is not named is the one that the index has.
@@ -10,6 +12,7 @@ pub struct EventOptions {
     time: Option<String>,
     event_id: Option<String>,
     last_wins: bool,
+    repeats: Repeats,
 }
 
 impl EventOptions {
@@ -34,6 +37,13 @@ impl EventOptions {
         self
     }
 
+    /// Says what becomes of an event that equals a stored one, if events have no ids.
+    #[must_use]
+    pub fn repeats(mut self, repeats: Repeats) -> Self {
+        self.repeats = repeats;
+        self
+    }
+
     /// For events that are added to `log`, or else start one.
     pub(super) fn roles(&self, log: Option<&EventLog>) -> EventRoles {
         let held = log.map(EventLog::roles);
@@ -43,7 +53,15 @@ impl EventOptions {
     }
 
     /// Makes events of the `records`, for `log` or a new one.
-    pub(super) fn stage(&self, records: Staged, log: Option<&EventLog>) -> Staged {
-        Staged { events: Some(self.roles(log)), last_wins: self.last_wins, ..records }
+    pub(super) fn stage(&self, mut records: Staged, log: Option<&EventLog>) -> Staged {
+        let roles = self.roles(log);
+        // Ids that differ in letter case are those of different events.
+        let new_ids = roles.event_id.as_deref().filter(|_| log.is_none()).map(fold);
+        for column in records.columns.iter_mut().filter(|it| Some(fold(&it.name)) == new_ids) {
+            if let Values::Texts { exact, .. } = &mut column.values {
+                *exact = true;
+            }
+        }
+        Staged { events: Some(roles), last_wins: self.last_wins, repeats: self.repeats, ..records }
     }
 }

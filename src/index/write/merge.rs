@@ -3,26 +3,38 @@
 use crate::index::layout::{IndexFile, IndexWriter, Overview, memory};
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::write::encode::all_rows;
-use crate::index::write::log::{LogPart, combine_logs};
+use crate::index::write::log::{LogPart, RepeatRules, Repeats, combine_logs, find_repeats};
 use crate::index::write::stage::{Profiles, Typing};
-use crate::index::{IndexError, TagIndex};
+use crate::index::{EventProblem, IndexError, TagIndex};
 use crate::value::text::fold;
 use crate::{AttributeSchema, FileError, IdMatching, Kind, TimeZone};
 
 /// Options for [`TagIndex::merge_with`].
 #[derive(Clone, Debug, Default)]
 pub struct MergeOptions {
-    last_wins: bool,
+    pub(crate) last_wins: bool,
+    /// The same, for two events with one event id.
+    pub(crate) last_event_wins: bool,
+    repeats: Repeats,
+    /// What the result's log stores, in place of the first log's.
+    pub(crate) event_options: Option<Vec<u8>>,
     /// What the result stores, in place of the first part's.
     pub(crate) input_options: Option<Vec<u8>>,
 }
 
 impl MergeOptions {
     /// Lets a later part's value of a one-valued attribute replace an earlier part's, which
-    /// otherwise is an error.
+    /// otherwise is an error. So does a later part's event replace one with its event id.
     #[must_use]
     pub fn last_wins(mut self, last_wins: bool) -> Self {
-        self.last_wins = last_wins;
+        (self.last_wins, self.last_event_wins) = (last_wins, last_wins);
+        self
+    }
+
+    /// Says what becomes of an event that an earlier part has too, if events have no ids.
+    #[must_use]
+    pub fn repeats(mut self, repeats: Repeats) -> Self {
+        self.repeats = repeats;
         self
     }
 }
@@ -96,11 +108,19 @@ impl TagIndex {
         }
         overview.time_zone = keep_days(&files, overview.time_zone)?;
         let (rows, ids) = (profiles.ids.len(), &profiles.ids);
+        let (logs, zone) = (LogPart::all_of(&parts), overview.time_zone.as_ref());
+        let rules = RepeatRules {
+            repeats: options.repeats,
+            last_wins: options.last_event_wins,
+            records: &[],
+        };
+        let repeats = find_repeats(&logs, zone, rules)?;
+        let logs = LogPart::without(&logs, &repeats);
         let mut writer = IndexWriter::new(
             &Overview { rows, id_matching: profiles.matching, ..overview.clone() },
             &all_rows(rows),
             input_options,
-            combine_logs(&LogPart::all_of(&parts), rows, overview.time_zone.as_ref())?,
+            combine_logs(&logs, rows, zone, options.event_options.as_deref())?,
         )?;
         writer.ids(ids.distinct());
         let share_ids = rows < profiles.records();
@@ -146,7 +166,11 @@ fn check_fits(file: &IndexFile, fixed: &IndexFile) -> Result<(), IndexError> {
             return Err(IndexError::OutsideSchema { held: held.into(), given: given.into() });
         }
     }
-    Ok(())
+    match (file.log(), fixed.log()) {
+        (Some(log), Some(fixed)) => check_fits(log.table(), fixed.table()),
+        (Some(_), None) => Err(EventProblem::NotInSchema.into()),
+        (None, _) => Ok(()),
+    }
 }
 
 /// Whether the one attribute's kind, scale and shape are enough for the other's values.

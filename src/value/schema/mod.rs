@@ -5,7 +5,7 @@ mod written;
 
 use super::{IdMatching, Kind, Shape, TimeZone};
 
-/// The id, the attributes and the time zone of an index.
+/// The id, the attributes, the time zone and the events' columns of an index.
 ///
 /// An index that is built with a schema has exactly its attributes, and no edit adds or widens one.
 /// So parts that are built apart with one schema always merge.
@@ -30,13 +30,15 @@ pub struct Schema {
     pub time_zone: Option<TimeZone>,
     /// The attributes, in order.
     pub attributes: Vec<AttributeSchema>,
+    /// The log, if there is one.
+    pub events: Option<EventSchema>,
 }
 
 impl Schema {
     /// A schema whose ids have this name and the usual matching, with no zone and no attribute yet.
     pub fn new(id_name: impl Into<String>) -> Self {
         let id = IdSchema { name: id_name.into(), matching: IdMatching::Usual, numbered: false };
-        Self { id, time_zone: None, attributes: Vec::new() }
+        Self { id, time_zone: None, attributes: Vec::new(), events: None }
     }
 
     /// Sets when two texts are one id.
@@ -87,6 +89,13 @@ impl Schema {
         self.with(AttributeSchema::new(name, Kind::Category, Shape::Tags))
     }
 
+    /// Adds a log of events.
+    #[must_use]
+    pub fn events(mut self, events: EventSchema) -> Self {
+        self.events = Some(events);
+        self
+    }
+
     fn with(mut self, attribute: AttributeSchema) -> Self {
         self.attributes.push(attribute);
         self
@@ -105,7 +114,52 @@ pub struct IdSchema {
     pub numbered: bool,
 }
 
-/// One attribute of a [`Schema`].
+/// The log of a [`Schema`].
+///
+/// ```
+/// use ewah::{AttributeSchema, EventSchema, Kind, Schema, index::Shape};
+///
+/// let orders = EventSchema::new("time", Kind::Time)
+///     .event_id("order", Kind::Exact)
+///     .column(AttributeSchema::new("items", Kind::Int, Shape::One));
+/// Schema::new("user").events(orders).check()?;
+/// # Ok::<(), ewah::batch::SchemaError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EventSchema {
+    /// The name of the column that has each event's date or time.
+    pub time: String,
+    /// The name of the column that tells an event which was sent twice, if there is one.
+    pub event_id: Option<String>,
+    /// The columns in order, with those two among them.
+    pub columns: Vec<AttributeSchema>,
+}
+
+impl EventSchema {
+    /// A log whose only column so far is that of its times, or of its dates.
+    pub fn new(time: impl Into<String>, kind: Kind) -> Self {
+        let time = time.into();
+        Self { columns: vec![AttributeSchema::new(&time, kind, Shape::One)], time, event_id: None }
+    }
+
+    /// Adds the column of the events' own ids.
+    #[must_use]
+    pub fn event_id(mut self, name: impl Into<String>, kind: Kind) -> Self {
+        let column = AttributeSchema::new(name, kind, Shape::One);
+        self.event_id = Some(column.name.clone());
+        self.column(column)
+    }
+
+    /// Adds a column.
+    #[must_use]
+    pub fn column(mut self, column: AttributeSchema) -> Self {
+        self.columns.push(column);
+        self
+    }
+}
+
+/// One attribute of a [`Schema`], or one column of its events.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AttributeSchema {

@@ -5,7 +5,7 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{AttributeSchema, IdSchema, Schema};
+use super::{AttributeSchema, EventSchema, IdSchema, Schema};
 use crate::value::text::Quoted;
 use crate::value::{IdMatching, Kind, Shape};
 
@@ -18,6 +18,16 @@ struct WrittenSchema {
     time_zone: Option<String>,
     #[serde(default)]
     attributes: Vec<AttributeSchema>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "written")]
+    events: Option<Option<EventSchema>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "EventSchema", expecting = "an object with a time", deny_unknown_fields)]
+struct WrittenEvents {
+    time: String,
+    event_id: Option<String>,
+    columns: Vec<AttributeSchema>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,23 +58,44 @@ enum WrittenMatching {
     Exact,
 }
 
+/// Reads a field that was not left out.
+fn written<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
+}
+
 fn one_value() -> Shape {
     Shape::One
 }
 
 impl Serialize for Schema {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { id, time_zone, attributes } = self.clone();
+        let Self { id, time_zone, attributes, events } = self.clone();
+        let events = (events.is_some() || !serializer.is_human_readable()).then_some(events);
         let time_zone = time_zone.map(|zone| zone.name().to_owned());
-        WrittenSchema { id: Some(id), time_zone, attributes }.serialize(serializer)
+        WrittenSchema { id: Some(id), time_zone, attributes, events }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Schema {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let WrittenSchema { id, time_zone, attributes } = Deserialize::deserialize(deserializer)?;
+        let WrittenSchema { id, time_zone, attributes, events } =
+            Deserialize::deserialize(deserializer)?;
         let id = id.unwrap_or_else(|| Self::new(DEFAULT_ID_NAME).id);
-        Ok(Self { id, time_zone: parse::<D, _>(time_zone)?, attributes })
+        Ok(Self { id, time_zone: parse::<D, _>(time_zone)?, attributes, events: events.flatten() })
+    }
+}
+
+impl Serialize for EventSchema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { time, event_id, columns } = self.clone();
+        WrittenEvents { time, event_id, columns }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for EventSchema {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let WrittenEvents { time, event_id, columns } = Deserialize::deserialize(deserializer)?;
+        Ok(Self { time, event_id, columns })
     }
 }
 

@@ -15,7 +15,8 @@ use crate::saving::{Force, Saving};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  ewah build profiles.csv --id id --tags interests -o profiles.ewi")]
+  ewah build profiles.csv --id id --tags interests -o profiles.ewi
+  ewah build orders.csv --id user --events time -o shop.ewi")]
 pub struct Build {
     /// Data files, or folders of them; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
@@ -51,7 +52,8 @@ impl Build {
         self.saving.report(
             &self.output,
             format_args!(
-                "{} from {}, {}",
+                "{}{} from {}, {}",
+                summary.events.map(|it| counted(it, "event") + " of ").unwrap_or_default(),
                 counted(summary.profiles, "profile"),
                 counted(summary.rows, "row"),
                 output::size(index.as_bytes().len() as u64),

@@ -1,5 +1,5 @@
 use ewah::filter::FilterFile;
-use ewah::index::{Attribute, Selection};
+use ewah::index::{Attribute, LogSummary, Summary};
 use ewah::ingest::Options;
 use ewah::{Bitmap, FileKind, InstructionSet, Query, TagIndex, Value, tag};
 
@@ -45,7 +45,9 @@ impl Info {
         if output.is_csv() {
             return list_attributes(&index, output);
         }
-        output.facts(program.into_iter().chain([
+        let log = index.log_summary()?;
+        let log_facts = log.as_ref().map(|log| log_facts(&index, log)).transpose()?;
+        let facts = [
             ("format version", Cell::Count(index.format_version().into())),
             ("size", Cell::Bytes(index.as_bytes().len() as u64)),
             ("profiles", index.len().into()),
@@ -55,10 +57,33 @@ impl Info {
             ("id map", Cell::Bytes(index.id_map_size())),
             ("tags", Cell::Count(index.tags()?.len() as u64)),
             ("saved tags", saved_tags(&index, output.is_terminal())?),
-        ]))?;
+        ];
+        output.facts(program.into_iter().chain(facts).chain(log_facts.into_iter().flatten()))?;
+        if log.is_none() || !index.attributes()?.is_empty() {
+            output.text("\n")?;
+            list_attributes(&index, output)?;
+        }
+        let Some(log) = log else { return Ok(()) };
         output.text("\n")?;
-        list_attributes(&index, output)
+        let is_terminal = output.is_terminal();
+        let rows = (log.columns.iter())
+            .map(|(column, summary)| Ok(column_row(column, summary, log.events, is_terminal)));
+        output.table(&headings("event_column", "events"), rows)
     }
+}
+
+fn log_facts(index: &TagIndex, log: &LogSummary) -> Result<[(&'static str, Cell); 7]> {
+    let (time, event_id) = index.schema()?.events.map(|it| (it.time, it.event_id)).unzip();
+    let (first, last) = log.span.clone().unzip();
+    Ok([
+        ("events", log.events.into()),
+        ("profiles with events", log.profiles.into()),
+        ("first event", first.into()),
+        ("last event", last.into()),
+        ("time column", time.map(Cell::text).into()),
+        ("event id column", event_id.flatten().map(Cell::text).into()),
+        ("event options", Options::stored_for_events(index)?.map(Cell::text).into()),
+    ])
 }
 
 fn bitmap_facts(bitmap: &Bitmap) -> [(&'static str, Cell); 5] {
@@ -96,40 +121,41 @@ fn saved_tags(index: &TagIndex, is_terminal: bool) -> Result<Cell> {
     Ok(joined(&names))
 }
 
-fn list_attributes(index: &TagIndex, output: &mut Output) -> Result {
+fn headings(column: &'static str, rows: &'static str) -> [Heading<'static>; 9] {
     use Heading::{Left, Right};
-    let headings = [
-        Left("attribute"),
+    [
+        Left(column),
         Left("kind"),
-        Right("profiles"),
+        Right(rows),
         Right("values"),
         Right("size"),
         Right("missing"),
         Right("min"),
         Right("max"),
         Left("commonest"),
-    ];
-    let (everyone, is_terminal) = (index.select(Query::everyone())?, output.is_terminal());
-    let attributes = index.attributes()?;
-    let rows = attributes.iter().map(|attribute| attribute_row(attribute, &everyone, is_terminal));
-    output.table(&headings, rows)
+    ]
 }
 
-fn attribute_row(
-    attribute: &Attribute,
-    everyone: &Selection,
-    is_terminal: bool,
-) -> Result<[Cell; 9]> {
+fn list_attributes(index: &TagIndex, output: &mut Output) -> Result {
+    let (everyone, is_terminal) = (index.select(Query::everyone())?, output.is_terminal());
+    let attributes = index.attributes()?;
+    let rows = attributes.iter().map(|attribute| {
+        Ok(column_row(attribute, &everyone.summary(attribute.name())?, index.len(), is_terminal))
+    });
+    output.table(&headings("attribute", "profiles"), rows)
+}
+
+/// `rows` is the number of all profiles, or of all events.
+fn column_row(attribute: &Attribute, summary: &Summary, rows: u64, is_terminal: bool) -> [Cell; 9] {
     const COMMONEST: usize = 3;
-    let (summary, profiles) = (everyone.summary(attribute.name())?, everyone.count());
-    let missing = (profiles > 0).then(|| Cell::Share(summary.missing as f64 / profiles as f64));
-    let (min, max) = summary.range.unzip();
+    let missing = (rows > 0).then(|| Cell::Share(summary.missing as f64 / rows as f64));
+    let (min, max) = summary.range.clone().unzip();
     let mut commonest = Vec::new();
     for (value, count) in summary.commonest.iter().take(COMMONEST) {
         let value = if is_terminal { shortened(value) } else { value.to_string() };
         commonest.push(format!("{value} ({count})"));
     }
-    Ok([
+    [
         Cell::text(attribute.name()),
         Cell::text(describe(attribute.kind(), attribute.shape())),
         attribute.profiles().into(),
@@ -139,7 +165,7 @@ fn attribute_row(
         min.into(),
         max.into(),
         joined(&commonest),
-    ])
+    ]
 }
 
 fn shortened(value: &Value) -> String {

@@ -14,7 +14,8 @@ use crate::saving::{Force, Saving};
 /// Join indexes that were built apart
 ///
 /// The result is that of one build over all their inputs. Two values for one profile's attribute are
-/// an error, unless --last-wins is given here or was given to every build.
+/// an error, unless --last-wins is given here or was given to every build. An event that two parts
+/// have is an error, unless events have ids or --repeats is given.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -62,11 +63,13 @@ impl Merge {
                 opened.index()?
             });
         }
-        if !has_data && self.options.to_options()?.last_wins(false) != Options::new() {
+        let for_merges = self.options.repeats.into_iter().fold(Options::new(), Options::repeats);
+        if !has_data && self.options.to_options()?.last_wins(false) != for_merges {
             return Err(Usage::OptionsForIndex(self.parts[0].to_string()).into());
         }
         let stored = MergeOptions::stored_in(&parts)?;
         let options = if self.options.last_wins { stored.last_wins(true) } else { stored };
+        let options = options.repeats(self.options.repeats.unwrap_or_default());
         let merged = TagIndex::merge_with(&parts, &options)?;
         note_widenings(&parts, &merged)?;
         Ok(merged)

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use ewah::TagIndex;
@@ -11,7 +12,7 @@ use crate::output::{self, counted};
 use crate::progress;
 use crate::saving::Saving;
 
-/// Add or change profiles from data files
+/// Add or change profiles, or add events, from data files
 ///
 /// A column that is present replaces the old value, and an empty cell clears it. An absent column is
 /// kept. The files are read with the input options that the index was built with, and any given here.
@@ -19,7 +20,8 @@ use crate::saving::Saving;
 #[command(after_help = "\
 Example:
   ewah update profiles.ewi changes.csv
-  ewah update activity.ewi today.csv --append")]
+  ewah update activity.ewi today.csv --append
+  ewah update shop.ewi orders.csv --events time")]
 pub struct Update {
     /// The index to change; it stays as it was unless every row is good
     index: PathBuf,
@@ -50,7 +52,7 @@ impl Update {
                     _ => reader.update(old, sources),
                 }
             })
-            .map_err(|failure| with_stored_options(failure, old))?;
+            .map_err(|failure| with_stored_options(failure, old, self.options.events.is_some()))?;
             columns = changed_columns(old, &summary)?;
             outcome = changed_profiles(old, &new, &summary);
             warnings = summary.warnings;
@@ -66,10 +68,16 @@ impl Update {
 
 /// A new column gets a line, since it may be a typo for an old one.
 fn changed_columns(old: &TagIndex, summary: &Summary) -> Result<Vec<String>> {
-    let mut lines = Vec::new();
+    let (schema, mut lines) = (old.schema()?, Vec::new());
+    let log = schema.events.iter().flat_map(|log| &log.columns);
+    let events = HashMap::<_, _>::from_iter(log.map(|it| (it.name.to_lowercase(), it)));
     for column in &summary.columns {
         let (name, kind) = (&column.name, describe(column.kind, column.shape));
-        match old.attribute(name)?.map(|held| describe(held.kind(), held.shape())) {
+        let held = match summary.events {
+            Some(_) => events.get(&name.to_lowercase()).map(|held| describe(held.kind, held.shape)),
+            None => old.attribute(name)?.map(|held| describe(held.kind(), held.shape())),
+        };
+        match held {
             None => lines.push(format!("new column `{name}`: {kind}")),
             Some(held) if held != kind => {
                 lines.push(format!("column `{name}`: {held} became {kind}"))
@@ -88,6 +96,17 @@ fn changed_columns(old: &TagIndex, summary: &Summary) -> Result<Vec<String>> {
 
 fn changed_profiles(old: &TagIndex, new: &TagIndex, summary: &Summary) -> String {
     let added = new.len() - old.len();
+    if let Some(events) = summary.events {
+        let repeats = match summary.rows - events {
+            0 => String::new(),
+            repeats => format!("; {} counted once", counted(repeats, "repeat")),
+        };
+        let (events, added) = (counted(events, "event"), counted(added, "profile"));
+        return format!(
+            "added {events} and {added} from {}{repeats}",
+            counted(summary.rows, "row")
+        );
+    }
     format!(
         "updated {} and added {} from {}; {}",
         counted(summary.profiles - added, "profile"),
@@ -108,8 +127,10 @@ fn losses(columns: &[ColumnSummary]) -> String {
 }
 
 /// They may be why a file was refused, and nothing on the command line shows them.
-fn with_stored_options(failure: Failure, index: &TagIndex) -> Failure {
-    match Options::stored_in(index).ok().flatten().map(|options| options.to_string()) {
+fn with_stored_options(failure: Failure, index: &TagIndex, are_events: bool) -> Failure {
+    let stored =
+        if are_events { Options::stored_for_events(index) } else { Options::stored_in(index) };
+    match stored.ok().flatten().map(|options| options.to_string()) {
         Some(stored) if !stored.is_empty() => {
             Failure::UnderStoredOptions { cause: Box::new(failure), stored }
         }

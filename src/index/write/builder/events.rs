@@ -3,7 +3,6 @@
 use super::{Builder, ProfileBuilder};
 use crate::Id;
 use crate::batch::{Batch, IntoValue};
-use crate::index::write::stage::Staged;
 use crate::index::{EventOptions, IndexError, TagIndex};
 
 impl Builder {
@@ -82,11 +81,12 @@ impl Builder {
         if let Some(name) = &self.id_name {
             events.id_name(name)?;
         }
-        let events: Staged = self.event_options.stage(events.into_staged(), None);
-        if self.profiles.records() == 0 && self.columns.is_empty() && !self.has_fixed_schema {
-            return TagIndex::from_staged(events);
+        let (options, events) = (self.event_options.clone(), events.into_staged());
+        if self.profiles.records() == 0 && self.columns.is_empty() && self.schema.is_none() {
+            return TagIndex::from_staged(options.stage(events, None));
         }
-        self.build()?.with_events(events)
+        let index = self.build()?;
+        index.with_events(options.stage(events, index.file.log()))
     }
 }
 

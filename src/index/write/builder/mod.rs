@@ -47,7 +47,8 @@ pub struct Builder {
     last_wins: bool,
     id_name: Option<String>,
     time_zone: Option<TimeZone>,
-    has_fixed_schema: bool,
+    /// The one that it is fixed to.
+    schema: Option<Schema>,
     /// It has a record for each event.
     events: Option<Box<Self>>,
     event_options: EventOptions,
@@ -92,7 +93,7 @@ impl Builder {
             builder.start(name.trim(), kind, shape, Typing::Fixed { scale })?;
         }
         builder.id_name(&schema.id.name)?;
-        Ok(Self { time_zone: schema.time_zone.clone(), has_fixed_schema: true, ..builder })
+        Ok(Self { time_zone: schema.time_zone.clone(), schema: Some(schema.clone()), ..builder })
     }
 
     /// Names the ids, for queries such as `user = 1001` and for their column among the rows.
@@ -205,7 +206,7 @@ impl Builder {
     }
 
     pub(in crate::index) fn into_staged(self) -> Staged {
-        let Self { profiles, last_wins, id_name, time_zone, has_fixed_schema, .. } = self;
+        let Self { profiles, last_wins, id_name, time_zone, schema, .. } = self;
         let (parents, mut columns) = (Parents::of(self.names.spellings()), Vec::new());
         for (name, draft) in self.names.iter().zip(self.columns) {
             let is_struct = draft.is_open()
@@ -215,17 +216,7 @@ impl Builder {
                 columns.push(draft.finish());
             }
         }
-        let input_options = None;
-        Staged {
-            profiles,
-            columns,
-            events: None,
-            id_name,
-            last_wins,
-            time_zone,
-            has_fixed_schema,
-            input_options,
-        }
+        Staged { profiles, columns, id_name, last_wins, time_zone, schema, ..Staged::default() }
     }
 
     /// Adds an attribute that has no values yet, and whose name is not in use.
@@ -251,7 +242,7 @@ impl Builder {
         if self.id_name.as_deref().is_some_and(|id_name| fold(id_name) == fold(name)) {
             return Err(IndexError::NameTaken { name: name.to_owned() });
         }
-        if self.has_fixed_schema && name != LOOSE_TAGS {
+        if self.schema.is_some() && name != LOOSE_TAGS {
             return Err(IndexError::not_in_schema(name, self.names.spellings()));
         }
         if self.columns.len() == TagIndex::MAX_ATTRIBUTES {

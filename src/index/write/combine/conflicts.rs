@@ -15,7 +15,7 @@ use crate::{FileError, Id, Value};
 
 /// A value, in the form that equal ones share.
 #[derive(PartialEq)]
-enum Key<'a> {
+pub(super) enum Key<'a> {
     Number(i64),
     Text(Cow<'a, str>),
 }
@@ -93,7 +93,7 @@ impl<'a> Piece<'a> {
         Set::Rows(rows.into())
     }
 
-    fn for_each_value(
+    pub(super) fn for_each_value(
         &self,
         rows: &Mask,
         domain: Domain,

@@ -6,6 +6,7 @@
 
 mod conflicts;
 mod dictionary;
+mod fingerprints;
 mod form;
 mod moves;
 mod overwritten;

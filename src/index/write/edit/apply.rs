@@ -12,9 +12,9 @@ use crate::index::layout::{IdChanges, IdsWriter, IndexWriter, NewLog, Overview, 
 use crate::index::sets::Set;
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges, Target};
 use crate::index::write::encode::all_rows;
-use crate::index::write::log::{LogPart, combine_logs};
+use crate::index::write::log::{LogPart, RepeatRules, combine_logs, find_repeats};
 use crate::index::write::stage::{IdList, Staged, zone_or_utc};
-use crate::index::{IndexError, TagIndex};
+use crate::index::{EventProblem, IndexError, TagIndex};
 use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{FileError, Id, TimeZone};
@@ -100,8 +100,11 @@ impl TagIndex {
         let implied = is_implied.then_some(TimeZone::UTC);
         let zone = self.time_zone().cloned().or(implied).or(batch.time_zone.take());
         let input_options = batch.input_options.take_if(|_| batch.events.is_none());
-        let changes = Self::from_staged(batch)?;
-        let log = self.edited_log(&changes, &placement, expired.as_deref(), zone.as_ref())?;
+        let (repeats, last_wins) = (batch.repeats, batch.last_wins);
+        let (changes, records) = Self::with_every_record(batch)?;
+        let rules = RepeatRules { repeats, last_wins, records: &records };
+        let log =
+            self.edited_log(&changes, &placement, expired.as_deref(), zone.as_ref(), rules)?;
         let (writer, rows) = self.start_edit(&placement, zone.clone(), input_options, log)?;
 
         let parts = [
@@ -134,6 +137,7 @@ impl TagIndex {
         placement: &Placement,
         expired: Option<&Mask>,
         zone: Option<&TimeZone>,
+        rules: RepeatRules<'_>,
     ) -> Result<Option<NewLog>, IndexError> {
         let (old, new) = (self.file.log(), changes.file.log());
         let mut moves = Moves::Stay;
@@ -158,7 +162,9 @@ impl TagIndex {
             role: Role::Changes,
         });
         let rows = self.file.rows() + placement.new_ids.len() as u32;
-        combine_logs(&Vec::from_iter(old.into_iter().chain(new)), rows, zone)
+        let parts = Vec::from_iter(old.into_iter().chain(new));
+        let repeats = find_repeats(&parts, zone, rules)?;
+        combine_logs(&LogPart::without(&parts, &repeats), rows, zone, None)
     }
 
     /// Brings each column of `batch` to the kind, scale and shape of the attribute that it changes.
@@ -168,12 +174,16 @@ impl TagIndex {
         dropped: &HashSet<String>,
     ) -> Result<(), IndexError> {
         let zone = zone_or_utc(self.time_zone().or(batch.time_zone.as_ref()));
-        let catalogue = self.file.catalogue()?;
+        let table = match batch.events {
+            Some(_) => self.file.log().ok_or(EventProblem::NotInSchema)?.table(),
+            None => &self.file,
+        };
+        let catalogue = table.catalogue()?;
         for column in batch.columns.iter_mut().filter(|column| !column.name.is_empty()) {
             let key = fold(&column.name);
             match catalogue.find(&key)?.filter(|_| !dropped.contains(&*key)) {
                 Some(held) => column.conform(&held.schema(), zone, &batch.profiles)?,
-                None => return Err(self.file.not_in_schema(&column.name)),
+                None => return Err(table.not_in_schema(&column.name)),
             }
         }
         Ok(())

@@ -3,8 +3,11 @@
 use foldhash::HashMap;
 
 use super::apply::{Lists, Removals};
-use crate::index::write::combine::{ChangeRows, Overwritten};
-use crate::index::write::stage::{Column, Numbers, Profiles, Staged, Values, threads_for_cells};
+use crate::index::write::combine::{ChangeRows, Moves, Overwritten, Role};
+use crate::index::write::log::{LogPart, RepeatRules, find_repeats};
+use crate::index::write::stage::{
+    Column, IdList, Numbers, Profiles, Staged, Values, threads_for_cells,
+};
 use crate::index::{IndexError, TagIndex};
 use crate::sys::threads;
 use crate::value::text::fold;
@@ -51,6 +54,21 @@ impl TagIndex {
         self.check_id_matching(&batch.profiles)?;
         let placement = self.place(&batch.profiles.ids, Vec::new())?;
         Ok(self.apply(batch, placement, Removals::default(), |_, _| Ok(()))?.0)
+    }
+
+    /// A new index, with one event of each event id.
+    pub(in crate::index::write) fn without_repeats(
+        self,
+        rules: RepeatRules<'_>,
+    ) -> Result<Self, IndexError> {
+        let Some(log) = self.file.log() else { return Ok(self) };
+        let all = LogPart { log, profiles: &Moves::Stay, expired: None, role: Role::Changes };
+        let Some(repeats) = find_repeats(&[all], self.time_zone(), rules)?.pop().flatten() else {
+            return Ok(self);
+        };
+        let placement = self.place(&IdList::default(), Vec::new())?;
+        let removals = Removals { expired: Some(repeats.into()), ..Removals::default() };
+        Ok(self.apply(Staged::default(), placement, removals, |_, _| Ok(()))?.0)
     }
 
     /// The largest number that is an id or, if ewah numbers the profiles, ever was. 0 if none.

@@ -8,13 +8,15 @@ mod texts;
 
 pub(super) use slices::Spread;
 
-use crate::Kind;
-use crate::index::layout::{IndexWriter, Overview, Provenance, map_columns};
-use crate::index::write::log::sorted_log;
-use crate::index::write::stage::{Column, Profiles, Staged, Values, threads_for_cells};
+use crate::index::layout::{EventRoles, IndexWriter, Overview, Provenance, map_columns};
+use crate::index::write::log::{RepeatRules, sorted_log};
+use crate::index::write::stage::{
+    Column, Draft, Profiles, Staged, Typing, Values, threads_for_cells,
+};
 use crate::index::{IndexError, TagIndex};
 use crate::value::Shape;
 use crate::value::text::fold;
+use crate::{AttributeSchema, EventSchema, Kind};
 
 /// What all the columns of a batch share.
 struct Context {
@@ -36,24 +38,48 @@ impl Column {
 
 impl TagIndex {
     pub(crate) fn from_staged(batch: Staged) -> Result<Self, IndexError> {
+        let last_wins = batch.last_wins;
+        let (index, records) = Self::with_every_record(batch)?;
+        index.without_repeats(RepeatRules { last_wins, records: &records, ..Default::default() })
+    }
+
+    /// As `from_staged`, but events that share an id all stay. It also returns each event's record.
+    pub(super) fn with_every_record(batch: Staged) -> Result<(Self, Vec<u32>), IndexError> {
         let Staged {
             profiles,
             mut columns,
             events,
+            repeats: _,
             id_name,
             last_wins,
             time_zone,
-            has_fixed_schema,
+            schema,
             mut input_options,
         } = batch;
-        let log = events.map(|roles| {
-            let columns = std::mem::take(&mut columns);
-            sorted_log(&profiles, columns, roles, time_zone.clone(), input_options.take())
-        });
+        // What the batch lacks of a schema, the attributes or the log, is there without values.
+        let log = match (events, schema.as_ref().and_then(|schema| schema.events.clone())) {
+            (Some(roles), _) => {
+                let attributes = schema.as_ref().map_or(&[][..], |schema| &schema.attributes);
+                let columns = std::mem::replace(&mut columns, empty_columns(attributes)?);
+                Some(sorted_log(
+                    &profiles,
+                    columns,
+                    roles,
+                    time_zone.clone(),
+                    input_options.take(),
+                )?)
+            }
+            (None, Some(EventSchema { time, event_id, columns })) => {
+                let (columns, roles) = (empty_columns(&columns)?, EventRoles { time, event_id });
+                Some(sorted_log(&Profiles::default(), columns, roles, time_zone.clone(), None)?)
+            }
+            (None, None) => None,
+        };
+        let (log, records) = log.unzip();
         let rows = profiles.ids.len();
         let numbered_to = profiles.is_numbered.then_some(rows.into());
         let overview = Overview {
-            has_fixed_schema,
+            has_fixed_schema: schema.is_some(),
             rows,
             id_name,
             numbered_to,
@@ -61,12 +87,8 @@ impl TagIndex {
             id_matching: profiles.matching,
             time_zone,
         };
-        let mut writer = IndexWriter::new(
-            &overview,
-            &all_rows(rows),
-            input_options.as_deref(),
-            log.transpose()?,
-        )?;
+        let mut writer =
+            IndexWriter::new(&overview, &all_rows(rows), input_options.as_deref(), log)?;
         writer.ids(profiles.ids.distinct());
         let context = Context { profiles, last_wins };
         let most = threads_for_cells(columns.iter().map(|column| column.cells.len()));
@@ -74,7 +96,8 @@ impl TagIndex {
         let encoded = map_columns(most, columns, can_split, |column| {
             encode(&column, &context).map(|bytes| (column.name, column.shape, bytes))
         });
-        Self::from_columns(writer, encoded.into_iter().collect::<Result<_, _>>()?)
+        let index = Self::from_columns(writer, encoded.into_iter().collect::<Result<_, _>>()?)?;
+        Ok((index, records.unwrap_or_default()))
     }
 
     /// Finishes an index with these names, shapes and columns' records.
@@ -113,6 +136,13 @@ impl TagIndex {
         }
         Ok(())
     }
+}
+
+fn empty_columns(schema: &[AttributeSchema]) -> Result<Vec<Column>, IndexError> {
+    let empty = |&AttributeSchema { ref name, kind, scale, shape }| {
+        Ok(Draft::new(name.trim(), kind, shape, Typing::Fixed { scale })?.finish())
+    };
+    schema.iter().map(empty).collect()
 }
 
 fn encode(column: &Column, context: &Context) -> Result<Vec<u8>, IndexError> {

@@ -30,6 +30,18 @@ pub(in crate::index::write) struct LogPart<'a> {
 }
 
 impl<'a> LogPart<'a> {
+    /// These parts, each also without the events that `repeats` has for it.
+    pub(in crate::index::write) fn without(
+        parts: &[Self],
+        repeats: &'a [Option<Mask>],
+    ) -> Vec<Self> {
+        let rest = |(part, gone): (&Self, &'a Option<Mask>)| Self {
+            expired: gone.as_ref().or(part.expired),
+            ..*part
+        };
+        parts.iter().zip(repeats).map(rest).collect()
+    }
+
     /// The whole logs of those of `parts` that have one.
     pub(in crate::index::write) fn all_of(parts: &'a [Part<'a>]) -> Vec<Self> {
         let of = |part: &'a Part<'a>| {
@@ -61,11 +73,12 @@ impl<'a> LogPart<'a> {
 }
 
 /// The log of an index with `profile_rows` rows, unless there are no `parts`. Among events of one
-/// profile and time, those of an earlier part come first.
+/// profile and time, those of an earlier part come first. It stores `joined_options`, if given.
 pub(in crate::index::write) fn combine_logs(
     parts: &[LogPart<'_>],
     profile_rows: u32,
     zone: Option<&TimeZone>,
+    joined_options: Option<&[u8]>,
 ) -> Result<Option<NewLog>, IndexError> {
     let Some(first) = parts.first() else { return Ok(None) };
     let roles = common_roles(first.log.roles(), parts)?;
@@ -86,7 +99,7 @@ pub(in crate::index::write) fn combine_logs(
     }
 
     let overview = Overview { rows, time_zone: zone.cloned(), ..Overview::default() };
-    let mut input_options = None;
+    let mut input_options = joined_options;
     for part in parts {
         let options = part.log.table().input_option_bytes()?;
         // An update brings the old options up to date, and a merge keeps the first part's.
@@ -106,7 +119,10 @@ pub(in crate::index::write) fn combine_logs(
     Ok(Some(NewLog { table, roles, owners: Owners::of_counts(&counts) }))
 }
 
-fn common_roles(held: &EventRoles, parts: &[LogPart<'_>]) -> Result<EventRoles, EventProblem> {
+pub(super) fn common_roles(
+    held: &EventRoles,
+    parts: &[LogPart<'_>],
+) -> Result<EventRoles, EventProblem> {
     for given in parts.iter().map(|part| part.log.roles()) {
         if fold(&given.time) != fold(&held.time) {
             let (held, given) = (held.time.clone(), given.time.clone());
@@ -204,7 +220,7 @@ fn interleave(
 }
 
 /// Calls `visit` with each event and its instant in microseconds. That of a date is its first.
-fn for_each_time(
+pub(super) fn for_each_time(
     log: &EventLog,
     zone: &TimeZone,
     mut visit: impl FnMut(u32, i64),

@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use crate::index::layout::{EventRoles, NewLog, Owners};
+use crate::index::layout::{EventRoles, IndexFile, NewLog, Owners};
 use crate::index::write::stage::{
     Cells, Column, IdList, Ints, Profiles, Staged, Values, threads_for_cells,
 };
@@ -11,16 +11,17 @@ use crate::sys::pages::collect_huge;
 use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::text::fold;
-use crate::{Kind, TimeZone};
+use crate::{FileError, Kind, TimeZone};
 
 /// Makes an event of each record of `profiles`. Those that tie stay in the order of the input.
+/// It also returns each event's record.
 pub(in crate::index::write) fn sorted_log(
     profiles: &Profiles,
     columns: Vec<Column>,
     roles: EventRoles,
     time_zone: Option<TimeZone>,
     input_options: Option<Vec<u8>>,
-) -> Result<NewLog, IndexError> {
+) -> Result<(NewLog, Vec<u32>), IndexError> {
     let events = profiles.records();
     let mut counts = vec![0; profiles.ids.len() as usize];
     for profile in profiles.rows.iter() {
@@ -29,13 +30,30 @@ pub(in crate::index::write) fn sorted_log(
     let order = sorted_records(profiles, &counts, &times(&columns, &roles.time, events)?);
     let most = threads_for_cells(columns.iter().map(|column| column.cells.len()));
     let columns = threads::map(most, columns.into_iter(), |column| reordered(column, &order));
-    drop(order);
 
     let ids = IdList::Consecutive { first: 1, len: events };
     let profiles = Profiles { ids, rows: Ints::Counting(events), ..Profiles::default() };
     let table = Staged { profiles, columns, time_zone, input_options, ..Staged::default() };
     let table = TagIndex::from_staged(table).map_err(IndexError::among_events)?.file;
-    Ok(NewLog { table, roles, owners: Owners::of_counts(&counts) })
+    if let Some(column) = roles.event_id.clone()
+        && let Some(record) = first_without(&table, &column, &order)?
+    {
+        return Err(EventProblem::NoEventId { column, record }.into());
+    }
+    Ok((NewLog { table, roles, owners: Owners::of_counts(&counts) }, order))
+}
+
+/// The first of the events' `records` that lacks one value in the column `name`.
+fn first_without(table: &IndexFile, name: &str, records: &[u32]) -> Result<Option<u32>, FileError> {
+    let column = table.catalogue()?.find(&fold(name))?.filter(|it| it.shape == Shape::One);
+    let Some(column) = column else { return Ok(records.iter().copied().min()) };
+    let present = column.present()?.load_once(table)?;
+    if present.len() == table.rows() {
+        return Ok(None);
+    }
+    let mut has_value = vec![false; records.len()];
+    present.for_each(|event| has_value[event as usize] = true);
+    Ok(records.iter().zip(has_value).filter(|(_, has)| !has).map(|(&record, _)| record).min())
 }
 
 /// The key of each record's time.

@@ -20,10 +20,10 @@ pub(super) use names::{Name, Names};
 pub(crate) use numbers::Numbers;
 pub(crate) use profiles::{IdList, Profiles};
 
-use crate::TimeZone;
-use crate::index::EventRoles;
+use crate::index::{EventRoles, Repeats};
 use crate::value::Shape;
 use crate::value::texts::Texts;
+use crate::{Schema, TimeZone};
 
 /// The cells of a batch that are coded at a time. What their lookups load stays in the cache.
 const STRETCH: usize = 256;
@@ -48,13 +48,16 @@ pub(crate) struct Staged {
     pub(crate) columns: Vec<Column>,
     /// If each record is an event of its profile, so that the columns and options are the log's.
     pub(crate) events: Option<EventRoles>,
+    /// What becomes of events that the index holds already.
+    pub(crate) repeats: Repeats,
     /// What queries call the id, if the input named it.
     pub(crate) id_name: Option<String>,
     /// Whether a later value of a one-valued attribute replaces an earlier, or conflicts with it.
+    /// So it is for two events with one event id.
     pub(crate) last_wins: bool,
     pub(crate) time_zone: Option<TimeZone>,
-    /// Whether a new index is to keep exactly these columns.
-    pub(crate) has_fixed_schema: bool,
+    /// The schema that a new index is to keep. `columns` are its attributes, or its events' columns.
+    pub(crate) schema: Option<Schema>,
     /// A record that the index keeps for whoever read the input, so that updates are read alike.
     pub(crate) input_options: Option<Vec<u8>>,
 }
