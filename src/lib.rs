@@ -125,5 +125,6 @@ mod manual {}
 #[doc = include_str!("../docs/data-formats.md")]
 #[doc = include_str!("../docs/errors.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/measures.md")]
 #[doc = include_str!("../docs/rows.md")]
 mod manual_with_features {}
