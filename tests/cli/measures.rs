@@ -24,6 +24,7 @@ fn measures_describe_and_order_profiles() {
     let folder = shop();
     folder.line("count shop.ewi 'DID(time IN LAST 12 DAYS)' --as-of 2026-03-31").prints("2\n");
     folder.line("stats shop.ewi 'SUM(amount)'").shows("19.75");
+    folder.line("stats shop.ewi 'COUNT(event = veiw)'").shows("count").says("`view`");
     let funnel = "FUNNEL(event = view, event IN (buy, 'a,)') WITHIN 7 DAYS)";
     let names = format!("{funnel},DID(amount > 1)");
     folder.run(&["facet", "shop.ewi", &names, "--sum", "SUM(amount)"]).shows("2\ttrue\t1\t12.75\n");
@@ -42,7 +43,7 @@ fn measures_choose_the_profiles_of_an_edit() {
     folder.line("count shop.ewi loyal").prints("1\n");
     folder
         .line("delete shop.ewi 'DID(event = view) AND NOT DID(event = bye)'")
-        .fails(2)
+        .fails(1)
         .says("bye");
     folder.line("delete shop.ewi 'NOT DID(event = buy)'").prints("");
     folder.line("count shop.ewi").prints("2\n");

@@ -8,6 +8,7 @@ use ewah::{Date, FoundIds, IdList, Query, TagIndex, TimeZone};
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::input_options::InputOptions;
+use crate::names;
 use crate::{index_file, output};
 
 /// `[QUERY | --where QUERY | --query-file FILE]`.
@@ -237,6 +238,17 @@ impl Profiles {
         let selection = self.index.select_with(query, &self.options)?;
         output::warn(selection.unknown_values().map(|unknown| Ok(unknown?)), 5)?;
         Ok(selection)
+    }
+
+    /// Warns of each value that no event has, in those of `names` that are measures.
+    pub fn warn_of_typos_in<'n>(&self, names: impl IntoIterator<Item = &'n String>) -> Result {
+        for name in names.into_iter().filter(|name| names::starts_as_measure(name)) {
+            // Whatever else is wrong with it, the job itself says.
+            if let Ok(planned) = self.index.select_with(format!("{name} IS NULL"), &self.options) {
+                output::warn(planned.unknown_values().map(|unknown| Ok(unknown?)), 5)?;
+            }
+        }
+        Ok(())
     }
 
     /// `query` within the ids, after the warnings and errors that point into its text.

@@ -23,7 +23,7 @@ pub struct ListingOptions {
     seed: Option<u64>,
     /// Put the largest values of this number, date or time first; @id lists in order of id
     #[arg(long, value_name = "NAME", conflicts_with = "sample")]
-    by: Option<String>,
+    pub by: Option<String>,
     /// Put the smallest values of --by first
     #[arg(long, requires = "by", conflicts_with = "sample")]
     ascending: bool,

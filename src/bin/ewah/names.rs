@@ -29,11 +29,7 @@ pub fn split(list: &str) -> impl Iterator<Item = String> {
 
 /// The bytes before the comma that ends the first name.
 fn first_length(list: &str) -> usize {
-    const MEASURES: [&str; 9] =
-        ["DID", "COUNT", "DAYS", "DISTINCT", "SUM", "MIN", "MAX", "AVG", "FUNNEL"];
-    let is_measure = list.split_once('(').is_some_and(|(word, _)| {
-        MEASURES.iter().any(|measure| measure.eq_ignore_ascii_case(word.trim()))
-    });
+    let is_measure = starts_as_measure(list);
     let (mut quote, mut depth) = (None, 0_usize);
     for (at, c) in list.char_indices() {
         match (c, quote) {
@@ -48,4 +44,12 @@ fn first_length(list: &str) -> usize {
         }
     }
     list.len()
+}
+
+pub fn starts_as_measure(name: &str) -> bool {
+    const MEASURES: [&str; 9] =
+        ["DID", "COUNT", "DAYS", "DISTINCT", "SUM", "MIN", "MAX", "AVG", "FUNNEL"];
+    name.split_once('(').is_some_and(|(word, _)| {
+        MEASURES.iter().any(|measure| measure.eq_ignore_ascii_case(word.trim()))
+    })
 }

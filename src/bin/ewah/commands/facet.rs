@@ -125,6 +125,7 @@ impl Facet {
 
     fn facet(&self, profiles: &Profiles) -> Result<index::Facet> {
         let attributes = names::of_attributes(&self.names, &profiles.index)?;
+        profiles.warn_of_typos_in(attributes.iter().chain(&self.sum).chain(&self.mean))?;
         let mut facet = index::Facet::by(attributes).missing(self.missing);
         for StepArgument { name, step } in &self.step {
             facet = match name {

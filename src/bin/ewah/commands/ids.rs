@@ -22,6 +22,7 @@ impl Ids {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.audience.query()?;
         let profiles = self.audience.open_for_ids()?;
+        profiles.warn_of_typos_in(&self.listing.by)?;
         let mut ids = profiles.select(&query)?.list(&self.listing.to_listing())?;
         output.header(&["id"])?;
         ids.try_for_each(|id| output.id(&id?))

@@ -62,8 +62,10 @@ impl Rows {
             for list in &self.select {
                 columns.extend(names::of_attributes(list, &profiles.index)?);
             }
+            profiles.warn_of_typos_in(&columns)?;
             options = options.columns(columns);
         }
+        profiles.warn_of_typos_in(&self.listing.by)?;
         let rows = profiles.select(&query)?.rows(&options)?;
         match path {
             Some(path) => Ok(rows.save(path, format)?),

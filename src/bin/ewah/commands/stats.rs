@@ -14,7 +14,7 @@ Example:
 pub struct Stats {
     /// An index, or a data file to index on the fly
     index: Input,
-    /// A number, flag, date or time
+    /// A number, flag, date or time, or a measure of events such as 'COUNT(*)'
     name: String,
     #[command(flatten)]
     query: QueryArguments,
@@ -25,7 +25,9 @@ pub struct Stats {
 impl Stats {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.query.parse()?;
-        let stats = self.scope.open(&self.index)?.select(&query)?.stats(&self.name)?;
+        let profiles = self.scope.open(&self.index)?;
+        profiles.warn_of_typos_in([&self.name])?;
+        let stats = profiles.select(&query)?.stats(&self.name)?;
         output.facts([
             ("count", stats.count.into()),
             ("sum", stats.sum.into()),
