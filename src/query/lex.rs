@@ -36,8 +36,8 @@ pub(super) enum Token {
     End,
 }
 
-/// AT, LEAST, OF, LIKE, ESCAPE, LAST and DAYS are not reserved: each stands only where no name or
-/// value can.
+/// AT, LEAST, OF, LIKE, ESCAPE, LAST, DAYS and the words of measures are not reserved: each stands
+/// only where no name or value can.
 const KEYWORDS: [(&str, Token); 8] = [
     ("AND", Token::Junction(Junction::And)),
     ("OR", Token::Junction(Junction::Or)),

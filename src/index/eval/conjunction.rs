@@ -87,6 +87,13 @@ impl<'a> Conjunction<'a> {
         }
     }
 
+    /// The result so far. It starts again with every row. Its callers' frames repeat for each level
+    /// of a nested query, so it has its own.
+    #[inline(never)]
+    pub(super) fn take(&mut self) -> Tile<'a> {
+        std::mem::replace(self, Self::new(self.cpu)).finish(false)
+    }
+
     /// The result, or with `inverted`, its complement.
     pub(super) fn finish(self, inverted: bool) -> Tile<'a> {
         let cpu = self.cpu;

@@ -267,6 +267,16 @@ impl<'a> Node<'a> {
         if self.inverted { Tile::Full.xor(plain, cpu) } else { plain }
     }
 
+    /// Adds this to `all`, evaluated only at the rows that are left there.
+    #[inline(never)]
+    fn sift(&self, all: &mut Conjunction<'_>, tile: u32, cpu: Cpu) {
+        let kept = match all.take() {
+            Tile::Empty => Tile::Empty,
+            left => self.keep(&left.into_dense(cpu), tile, cpu).into(),
+        };
+        all.push(kept, false);
+    }
+
     /// The `candidates` that match. A measure is worked out for no other row.
     fn keep(&self, candidates: &Words, tile: u32, cpu: Cpu) -> Block {
         let mut kept = match &self.operation {
@@ -408,15 +418,10 @@ fn conjoin_with<'a>(
                 all.push(Tile::from_offsets(kept.into_iter()), false);
             }
             (Operation::Bucket(test), _) => {
-                let candidates = std::mem::replace(&mut all, Conjunction::new(cpu)).finish(false);
+                let candidates = all.take();
                 all.push(test.keep(candidates, tile, operand.inverted, cpu), false);
             }
-            _ if operand.has_measure => {
-                match std::mem::replace(&mut all, Conjunction::new(cpu)).finish(false) {
-                    Tile::Empty => all.push(Tile::Empty, false),
-                    left => all.push(operand.keep(&left.into_dense(cpu), tile, cpu).into(), false),
-                }
-            }
+            _ if operand.has_measure => operand.sift(&mut all, tile, cpu),
             (Operation::And(_), _) => all.push(operand.tile_within(tile, window, cpu), false),
             (other, _) => all.push(other.tile(tile, cpu), operand.inverted),
         }

@@ -222,9 +222,14 @@ impl<'a> EventScan<'a> {
             matched.resize(events.len(), 0);
             for (bit, own) in &each {
                 let own: &Words = own;
-                for (matched, &event) in matched.iter_mut().zip(events.iter()) {
-                    *matched |= u32::from(has(own, event)) << bit;
-                }
+                cpu.run(
+                    #[inline(always)]
+                    || {
+                        for (matched, &event) in matched.iter_mut().zip(events.iter()) {
+                            *matched |= u32::from(has(own, event)) << *bit;
+                        }
+                    },
+                );
             }
         }
         if events.is_empty() || self.columns.is_empty() {

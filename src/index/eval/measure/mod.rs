@@ -16,6 +16,7 @@ pub(in crate::index) use self::test::MeasureTest;
 use super::{EventBatch, EventScan, Words};
 use crate::TimeZone;
 use crate::index::{Cancellation, Cancelled};
+use crate::sys::simd::Cpu;
 use crate::value::domain::Domain;
 
 /// A measure's value, as a key of its domain. Only a sum can be past the keys that a column holds.
@@ -151,12 +152,19 @@ impl<'a> Measurer<'a> {
         let mut open = None;
         self.walk(scope, &mut |batch| {
             tally.prepare(batch);
-            for (profile, run) in batch.runs() {
-                if let Some(earlier) = open.replace(profile).filter(|&earlier| earlier != profile) {
-                    visit(earlier, tally.take());
-                }
-                tally.add(batch, run);
-            }
+            Cpu::best().run(
+                #[inline(always)]
+                || {
+                    for (profile, run) in batch.runs() {
+                        if let Some(earlier) =
+                            open.replace(profile).filter(|&earlier| earlier != profile)
+                        {
+                            visit(earlier, tally.take());
+                        }
+                        tally.add(batch, run);
+                    }
+                },
+            );
         })?;
         if let Some(last) = open {
             visit(last, tally.take());
