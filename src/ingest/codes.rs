@@ -24,9 +24,34 @@ pub(super) struct Codes {
     slots: Vec<(u128, u32)>,
     /// The cells that have been looked up.
     lookups: usize,
-    /// All the texts, once nearly every cell has proved to bring a new one. From then on each cell
-    /// gets a code of its own, since looking it up would cost more time and memory than it saves.
-    unshared: Option<Texts>,
+    /// Those of them that had the text of the cell above.
+    echoes: usize,
+    /// All the texts, once nearly every cell has proved to bring a new one or to echo the cell above.
+    /// From then on no cell is looked up, since that would cost more time and memory than it saves.
+    unshared: Option<Unshared>,
+}
+
+struct Unshared {
+    texts: Texts,
+    /// Whether a cell takes the code of an equal one above it, as suits the times of a log.
+    has_runs: bool,
+}
+
+impl Unshared {
+    fn push_all<'a>(&mut self, cells: impl Iterator<Item = &'a str>, codes: &mut Ints) {
+        let first = self.texts.len() as u32;
+        if !self.has_runs {
+            cells.for_each(|text| self.texts.push(text));
+            return codes.push_range(first..self.texts.len() as u32);
+        }
+        let mut above = None;
+        for text in cells {
+            if above.replace(text) != Some(text) {
+                self.texts.push(text);
+            }
+            codes.push(self.texts.len() as u32 - 1);
+        }
+    }
 }
 
 /// No text packs to this, since UTF-8 never holds the byte 0xfe.
@@ -34,14 +59,20 @@ const VACANT: (u128, u32) = (0xfe, 0);
 
 impl Default for Codes {
     fn default() -> Self {
-        Self { all: Interner::default(), slots: vec![VACANT], lookups: 0, unshared: None }
+        Self {
+            all: Interner::default(),
+            slots: vec![VACANT],
+            lookups: 0,
+            echoes: 0,
+            unshared: None,
+        }
     }
 }
 
 impl Codes {
     /// By code. The first [`DISTINCT_TEXTS`] differ, and later ones may repeat.
     pub(super) fn texts(&self) -> &Texts {
-        self.unshared.as_ref().unwrap_or(self.all.texts())
+        self.unshared.as_ref().map_or(self.all.texts(), |unshared| &unshared.texts)
     }
 
     /// How many texts a cell is looked up among.
@@ -52,7 +83,7 @@ impl Codes {
     /// Appends to `codes` those of `texts`.
     pub(super) fn of_texts(&mut self, texts: &Texts, codes: &mut Ints) {
         if let Some(all) = self.unshared(texts.len()) {
-            return push_all(all, texts.iter(), codes);
+            return all.push_all(texts.iter(), codes);
         }
         let mut ahead = texts.iter();
         for (place, text) in texts.iter().enumerate() {
@@ -66,7 +97,7 @@ impl Codes {
     /// Appends to `codes` those of the cells at `place` in `rows`.
     pub(super) fn of_column(&mut self, rows: &Rows, place: usize, codes: &mut Ints) {
         if let Some(all) = self.unshared(rows.lines.len()) {
-            return push_all(all, rows.column(place), codes);
+            return all.push_all(rows.column(place), codes);
         }
         let (mut found, mut missed) = ([0; WARM_KEYS], [0; WARM_KEYS]);
         for cells in rows.cells.chunks(WARM_KEYS * rows.width.max(1)) {
@@ -85,15 +116,18 @@ impl Codes {
             for &row in &missed[..misses] {
                 found[row] = self.look_up(span(row), &rows.text);
             }
-            codes.extend_from_slice(&found[..cells.len() / rows.width]);
+            let found = &found[..cells.len() / rows.width];
+            self.echoes += found.array_windows().filter(|[above, code]| above == code).count();
+            codes.extend_from_slice(found);
         }
     }
 
     /// The texts to add the next `cells` to, if those are not to be looked up.
-    fn unshared(&mut self, cells: usize) -> Option<&mut Texts> {
+    fn unshared(&mut self, cells: usize) -> Option<&mut Unshared> {
         let distinct = self.all.texts().len();
-        if distinct >= DISTINCT_TEXTS && distinct >= self.lookups / 10 * 9 {
-            self.unshared = Some(std::mem::take(&mut self.all).into_texts());
+        if distinct >= DISTINCT_TEXTS && distinct >= (self.lookups - self.echoes) / 10 * 9 {
+            let texts = std::mem::take(&mut self.all).into_texts();
+            self.unshared = Some(Unshared { texts, has_runs: distinct < self.lookups / 10 * 9 });
         }
         self.lookups += cells;
         self.unshared.as_mut()
@@ -130,14 +164,6 @@ impl Codes {
     }
 
     pub(super) fn into_texts(self) -> Texts {
-        self.unshared.unwrap_or_else(|| self.all.into_texts())
+        self.unshared.map_or_else(|| self.all.into_texts(), |unshared| unshared.texts)
     }
-}
-
-fn push_all<'a>(all: &mut Texts, texts: impl Iterator<Item = &'a str>, codes: &mut Ints) {
-    let first = all.len() as u32;
-    for text in texts {
-        all.push(text);
-    }
-    codes.push_range(first..all.len() as u32);
 }

@@ -1,5 +1,7 @@
 //! Dates and times that are written as one number.
 
+use std::ops::Range;
+
 use jiff::tz::Offset;
 use jiff::{SignedDuration, civil};
 
@@ -30,6 +32,14 @@ impl Epoch {
     /// The one that reads `number`.
     pub(super) fn of(number: Decimal) -> Option<Self> {
         Self::ALL.into_iter().find(|epoch| epoch.read(number).is_some())
+    }
+
+    /// As [`read`](Self::read), but quick, and only for whole microseconds since 1970 in plain digits.
+    pub(super) fn read_micros(self, text: &str) -> Option<i64> {
+        const YEARS_1980_TO_2100: Range<i64> = 315_532_800_000_000..4_133_980_800_000_000;
+        let Self::Unix(nanos @ 1000..) = self else { return None };
+        let count: i64 = text.parse().ok().filter(|_| !text.starts_with(['+', '0']))?;
+        count.checked_mul(nanos as i64 / 1000).filter(|micros| YEARS_1980_TO_2100.contains(micros))
     }
 
     /// What `number` stands for, if that is in the years 1980 to 2100.

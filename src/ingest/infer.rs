@@ -49,20 +49,26 @@ impl From<Unsettled> for Refusal {
 
 impl Distinct<'_> {
     /// The texts as times, if they all are [plain](dates::read_plain) ones, which leave nothing to
-    /// settle or to remark on.
+    /// settle or to remark on. Where times are declared, so do counts since 1970.
     pub(super) fn plain_times(&self) -> Option<Numbers> {
         if self.shape != Shape::One || self.options.date_format.is_some() {
             return None;
         }
         let (mut keys, mut has_time) = (Vec::new(), false);
+        let first = self.present().next().filter(|_| self.is_declared);
+        let epoch = first.and_then(|(text, _)| Epoch::of(text.parse().ok()?));
         for (text, code) in self.texts.iter().zip(0..) {
-            match dates::read_plain(text, self.options.zone()) {
-                Some(time) if !self.options.names_null(text) => {
+            let micros = match epoch {
+                Some(epoch) => epoch.read_micros(text),
+                None => dates::read_plain(text, self.options.zone()).map(|it| it.unix_micros()),
+            };
+            match micros {
+                Some(micros) if !self.options.names_null_number(text) => {
                     if !has_time {
                         keys.reserve_exact(self.texts.len() - keys.len());
                     }
                     has_time = true;
-                    keys.push(Some(time.unix_micros()));
+                    keys.push(Some(micros));
                 }
                 _ if self.is_absent(text.trim(), code, true) => keys.push(None),
                 _ => return None,

@@ -232,3 +232,45 @@ fn a_schema_fixes_the_attributes_and_the_log() {
     folder.write("bad.json", r#"{"events": {"time": "at", "columns": [{"name": "at"}]}}"#);
     folder.line(&format!("{BUILD} --schema bad.json")).fails(1).says("one date or time");
 }
+
+#[test]
+fn counts_since_1970_are_times_in_every_unit() {
+    let folder = Folder::new();
+    for zeros in ["", ".0", "000", "000000", "000000000"] {
+        let build = |last: &str| {
+            folder.write("orders.csv", format!("user,time\n1,315532800{zeros}\n1,{last}{zeros}\n"));
+            folder.line(&format!("{BUILD} --type time=time --time-zone Asia/Tokyo"))
+        };
+        build("4133980799").prints("");
+        let span = "MIN(time) = 1980-01-01T00:00:00Z AND MAX(time) = 2100-12-31T23:59:59Z";
+        folder.run(&["count", "shop.ewi", span]).prints("1\n");
+        build("4133980800").fails(1).says("line 3");
+    }
+}
+
+/// Past 2^18 different texts, a cell is only compared with the one above it.
+#[test]
+fn a_long_log_in_order_of_time_keeps_every_time() {
+    const SECONDS: u64 = 330_000;
+    let (folder, mut text) = (Folder::new(), "user,time\n".to_owned());
+    for second in 1_767_225_600..1_767_225_600 + SECONDS {
+        text += &format!("1,{second}\n2,{second}\n");
+    }
+    folder.write("orders.csv", text + "3,1767225600\n");
+    folder.line(&format!("{BUILD} --type time=time")).prints("");
+    folder.run(&["ids", "shop.ewi", &format!("DISTINCT(time) = {SECONDS}")]).prints("1\n2\n");
+    folder.line("ids shop.ewi 'MAX(time) = 2026-01-01T00:00:00Z'").prints("3\n");
+}
+
+#[cfg(feature = "parquet")]
+#[test]
+fn parquet_has_the_same_events_as_csv() {
+    let folder = shop();
+    folder.line("rows orders.csv --row-numbers -o orders.parquet").prints("");
+    let update = "update shop.ewi orders.parquet";
+    folder.line(&format!("{update} --events time --exclude id")).fails(1).says("3 later rows");
+    let build = "build orders.parquet --id user -o x.ewi --events";
+    folder.line(&format!("{build} amount")).fails(1).says("`20` in column `amount` is no date");
+    folder.line(&format!("{build} time --event-id id")).says("4 events");
+    folder.line("ids x.ewi 'SUM(amount) = 10'").prints("2\n");
+}
