@@ -36,3 +36,14 @@ fn the_events_columns_are_dropped_and_renamed_with_their_options() {
     folder.line("delete people.ewi --events-where 'code = 103'").says("leaving 2 events");
     folder.line("verify people.ewi").shows("ok");
 }
+
+#[test]
+fn a_renamed_event_id_still_tells_what_was_sent_twice() {
+    let folder = Folder::new();
+    folder.write("log.csv", "id,time,order\n10,2026-03-01,a\n");
+    folder.line("update people.ewi log.csv --events time --event-id order").prints("");
+    folder.line("rename people.ewi order receipt").prints("");
+    folder.write("more.csv", "id,time,receipt\n10,2026-03-01,a\n10,2026-03-01,b\n");
+    folder.line("update people.ewi more.csv --events time").prints("");
+    folder.line("delete people.ewi --events-where '*'").says("deleted 2 events");
+}

@@ -1,7 +1,7 @@
 //! Events that a program gives, and what edits and damage do to a log.
 
 use ewah::batch::{Batch, Column, Values};
-use ewah::index::{Builder, EventOptions, EventProblem, SharedIndex};
+use ewah::index::{Builder, EventOptions, EventProblem, Repeats, SharedIndex};
 use ewah::{Date, IndexError, TagIndex};
 
 use crate::index_of;
@@ -100,6 +100,49 @@ fn a_shared_index_rejects_each_bad_event_and_keeps_the_rest() -> Result {
     assert!(matches!(applied.rejected[0].cause, IndexError::Events(EventProblem::NoTime { .. })));
     assert!(matches!(applied.rejected[4].cause, IndexError::UnknownId { .. }));
     assert_eq!((shared.snapshot().len(), shared.snapshot().event_count()), (2, 4));
+    Ok(())
+}
+
+#[test]
+fn a_repeat_is_rejected_kept_or_skipped_as_in_a_file() -> Result {
+    for (repeats, outcome) in
+        [(Repeats::Stop, (4, 1)), (Repeats::Keep, (5, 0)), (Repeats::Skip, (4, 0))]
+    {
+        let mut edit = shop().edit();
+        edit.event_options(EventOptions::default().repeats(repeats));
+        for amount in [3, 4] {
+            edit.event(2).set("time", march(3)).set("city", "Reykjavik").set("amount", amount);
+        }
+        let (index, rejected) = edit.apply_valid()?;
+        assert_eq!((index.event_count(), rejected.len()), outcome, "{repeats}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_event_id_counts_once_and_survives_a_rename() -> Result {
+    let index = index_of(|builder| {
+        builder.event_options(EventOptions::default().event_id("order"));
+        for order in ["a", "A", "a"] {
+            builder.event(1)?.set("time", march(1))?.set("order", order)?;
+        }
+        Ok(())
+    });
+    let mut edit = index.edit();
+    edit.rename("order", "receipt");
+    let mut edit = edit.apply()?.edit();
+    edit.event(1).set("time", march(1)).set("receipt", "a");
+    edit.event(2).set("time", march(2)).set("receipt", "a");
+    // More than the edit would search for one by one.
+    for id in 100..300 {
+        edit.event(id).set("time", march(2));
+    }
+    let (index, rejected) = edit.apply_valid()?;
+    assert_eq!((index.len(), index.event_count(), rejected.len()), (1, 2, 201));
+
+    let mut edit = index.edit();
+    edit.drop_named("receipt")?;
+    assert!(matches!(problem(edit.apply()), EventProblem::NeededColumn { .. }));
     Ok(())
 }
 

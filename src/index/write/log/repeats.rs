@@ -82,6 +82,8 @@ pub(in crate::index::write) fn find_repeats(
     zone: Option<&TimeZone>,
     rules: RepeatRules<'_>,
 ) -> Result<Vec<Option<Mask>>, IndexError> {
+    let tables = Vec::from_iter(parts.iter().map(|part| &**part.log.table()));
+    memory::require(&tables, size_of::<u32>())?;
     let search = Search { parts, zone, rules, seed: RandomState::new().hash_one(0) };
     let repeats = search.repeats()?;
     let mut masks = Vec::new();

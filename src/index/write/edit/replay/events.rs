@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::roster::{Positions, Slot};
 use super::screen::Mould;
-use crate::index::layout::IndexFile;
+use crate::index::layout::{EventRoles, IndexFile};
 use crate::index::write::edit::script::{Change, Script};
 use crate::index::write::stage::{Draft, Name, Profiles, Staged, Typing, zone_or_utc};
 use crate::index::{Builder, EventProblem, IndexError, TagIndex};
@@ -15,8 +15,7 @@ use crate::{Id, Kind, Value};
 pub(super) struct NewEvents<'a> {
     index: &'a TagIndex,
     script: &'a Script,
-    /// The name of the time column.
-    time: String,
+    roles: EventRoles,
     given: Vec<NewEvent>,
     /// What the events that passed screening have made of the columns.
     moulds: HashMap<Name, Mould>,
@@ -30,8 +29,8 @@ struct NewEvent {
 
 impl<'a> NewEvents<'a> {
     pub(super) fn new(index: &'a TagIndex, script: &'a Script) -> Self {
-        let time = script.event_options.roles(index.file.log()).time;
-        Self { index, script, time, given: Vec::new(), moulds: HashMap::default() }
+        let roles = script.event_options.roles(index.file.log());
+        Self { index, script, roles, given: Vec::new(), moulds: HashMap::default() }
     }
 
     /// If the event fits, it notes what that makes of the columns. If not, it notes nothing.
@@ -39,7 +38,7 @@ impl<'a> NewEvents<'a> {
         let (names, zone) = (&self.script.event_names, zone_or_utc(self.index.time_zone()));
         let mut profiles = Profiles::new(self.index.id_matching());
         let record = profiles.push(id)?;
-        let (mut moulds, time, mut has_time) = (Vec::new(), names.find(&self.time), false);
+        let mut moulds = Vec::new();
         for (name, value, shape) in values(changes) {
             let (kind, held, typing) = match self.moulds.get(&name) {
                 Some(&mould) => mould,
@@ -50,12 +49,18 @@ impl<'a> NewEvents<'a> {
             if !draft.is_open() {
                 let typing = if typing == Typing::Inferred { Typing::Widening } else { typing };
                 moulds.push((name, (draft.kind(), held, typing)));
-                has_time |= Some(name) == time && matches!(draft.kind(), Kind::Date | Kind::Time);
             }
         }
-        if !has_time {
-            let (column, record) = (self.time.clone(), self.given.len() as u32);
-            return Err(EventProblem::NoTime { column, record }.into());
+        let kind_of = |column: &str| {
+            let name = names.find(column)?;
+            moulds.iter().find(|(other, _)| *other == name).map(|&(_, (kind, ..))| kind)
+        };
+        let (EventRoles { time, event_id }, record) = (&self.roles, self.given.len() as u32);
+        if !matches!(kind_of(time), Some(Kind::Date | Kind::Time)) {
+            return Err(EventProblem::NoTime { column: time.clone(), record }.into());
+        }
+        if let Some(column) = event_id.as_ref().filter(|column| kind_of(column).is_none()) {
+            return Err(EventProblem::NoEventId { column: column.clone(), record }.into());
         }
         self.moulds.extend(moulds);
         Ok(())
@@ -121,6 +126,9 @@ pub(in crate::index::write::edit) fn event_mould(
         if table.overview().has_fixed_schema {
             return Err(table.not_in_schema(name));
         }
+    }
+    if file.overview().has_fixed_schema {
+        return Err(EventProblem::NotInSchema.into());
     }
     if file.is_id(&key) {
         return Err(IndexError::NameTaken { name: name.to_owned() });
