@@ -8,6 +8,7 @@ mod describe;
 mod error;
 mod eval;
 mod event_error;
+mod events;
 mod layout;
 mod limits;
 mod log_summary;
@@ -41,6 +42,7 @@ pub use describe::{
 };
 pub use error::{Conflict, IndexError, Misfit};
 pub use event_error::EventProblem;
+pub use events::{Cohort, Cohorts, EventOptions, Funnel, FunnelRow, Retention, Trend, TrendRow};
 pub(crate) use layout::EventRoles;
 use layout::IndexFile;
 pub use log_summary::LogSummary;

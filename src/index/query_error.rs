@@ -25,6 +25,9 @@ impl QueryError {
             QueryProblem::SumTooLarge { .. } | QueryProblem::MeasureSteps { steps: 1.. } => {
                 ErrorCategory::Limit
             }
+            QueryProblem::TooManyPeriods { .. } | QueryProblem::RetentionSize => {
+                ErrorCategory::Limit
+            }
             _ => ErrorCategory::BadQuery,
         }
     }
@@ -322,6 +325,42 @@ pub enum QueryProblem {
     /// A cross-tab of lists is past [`Facet::MAX_EXTRA_COMBINATIONS`](super::Facet::MAX_EXTRA_COMBINATIONS).
     #[error("the lists have too many combinations to count; narrow the audience, or cross fewer")]
     TooManyCombinations,
+    /// A funnel has no step, or more than [`Funnel::MAX_STEPS`](super::Funnel::MAX_STEPS).
+    #[error("a funnel takes 1 to {} steps, not {steps}", u32::BITS)]
+    #[non_exhaustive]
+    FunnelLength {
+        /// How many it has.
+        steps: usize,
+    },
+    /// The step of a trend or a retention does not suit the events' times.
+    #[error(
+        "the step {step} does not suit these events; dates take whole days, day, week, month, \
+         quarter or year, and times also take hour"
+    )]
+    #[non_exhaustive]
+    UnsuitablePeriod {
+        /// The step.
+        step: Step,
+    },
+    /// The events of a report span more than [`Trend::MAX_PERIODS`](super::Trend::MAX_PERIODS).
+    #[error(
+        "with the step {step}, these events span more than {} periods; take a longer step, or \
+         limit their time in the condition",
+        super::limits::MAX_PERIODS
+    )]
+    #[non_exhaustive]
+    TooManyPeriods {
+        /// The step.
+        step: Step,
+    },
+    /// A retention is past [`Retention::MAX_CELLS`](super::Retention::MAX_CELLS), or has too many periods.
+    #[error(
+        "a retention table has at most {} periods and {} cells; ask for fewer periods, or take a \
+         longer step",
+        super::limits::MAX_PERIODS,
+        super::limits::MAX_RETENTION_CELLS
+    )]
+    RetentionSize,
     /// The query of an edit has a value that no profile has.
     #[error(transparent)]
     UnknownValue(UnknownValue),

@@ -128,7 +128,7 @@ impl AudienceArguments {
 
     /// Every file that is read.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
-        [&self.index].into_iter().chain(&self.query.query_file).chain(&self.scope.ids)
+        [&self.index].into_iter().chain(&self.query.query_file).chain(self.scope.ids_file())
     }
 }
 
@@ -179,6 +179,10 @@ impl Scope {
         let listed = self.listed()?;
         let index = index_file::open(index)?.index_or_build(&self.options)?;
         self.narrow(index, listed.as_ref())
+    }
+
+    pub fn ids_file(&self) -> Option<&Input> {
+        self.ids.as_ref()
     }
 
     pub fn listed(&self) -> Result<Option<Listed<'_>>> {
@@ -285,7 +289,7 @@ impl AsOf {
     }
 }
 
-fn given_query(text: Option<&str>, file: Option<&Input>) -> Result<Query> {
+pub fn given_query(text: Option<&str>, file: Option<&Input>) -> Result<Query> {
     match (text, file) {
         (Some(text), _) => Ok(Query::parse(text)?),
         (None, Some(file)) => query_in(file),

@@ -3,6 +3,7 @@
 mod audience;
 mod commands;
 mod destination;
+mod event_audience;
 mod failure;
 mod flags;
 mod index_file;
@@ -15,6 +16,7 @@ mod output;
 mod panics;
 mod progress;
 mod quantities;
+mod row_output;
 mod saving;
 mod signals;
 

@@ -1,6 +1,7 @@
-//! Reads the rates, sizes and counts that options take.
+//! Reads the rates, sizes, counts and durations that options take.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadQuantity {
@@ -10,6 +11,8 @@ pub enum BadQuantity {
     Size,
     #[error("give a whole number from 1")]
     FromOne,
+    #[error("give a whole number with s, m, h or d after it, such as 30m or 7d")]
+    Duration,
 }
 
 pub fn rate(text: &str) -> Result<f64, BadQuantity> {
@@ -24,4 +27,12 @@ pub fn size(text: &str) -> Result<u64, BadQuantity> {
 
 pub fn from_one(text: &str) -> Result<NonZeroUsize, BadQuantity> {
     text.parse().map_err(|_| BadQuantity::FromOne)
+}
+
+/// A day is 86,400 seconds.
+pub fn duration(text: &str) -> Result<Duration, BadQuantity> {
+    let units = [('s', 1), ('m', 60), ('h', 3_600), ('d', 86_400)];
+    let in_unit =
+        |(unit, seconds)| text.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(seconds);
+    units.into_iter().find_map(in_unit).map(Duration::from_secs).ok_or(BadQuantity::Duration)
 }

@@ -3,8 +3,8 @@
 use super::axis::Key;
 
 /// The bins of the stored numbers from 0 up, each of which is named by its position.
-pub(super) struct BinTable {
-    pub(super) keys: Vec<Key>,
+pub(in crate::index) struct BinTable {
+    pub(in crate::index) keys: Vec<Key>,
     /// The first stored number of each bin but the first.
     edges: Vec<u64>,
     /// Stored numbers that agree above this many bits share a bucket.
@@ -16,7 +16,11 @@ pub(super) struct BinTable {
 impl BinTable {
     /// The table up to the stored number `last`, unless that takes more than `most` bins. `key_of`
     /// must give each bin one unbroken range. It is asked a few dozen times for each bin.
-    pub(super) fn new(last: u64, most: usize, key_of: impl Fn(u64) -> Key) -> Option<Self> {
+    pub(in crate::index) fn new(
+        last: u64,
+        most: usize,
+        key_of: impl Fn(u64) -> Key,
+    ) -> Option<Self> {
         let (mut keys, mut edges, mut start) = (vec![key_of(0)], Vec::new(), 0);
         while let Some(edge) = next_edge(start, last, &key_of) {
             if keys.len() >= most.min(1 << u16::BITS) {
@@ -42,7 +46,7 @@ impl BinTable {
 
     /// The position of a number's bin. Numbers past the table are in its last.
     #[inline]
-    pub(super) fn position(&self, stored: u64) -> u64 {
+    pub(in crate::index) fn position(&self, stored: u64) -> u64 {
         match self.buckets.get((stored >> self.shift) as usize) {
             Some(&[first, last]) if first == last => first.into(),
             Some(&[first, last]) => {

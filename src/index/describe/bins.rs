@@ -48,7 +48,7 @@ impl fmt::Display for Bin {
 
 /// A step, fitted to a column. It maps the column's keys to bins, which sort as the keys do.
 #[derive(Clone)]
-pub(super) struct Bins {
+pub(in crate::index) struct Bins {
     domain: Domain,
     width: Width,
     /// Where the days of times begin, unless that is in UTC.
@@ -83,7 +83,11 @@ impl Bins {
     }
 
     /// `None` if the step does not suit the column.
-    pub(super) fn new(domain: Domain, step: Step, zone: Option<&TimeZone>) -> Option<Self> {
+    pub(in crate::index) fn new(
+        domain: Domain,
+        step: Step,
+        zone: Option<&TimeZone>,
+    ) -> Option<Self> {
         let width = match (domain, step) {
             (_, Step::Size(size)) if size.units() <= 0 => return None,
             (Domain::Int | Domain::Decimal(_), Step::Size(size)) => {
@@ -112,7 +116,7 @@ impl Bins {
 
     /// The bin of a key. A key that is no value, as only a damaged file has, gets no [`label`](Self::label).
     #[inline]
-    pub(super) fn of(&self, key: i64) -> i64 {
+    pub(in crate::index) fn of(&self, key: i64) -> i64 {
         const MONDAY: i64 = 4;
         let first_day = |start: &dyn Fn(Date) -> i64| self.day(key).map_or(i64::MIN, start);
         match self.width {
@@ -146,7 +150,7 @@ impl Bins {
         }
     }
 
-    pub(super) fn label(&self, bin: i64) -> Option<Bin> {
+    pub(in crate::index) fn label(&self, bin: i64) -> Option<Bin> {
         Some(match self.width {
             Width::Key => Bin::Value(self.domain.value(bin)?),
             Width::Units { size, factor, scale } => {
@@ -165,7 +169,7 @@ impl Bins {
     }
 
     /// The bins after `low` and before `high` that could hold a value. None leads up to an infinity.
-    pub(super) fn between(&self, low: i64, high: i64) -> impl Iterator<Item = i64> {
+    pub(in crate::index) fn between(&self, low: i64, high: i64) -> impl Iterator<Item = i64> {
         let is_infinite = |bin| self.domain == Domain::Float && key_float(bin).is_infinite();
         let first = self.first_key(low);
         let last = if is_infinite(low) || is_infinite(high) { first } else { self.first_key(high) };

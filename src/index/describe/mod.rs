@@ -26,7 +26,9 @@ mod stats;
 mod summary;
 mod total;
 
+pub(super) use bin_table::BinTable;
 pub use bins::Bin;
+pub(super) use bins::Bins;
 pub use combine::Operand;
 pub use explain::Explanation;
 pub use export::ExportError;
@@ -37,5 +39,7 @@ pub use portrait::{Portrait, PortraitLine};
 pub use profile::{Profile, ProfileEntry};
 pub use selection::Selection;
 pub use sort_key::SortKey;
+pub(super) use source::Source;
 pub use stats::Stats;
 pub use summary::Summary;
+pub(super) use total::Total;

@@ -9,7 +9,7 @@ use self_cell::self_cell;
 use crate::index::eval::{Mask, Node, Tile};
 use crate::index::layout::{IdMap, IndexFile};
 use crate::index::plan::{Doubts, Named, Planner, SelectOptions, log_of};
-use crate::index::sets::tiles;
+use crate::index::sets::{TILE_WORDS, tiles};
 use crate::index::{Cancellation, Cancelled, IndexError, UnknownValue};
 use crate::sys::simd::Cpu;
 use crate::{FileError, Id, Query, TimeZone};
@@ -121,6 +121,20 @@ impl Selection {
         let derived = Self::planned(snapshot, doubts, named, self.shared.options.clone());
         derived.shared.mask.get_or_init(|| mask);
         Ok(derived.stoppable_by(&self.cancellation)?)
+    }
+
+    /// As [`derive`](Self::derive), with the rows in some words, each of which has its number.
+    pub(in crate::index) fn of_words(
+        &self,
+        words: impl Iterator<Item = (u32, u64)>,
+    ) -> Result<Self, IndexError> {
+        let rows = self.file().rows();
+        let mut members = vec![vec![0; TILE_WORDS]; tiles(rows).len()];
+        for (number, word) in words {
+            members[number as usize / TILE_WORDS][number as usize % TILE_WORDS] |= word;
+        }
+        let members = Node::known(Mask::of_words(members), rows);
+        self.derive(&members, Doubts::default(), Named::default())
     }
 
     fn planned(

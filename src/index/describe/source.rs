@@ -13,14 +13,14 @@ use crate::value::{Shape, Step};
 use crate::{FileError, Kind};
 
 /// An attribute, a tag or a measure, as all parts that have it agree.
-pub(super) struct Source {
+pub(in crate::index) struct Source {
     /// As the first of them spells it.
-    pub(super) name: String,
+    pub(in crate::index) name: String,
     pub(super) key: String,
-    pub(super) kind: Kind,
-    pub(super) shape: Shape,
+    pub(in crate::index) kind: Kind,
+    pub(in crate::index) shape: Shape,
     /// Text has none.
-    pub(super) domain: Option<Domain>,
+    pub(in crate::index) domain: Option<Domain>,
     is_tag: bool,
     /// If it is a measure, its values in each index.
     measured: Vec<(Arc<IndexFile>, Measured)>,
@@ -73,7 +73,7 @@ impl Source {
     }
 
     /// There must be at least one file.
-    pub(super) fn find(files: &[&IndexFile], name: &str) -> Result<Self, IndexError> {
+    pub(in crate::index) fn find(files: &[&IndexFile], name: &str) -> Result<Self, IndexError> {
         let (key, mut found) = (fold(name), None);
         for file in files {
             let Some(own) = Self::in_file(file, &key)? else { continue };
@@ -105,7 +105,10 @@ impl Source {
     }
 
     /// Its values in one part, which may lack it.
-    pub(super) fn field<'a>(&'a self, file: &'a IndexFile) -> Result<Field<'a>, IndexError> {
+    pub(in crate::index) fn field<'a>(
+        &'a self,
+        file: &'a IndexFile,
+    ) -> Result<Field<'a>, IndexError> {
         if let Some(measured) = self.measured_in(file) {
             return Ok(measured.field(file));
         }
@@ -126,7 +129,7 @@ impl Source {
         })
     }
 
-    pub(super) fn not_a_number(self) -> QueryProblem {
+    pub(in crate::index) fn not_a_number(self) -> QueryProblem {
         let Self { name, kind, shape, .. } = self;
         QueryProblem::NotANumber { name, kind, shape }
     }

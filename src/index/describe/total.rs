@@ -10,7 +10,7 @@ use crate::{Decimal, Value};
 
 /// The total of some values of one domain.
 #[derive(Clone, Default)]
-pub(super) struct Total {
+pub(in crate::index) struct Total {
     count: u64,
     /// The sum of the keys, unless they are those of floats.
     keys: i128,
@@ -67,7 +67,7 @@ impl Total {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, numbers: &Numbers<'_>, stored: u64) {
+    pub(in crate::index) fn add(&mut self, numbers: &Numbers<'_>, stored: u64) {
         let key = numbers.scale.key(stored);
         self.count += 1;
         if numbers.domain == Domain::Float {
@@ -77,7 +77,7 @@ impl Total {
         }
     }
 
-    pub(super) fn merge(&mut self, other: &Self) {
+    pub(in crate::index) fn merge(&mut self, other: &Self) {
         self.count += other.count;
         // Only a damaged file comes near the limit.
         self.keys = self.keys.saturating_add(other.keys);
@@ -88,7 +88,7 @@ impl Total {
         self.count == 0
     }
 
-    pub(super) fn sum(&self, domain: Domain) -> Option<Value> {
+    pub(in crate::index) fn sum(&self, domain: Domain) -> Option<Value> {
         match domain {
             Domain::Date | Domain::Time => None,
             Domain::Float => self.floats.over(1).map(Value::Float),

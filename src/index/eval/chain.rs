@@ -4,6 +4,8 @@
 //! only its deadline is kept. Events with one time have no order. They are taken together, and a
 //! bipartite matching tells which runs of steps they can fill with a different event each.
 
+use std::hint::select_unpredictable;
+
 use crate::sys::bits::ones;
 
 /// The most steps of a funnel: the bits of a mask.
@@ -98,7 +100,7 @@ impl Progress {
     fn extend(&mut self, from: usize, to: usize, time: u64) {
         let (deadline, known) = (self.deadlines[from], self.deadlines[to]);
         let is_open = (from <= self.level) & (time <= deadline);
-        self.deadlines[to] = if is_open { deadline } else { known };
+        self.deadlines[to] = select_unpredictable(is_open, deadline, known);
         self.level = self.level.max(to * usize::from(is_open));
     }
 }

@@ -95,25 +95,16 @@ impl Selection {
     ///
     /// If a column is unknown, and as for [`list`](Self::list).
     pub fn rows(&self, options: &RowOptions) -> Result<Rows, IndexError> {
-        let readers = ColumnReader::all(self, options.columns.as_deref())?;
-        let mut members = self.list(&options.listing)?;
-        Ok(Rows {
-            file: Arc::clone(self.file()),
-            cancellation: self.cancellation().clone(),
-            readers,
-            next_member: members.next_row(),
-            members,
-            rows: Vec::new(),
-            unread: 0..0,
-            progress: Progress::Unstarted,
-        })
+        Rows::new(self, None, options.columns.as_deref(), &options.listing)
     }
 }
 
-/// The batches of [`Selection::rows`]. An item is an error, and the last, if the file is damaged or
-/// the selection's [`Cancellation`] stops it.
+/// The batches of [`Selection::rows`] and [`Selection::events`]. An item is an error, and the last,
+/// if the file is damaged or the selection's [`Cancellation`] stops it.
 pub struct Rows {
     file: Arc<IndexFile>,
+    /// The index, if `file` is the table of its events. The ids are then those of its profiles.
+    host: Option<Arc<IndexFile>>,
     cancellation: Cancellation,
     readers: Vec<ColumnReader>,
     /// Those after `next_member`.
@@ -134,6 +125,27 @@ enum Progress {
 }
 
 impl Rows {
+    pub(super) fn new(
+        selection: &Selection,
+        host: Option<Arc<IndexFile>>,
+        columns: Option<&[String]>,
+        listing: &Listing,
+    ) -> Result<Self, IndexError> {
+        let readers = ColumnReader::all(selection, host.as_deref(), columns)?;
+        let mut members = selection.list(listing)?;
+        Ok(Self {
+            file: Arc::clone(selection.file()),
+            host,
+            cancellation: selection.cancellation().clone(),
+            readers,
+            next_member: members.next_row(),
+            members,
+            rows: Vec::new(),
+            unread: 0..0,
+            progress: Progress::Unstarted,
+        })
+    }
+
     fn next_batch(&mut self) -> Result<Batch, IndexError> {
         self.cancellation.check()?;
         let mut window = None;
@@ -151,7 +163,7 @@ impl Rows {
             if let Some(window) = &window {
                 reader.decode(file, window, is_last)?;
             }
-            reader.read(file, rows)
+            reader.read(file, self.host.as_deref(), rows)
         });
         let columns = columns.into_iter().collect::<Result<_, _>>()?;
         Ok(Batch::new(columns).expect("every column has a cell for each row"))

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::cells::{Cells, Code, MISSING, code_count, spelling};
 use super::window::Window;
 use crate::batch::{Column, TextValues, Values, Zoning};
-use crate::index::layout::{Dictionary, IndexFile, Storage, TextColumn};
-use crate::index::plan::{Measured, unknown_name};
+use crate::index::layout::{Dictionary, IndexFile, Owners, Storage, TextColumn};
+use crate::index::plan::{Measured, unknown_column, unknown_name};
 use crate::index::sets::tiles;
 use crate::index::{IndexError, Selection};
 use crate::store::Damage;
@@ -39,19 +39,22 @@ enum Source {
 }
 
 impl ColumnReader {
-    /// For the id, and then each of the `chosen` names or else every attribute.
+    /// For the id, and then each of the `chosen` names or else every attribute. If `file` is the
+    /// table of a `host`'s events, the id is the host's.
     pub(super) fn all(
         members: &Selection,
+        host: Option<&IndexFile>,
         chosen: Option<&[String]>,
     ) -> Result<Vec<Self>, IndexError> {
         let file = members.file();
         let schema = file.schema()?;
-        let mut known = vec![(schema.id.name, Source::Ids)];
+        let id = host.map(IndexFile::schema).transpose()?.map_or(schema.id, |host| host.id);
+        let mut known = vec![(id.name, Source::Ids)];
         for (attribute, number) in schema.attributes.into_iter().zip(0..) {
             known.push((attribute.name, Source::Attribute(number)));
         }
         let columns = match chosen {
-            Some(names) => choose(file, &known, names)?,
+            Some(names) => choose(file, host, &known, names)?,
             None => known,
         };
         let reader = |(name, source): (String, Source)| {
@@ -102,8 +105,20 @@ impl ColumnReader {
     }
 
     /// `rows` are among those that were last [decoded](Self::decode).
-    pub(super) fn read(&self, file: &IndexFile, rows: &[u32]) -> Result<Column, FileError> {
+    pub(super) fn read(
+        &self,
+        file: &IndexFile,
+        host: Option<&IndexFile>,
+        rows: &[u32],
+    ) -> Result<Column, FileError> {
         let column = match self.source {
+            Source::Ids
+                if let Some(host) = host
+                    && let Some(log) = host.log() =>
+            {
+                let profiles = owners_of(log.owners()?, rows);
+                return Ok(Column::new(&self.name, ids(host, &profiles)?));
+            }
             Source::Ids => return Ok(Column::new(&self.name, ids(file, rows)?)),
             Source::Attribute(number) => Some(file.catalogue()?.column(number)?),
             Source::Tag(_) | Source::Measure => None,
@@ -144,6 +159,7 @@ impl ColumnReader {
 /// The id, and the columns that `names` stand for.
 fn choose(
     file: &IndexFile,
+    host: Option<&IndexFile>,
     known: &[(String, Source)],
     names: &[String],
 ) -> Result<Vec<(String, Source)>, IndexError> {
@@ -159,6 +175,9 @@ fn choose(
             Some(&column) => column.clone(),
             None => match file.catalogue()?.tag(&key).next().transpose()? {
                 Some((tags, tag)) => (tags.spelling(tag)?.into(), Source::Tag(key.to_string())),
+                None if let Some(host) = host => {
+                    return Err(unknown_column(host, file, name)?.into());
+                }
                 None if Measured::is_named(file, name)? => (name.clone(), Source::Measure),
                 None => return Err(unknown_name(file, name)?.into()),
             },
@@ -176,6 +195,15 @@ fn look_ahead(file: &IndexFile, values: &Dictionary<'_>, window: &Window) -> Opt
     let (start, end) = (window.tiles().start, window.tiles().end);
     let later_end = (start + tiles(rows).end).min(tiles(file.rows()).end);
     (later_end > end).then(|| Window::of_tiles(start..later_end))
+}
+
+/// The row of each event's profile.
+fn owners_of(owners: &Owners, events: &[u32]) -> Vec<u32> {
+    let mut profiles = Vec::with_capacity(events.len());
+    for own in events.chunk_by(|&a, &b| owners.owner_rank(a) == owners.owner_rank(b)) {
+        profiles.resize(profiles.len() + own.len(), owners.profile_of(own[0]));
+    }
+    profiles
 }
 
 fn ids(file: &IndexFile, rows: &[u32]) -> Result<Values, FileError> {

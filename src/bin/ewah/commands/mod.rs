@@ -6,10 +6,12 @@ mod convert;
 mod count;
 mod delete;
 mod drop;
+mod events;
 mod explain;
 mod export;
 mod facet;
 mod filter;
+mod funnel;
 mod ids;
 mod info;
 mod intersect;
@@ -18,12 +20,14 @@ mod occurs;
 mod overlap;
 mod portrait;
 mod rename;
+mod retention;
 mod rows;
 mod schema;
 mod show;
 mod stats;
 mod tag;
 mod top;
+mod trend;
 mod update;
 mod verify;
 
@@ -43,6 +47,10 @@ pub enum Command {
     Facet(facet::Facet),
     Stats(stats::Stats),
     Overlap(overlap::Overlap),
+    Funnel(funnel::Funnel),
+    Retention(retention::Retention),
+    Trend(trend::Trend),
+    Events(events::Events),
     Show(show::Show),
     Export(export::Export),
     Explain(explain::Explain),
@@ -74,6 +82,10 @@ impl Command {
             Self::Facet(command) => command.run(output),
             Self::Stats(command) => command.run(output),
             Self::Overlap(command) => command.run(output),
+            Self::Funnel(command) => command.run(output),
+            Self::Retention(command) => command.run(output),
+            Self::Trend(command) => command.run(output),
+            Self::Events(command) => command.run(output),
             Self::Show(command) => command.run(output),
             Self::Export(command) => command.run(output),
             Self::Explain(command) => command.run(output),

@@ -143,7 +143,7 @@ fn headings<'a>(names: &'a [String], figures: &'a [String]) -> Vec<Heading<'a>> 
 }
 
 /// An empty label would be easy to overlook.
-fn label(bin: Bin) -> Cell {
+pub(super) fn label(bin: Bin) -> Cell {
     if bin == Bin::Missing { Cell::text("(missing)") } else { bin.into() }
 }
 

@@ -2,8 +2,11 @@
 
 mod cell;
 mod facet;
+mod funnel;
 mod json;
+mod retention;
 mod terminal;
+mod trend;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -1,0 +1,220 @@
+//! Profiles, events and a sum for each period.
+
+use std::collections::BTreeMap;
+
+use super::calendar::{Calendar, Period, PeriodTable};
+use super::part::{NOBODY, Part};
+use crate::index::describe::{Source, Total};
+use crate::index::eval::{EventBatch, Node};
+use crate::index::limits::MAX_PERIODS;
+use crate::index::plan::Numbers;
+use crate::index::sets::Scale;
+use crate::index::{Bin, IndexError, QueryProblem, Selection, Shape, Step};
+use crate::query::{IntoQuery, SyntaxError};
+use crate::value::domain::Domain;
+use crate::{Query, Value};
+
+/// Which events to count, and by which periods. See [`Selection::trend`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Trend {
+    step: Step,
+    condition: Query,
+    sum: Option<String>,
+}
+
+/// One period of a [`Trend`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct TrendRow {
+    /// The period.
+    pub period: Bin,
+    /// The members that have a matching event in it.
+    pub profiles: u64,
+    /// Those events.
+    pub events: u64,
+    /// Their [`sum`](Trend::sum), if one was asked for.
+    pub sum: Option<Value>,
+}
+
+impl Trend {
+    /// The most periods from the first event of a trend or a retention to the last.
+    pub const MAX_PERIODS: usize = MAX_PERIODS;
+
+    /// Counts every event.
+    pub fn by(step: Step) -> Self {
+        Self { step, condition: Query::everyone(), sum: None }
+    }
+
+    /// Counts only the events that match.
+    ///
+    /// # Errors
+    ///
+    /// If the condition is text that does not parse.
+    pub fn of<'q>(self, condition: impl IntoQuery<'q>) -> Result<Self, SyntaxError> {
+        Ok(Self { condition: condition.into_query()?.into_owned(), ..self })
+    }
+
+    /// Also adds up a column of the events, exactly. A missing value adds nothing.
+    pub fn sum(self, column: impl Into<String>) -> Self {
+        Self { sum: Some(column.into()), ..self }
+    }
+
+    /// As [`Selection::trend`], for an audience that is spread over several indexes. A profile and
+    /// all its events must be in one of them. Periods follow the time zone of the first.
+    ///
+    /// # Errors
+    ///
+    /// As [`Selection::trend`], and if the indexes disagree on the column to add up.
+    pub fn across(&self, parts: &[Selection]) -> Result<Vec<TrendRow>, IndexError> {
+        let zone = parts.first().and_then(Selection::time_zone);
+        let parts = Part::all(parts)?;
+        let Some(first) = parts.first() else { return Ok(Vec::new()) };
+        let summed = self.sum.as_deref().map(|name| summable(&parts, name)).transpose()?;
+        let source = summed.as_ref().map(|(source, _)| source);
+
+        let (calendar, mut counted) = (Calendar::new(first, self.step, zone)?, BTreeMap::new());
+        self.count(first, &calendar, source, &mut counted)?;
+        for part in &parts[1..] {
+            self.count(part, &Calendar::new(part, self.step, zone)?, source, &mut counted)?;
+        }
+
+        let Some((&first, &last)) = counted.keys().next().zip(counted.keys().next_back()) else {
+            return Ok(Vec::new());
+        };
+        let mut rows = Vec::new();
+        for period in calendar.span(first, last)? {
+            let Figures { profiles, events, total } = counted.remove(&period).unwrap_or_default();
+            let sum = summed.as_ref().map(|(source, domain)| {
+                total
+                    .sum(*domain)
+                    .ok_or_else(|| QueryProblem::UndefinedSum { name: source.name.clone() })
+            });
+            let (period, sum) = (calendar.label(period)?, sum.transpose()?);
+            rows.push(TrendRow { period, profiles, events, sum });
+        }
+        Ok(rows)
+    }
+
+    fn count(
+        &self,
+        part: &Part<'_>,
+        calendar: &Calendar<'_, '_>,
+        summed: Option<&Source>,
+        counted: &mut BTreeMap<Period, Figures>,
+    ) -> Result<(), IndexError> {
+        let matching = part.plan(&self.condition)?;
+        let amounts =
+            summed.map(|source| source.field(part.table())?.into_numbers()).transpose()?;
+        let scan = match &amounts {
+            None => part.timed(vec![matching])?,
+            Some(amounts) => {
+                let valued = Node::and([matching.clone(), amounts.present.clone()]);
+                let as_stored = Scale { base: 0, step: 1 };
+                part.timed(vec![matching, valued])?.column(amounts.slices.clone(), as_stored)
+            }
+        };
+        let Some(table) = calendar.table(&scan)? else { return Ok(()) };
+        let new = || Tally {
+            figures: vec![Figures::default(); table.periods().len()],
+            previous: (NOBODY, 0),
+        };
+        let add =
+            |tally: &mut Tally, batch: &EventBatch| tally.add(batch, &table, amounts.as_ref());
+        for tally in part.fold(&scan, new, add)? {
+            for (&period, own) in table.periods().iter().zip(&tally.figures) {
+                if own.events > 0 {
+                    counted.entry(period).or_default().merge(own);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The column of the events that `name` stands for, if it can be added up.
+fn summable(parts: &[Part<'_>], name: &str) -> Result<(Source, Domain), IndexError> {
+    let tables = Vec::from_iter(parts.iter().map(Part::table));
+    let source = Source::find(&tables, name).map_err(|error| parts[0].explain(error, name))?;
+    match source.domain.filter(|_| source.shape == Shape::One) {
+        None => Err(source.not_a_number().into()),
+        Some(Domain::Date | Domain::Time) => {
+            Err(QueryProblem::NoSum { name: source.name, kind: source.kind }.into())
+        }
+        Some(domain) => Ok((source, domain)),
+    }
+}
+
+#[derive(Clone, Default)]
+struct Figures {
+    profiles: u64,
+    events: u64,
+    total: Total,
+}
+
+impl Figures {
+    fn merge(&mut self, other: &Self) {
+        self.profiles += other.profiles;
+        self.events += other.events;
+        self.total.merge(&other.total);
+    }
+}
+
+/// The figures of each period, for the profiles that one thread has seen.
+struct Tally {
+    figures: Vec<Figures>,
+    /// The profile and period of the latest event.
+    previous: (u32, usize),
+}
+
+impl Tally {
+    /// The second condition and the second column are those of `amounts`.
+    fn add(&mut self, batch: &EventBatch, table: &PeriodTable, amounts: Option<&Numbers<'_>>) {
+        let mut previous = self.previous;
+        for (event, (&profile, &time)) in batch.profiles.iter().zip(&batch.keys[0]).enumerate() {
+            let period = table.position(time);
+            let figures = &mut self.figures[period];
+            figures.events += 1;
+            figures.profiles += u64::from((profile != previous.0) | (period != previous.1));
+            previous = (profile, period);
+            if let Some(amounts) = amounts
+                && batch.matched[event] & 0b10 != 0
+            {
+                figures.total.add(amounts, batch.keys[1][event] as u64);
+            }
+        }
+        self.previous = previous;
+    }
+}
+
+impl Selection {
+    /// Counts the members' events, and the members that have them, in each period.
+    ///
+    /// The rows run from the first period with such an event to the last, without a gap. Periods
+    /// follow the [selection's zone](crate::index::SelectOptions::time_zone). It takes one pass
+    /// over the matching events.
+    ///
+    /// ```
+    /// # #[cfg(feature = "ingest")] {
+    /// use ewah::index::{Step, Trend};
+    /// # let log = "user,day,amount\n1,2026-03-02,9.50\n1,2026-03-02,0.25\n2,2026-03-04,1.00\n";
+    /// # let options = ewah::ingest::Options::new().id("user").events("day");
+    /// # let index = ewah::ingest::read([ewah::Source::reader("log.csv", log.as_bytes())], &options)?.index;
+    ///
+    /// let days = index.select("*")?.trend(&Trend::by(Step::Day).sum("amount"))?;
+    /// assert_eq!(Vec::from_iter(days.iter().map(|day| day.events)), [2, 0, 1]);
+    /// assert_eq!(days[0].sum.as_ref().unwrap().to_string(), "9.75");
+    /// # }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the index has no events; a condition, the step or the sum does not suit them; the step
+    /// needs a time zone; there are more than [`Trend::MAX_PERIODS`]; the file is damaged; or the
+    /// job is cancelled.
+    pub fn trend(&self, trend: &Trend) -> Result<Vec<TrendRow>, IndexError> {
+        trend.across(std::slice::from_ref(self))
+    }
+}
