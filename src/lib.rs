@@ -113,6 +113,7 @@ pub use value::{
 #[doc = include_str!("../docs/events.md")]
 #[doc = include_str!("../docs/filters.md")]
 #[doc = include_str!("../docs/formats.md")]
+#[doc = include_str!("../docs/funnels.md")]
 #[doc = include_str!("../docs/portrait.md")]
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/recipes.md")]

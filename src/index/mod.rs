@@ -42,7 +42,7 @@ pub use describe::{
 };
 pub use error::{Conflict, IndexError, Misfit};
 pub use event_error::EventProblem;
-pub use events::{Cohort, Cohorts, EventOptions, Funnel, FunnelRow, Retention, Trend, TrendRow};
+pub use events::{Cohort, Cohorts, EventListing, Funnel, FunnelRow, Retention, Trend, TrendRow};
 pub(crate) use layout::EventRoles;
 use layout::IndexFile;
 pub use log_summary::LogSummary;

@@ -19,6 +19,7 @@ mod names;
 mod portrait;
 #[cfg(unix)]
 mod replacing;
+mod reports;
 mod rows;
 mod schema;
 mod targets;

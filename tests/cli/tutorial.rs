@@ -14,6 +14,11 @@ fn the_recipes_print_what_they_say() {
     check_page(include_str!("../../docs/recipes.md"));
 }
 
+#[test]
+fn the_reports_on_events_print_what_their_page_shows() {
+    check_page(include_str!("../../docs/funnels.md"));
+}
+
 fn check_page(page: &str) {
     let folder = Folder::new();
     fs::create_dir(folder.path("examples")).unwrap();

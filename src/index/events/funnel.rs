@@ -181,17 +181,18 @@ impl Selection {
     /// whichever order gets furthest. It takes one pass over the events that match any step.
     ///
     /// ```
-    /// # #[cfg(feature = "ingest")] {
     /// use std::time::Duration;
     ///
     /// use ewah::index::Funnel;
-    /// # let log = "user,day,event\n1,2026-03-02,view\n1,2026-03-03,buy\n2,2026-03-02,view\n";
-    /// # let options = ewah::ingest::Options::new().id("user").events("day");
-    /// # let index = ewah::ingest::read([ewah::Source::reader("log.csv", log.as_bytes())], &options)?.index;
+    /// # let mut builder = ewah::TagIndex::builder();
+    /// # builder.id_name("user")?;
+    /// # for (user, day, event) in [(1, 2, "view"), (1, 3, "buy"), (2, 2, "view")] {
+    /// #     builder.event(user)?.set("time", ewah::Date::new(2026, 3, day))?.set("event", event)?;
+    /// # }
+    /// # let index = builder.build()?;
     ///
     /// let funnel = Funnel::new(["event = view", "event = buy"], Duration::from_hours(48))?;
     /// assert_eq!(index.select("*")?.funnel(&funnel)?[0].reached, [2, 1]);
-    /// # }
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///

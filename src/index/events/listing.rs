@@ -11,12 +11,12 @@ use crate::query::IntoQuery;
 /// Which columns and which page [`Selection::events`] gives. By default, all.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct EventOptions {
+pub struct EventListing {
     columns: Option<Vec<String>>,
     page: Listing,
 }
 
-impl EventOptions {
+impl EventListing {
     /// Every column of every matching event.
     pub fn new() -> Self {
         Self::default()
@@ -47,17 +47,18 @@ impl Selection {
     /// log. For an audience in several indexes, write the events of one after another.
     ///
     /// ```
-    /// # #[cfg(feature = "ingest")] {
-    /// use ewah::index::{EventOptions, RowFormat};
-    /// # let log = "user,day,event\n1,2026-03-03,buy\n1,2026-03-02,view\n2,2026-03-02,view\n";
-    /// # let options = ewah::ingest::Options::new().id("user").events("day");
-    /// # let index = ewah::ingest::read([ewah::Source::reader("log.csv", log.as_bytes())], &options)?.index;
+    /// use ewah::index::{EventListing, RowFormat};
+    /// # let mut builder = ewah::TagIndex::builder();
+    /// # builder.id_name("user")?;
+    /// # for (user, day, event) in [(1, 3, "buy"), (1, 2, "view"), (2, 2, "view")] {
+    /// #     builder.event(user)?.set("time", ewah::Date::new(2026, 3, day))?.set("event", event)?;
+    /// # }
+    /// # let index = builder.build()?;
     ///
-    /// let events = index.select("user = 1")?.events("*", &EventOptions::new().columns(["event"]))?;
+    /// let events = index.select("user = 1")?.events("*", &EventListing::new().columns(["event"]))?;
     /// let mut csv = Vec::new();
     /// events.write_to(&mut csv, RowFormat::Csv)?;
     /// assert_eq!(csv, b"user,event\n1,view\n1,buy\n");
-    /// # }
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
@@ -68,7 +69,7 @@ impl Selection {
     pub fn events<'q>(
         &self,
         condition: impl IntoQuery<'q>,
-        options: &EventOptions,
+        options: &EventListing,
     ) -> Result<Rows, IndexError> {
         let (part, condition) = (Part::new(self, log_of(self.file())?)?, condition.into_query()?);
         let mut events = Self::of_events(self.file(), &condition, &part.options)?;

@@ -11,6 +11,6 @@ mod retention;
 mod trend;
 
 pub use funnel::{Funnel, FunnelRow};
-pub use listing::EventOptions;
+pub use listing::EventListing;
 pub use retention::{Cohort, Cohorts, Retention};
 pub use trend::{Trend, TrendRow};

@@ -232,17 +232,18 @@ impl Selection {
     /// pass over the starts and returns, and 4 bytes a cell on each thread.
     ///
     /// ```
-    /// # #[cfg(feature = "ingest")] {
     /// use ewah::index::{Retention, Step};
-    /// # let log = "user,day\n1,2026-03-02\n1,2026-03-09\n2,2026-03-04\n";
-    /// # let options = ewah::ingest::Options::new().id("user").events("day");
-    /// # let index = ewah::ingest::read([ewah::Source::reader("log.csv", log.as_bytes())], &options)?.index;
+    /// # let mut builder = ewah::TagIndex::builder();
+    /// # builder.id_name("user")?;
+    /// # for (user, day, event) in [(1, 2, "view"), (1, 9, "view"), (2, 4, "view")] {
+    /// #     builder.event(user)?.set("time", ewah::Date::new(2026, 3, day))?.set("event", event)?;
+    /// # }
+    /// # let index = builder.build()?;
     ///
     /// let cohorts = index.select("*")?.retention(&Retention::by(Step::Week))?;
     /// let first = &cohorts.rows[0];
     /// assert_eq!(first.period.to_string(), "2026-03-02");
     /// assert_eq!((first.size, first.returned[0]), (2, 1));
-    /// # }
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///

@@ -196,16 +196,17 @@ impl Selection {
     /// over the matching events.
     ///
     /// ```
-    /// # #[cfg(feature = "ingest")] {
     /// use ewah::index::{Step, Trend};
-    /// # let log = "user,day,amount\n1,2026-03-02,9.50\n1,2026-03-02,0.25\n2,2026-03-04,1.00\n";
-    /// # let options = ewah::ingest::Options::new().id("user").events("day");
-    /// # let index = ewah::ingest::read([ewah::Source::reader("log.csv", log.as_bytes())], &options)?.index;
+    /// # let mut builder = ewah::TagIndex::builder();
+    /// # builder.id_name("user")?;
+    /// # for (user, day, amount) in [(1, 2, 950), (1, 2, 25), (2, 4, 100)] {
+    /// #     builder.event(user)?.set("time", ewah::Date::new(2026, 3, day))?.set("amount", amount)?;
+    /// # }
+    /// # let index = builder.build()?;
     ///
     /// let days = index.select("*")?.trend(&Trend::by(Step::Day).sum("amount"))?;
     /// assert_eq!(Vec::from_iter(days.iter().map(|day| day.events)), [2, 0, 1]);
-    /// assert_eq!(days[0].sum.as_ref().unwrap().to_string(), "9.75");
-    /// # }
+    /// assert_eq!(days[0].sum.as_ref().unwrap().to_string(), "975");
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///

@@ -3,3 +3,5 @@
 mod edits;
 #[cfg(feature = "ingest")]
 mod measures;
+mod report_cases;
+mod reports;

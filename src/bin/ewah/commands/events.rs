@@ -1,5 +1,5 @@
 use ewah::Query;
-use ewah::index::{EventOptions, Rows};
+use ewah::index::{EventListing, Rows};
 
 use crate::event_audience::EventAudience;
 use crate::failure::Result;
@@ -48,7 +48,7 @@ impl Events {
         let mut options = self
             .limit
             .into_iter()
-            .fold(EventOptions::new().offset(self.offset), EventOptions::limit);
+            .fold(EventListing::new().offset(self.offset), EventListing::limit);
         if !self.select.is_empty() {
             options = options.columns(self.select.iter().flat_map(|list| names::split(list)));
         }

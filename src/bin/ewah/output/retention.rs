@@ -85,8 +85,8 @@ mod tests {
     fn a_terminal_gets_a_triangle_and_bars() {
         let log = "u,day,e\n1,2026-03-02,a\n2,2026-03-02,a\n1,2026-03-03,b\n3,2026-03-04,a\n";
         let options = ingest::Options::new().id("u").events("day");
-        let index =
-            ingest::read([Source::reader("log.csv", log.as_bytes())], &options).unwrap().index;
+        let source = Source::reader("log.csv", log.as_bytes());
+        let (index, _) = ingest::Reader::new(&options).read([source]).unwrap();
         let everyone = index.select("*").unwrap();
 
         let cohorts = everyone.retention(&Retention::by(Step::Day)).unwrap();
