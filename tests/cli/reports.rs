@@ -31,6 +31,8 @@ fn a_funnel_has_a_line_for_each_step() {
     funnel("--within 72h --where 'city = Oslo' --csv").prints("step,profiles\n1,2\n2,2\n");
     funnel("--within 1d --group city").prints("Oslo\t1\t2\nOslo\t2\t1\n\t1\t1\n\t2\t0\n");
     funnel("--within 1d --group city --json").shows("{\"city\":null,\"step\":1,\"profiles\":1}\n");
+    funnel("--within 3d --group 'COUNT(event = buy)'")
+        .prints("1\t1\t2\n1\t2\t2\n0\t1\t1\n0\t2\t0\n");
     for window in ["7", "1w", "d", "999999999999999999d"] {
         folder
             .line(&format!("funnel shop.ewi '*' '*' --within {window}"))
@@ -102,7 +104,7 @@ fn arguments_are_about_events() {
             .shows("")
             .says("no event has")
             .says("view");
-        folder.line(&format!("{command} 'city = Oslo'")).fails(1).says("belongs to profiles");
+        folder.line(&format!("{command} 'city = Oslo'")).fails(1).says("only --where");
         folder
             .line(&format!("{} '*'", command.replace("shop", "people")))
             .fails(1)

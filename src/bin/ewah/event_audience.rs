@@ -1,10 +1,10 @@
 //! The options that choose whose events a report is about.
 
-use ewah::Query;
-use ewah::index::Selection;
+use ewah::index::{QueryProblem, Selection};
+use ewah::{IndexError, Query};
 
 use crate::audience::{Scope, given_query};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::output;
 
@@ -22,18 +22,23 @@ pub struct EventAudience {
 }
 
 impl EventAudience {
-    /// The members, after a warning for each value in `conditions` that no event has.
+    /// The members, after a warning for each value that no event has: in `conditions`, or in the
+    /// `group` of a funnel if that is a measure.
     pub fn select<'a>(
         &self,
         index: &Input,
         conditions: impl IntoIterator<Item = &'a Query>,
+        group: Option<&String>,
     ) -> Result<Selection> {
         const MOST_WARNINGS: usize = 5;
         let query = given_query(self.query.as_deref(), self.query_file.as_ref())?;
-        let members = self.scope.open(index)?.select(&query)?;
+        let profiles = self.scope.open(index)?;
+        let members = profiles.select(&query)?;
+        profiles.warn_of_typos_in(group)?;
         let mut unknown = Vec::new();
         for condition in conditions {
-            for value in members.unknown_event_values(condition, MOST_WARNINGS + 1)? {
+            let values = members.unknown_event_values(condition, MOST_WARNINGS + 1);
+            for value in values.map_err(with_advice)? {
                 if !unknown.contains(&value) {
                     unknown.push(value);
                 }
@@ -46,5 +51,16 @@ impl EventAudience {
     /// The files that these options name.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.query_file.iter().chain(self.scope.ids_file())
+    }
+}
+
+/// Names the options that choose profiles, if a condition on events tried to.
+fn with_advice(error: IndexError) -> Failure {
+    let IndexError::Query(cause) = &error else { return error.into() };
+    match cause.problem() {
+        QueryProblem::NotOfEvents { .. } | QueryProblem::MeasureAmongEvents => {
+            Failure::ProfilesAmongEvents(error)
+        }
+        _ => error.into(),
     }
 }

@@ -68,6 +68,8 @@ pub enum Failure {
     Threads(io::Error),
     #[error("{cause}\nnote: the index also applies the options that it was built with: {stored}")]
     UnderStoredOptions { cause: Box<Self>, stored: String },
+    #[error("{}\nnote: here, only --where and --ids choose profiles", .0.message_in(FLAGS))]
+    ProfilesAmongEvents(IndexError),
     #[error("{place}: {cause}")]
     At { place: String, cause: Box<Self> },
 }

@@ -52,6 +52,6 @@ impl Events {
         if !self.select.is_empty() {
             options = options.columns(self.select.iter().flat_map(|list| names::split(list)));
         }
-        Ok(self.audience.select(&self.index, [&condition])?.events(&condition, &options)?)
+        Ok(self.audience.select(&self.index, [&condition], None)?.events(&condition, &options)?)
     }
 }

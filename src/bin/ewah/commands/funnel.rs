@@ -39,7 +39,8 @@ impl Funnel {
         let steps = steps.collect::<Result<Vec<_>>>()?;
         let funnel =
             self.group.iter().fold(index::Funnel::new(&steps, self.within)?, index::Funnel::group);
-        let rows = self.audience.select(&self.index, &steps)?.funnel(&funnel)?;
+        let rows =
+            self.audience.select(&self.index, &steps, self.group.as_ref())?.funnel(&funnel)?;
         output.funnel(&rows, &self.steps, self.group.as_deref())
     }
 }

@@ -53,7 +53,7 @@ impl Retention {
         retention = start.iter().try_fold(retention, index::Retention::start)?;
         retention = returning.iter().try_fold(retention, index::Retention::returning)?;
         retention = self.periods.into_iter().fold(retention, index::Retention::periods);
-        let members = self.audience.select(&self.index, start.iter().chain(&returning))?;
+        let members = self.audience.select(&self.index, start.iter().chain(&returning), None)?;
         output.retention(&members.retention(&retention)?, self.periods.is_none())
     }
 }

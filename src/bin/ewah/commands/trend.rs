@@ -35,7 +35,7 @@ impl Trend {
         let condition = Query::parse(&self.condition)?;
         let trend =
             self.sum.iter().fold(index::Trend::by(self.step).of(&condition)?, index::Trend::sum);
-        let rows = self.audience.select(&self.index, [&condition])?.trend(&trend)?;
+        let rows = self.audience.select(&self.index, [&condition], None)?.trend(&trend)?;
         output.trend(rows, self.sum.as_deref())
     }
 }
