@@ -18,7 +18,8 @@ struct WrittenSchema {
     time_zone: Option<String>,
     #[serde(default)]
     attributes: Vec<AttributeSchema>,
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "written")]
+    /// Whether it is written, and then whether there is a log.
+    #[serde(skip_serializing_if = "Option::is_none")]
     events: Option<Option<EventSchema>>,
 }
 
@@ -56,11 +57,6 @@ struct WrittenAttribute {
 enum WrittenMatching {
     Usual,
     Exact,
-}
-
-/// Reads a field that was not left out.
-fn written<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(from).map(Some)
 }
 
 fn one_value() -> Shape {
