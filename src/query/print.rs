@@ -11,20 +11,6 @@ use crate::Id;
 impl Display for Expr {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Everyone => f.write_str("*"),
-            Self::Tag(tag) => name(tag).fmt(f),
-            Self::Attribute(condition) => write!(f, "{} {}", name(&condition.0), condition.1),
-            Self::Ids(ids) if ids.is_too_long_to_print() => write!(f, "@id IN <{} ids>", ids.len()),
-            Self::Ids(ids) => {
-                f.write_str("@id ")?;
-                membership(f, ["=", "IN"], ids.iter().map(id))
-            }
-            Self::IdLike(like) => write!(f, "@id {like}"),
-            Self::Bucket(test) => write!(f, "@bucket({}) {}", quoted(&test.0.text(), "'"), test.1),
-            Self::Measure(condition) => {
-                condition.0.fmt(f)?;
-                condition.1.iter().try_for_each(|test| write!(f, " {test}"))
-            }
             Self::Not(inner) => write!(f, "NOT {}", operand(inner, Junction::of(inner).is_some())),
             Self::And(operands) => chain(f, Junction::And, operands),
             Self::Or(operands) => chain(f, Junction::Or, operands),
@@ -34,7 +20,30 @@ impl Display for Expr {
                 separated(f, ", ", operands.iter())?;
                 f.write_str(")")
             }
+            _ => leaf(f, self),
         }
+    }
+}
+
+/// Kept out of `fmt`, whose stack frame repeats for each level of nesting.
+#[inline(never)]
+fn leaf(f: &mut Formatter<'_>, expr: &Expr) -> fmt::Result {
+    match expr {
+        Expr::Everyone => f.write_str("*"),
+        Expr::Tag(tag) => name(tag).fmt(f),
+        Expr::Attribute(condition) => write!(f, "{} {}", name(&condition.0), condition.1),
+        Expr::Ids(ids) if ids.is_too_long_to_print() => write!(f, "@id IN <{} ids>", ids.len()),
+        Expr::Ids(ids) => {
+            f.write_str("@id ")?;
+            membership(f, ["=", "IN"], ids.iter().map(id))
+        }
+        Expr::IdLike(like) => write!(f, "@id {like}"),
+        Expr::Bucket(test) => write!(f, "@bucket({}) {}", quoted(&test.0.text(), "'"), test.1),
+        Expr::Measure(condition) => {
+            condition.0.fmt(f)?;
+            condition.1.iter().try_for_each(|test| write!(f, " {test}"))
+        }
+        Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Xor(_) | Expr::AtLeast(..) => expr.fmt(f),
     }
 }
 

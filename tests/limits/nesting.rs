@@ -30,3 +30,29 @@ fn the_deepest_query_fits_a_small_stack() {
         });
     }
 }
+
+#[test]
+#[cfg(feature = "ingest")]
+fn the_deepest_query_around_a_measure_fits_a_small_stack() {
+    use ewah::ingest::{Options, Reader};
+
+    let csv = "user,time\n0,2026-03-01\n";
+    let options = Options::new().id("user").events("time");
+    let log = Reader::new(&options).read([ewah::Source::reader("log", csv.as_bytes())]).unwrap().0;
+    let mut editor = log.edit();
+    editor.profile(1).tag("a");
+    editor.profile(2).tag("b");
+    // Enough are left at each level that they are not tested one by one.
+    for id in [0].into_iter().chain(3..100) {
+        editor.profile(id).tag("c");
+    }
+    let index = editor.apply().unwrap();
+    for open in ["a | b ^ c & (", "a | b ^ c & AT LEAST 2 OF (c, a, "] {
+        let levels = Query::MAX_DEPTH - 1;
+        let text = format!("{}DID(*){}", open.repeat(levels), ")".repeat(levels));
+        let ask = || assert_eq!(index.select(&text).unwrap().count(), 3);
+        std::thread::scope(|scope| {
+            std::thread::Builder::new().stack_size(2 * MIB).spawn_scoped(scope, ask).unwrap();
+        });
+    }
+}

@@ -287,8 +287,12 @@ impl<'a> Node<'a> {
                 conjoin_with(all, operands, tile, Window::WHOLE, cpu).finish(false).into_block(cpu)
             }
             Operation::Xor(operands) => {
-                let each = operands.iter().map(|operand| operand.keep(candidates, tile, cpu));
-                each.fold(Tile::Empty, |odd, next| odd.xor(next.into(), cpu)).into_block(cpu)
+                let mut odd = Block::filled(0);
+                for operand in operands {
+                    let next = operand.keep(candidates, tile, cpu);
+                    kernels::update(cpu, &mut odd, &next, |odd, next| odd ^ next);
+                }
+                odd
             }
             Operation::AtLeast(needed, operands) => {
                 let mut counter = Counter::new(*needed);
