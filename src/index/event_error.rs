@@ -40,6 +40,17 @@ pub enum EventProblem {
         /// The first of them in the input, counted from 0. A merge has none.
         record: Option<u32>,
     },
+    /// A row of a data file equals a stored event, except in columns that the log lacks.
+    #[error(
+        "an event equals a stored one, except in columns that the log lacks; leave those out if it \
+         was sent again, or keep repeats if it happened again"
+    )]
+    RepeatedButFor {
+        /// The names of those columns.
+        columns: Vec<String>,
+        /// The first such row in the input, counted from 0.
+        record: u32,
+    },
     /// Two different events have one event id.
     #[error(
         "two different events have the id {} in {}; correct one, or let the later win",

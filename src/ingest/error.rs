@@ -391,6 +391,12 @@ pub enum Problem {
         /// How many rows do.
         count: u64,
     },
+    /// A row of an update equals a stored event, except in columns that the log lacks.
+    #[non_exhaustive]
+    RepeatedButFor {
+        /// The names of those columns.
+        columns: Vec<String>,
+    },
     /// Two different events have one id.
     #[non_exhaustive]
     SameEventId {
@@ -492,6 +498,7 @@ impl Problem {
             | Self::NotATime { .. }
             | Self::MissingEventId { .. }
             | Self::RepeatedEvent { .. }
+            | Self::RepeatedButFor { .. }
             | Self::SameEventId { .. }
             | Self::Conflict { .. } => ErrorCategory::BadData,
         }

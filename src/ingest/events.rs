@@ -56,6 +56,8 @@ pub(super) struct EventHeaders {
     time: String,
     /// Folded.
     keys: BTreeSet<String>,
+    /// How many columns the log has, if they were chosen from files that may have any others.
+    chosen: Option<usize>,
 }
 
 impl EventHeaders {
@@ -63,19 +65,23 @@ impl EventHeaders {
     pub(super) fn new(log: &EventSchema, stored: Option<&Options>) -> Self {
         let unstored = stored.into_iter().flat_map(|it| it.id.iter().chain(&it.excluded));
         let names = log.columns.iter().map(|column| &column.name).chain(unstored);
-        Self { time: log.time.clone(), keys: names.map(|name| fold(name).into()).collect() }
+        let chosen = stored.filter(|it| !it.columns.is_empty()).map(|_| log.columns.len());
+        Self { time: log.time.clone(), keys: names.map(|name| fold(name).into()).collect(), chosen }
     }
 
     /// Refuses `names`, which lack the id's, if they are the events' time and others of their columns,
     /// unless they all are attributes too.
     pub(super) fn check<'a>(
         &self,
-        mut names: impl Iterator<Item = &'a String> + Clone,
+        names: impl Iterator<Item = &'a String> + Clone,
         is_attribute: impl Fn(&str) -> bool,
     ) -> Result<(), Problem> {
-        if names.clone().all(|name| self.keys.contains(&*fold(name)))
-            && names.clone().any(|name| fold(name) == fold(&self.time))
-            && !names.all(|name| is_attribute(name))
+        let is_known = |name: &String| self.keys.contains(&*fold(name));
+        let mut known = names.clone().filter(|name| is_known(name));
+        let has_all_chosen = self.chosen.is_some_and(|chosen| known.clone().count() >= chosen);
+        if (has_all_chosen || names.clone().all(is_known))
+            && known.clone().any(|name| fold(name) == fold(&self.time))
+            && !known.all(|name| is_attribute(name))
         {
             return Err(Problem::LooksLikeEvents { time: self.time.clone() });
         }
@@ -113,6 +119,9 @@ pub(super) fn locate(problem: EventProblem, lines: &LineMap) -> IngestError {
         }
         EventProblem::Repeated { count, record: Some(record) } => {
             Problem::RepeatedEvent { count }.at(lines.locate(record))
+        }
+        EventProblem::RepeatedButFor { columns, record } => {
+            Problem::RepeatedButFor { columns }.at(lines.locate(record))
         }
         EventProblem::SameEventId { column, id, records: [earlier, Some(later)] } => {
             let earlier = earlier.map(|record| lines.locate(record));

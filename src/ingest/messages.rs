@@ -335,6 +335,14 @@ impl Problem {
                 words.set(Setting::Repeats, "skip"),
                 words.set(Setting::Repeats, "keep")
             ),
+            Self::RepeatedButFor { columns } => format!(
+                "this row equals an event that the index holds, but for what the log has no \
+                 column for: {}; leave that out with {} if the row was sent again, or add {} if it \
+                 happened again",
+                Vec::from_iter(columns.iter().map(|name| Quoted(name).to_string())).join(", "),
+                words.name(Setting::Exclude),
+                words.set(Setting::Repeats, "keep")
+            ),
             Self::SameEventId { column, id, earlier } => format!(
                 "the event id {} in column {} is that of a different event {}; correct one, or \
                  keep the later with {}",

@@ -155,7 +155,57 @@ impl Search<'_> {
                 }
             })?)
         })?;
-        let mut hashed = Vec::from_iter(self.fingerprints(&tied)?.into_iter().zip(tied));
+        let repeats = self.later_copies(&tied, &[])?;
+        if self.rules.repeats == Repeats::Stop
+            && let Some(first) = repeats.iter().min_by_key(|it| (it.part, it.arrival))
+        {
+            let (count, record) = (repeats.len() as u64, self.record(first));
+            return Err(self.blame(first, EventProblem::Repeated { count, record }));
+        }
+        self.check_new_columns(&tied, &repeats)?;
+        Ok(repeats)
+    }
+
+    /// Refuses a row of a file that would be among `repeats`, but for columns that the log lacks.
+    /// A file that is sent again looks like that once one of its columns was dropped.
+    fn check_new_columns(
+        &self,
+        tied: &[Candidate],
+        repeats: &[Candidate],
+    ) -> Result<(), IndexError> {
+        let [stored, changes] = self.parts else { return Ok(()) };
+        let (stored, table) = (stored.log.table().catalogue()?, changes.log.table());
+        if changes.role != Role::Changes || table.input_option_bytes()?.is_none() {
+            return Ok(());
+        }
+        let mut columns = Vec::new();
+        for column in table.catalogue()?.columns() {
+            let name = column?.name;
+            if stored.find(&fold(name))?.is_none() {
+                columns.push(name.to_owned());
+            }
+        }
+        if columns.is_empty() {
+            return Ok(());
+        }
+        let alike = self.later_copies(tied, &columns)?;
+        let equal = HashSet::from_iter(repeats.iter().map(|it| it.event));
+        match alike.iter().filter(|it| !equal.contains(&it.event)).map(|it| it.arrival).min() {
+            Some(record) if alike.len() > repeats.len() => {
+                Err(EventProblem::RepeatedButFor { columns, record }.into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Those of `tied` that equal one of an earlier part, in all columns but the `ignored`.
+    fn later_copies(
+        &self,
+        tied: &[Candidate],
+        ignored: &[String],
+    ) -> Result<Vec<Candidate>, IndexError> {
+        let hashes = self.fingerprints(tied, ignored)?;
+        let mut hashed = Vec::from_iter(hashes.into_iter().zip(tied.iter().copied()));
         hashed.sort_unstable();
         let mut repeats = Vec::new();
         for equal in hashed.chunk_by(|a, b| a.0 == b.0) {
@@ -165,13 +215,7 @@ impl Search<'_> {
                 held = held.max(copies.len());
             }
         }
-        match repeats.iter().min_by_key(|it| (it.part, it.arrival)) {
-            Some(first) if self.rules.repeats == Repeats::Stop => {
-                let (count, record) = (repeats.len() as u64, self.record(first));
-                Err(self.blame(first, EventProblem::Repeated { count, record }))
-            }
-            _ => Ok(repeats),
-        }
+        Ok(repeats)
     }
 
     /// All but one of the events of each id.
@@ -195,7 +239,7 @@ impl Search<'_> {
             Ok(())
         })?;
         drop(ids);
-        let hashed = Vec::from_iter(self.fingerprints(&tied)?.into_iter().zip(tied));
+        let hashed = Vec::from_iter(self.fingerprints(&tied, &[])?.into_iter().zip(tied));
         let (mut repeats, mut clashes) = (Vec::new(), Vec::new());
         for same_id in hashed.chunk_by(|a, b| a.1.tie == b.1.tie) {
             let (first, last) = (&same_id[0], &same_id[same_id.len() - 1]);
@@ -253,8 +297,12 @@ impl Search<'_> {
         Ok(ties.flatten().copied().collect())
     }
 
-    /// For each of `events`, a hash of its profile and all its values.
-    fn fingerprints(&self, events: &[Candidate]) -> Result<Vec<u128>, IndexError> {
+    /// For each of `events`, a hash of its profile and its values in all columns but the `ignored`.
+    fn fingerprints(
+        &self,
+        events: &[Candidate],
+        ignored: &[String],
+    ) -> Result<Vec<u128>, IndexError> {
         if events.is_empty() {
             return Ok(Vec::new());
         }
@@ -272,7 +320,9 @@ impl Search<'_> {
             &chosen[tables.iter().position(|it| it.role == part.role).unwrap_or(0)]
         };
         let mut sums = Vec::from_iter(events.iter().map(|it| u128::from(it.profile)));
-        for (target, column) in combine::targets(&tables, self.zone, |_, _| true)?.iter().zip(0..) {
+        let ignored = HashSet::from_iter(ignored.iter().map(|name| fold(name).into_owned()));
+        let targets = combine::targets(&tables, self.zone, |_, key| !ignored.contains(key))?;
+        for (target, column) in targets.iter().zip(0..) {
             let hashes = target.fingerprints(chosen_in, sums.len(), self.seed.wrapping_add(column));
             for (sum, hash) in sums.iter_mut().zip(hashes.map_err(IndexError::among_events)?) {
                 *sum = sum.wrapping_add(hash);
