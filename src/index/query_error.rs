@@ -39,6 +39,8 @@ impl QueryError {
             QueryProblem::Unordered { .. } | QueryProblem::NotANumber { .. } => &[Setting::Kind],
             QueryProblem::NotText { .. } | QueryProblem::NotADate { .. } => &[Setting::Kind],
             QueryProblem::NoTimeZone { .. } => &[Setting::TimeZone],
+            QueryProblem::NoEvents => &[Setting::Events],
+            QueryProblem::SumTooLarge { .. } => &[Setting::Kind],
             _ => &[],
         });
         match self.place() {
@@ -117,8 +119,8 @@ pub enum QueryProblem {
     },
     /// An index without events is asked about them.
     #[error(
-        "the index has no events; build it with a time column for its events, or ask about its \
-         attributes"
+        "the index has no events; ask about its attributes, or read rows as events by naming their \
+         time column"
     )]
     NoEvents,
     /// An attribute, a tag or the id of profiles stands where names are the events' columns.
@@ -161,7 +163,7 @@ pub enum QueryProblem {
     /// A profile's sum is past what its kind holds, so it cannot stand for an attribute.
     #[error(
         "a profile's {} is too large for its kind; leave that profile out by comparing the sum \
-         in the query",
+         in the query, or build with the column as floats",
         Quoted(measure)
     )]
     #[non_exhaustive]
@@ -217,9 +219,11 @@ pub enum QueryProblem {
     #[error(transparent)]
     BadPattern(PatternProblem),
     /// The query of an edit has a `LIKE` pattern that no profile matches.
-    #[error("no profile has {} LIKE {}; check the pattern", Quoted(attribute), Quoted(pattern))]
+    #[error("no {holder} has {} LIKE {}; check the pattern", Quoted(attribute), Quoted(pattern))]
     #[non_exhaustive]
     UnmatchedPattern {
+        /// What was searched: `profile` or `event`.
+        holder: &'static str,
         /// The attribute's name, or the id's.
         attribute: String,
         /// The pattern as given.

@@ -148,6 +148,58 @@ fn a_row_that_was_stored_stops_an_update_or_a_merge() {
 }
 
 #[test]
+fn a_column_that_the_log_lacks_hides_no_repeat() {
+    let update = "update shop.ewi orders.csv --events time";
+    for (column, line) in [("event", "line 2:"), ("amount", "line 3:")] {
+        let folder = shop();
+        folder.run(&["drop", "shop.ewi", column]).prints("");
+        folder.line(update).fails(1).says("orders.csv, line 2:");
+        let skip = format!("{update} --repeats skip");
+        folder.line(&skip).fails(1).says(line).says(&format!("`{column}`")).says("--exclude");
+        folder.line(&format!("{skip} --exclude {column}")).says("added 0 events");
+        folder.line(&format!("{update} --repeats keep")).says("added 4 events");
+    }
+    let folder = shop();
+    folder.write("orders.csv", "user,time,event,page\n1,2026-03-01T10:00:00,scroll,home\n");
+    folder.line(update).says("added 1 event");
+}
+
+#[test]
+fn events_are_not_taken_for_profiles_whatever_columns_were_left_out() {
+    let folder = shop();
+    folder.write("next.csv", "user,time,event,amount\n1,2026-04-01T10:00:00,buy,7\n");
+    folder.write("users.csv", "user,time,vip\n1,2026-01-01,yes\n");
+    for choice in ["", "--columns event", "--exclude amount"] {
+        folder.line(&format!("{BUILD} {choice}")).prints("");
+        folder.line("update shop.ewi next.csv").fails(1).says("add --events");
+        folder.line("update shop.ewi users.csv").says("updated 1 profile");
+        folder
+            .line("update shop.ewi next.csv --columns event,time,amount")
+            .says("updated 1 profile");
+    }
+}
+
+#[test]
+fn refusals_speak_of_events() {
+    let folder = shop();
+    folder.line("update shop.ewi orders.csv --events time --replace").fails(2).says("--replace");
+    folder
+        .run(&["delete", "shop.ewi", "--events-where", "event LIKE 'x%'"])
+        .fails(1)
+        .says("no event has");
+    folder.write(
+        "orders.csv",
+        format!("user,time,n\n{}", "1,2026-01-01,9.14285714285714285\n".repeat(20)),
+    );
+    folder.line("stats orders.csv --id user --events time SUM(n)").fails(1).says("floats (--type");
+    folder.write("users.csv", "user,vip\n1,yes\n");
+    folder.line("build users.csv --id user -o users.ewi").prints("");
+    for command in ["count users.ewi DID(*)", "trend users.ewi --step day"] {
+        folder.line(command).fails(1).says("--events");
+    }
+}
+
+#[test]
 fn skipping_repeats_holds_an_event_as_often_as_any_load_has_it() {
     let (folder, mut state) = (Folder::new(), 7_u64);
     let mut below = |bound: u64| {

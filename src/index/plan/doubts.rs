@@ -117,7 +117,8 @@ impl Doubts {
         }
         if let Some((attribute, pattern)) = &self.unmatched {
             let (attribute, pattern) = (attribute.clone(), pattern.text().into_owned());
-            return Err(QueryProblem::UnmatchedPattern { attribute, pattern }.into());
+            let holder = file.row_noun();
+            return Err(QueryProblem::UnmatchedPattern { holder, attribute, pattern }.into());
         }
         for (attribute, values) in &self.excluded {
             let field = Field::find(file, attribute)?;

@@ -32,7 +32,7 @@ pub struct Update {
     #[arg(long)]
     append: bool,
     /// Let a list of dates lose the items that the files lack
-    #[arg(long, conflicts_with = "append")]
+    #[arg(long, conflicts_with_all = ["append", "events"])]
     replace: bool,
     #[command(flatten)]
     saving: Saving,
