@@ -8,7 +8,7 @@ use crate::audience::{Profiles, QueryArguments, Scope};
 use crate::failure::Result;
 use crate::input::Input;
 use crate::names;
-use crate::output::{FacetLayout, Output};
+use crate::output::{self, FacetLayout, Output};
 
 /// Count an audience by the values of an attribute, or cross-tabulate several
 #[derive(clap::Args)]
@@ -110,7 +110,11 @@ impl Facet {
             self.lift || base.is_some() || (output.is_terminal() && order == FacetOrder::Lift);
         let mut facet = self.facet(&profiles)?.sort(order).lift(shows_lift);
         if let Some(base) = &base {
-            facet = facet.base(&profiles.select_among_everyone(base)?);
+            let base = profiles.select_among_everyone(base)?;
+            if base.is_empty() {
+                output::note("the base is empty, so no row has a lift");
+            }
+            facet = facet.base(&base);
         }
         let layout = FacetLayout {
             share: self.share,
