@@ -3,18 +3,17 @@
 //! `csv FILE ROWS` writes the realistic table. `ask INDEX ID [JOB]` prints, as JSON, each job's answer
 //! and its time on one thread. Every job starts from its query's text.
 
+mod jobs;
 mod table;
 
 use std::error::Error;
 use std::fs::File;
-use std::hint::black_box;
 use std::io::BufWriter;
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant};
 
 use ewah::index::{Facet, FacetRow, Listing, Portrait, PortraitLine, Step};
 use ewah::{Id, TagIndex, Threads};
-use serde_json::{Map, Value as Json, json};
+use jobs::Jobs;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -38,38 +37,8 @@ fn main() -> Result<()> {
     }
 }
 
-/// The jobs that are asked for, with their answers as lists of rows of text.
-struct Jobs<'a> {
-    only: &'a [&'a str],
-    results: Map<String, Json>,
-}
-
-impl Jobs<'_> {
-    /// Takes the median of the runs that fit a second, and of at least five, after a first one.
-    fn measure<T>(
-        &mut self,
-        name: &str,
-        job: impl Fn() -> Result<T>,
-        as_rows: impl Fn(T) -> Vec<Vec<String>>,
-    ) -> Result<()> {
-        if !self.only.is_empty() && !self.only.contains(&name) {
-            return Ok(());
-        }
-        let (answer, began, mut times) = (job()?, Instant::now(), Vec::new());
-        while times.len() < 5 || began.elapsed() < Duration::from_secs(1) {
-            let start = Instant::now();
-            black_box(job()?);
-            times.push(start.elapsed());
-        }
-        times.sort_unstable();
-        let seconds = times[times.len() / 2].as_secs_f64();
-        self.results.insert(name.into(), json!({ "seconds": seconds, "answer": as_rows(answer) }));
-        Ok(())
-    }
-}
-
 fn ask(index: &TagIndex, id: &str, only: &[&str]) -> Result<()> {
-    let mut jobs = Jobs { only, results: Map::new() };
+    let mut jobs = Jobs::new(only);
     for (name, query) in [("equalities", EQUALITIES), ("ranges", RANGES)] {
         jobs.measure(name, || Ok(index.select(query)?.count()), |it| vec![vec![it.to_string()]])?;
     }
@@ -124,6 +93,6 @@ fn ask(index: &TagIndex, id: &str, only: &[&str]) -> Result<()> {
             lines.into_iter().map(texts).collect()
         },
     )?;
-    println!("{}", Json::Object(jobs.results));
+    jobs.print();
     Ok(())
 }

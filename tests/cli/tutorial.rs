@@ -10,6 +10,11 @@ fn the_tutorial_prints_what_it_says() {
 }
 
 #[test]
+fn the_tutorial_of_events_prints_what_it_says() {
+    check_page(include_str!("../../docs/events-tutorial.md"));
+}
+
+#[test]
 fn the_recipes_print_what_they_say() {
     check_page(include_str!("../../docs/recipes.md"));
 }
