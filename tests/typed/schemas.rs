@@ -1,7 +1,7 @@
 //! A schema is JSON that a person can edit, and is checked before it is used.
 
 use ewah::index::Builder;
-use ewah::{IdMatching, Kind, Schema};
+use ewah::{EventSchema, IdMatching, Kind, Schema};
 use serde_json::json;
 
 #[test]
@@ -22,7 +22,8 @@ fn json_has_only_the_keys_that_say_something() {
 fn a_schema_comes_back_from_text_and_from_binary() {
     let plain = Schema::new("user").decimal("spend", 2).attribute("zip", Kind::Exact).tags("t");
     let full = plain.clone().numbered(true).id_matching(IdMatching::Exact);
-    for schema in [plain, full.time_zone("Europe/Oslo".parse().unwrap())] {
+    let log = plain.clone().events(EventSchema::new("day", Kind::Date).event_id("key", Kind::Int));
+    for schema in [plain, log, full.time_zone("Europe/Oslo".parse().unwrap())] {
         let json = serde_json::to_string(&schema).unwrap();
         assert_eq!(serde_json::from_str::<Schema>(&json).unwrap(), schema);
         let config = bincode::config::standard();
