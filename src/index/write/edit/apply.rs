@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::index::eval::Mask;
-use crate::index::layout::{IdChanges, IdsWriter, IndexWriter, NewLog, Overview, memory};
+use crate::index::layout::{IdChanges, IdMap, IdsWriter, IndexWriter, NewLog, Overview, memory};
 use crate::index::sets::Set;
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges, Target};
 use crate::index::write::encode::all_rows;
@@ -58,13 +58,13 @@ impl TagIndex {
     /// Finds each of `ids`, or gives it a row at the end. The id of a deleted profile is new again.
     pub(super) fn place(&self, ids: &IdList, deleted: Vec<u32>) -> Result<Placement, IndexError> {
         let file = &*self.file;
-        let (map, live) = (file.ids()?, file.live()?.load(file)?);
+        let live = file.live()?.load(file)?;
         let mut placement = Placement { rows: Vec::new(), new_ids: Vec::new(), deleted };
-        for id in (0..ids.len()).map(|row| ids.get(row)) {
+        for (position, found) in (0..).zip(look_up_all(&file.ids()?, ids)?) {
             let stays =
                 |row: &u32| live.contains(*row) && placement.deleted.binary_search(row).is_err();
-            let row = map.row(&id)?.filter(stays).unwrap_or_else(|| {
-                placement.new_ids.push(id);
+            let row = found.filter(stays).unwrap_or_else(|| {
+                placement.new_ids.push(ids.get(position));
                 file.rows().saturating_add(placement.new_ids.len() as u32 - 1)
             });
             if u64::from(row) == Self::MAX_PROFILES {
@@ -233,4 +233,18 @@ impl TagIndex {
         }
         Ok((writer, rows))
     }
+}
+
+/// The row that each of `ids` has or had.
+fn look_up_all(map: &IdMap<'_>, ids: &IdList) -> Result<Vec<Option<u32>>, FileError> {
+    let mut positions = Vec::from_iter(0..ids.len());
+    // In ascending order, each binary search finds most of its path in the cache.
+    if let IdList::Numbers(numbers) = ids {
+        positions.sort_unstable_by_key(|&position| numbers.ids[position as usize]);
+    }
+    let mut rows = vec![None; positions.len()];
+    for position in positions {
+        rows[position as usize] = map.row(&ids.get(position))?;
+    }
+    Ok(rows)
 }
