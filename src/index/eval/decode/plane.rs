@@ -18,7 +18,9 @@ impl Plane {
         self.0.resize(TILE_WORDS, [0; 8]);
         let out = self.0.first_chunk_mut().expect("it has just been sized");
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = cpu.avx2() {
+        if let Some(avx512) = cpu.avx512() {
+            return avx512.transpose_slices(slices, words, out);
+        } else if let Some(avx2) = cpu.avx2() {
             return avx2.transpose_slices(slices, words, out);
         }
         cpu.run(
@@ -74,20 +76,32 @@ impl Plane {
         let bytes = &*self.bytes();
         cpu.run(
             #[inline(always)]
-            || {
-                let picked = offsets.iter().map(|&offset| u64::from(bytes[usize::from(offset)]));
-                if byte == 0 {
-                    return out.extend(picked);
+            || match *offsets {
+                // Rows without a gap are read a vector at a time.
+                [first, .., last] if usize::from(last - first) + 1 == offsets.len() => {
+                    insert_bytes(
+                        bytes[usize::from(first)..=usize::from(last)].iter().copied(),
+                        byte,
+                        out,
+                    );
                 }
-                for (number, picked) in out.iter_mut().zip(picked) {
-                    *number |= picked << (8 * byte);
-                }
+                _ => insert_bytes(offsets.iter().map(|&row| bytes[usize::from(row)]), byte, out),
             },
         );
     }
 
     fn bytes(&mut self) -> &mut [u8; TILE_ROWS] {
         bytemuck::cast_slice_mut(&mut self.0).first_chunk_mut().expect("transposing comes first")
+    }
+}
+
+#[inline(always)]
+fn insert_bytes(bytes: impl ExactSizeIterator<Item = u8>, position: usize, numbers: &mut Vec<u64>) {
+    if position == 0 {
+        return numbers.extend(bytes.map(u64::from));
+    }
+    for (number, byte) in numbers.iter_mut().zip(bytes) {
+        *number |= u64::from(byte) << (8 * position);
     }
 }
 

@@ -16,8 +16,8 @@ fn random_rows(offsets: Range<usize>, one_in: u32, rng: &mut Rng) -> (Vec<usize>
     (listed, words)
 }
 
-const AUDIENCES: [(Range<usize>, u32); 5] =
-    [(0..65_536, 1), (0..65_536, 6), (0..65_536, 500), (700..1500, 2), (0..0, 1)];
+const AUDIENCES: [(Range<usize>, u32); 6] =
+    [(0..65_536, 1), (70..9000, 1), (0..65_536, 6), (0..65_536, 500), (700..1500, 2), (0..0, 1)];
 
 #[test]
 fn slices_of_every_width_give_their_numbers() {
