@@ -5,8 +5,10 @@
 //! bipartite matching tells which runs of steps they can fill with a different event each.
 
 use std::hint::select_unpredictable;
+use std::time::Duration;
 
 use crate::sys::bits::ones;
+use crate::value::domain::Domain;
 
 /// The most steps of a funnel: the bits of a mask.
 const MAX_STEPS: usize = u32::BITS as usize;
@@ -27,6 +29,14 @@ impl Chain {
         debug_assert!(steps <= MAX_STEPS);
         let progress = Progress { window, level: 0, deadlines: [0; MAX_STEPS + 1] };
         Self { progress, time: 0, waiting: 0, tie: Tie::new(steps) }
+    }
+
+    /// A window in the unit of the keys of dates, or else of times.
+    pub(in crate::index) fn window(length: Duration, domain: Domain) -> u64 {
+        match domain {
+            Domain::Date => length.as_secs() / 86_400,
+            _ => length.as_micros().try_into().unwrap_or(u64::MAX),
+        }
     }
 
     /// Takes the profile's next event in order of time. Bit 0 of `steps` says that it matches the

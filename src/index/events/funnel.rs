@@ -8,7 +8,6 @@ use super::part::{NOBODY, Part};
 use crate::index::eval::{Chain, EventBatch, EventScan};
 use crate::index::{Bin, Facet, IndexError, QueryProblem, Selection};
 use crate::query::{IntoQuery, SyntaxError};
-use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{Query, Value};
 
@@ -87,13 +86,9 @@ impl Funnel {
     }
 
     fn tally(&self, part: &Part<'_>) -> Result<Vec<Tally>, IndexError> {
-        const SECONDS_A_DAY: u64 = 86_400;
         let steps = self.steps.iter().map(|step| part.plan(step));
         let scan = part.timed(steps.collect::<Result<_, _>>()?)?;
-        let window = match part.time.domain {
-            Domain::Date => self.window.as_secs() / SECONDS_A_DAY,
-            _ => self.window.as_micros().try_into().unwrap_or(u64::MAX),
-        };
+        let window = Chain::window(self.window, part.time.domain);
         let new = || Tally {
             chain: Chain::new(self.steps.len(), window),
             profile: NOBODY,

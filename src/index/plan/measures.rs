@@ -1,10 +1,11 @@
 //! Turns a measure into a scan of events and a formula, and a test of one into an operand.
 
 use std::mem::take;
+use std::time::Duration;
 
 use super::{Content, Field, Planner, Polarity, log_of, split};
 use crate::TimeZone;
-use crate::index::eval::{EventScan, Formula, Items, MeasureTest, Measurer, Node, Operands};
+use crate::index::eval::{Chain, EventScan, Formula, Items, MeasureTest, Measurer, Node, Operands};
 use crate::index::layout::{Dictionary, EventLog, IndexFile, memory};
 use crate::index::{IndexError, QueryProblem};
 use crate::query::measure::MAX_STEPS;
@@ -192,10 +193,7 @@ fn funnel<'a>(log: &EventLog, steps: usize, seconds: u64) -> Result<Formula<'a>,
     if !(1..=MAX_STEPS).contains(&steps) {
         return Err(QueryProblem::MeasureSteps { steps }.into());
     }
-    let window = match log.time()?.1.domain {
-        Domain::Date => seconds / 86_400,
-        _ => seconds.saturating_mul(1_000_000),
-    };
+    let window = Chain::window(Duration::from_secs(seconds), log.time()?.1.domain);
     Ok(Formula::Funnel { steps, window })
 }
 

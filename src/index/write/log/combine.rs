@@ -94,7 +94,7 @@ pub(in crate::index::write) fn combine_logs(
     }
     let rows = counts.iter().sum();
     let mut moves = one_after_another(parts, &counts)?;
-    if parts.len() > 1 && !follow_in_time(parts)? {
+    if parts.len() > 1 && !follow_in_time(parts, zone_or_utc(zone))? {
         interleave(parts, &counts, zone_or_utc(zone), &mut moves)?;
     }
 
@@ -162,24 +162,31 @@ fn one_after_another(parts: &[LogPart<'_>], counts: &[u32]) -> Result<Vec<Vec<u3
 
 /// Whether it is plain from their first and last times that no part has an event before any of an
 /// earlier part. So it is when a day is appended, and then no time need be decoded.
-fn follow_in_time(parts: &[LogPart<'_>]) -> Result<bool, FileError> {
-    let (cpu, mut domain, mut latest) = (Cpu::best(), None, i64::MIN);
-    for (position, part) in parts.iter().enumerate() {
-        let (table, (_, slices)) = (part.log.table(), part.log.time()?);
-        if *domain.get_or_insert(slices.domain) != slices.domain {
-            return Ok(false);
-        }
-        let (bits, events, earlier) = (slices.load(table)?, table.everyone()?, latest);
-        for tile in tiles(table.rows()) {
-            let (times, rows) = (bits.tile(tile, cpu), events.tile(tile, cpu).into_dense(cpu));
-            let key = |stored| slices.scale.key(stored);
-            if position > 0 && times.smallest(&rows).is_some_and(|first| key(first) < earlier) {
-                return Ok(false);
-            }
-            latest = latest.max(times.largest(&rows).map_or(latest, key));
-        }
+fn follow_in_time(parts: &[LogPart<'_>], zone: &TimeZone) -> Result<bool, FileError> {
+    let mut spans = Vec::new();
+    for part in parts {
+        spans.extend(span(part.log, zone)?);
     }
-    Ok(true)
+    Ok(spans.is_sorted_by(|(_, last), (first, _)| last <= first))
+}
+
+/// The instants of the first event and the last, in microseconds.
+pub(super) fn span(log: &EventLog, zone: &TimeZone) -> Result<Option<(i64, i64)>, FileError> {
+    let (table, (_, slices), cpu) = (log.table(), log.time()?, Cpu::best());
+    let (bits, events) = (slices.load(table)?, table.everyone()?);
+    let (mut first, mut last) = (None, None);
+    for tile in tiles(table.rows()) {
+        let (times, rows) = (bits.tile(tile, cpu), events.tile(tile, cpu).into_dense(cpu));
+        first = first.into_iter().chain(times.smallest(&rows)).min();
+        last = last.max(times.largest(&rows));
+    }
+    let instant = |stored| match (slices.domain, slices.scale.key(stored)) {
+        (Domain::Date, key) => {
+            Date::from_unix_days(key).map_or(key, |day| zone.start_of(day).unix_micros())
+        }
+        (_, key) => key,
+    };
+    Ok(first.map(instant).zip(last.map(instant)))
 }
 
 /// Corrects `moves` for the profiles whose events from different parts overlap in time.

@@ -10,17 +10,15 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::combine::{LogPart, common_roles, for_each_time};
+use super::combine::{LogPart, common_roles, for_each_time, span};
 use crate::index::eval::Mask;
 use crate::index::layout::{EventLog, memory};
 use crate::index::sets::{TILE_WORDS, tiles};
 use crate::index::write::combine::{self, Moves, Part, Role};
 use crate::index::write::stage::zone_or_utc;
 use crate::index::{EventProblem, IndexError, TagIndex};
-use crate::sys::simd::Cpu;
-use crate::value::domain::Domain;
 use crate::value::text::fold;
-use crate::{Date, FileError, Id, TimeZone};
+use crate::{FileError, Id, TimeZone};
 
 /// What becomes of an event that equals one from an earlier load, in a log without event ids. It
 /// parses from `stop`, `keep` or `skip`.
@@ -395,23 +393,4 @@ fn mask_of(log: &EventLog, events: impl Iterator<Item = u32>) -> Mask {
         words[word / TILE_WORDS][word % TILE_WORDS] |= 1 << (event % 64);
     }
     Mask::of_words(words)
-}
-
-/// The instants of the first event and the last, in microseconds.
-fn span(log: &EventLog, zone: &TimeZone) -> Result<Option<(i64, i64)>, FileError> {
-    let (table, (_, slices), cpu) = (log.table(), log.time()?, Cpu::best());
-    let (bits, events) = (slices.load(table)?, table.everyone()?);
-    let (mut first, mut last) = (None, None);
-    for tile in tiles(table.rows()) {
-        let (times, rows) = (bits.tile(tile, cpu), events.tile(tile, cpu).into_dense(cpu));
-        first = first.into_iter().chain(times.smallest(&rows)).min();
-        last = last.max(times.largest(&rows));
-    }
-    let instant = |stored| match (slices.domain, slices.scale.key(stored)) {
-        (Domain::Date, key) => {
-            Date::from_unix_days(key).map_or(key, |day| zone.start_of(day).unix_micros())
-        }
-        (_, key) => key,
-    };
-    Ok(first.map(instant).zip(last.map(instant)))
 }
