@@ -6,6 +6,7 @@ use super::dates;
 use super::epochs::Epoch;
 use super::scalar::{self, Family, is_placeholder, letter_flag, read_as};
 use crate::index::write::stage::{Numbers, Values};
+use crate::sys::pages::prefer_huge_pages;
 use crate::value::domain::Domain;
 use crate::value::text::trim;
 use crate::value::texts::Texts;
@@ -66,6 +67,7 @@ impl Distinct<'_> {
                 Some(micros) if !self.options.names_null_number(text) => {
                     if !has_time {
                         keys.reserve_exact(self.texts.len() - keys.len());
+                        prefer_huge_pages(&keys);
                     }
                     has_time = true;
                     keys.push(Some(micros));

@@ -2,12 +2,10 @@
 
 use super::{Context, resolve};
 use crate::index::IndexError;
-use crate::index::layout::{Provenance, SetsWriter, write_slices};
+use crate::index::layout::{SetsWriter, write_slices};
 use crate::index::sets::Scale;
 use crate::index::write::stage::{Cells, Column, Ints, Numbers};
-use crate::sys::bits::ones;
 use crate::sys::simd::Cpu;
-use crate::value::domain::Domain;
 
 pub(super) fn encode(
     column: &Column,
@@ -18,10 +16,40 @@ pub(super) fn encode(
     let value =
         |code| key(code).and_then(|key| numbers.domain.value(key)).expect("keys come from values");
     let cells = resolve::by_row(column, context, key, value)?;
-    write(numbers.domain, column.provenance(), context.words(), |visit| {
-        for_each_group(&cells, numbers, visit);
-        Ok(())
-    })
+    let spread = spread_of(&cells, numbers);
+    let scale = spread.scale();
+    let depth = u64::BITS - (spread.high.abs_diff(scale.base) / scale.step).leading_zeros();
+
+    let mut present = vec![0; context.words()];
+    let mut slices: Vec<Vec<u64>> = (0..depth).map(|_| vec![0; context.words()]).collect();
+    let cpu = Cpu::best();
+    for_each_group(&cells, numbers, &mut |group| {
+        if group.present != 0 {
+            present[group.word] = group.present;
+            cpu.run(
+                #[inline(always)]
+                || transpose(group, scale, &mut slices),
+            );
+        }
+    });
+    let mut sets = SetsWriter::default();
+    for words in [present].into_iter().chain(slices) {
+        sets.push_words(&words);
+    }
+    Ok(write_slices(numbers.domain, scale, column.provenance(), sets))
+}
+
+/// Takes each key that a cell has once, and in the order in which they lie in memory.
+fn spread_of(cells: &Cells, numbers: &Numbers) -> Spread {
+    let mut is_used = vec![false; numbers.keys.len()];
+    cells.for_each(|_, code| is_used[code as usize] = true);
+    let mut spread = None;
+    for (key, is_used) in numbers.keys.iter().zip(is_used) {
+        if let Some(key) = key.filter(|_| is_used) {
+            spread.get_or_insert(Spread::of(key)).add(key);
+        }
+    }
+    spread.unwrap_or(Spread::of(0))
 }
 
 /// The keys of the 64 rows of one word.
@@ -30,12 +58,6 @@ struct Group {
     present: u64,
     /// Meaningless where a row has no value.
     keys: [i64; 64],
-}
-
-impl Group {
-    fn keys(&self) -> impl Iterator<Item = i64> {
-        ones(std::slice::from_ref(&self.present)).map(|bit| self.keys[bit as usize])
-    }
 }
 
 fn for_each_group(cells: &Cells, numbers: &Numbers, visit: &mut dyn FnMut(&Group)) {
@@ -66,38 +88,6 @@ fn for_each_group(cells: &Cells, numbers: &Numbers, visit: &mut dyn FnMut(&Group
         group.present |= u64::from(key.is_some()) << (row % 64);
     });
     visit(&group);
-}
-
-/// Goes through `groups` twice: for the range of the keys, then for their bits.
-fn write(
-    domain: Domain,
-    provenance: Provenance,
-    words: usize,
-    groups: impl Fn(&mut dyn FnMut(&Group)) -> Result<(), IndexError>,
-) -> Result<Vec<u8>, IndexError> {
-    let mut spread = None;
-    groups(&mut |group| {
-        group.keys().for_each(|key| spread.get_or_insert(Spread::of(key)).add(key))
-    })?;
-    let spread = spread.unwrap_or(Spread::of(0));
-    let scale = spread.scale();
-    let depth = u64::BITS - (spread.high.abs_diff(scale.base) / scale.step).leading_zeros();
-
-    let mut present = vec![0; words];
-    let mut slices: Vec<Vec<u64>> = (0..depth).map(|_| vec![0; words]).collect();
-    let cpu = Cpu::best();
-    groups(&mut |group| {
-        if group.present != 0 {
-            present[group.word] = group.present;
-            cpu.run(
-                #[inline(always)]
-                || transpose(group, scale, &mut slices),
-            );
-        }
-    })?;
-    let mut sets = SetsWriter::default();
-    [present].into_iter().chain(slices).for_each(|words| sets.push_words(&words));
-    Ok(write_slices(domain, scale, provenance, sets))
 }
 
 #[inline(always)]

@@ -8,6 +8,7 @@ use crate::index::write::stage::{
 };
 use crate::index::{EventProblem, IndexError, TagIndex};
 use crate::sys::pages::collect_huge;
+use crate::sys::prefetch::{Cache, prefetch};
 use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::text::fold;
@@ -27,7 +28,11 @@ pub(in crate::index::write) fn sorted_log(
     for profile in profiles.rows.iter() {
         counts[profile as usize] += 1;
     }
-    let order = sorted_records(profiles, &counts, &times(&columns, &roles.time, events)?);
+    let times = unsorted_times(&columns, &roles.time, events)?;
+    let mut order = records_by_profile(profiles, &counts);
+    if let Some(times) = times {
+        sort_histories(&mut order, &counts, &times);
+    }
     let most = threads_for_cells(columns.iter().map(|column| column.cells.len()));
     let columns = threads::map(most, columns.into_iter(), |column| reordered(column, &order));
 
@@ -56,8 +61,12 @@ fn first_without(table: &IndexFile, name: &str, records: &[u32]) -> Result<Optio
     Ok(records.iter().zip(has_value).filter(|(_, has)| !has).map(|(&record, _)| record).min())
 }
 
-/// The key of each record's time.
-fn times(columns: &[Column], name: &str, records: u32) -> Result<Vec<i64>, EventProblem> {
+/// The key of each record's time, unless the records are in order of time, as in most logs.
+fn unsorted_times(
+    columns: &[Column],
+    name: &str,
+    records: u32,
+) -> Result<Option<Vec<i64>>, EventProblem> {
     /// No date or time has this key.
     const MISSING: i64 = i64::MIN;
     let column = columns.iter().find(|column| fold(&column.name) == fold(name));
@@ -69,42 +78,63 @@ fn times(columns: &[Column], name: &str, records: u32) -> Result<Vec<i64>, Event
         }
         _ => return Err(EventProblem::NoTimeColumn { name: name.to_owned() }),
     };
+    // A missing time sorts before all others, so only the first could be one.
+    let mut keys = cells.codes.iter().map(|code| numbers.keys[code as usize]).peekable();
+    if has_one_each(cells, records as usize) && keys.peek() != Some(&None) && keys.is_sorted() {
+        return Ok(None);
+    }
     let mut times = collect_huge(repeat_n(MISSING, records as usize));
     cells.for_each(|record, code| {
         times[record as usize] = numbers.keys[code as usize].unwrap_or(MISSING);
     });
     match times.iter().position(|&time| time == MISSING) {
         Some(record) => Err(EventProblem::NoTime { column: name.into(), record: record as u32 }),
-        None => Ok(times),
+        None => Ok(Some(times)),
     }
 }
 
-/// The records by profile, then by time. `counts` has the number of each profile's.
-fn sorted_records(profiles: &Profiles, counts: &[u32], times: &[i64]) -> Vec<u32> {
+/// Whether each of the `records` has one cell, and those are in order.
+fn has_one_each(cells: &Cells, records: usize) -> bool {
+    matches!(cells.records, Ints::Counting(len) if len as usize == records)
+}
+
+/// The records by profile, and otherwise in order. `counts` has the number of each profile's.
+fn records_by_profile(profiles: &Profiles, counts: &[u32]) -> Vec<u32> {
+    /// Taking the places of a stretch before any is written lets the cache misses overlap.
+    const STRETCH: usize = 256;
+    let mut end = 0;
+    let mut next = collect_huge(counts.iter().map(|count| {
+        end += count;
+        end - count
+    }));
+    let mut order = collect_huge(repeat_n(0, profiles.rows.len()));
+    let mut room = [0; STRETCH];
+    for start in (0..order.len()).step_by(STRETCH) {
+        let places = &mut room[..STRETCH.min(order.len() - start)];
+        profiles.rows.read(start, places);
+        for place in &mut *places {
+            let next = &mut next[*place as usize];
+            *place = std::mem::replace(next, *next + 1);
+            prefetch(Cache::L2, &order, *place as usize);
+        }
+        for (record, &place) in (start..).zip(&*places) {
+            order[place as usize] = record as u32;
+        }
+    }
+    order
+}
+
+/// Sorts each profile's part of `order` by time, on all threads.
+fn sort_histories(order: &mut [u32], counts: &[u32], times: &[i64]) {
     /// The events of so many usually fit in the cache.
     const PROFILES_AT_A_TIME: usize = 1024;
-    let (mut next, mut start) = (Vec::with_capacity(counts.len()), 0);
-    for count in counts {
-        next.push(start);
-        start += count;
-    }
-    let mut order = collect_huge(repeat_n(0, times.len()));
-    for (record, profile) in (0..).zip(profiles.rows.iter()) {
-        order[next[profile as usize] as usize] = record;
-        next[profile as usize] += 1;
-    }
-    // Most logs are written in order of time.
-    if times.is_sorted() {
-        return order;
-    }
-    let mut rest = &mut order[..];
+    let mut rest = order;
     let groups = counts.chunks(PROFILES_AT_A_TIME).map(|counts| {
         let len = counts.iter().sum::<u32>() as usize;
         (rest.split_off_mut(..len).unwrap_or_default(), counts)
     });
     let most = counts.len() / PROFILES_AT_A_TIME;
     threads::map(most, groups, |(records, counts)| sort_by_time(records, counts, times));
-    order
 }
 
 /// Sorts each profile's `records`. `counts` has how many those are.
@@ -123,8 +153,8 @@ fn sort_by_time(records: &mut [u32], counts: &[u32], times: &[i64]) {
 
 /// The column with the cells of record `order[row]` in each row.
 fn reordered(mut column: Column, order: &[u32]) -> Column {
-    let Cells { records, codes } = &mut column.cells;
-    let has_one_each = matches!(*records, Ints::Counting(len) if len as usize == order.len());
+    let has_one_each = has_one_each(&column.cells, order.len());
+    let codes = &mut column.cells.codes;
     match (&mut column.values, &*codes) {
         // Each cell has its own key. Moving those lets the encoder read them in order.
         (Values::Numbers(numbers), Ints::Counting(_)) if has_one_each => {

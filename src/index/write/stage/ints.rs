@@ -1,6 +1,6 @@
 //! A list of `u32` that takes only the memory its values need.
 
-use crate::sys::pages::collect_huge;
+use crate::sys::pages::{collect_huge, prefer_huge_pages};
 
 /// Starts as a count and widens as values demand, so row numbers and a few distinct codes are cheap.
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl Ints {
             Self::Counting(len) if *len == value && value < u32::MAX => *len += 1,
             Self::Bytes(values) if value <= u8::MAX.into() => values.push(value as u8),
             Self::Shorts(values) if value <= u16::MAX.into() => values.push(value as u16),
-            Self::Words(values) => values.push(value),
+            Self::Words(values) => with_room(values, 1).push(value),
             _ => self.widen_and_push(value),
         }
     }
@@ -59,7 +59,7 @@ impl Ints {
             Self::Shorts(values) if bits <= u16::MAX.into() => {
                 values.extend(more.iter().map(|&value| value as u16));
             }
-            Self::Words(values) => values.extend_from_slice(more),
+            Self::Words(values) => with_room(values, more.len()).extend_from_slice(more),
             _ => more.iter().for_each(|&value| self.push(value)),
         }
     }
@@ -111,6 +111,16 @@ impl Ints {
             _ => Self::Words(values.collect()),
         };
     }
+}
+
+/// A long list is later read at random, which is much quicker in huge pages.
+#[inline]
+fn with_room(values: &mut Vec<u32>, more: usize) -> &mut Vec<u32> {
+    if values.capacity() - values.len() < more {
+        values.reserve(more);
+        prefer_huge_pages(values);
+    }
+    values
 }
 
 impl FromIterator<u32> for Ints {
