@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use crate::index::eval::Mask;
 use crate::index::sets::{Set, TILE_WORDS, tiles};
 use crate::sys::bits::ones;
 
@@ -20,11 +19,7 @@ pub(in crate::index) struct Owners {
 impl Owners {
     /// Each set comes with the number of rows that it lies within. They have equally many members.
     pub(super) fn of_sets(active: (&Set<'_>, u32), last: (&Set<'_>, u32)) -> Self {
-        let [active, last] = [active, last].map(|(set, rows)| {
-            let mut words = blank_words(rows);
-            Mask::default().add_others(set, &mut words);
-            RankedBits::new(words)
-        });
+        let [active, last] = [active, last].map(|(set, rows)| RankedBits::new(set.to_words(rows)));
         Self { active, last }
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{TILE_ROWS, TILE_WORDS, first_row, tile_of};
+use super::{TILE_ROWS, TILE_WORDS, first_row, tile_of, tiles};
 use crate::bitmap::{Directory, Run, View};
 use crate::sys::bits::append_ones;
 use crate::sys::simd::Cpu;
@@ -73,6 +73,26 @@ impl Set<'_> {
             }
             Self::Ewah { words, directory } => View::new(words, directory).contains(row.into()),
         }
+    }
+
+    /// A bit for each of the `rows` rows that it lies within, in whole tiles.
+    pub(in crate::index) fn to_words(&self, rows: u32) -> Vec<u64> {
+        let mut out = vec![0; tiles(rows).len() * TILE_WORDS];
+        let Self::Ewah { words, directory } = self else {
+            self.for_each(|row| out[row as usize / 64] |= 1 << (row % 64));
+            return out;
+        };
+        let mut start = 0;
+        for run in View::new(words, directory).runs() {
+            let end = start + run.words() as usize;
+            match run {
+                Run::Zeros(_) => {}
+                Run::Ones(_) => out[start..end].fill(u64::MAX),
+                Run::Literals(words) => out[start..end].copy_from_slice(words),
+            }
+            start = end;
+        }
+        out
     }
 
     /// Calls `visit` with each member, ascending, without a pass over the tiles that have none.

@@ -8,7 +8,6 @@ use crate::index::layout::{
     Storage, memory,
 };
 use crate::index::plan::unknown_name;
-use crate::index::sets::Set;
 use crate::index::write::builder::named;
 use crate::index::{IndexError, TagIndex};
 use crate::value::Shape;
@@ -123,7 +122,7 @@ impl TagIndex {
     ) -> Result<Self, IndexError> {
         let file = &*self.file;
         memory::require(&[file], 0)?;
-        let live = words_of(&file.live()?.load(file)?, file.rows());
+        let live = file.live()?.load(file)?.to_words(file.rows());
         let mut writer = IndexWriter::new(file.overview(), &live, input_options.as_deref(), log)?;
         writer.copy_ids(file)?;
         let mut columns = Vec::new();
@@ -149,7 +148,7 @@ fn with_tag_renamed(
     renamed: u64,
     name: &str,
 ) -> Result<Vec<u8>, FileError> {
-    let mut writer = DictionaryWriter::new(&words_of(&column.present()?.load(file)?, file.rows()));
+    let mut writer = DictionaryWriter::new(&column.present()?.load(file)?.to_words(file.rows()));
     let key = fold(name);
     let new_position = tags.lower_bound(&key)?;
     for position in 0..=tags.len() {
@@ -162,11 +161,4 @@ fn with_tag_renamed(
     }
     let Column { kind, shape, has_offsets, is_declared, .. } = *column;
     Ok(writer.finish(kind, shape, Provenance { has_offsets, is_declared }))
-}
-
-/// A bit for each of `rows` rows.
-fn words_of(set: &Set<'_>, rows: u32) -> Vec<u64> {
-    let mut words = vec![0; rows.div_ceil(64) as usize];
-    set.for_each(|row| words[row as usize / 64] |= 1 << (row % 64));
-    words
 }
