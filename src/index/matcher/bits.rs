@@ -1,5 +1,7 @@
 //! A bit for each query of a set.
 
+use crate::sys::bits::ones;
+
 /// Queries, by their places in order of name.
 #[derive(Clone)]
 pub(super) struct QueryBits(Vec<u64>);
@@ -40,23 +42,14 @@ impl QueryBits {
         mut test: impl FnMut(usize) -> Result<bool, E>,
     ) -> Result<(), E> {
         for (number, (word, doubtful)) in self.0.iter_mut().zip(&doubtful.0).enumerate() {
-            for bit in ones(*word & doubtful) {
-                *word ^= u64::from(!test(64 * number + bit)?) << bit;
+            for bit in ones(&[*word & doubtful]) {
+                *word ^= u64::from(!test(64 * number + bit as usize)?) << bit;
             }
         }
         Ok(())
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = usize> {
-        let words = self.0.iter().enumerate();
-        words.flat_map(|(number, &word)| ones(word).map(move |bit| 64 * number + bit))
+        ones(&self.0).map(|query| query as usize)
     }
-}
-
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then_some(word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }

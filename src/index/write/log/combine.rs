@@ -4,6 +4,7 @@
 use std::iter::repeat_n;
 use std::ops::Range;
 
+use super::sort::first_rows;
 use crate::index::eval::Mask;
 use crate::index::layout::{
     DistinctIds, EventLog, EventRoles, IndexWriter, NewLog, Overview, Owners, memory,
@@ -139,11 +140,7 @@ pub(super) fn common_roles(
 /// By part and event, its new row if each profile's events from one part follow those from the part
 /// before. `counts` has the number of each profile's events.
 fn one_after_another(parts: &[LogPart<'_>], counts: &[u32]) -> Result<Vec<Vec<u32>>, FileError> {
-    let (mut next, mut start) = (Vec::with_capacity(counts.len()), 0);
-    for count in counts {
-        next.push(start);
-        start += count;
-    }
+    let mut next = first_rows(counts);
     let mut all = Vec::new();
     for part in parts {
         let moves =

@@ -98,15 +98,20 @@ fn has_one_each(cells: &Cells, records: usize) -> bool {
     matches!(cells.records, Ints::Counting(len) if len as usize == records)
 }
 
+/// Where each profile's events start, given how many each has.
+pub(super) fn first_rows(counts: &[u32]) -> Vec<u32> {
+    let mut end = 0;
+    collect_huge(counts.iter().map(|count| {
+        end += count;
+        end - count
+    }))
+}
+
 /// The records by profile, and otherwise in order. `counts` has the number of each profile's.
 fn records_by_profile(profiles: &Profiles, counts: &[u32]) -> Vec<u32> {
     /// Taking the places of a stretch before any is written lets the cache misses overlap.
     const STRETCH: usize = 256;
-    let mut end = 0;
-    let mut next = collect_huge(counts.iter().map(|count| {
-        end += count;
-        end - count
-    }));
+    let mut next = first_rows(counts);
     let mut order = collect_huge(repeat_n(0, profiles.rows.len()));
     let mut room = [0; STRETCH];
     for start in (0..order.len()).step_by(STRETCH) {
