@@ -65,12 +65,19 @@
 #[cfg(target_endian = "big")]
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
 
+// The command names the library as any other program does.
+#[cfg(feature = "cli")]
+extern crate self as ewah;
+
 #[cfg(feature = "arrow")]
 pub mod arrow;
 pub mod batch;
 pub mod bitmap;
 #[cfg(feature = "bulk")]
 pub mod bulk;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod error;
 pub mod filter;
 pub mod index;

@@ -4,7 +4,7 @@ mod csv;
 mod doubts;
 mod equivalence;
 mod errors;
-#[path = "../../src/bin/ewah/flags.rs"]
+#[path = "../../src/cli/flags.rs"]
 mod flags;
 mod headers;
 mod ids;

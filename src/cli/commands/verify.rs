@@ -1,0 +1,43 @@
+use ewah::FileKind;
+use ewah::ingest::Options;
+
+use crate::cli::failure::Result;
+use crate::cli::index_file;
+use crate::cli::input::Input;
+use crate::cli::output::{Cell, Output, counted};
+
+/// Check every byte of an index, a filter or a bitmap file
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  ewah verify profiles.ewi")]
+pub struct Verify {
+    /// An index, a filter, or a bitmap in the ewah format
+    file: Input,
+}
+
+impl Verify {
+    pub fn run(self, output: &mut Output) -> Result {
+        let file = index_file::open(&self.file)?;
+        let (count, noun, key) = match file.kind {
+            Some(FileKind::Bitmap) => (file.bitmap()?.len(), "member", "members"),
+            Some(FileKind::Filter) => {
+                let filter = file.filter()?;
+                filter.verify()?;
+                (filter.len(), "key", "keys")
+            }
+            _ => {
+                let index = file.index()?;
+                index.verify()?;
+                Options::stored_in(&index)?;
+                (index.len(), "profile", "profiles")
+            }
+        };
+        if output.has_records() {
+            let ok = Cell::Value(true.into());
+            output.facts([("file", Cell::text(&self.file)), ("ok", ok), (key, count.into())])
+        } else {
+            output.text(format_args!("{}: ok, {}", self.file, counted(count, noun)))
+        }
+    }
+}
