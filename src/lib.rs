@@ -56,6 +56,8 @@
 //! | `cli` | yes | The `ewah` command |
 //! | `parallel` | yes | Large jobs on several [`Threads`], through rayon |
 //! | `ingest` | yes | The `ingest` module, which indexes data files |
+//! | `dataset` | yes | The `dataset` module: an index in many parts |
+//! | `cloud` | yes | Datasets on S3 |
 //! | `bulk` | yes | The `bulk` module, for files larger than memory |
 //! | `arrow` | yes | The `arrow` module: a [`Batch`] to and from Arrow record batches |
 //! | `parquet` | yes | Parquet files, in and out |
@@ -78,6 +80,8 @@ pub mod bulk;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "dataset")]
+pub mod dataset;
 mod error;
 pub mod filter;
 pub mod index;
@@ -92,6 +96,8 @@ mod value;
 
 pub use batch::Batch;
 pub use bitmap::{BitSet, Bitmap};
+#[cfg(feature = "dataset")]
+pub use dataset::Dataset;
 pub use error::{ErrorCategory, Setting, Vocabulary};
 pub use index::{IndexError, TagIndex};
 #[cfg(feature = "ingest")]

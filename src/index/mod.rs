@@ -13,6 +13,7 @@ mod layout;
 mod limits;
 mod log_summary;
 mod matcher;
+mod parts;
 mod plan;
 mod query_error;
 mod rows;
@@ -47,6 +48,7 @@ pub(crate) use layout::EventRoles;
 use layout::IndexFile;
 pub use log_summary::LogSummary;
 pub use matcher::{Matcher, Matches, QuerySet, Record, SharedMatcher};
+pub(crate) use parts::Parts;
 pub use plan::SelectOptions;
 pub use query_error::{QueryError, QueryProblem, UnknownValue};
 #[cfg(feature = "serde")]

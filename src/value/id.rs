@@ -97,6 +97,33 @@ impl Id {
         (u32::from_be_bytes([a, b, c, d]) % u32::from(Self::BUCKETS)) as u8
     }
 
+    /// Which of a dataset's `parts` holds this profile, counted from 0. No release changes it.
+    ///
+    /// It is the XXH3 hash of the id's text, times `parts`, over 2^64. An e-mail address is first
+    /// put in lower case.
+    ///
+    /// ```
+    /// use ewah::Id;
+    ///
+    /// assert_eq!(Id::from("Ada@example.org").part(16), Id::from("ada@example.org").part(16));
+    /// assert_eq!(Id::from(1001).part(1), 0);
+    /// ```
+    pub fn part(&self, parts: usize) -> usize {
+        Self::part_of_hash(Self::hash_of_text(self.spelled(&mut itoa::Buffer::new())), parts)
+    }
+
+    /// What [`part`](Self::part) divides by, for an id that is spelled `text`.
+    #[inline]
+    pub(crate) fn hash_of_text(text: &str) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(IdMatching::Usual.key(text).as_bytes())
+    }
+
+    /// Each part is a range of hashes, so profiles in order of hash suit any number of parts.
+    #[inline]
+    pub(crate) fn part_of_hash(hash: u64, parts: usize) -> usize {
+        ((u128::from(hash) * parts as u128) >> 64) as usize
+    }
+
     /// Its text, with a number's written into `digits`.
     pub(crate) fn spelled<'a>(&'a self, digits: &'a mut itoa::Buffer) -> &'a str {
         match &self.0 {

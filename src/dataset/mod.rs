@@ -1,0 +1,164 @@
+//! An index in many parts, in a folder or on S3.
+//!
+//! Start at [`Dataset`].
+
+mod commit;
+mod edit;
+mod location;
+mod part;
+mod queries;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use commit::{Destination, Vacuumed};
+pub use location::Location;
+pub(crate) use part::{Part, PartSink};
+
+use crate::index::Parts;
+use crate::{FileError, IdMatching, TagIndex, TimeZone};
+
+/// An index in one or more parts, which answers as one index of the same profiles would.
+///
+/// A dataset is an immutable snapshot. It is `Send` and `Sync`, and cloning it only bumps a
+/// reference count. A [`TagIndex`] converts into a dataset of one part at no cost.
+#[derive(Clone)]
+pub struct Dataset {
+    snapshot: Arc<Snapshot>,
+}
+
+struct Snapshot {
+    parts: Vec<Arc<Part>>,
+    template: TagIndex,
+    /// Where the parts that edits of this snapshot make are kept.
+    sink: PartSink,
+}
+
+impl Dataset {
+    /// The most parts that a dataset has.
+    pub const MAX_PARTS: usize = 10_000;
+
+    /// A dataset of `parts`, which all have the form of `template`.
+    pub(crate) fn new(parts: Vec<Arc<Part>>, template: TagIndex, sink: PartSink) -> Self {
+        Self { snapshot: Arc::new(Snapshot { parts, template, sink }) }
+    }
+
+    pub(crate) fn parts(&self) -> &[Arc<Part>] {
+        &self.snapshot.parts
+    }
+
+    pub(crate) fn template(&self) -> &TagIndex {
+        &self.snapshot.template
+    }
+
+    pub(crate) fn sink(&self) -> &PartSink {
+        &self.snapshot.sink
+    }
+
+    /// The parts, for queries and edits.
+    pub(crate) fn as_parts(&self) -> Arc<dyn Parts> {
+        Arc::<Snapshot>::clone(&self.snapshot)
+    }
+
+    /// The number of parts.
+    pub fn part_count(&self) -> usize {
+        self.parts().len()
+    }
+
+    /// The part with this number, from 0, or `None` past the last. The first call opens it.
+    ///
+    /// # Errors
+    ///
+    /// If the part is missing, damaged or not the one that the manifest names.
+    pub fn part(&self, number: usize) -> Result<Option<&TagIndex>, FileError> {
+        self.parts().get(number).map(|part| part.open()).transpose()
+    }
+
+    /// The number of profiles. It opens no part.
+    pub fn len(&self) -> u64 {
+        self.parts().iter().map(|part| part.facts().profiles).sum()
+    }
+
+    /// Whether there are no profiles.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of events, which is 0 without a log. It opens no part.
+    pub fn event_count(&self) -> u64 {
+        self.parts().iter().map(|part| part.facts().events).sum()
+    }
+
+    /// The size of all the parts' files. It opens none.
+    pub fn size_in_bytes(&self) -> u64 {
+        self.parts().iter().map(|part| part.facts().bytes).sum()
+    }
+
+    /// As [`TagIndex::id_name`].
+    pub fn id_name(&self) -> Option<&str> {
+        self.template().id_name()
+    }
+
+    /// As [`TagIndex::id_matching`].
+    pub fn id_matching(&self) -> IdMatching {
+        self.template().id_matching()
+    }
+
+    /// As [`TagIndex::is_numbered`].
+    pub fn is_numbered(&self) -> bool {
+        self.template().is_numbered()
+    }
+
+    /// As [`TagIndex::time_zone`].
+    pub fn time_zone(&self) -> Option<&TimeZone> {
+        self.template().time_zone()
+    }
+
+    /// As [`TagIndex::has_fixed_schema`].
+    pub fn has_fixed_schema(&self) -> bool {
+        self.template().has_fixed_schema()
+    }
+}
+
+impl From<TagIndex> for Dataset {
+    fn from(index: TagIndex) -> Self {
+        Self::new(vec![Arc::new(Part::in_memory(index.clone()))], index, PartSink::default())
+    }
+}
+
+impl From<&TagIndex> for Dataset {
+    fn from(index: &TagIndex) -> Self {
+        index.clone().into()
+    }
+}
+
+impl From<&Self> for Dataset {
+    fn from(dataset: &Self) -> Self {
+        dataset.clone()
+    }
+}
+
+impl Parts for Snapshot {
+    fn count(&self) -> usize {
+        self.parts.len()
+    }
+
+    fn open(&self, part: usize) -> Result<&TagIndex, FileError> {
+        self.parts[part].open()
+    }
+
+    fn profiles_in(&self, part: usize) -> u64 {
+        self.parts[part].facts().profiles
+    }
+
+    fn template(&self) -> &TagIndex {
+        &self.template
+    }
+}
+
+impl fmt::Debug for Dataset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut summary = f.debug_struct("Dataset");
+        summary.field("profiles", &self.len()).field("parts", &self.part_count()).finish()
+    }
+}

@@ -1,0 +1,7 @@
+//! Datasets give the answers of one index, whatever their writers do.
+
+mod builds;
+mod commands;
+mod edits;
+mod reads;
+mod storage;
