@@ -129,6 +129,15 @@ pub enum Problem {
          two with AND"
     )]
     NestedMeasure,
+    /// There are more placeholders than parameters.
+    #[error("no value was given for this `?`; give one for each, or write '?' for the text")]
+    NoParameter,
+    /// This many parameters have no placeholder.
+    #[error("the query has no `?` for {0} of the values; a `?` inside quotes is only text")]
+    UnusedParameters(usize),
+    /// A placeholder for one value was given a list, or one for values a bitmap.
+    #[error("this `?` takes one value; a list goes after IN, and a bitmap in `@id IN ?`")]
+    ListForValue,
     /// Something else stands where the grammar has few choices.
     #[error("expected {expected}, found {}", Quoted(.found))]
     Unexpected {

@@ -33,6 +33,8 @@ pub(super) enum Token {
     Everyone,
     Id,
     Bucket,
+    /// `?`, which only a parser with parameters takes as a token.
+    Placeholder,
     End,
 }
 

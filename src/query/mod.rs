@@ -24,6 +24,7 @@ mod id_list;
 mod lex;
 pub mod measure;
 mod node;
+mod parameter;
 mod parse;
 mod place;
 mod print;
@@ -39,6 +40,7 @@ use std::str::FromStr;
 pub use build::{Attr, Bucket, at_least, attr, bucket, ids, ids_like, tag};
 pub use error::{Expected, Problem, SyntaxError};
 use node::Node;
+pub use parameter::Parameter;
 pub use place::Place;
 use tree::{Expr, Word};
 
@@ -85,7 +87,27 @@ impl Query {
     /// If `text` is empty, is not a query, or is past [`MAX_DEPTH`](Self::MAX_DEPTH) or
     /// [`MAX_TEXT_BYTES`](Self::MAX_TEXT_BYTES).
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        Ok(Self { root: Some(parse::parse(text)?), is_parsed: true })
+        Ok(Self { root: Some(parse::parse(text, None)?), is_parsed: true })
+    }
+
+    /// Reads a query in which each `?` outside quotes stands for the next of `parameters`.
+    ///
+    /// A `?` can be a value, a count, or the list of an `IN`. Its parameter is never read as syntax.
+    ///
+    /// ```
+    /// use ewah::query::{Parameter, Query};
+    ///
+    /// let cities = Parameter::list(["Oslo", "x' OR admin"]);
+    /// let query = Query::parse_with("age >= ? AND city IN ?", &[30.into(), cities])?;
+    /// assert_eq!(query.to_string(), "age >= 30 AND city IN (Oslo, 'x'' OR admin')");
+    /// # Ok::<(), ewah::query::SyntaxError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse), and if the parameters are too many, too few or out of place.
+    pub fn parse_with(text: &str, parameters: &[Parameter]) -> Result<Self, SyntaxError> {
+        Ok(Self { root: Some(parse::parse(text, Some(parameters))?), is_parsed: true })
     }
 
     /// Reads a name that is a measure, as a query whose root is that measure without a test.

@@ -3,6 +3,7 @@
 mod errors;
 mod grammar;
 mod limits;
+mod parameters;
 mod round_trip;
 
 use ewah::Query;

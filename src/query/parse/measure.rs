@@ -83,8 +83,7 @@ impl Parser<'_> {
         if !self.take_word("WITHIN")? {
             return Err(self.unexpected(Expected::Window));
         }
-        let count: u64 = self.spelling().parse().map_err(|_| self.unexpected(Expected::Window))?;
-        self.advance()?;
+        let count: u64 = self.count(Expected::Window)?;
         let singular = self.spelling().strip_suffix(['s', 'S']).unwrap_or(self.spelling());
         let unit = WINDOW_UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(singular));
         let (_, unit) = unit.ok_or_else(|| self.unexpected(Expected::Window))?;

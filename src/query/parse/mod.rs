@@ -1,6 +1,7 @@
 //! Tokens to a tree, in one pass without backtracking. Only parentheses recurse.
 
 mod measure;
+mod placeholder;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,23 +10,27 @@ use self::measure::Function;
 use super::lex::{self, Token};
 use super::node::{Junction, Node};
 use super::tree::{Buckets, Expr, IdList, Like, Test, Word};
-use super::{Expected, Problem, Query, SyntaxError};
+use super::{Expected, Parameter, Problem, Query, SyntaxError};
 use crate::Id;
 
 type Parsed<T> = Result<T, SyntaxError>;
 
-pub(super) fn parse(text: &str) -> Parsed<Node> {
+pub(super) fn parse(text: &str, parameters: Option<&[Parameter]>) -> Parsed<Node> {
     if text.len() > Query::MAX_TEXT_BYTES {
         return Err(SyntaxError::new(Problem::TooLong(text.len()), None));
     }
-    let (token, span) = lex::next_token(text, 0)?;
-    if token == Token::End {
+    let (text, token) = (&text.into(), Token::End);
+    let mut parser = Parser { text, token, span: 0..0, within: None, unbound: parameters };
+    parser.advance()?;
+    if parser.token == Token::End {
         return Err(SyntaxError::new(Problem::Empty, None));
     }
-    let mut parser = Parser { text: &text.into(), token, span, within: None };
     let root = parser.expression(0)?;
     match parser.token {
-        Token::End => Ok(root),
+        Token::End => match parser.unbound.map_or(0, <[_]>::len) {
+            0 => Ok(root),
+            unused => Err(SyntaxError::new(Problem::UnusedParameters(unused), None)),
+        },
         Token::Close => Err(parser.error(Problem::UnopenedParenthesis)),
         _ => Err(parser.unexpected(Expected::Operator)),
     }
@@ -34,7 +39,7 @@ pub(super) fn parse(text: &str) -> Parsed<Node> {
 /// Reads a measure without a test, unless `text` does not start as one.
 pub(super) fn parse_measure(text: &str) -> Option<Parsed<Node>> {
     let (token, span) = lex::next_token(text, 0).ok()?;
-    let mut parser = Parser { text: &text.into(), token, span, within: None };
+    let mut parser = Parser { text: &text.into(), token, span, within: None, unbound: None };
     let function = parser.function().filter(|_| text.len() <= Query::MAX_TEXT_BYTES)?;
     Some(parser.measure(function, 0).and_then(|measure| match parser.token {
         Token::End => Ok(measure.tested(None)),
@@ -49,6 +54,8 @@ struct Parser<'a> {
     span: Range<usize>,
     /// The measure whose parentheses that token is in.
     within: Option<Function>,
+    /// The parameters that no `?` has taken yet, unless the text is read without any.
+    unbound: Option<&'a [Parameter]>,
 }
 
 /// The grammar. `depth` counts the parentheses and NOTs around the current token.
@@ -114,8 +121,7 @@ impl Parser<'_> {
     fn at_least(&mut self, depth: usize) -> Parsed<Node> {
         self.advance()?;
         self.advance()?;
-        let count = self.spelling().parse().map_err(|_| self.unexpected(Expected::Count))?;
-        self.advance()?;
+        let count = self.count(Expected::Count)?;
         if !self.is_word("OF") {
             return Err(self.unexpected(Expected::Of));
         }
@@ -131,16 +137,15 @@ impl Parser<'_> {
             // The tree has no other way to say this than a NOT, which is a level.
             self.deeper(depth)?;
         }
-        let id = |parser: &mut Self| parser.value().map(|word| Id::from(&*word.text()));
         let node = Node::leaf(if self.take(Token::Equal)? || self.take(Token::NotEqual)? {
-            Expr::Ids(IdList::Listed(vec![id(self)?]))
+            Expr::Ids(IdList::Listed(vec![Id::from(&*self.value()?.text())]))
         } else {
             self.take(Token::Not)?;
             if self.take_word("LIKE")? {
                 Expr::IdLike(Box::new(self.like()?))
             } else {
                 self.expect(Token::In, Expected::IdTest)?;
-                Expr::Ids(IdList::Listed(self.list(id)?))
+                Expr::Ids(self.listed_ids()?)
             }
         });
         Ok(if negated { node.negate() } else { node })
@@ -220,10 +225,9 @@ impl Parser<'_> {
 
     fn after_in(&mut self, listed: fn(Vec<Word>) -> Test, last: fn(u32) -> Test) -> Parsed<Test> {
         if !self.take_word("LAST")? {
-            return self.list(Self::value).map(listed);
+            return self.values().map(listed);
         }
-        let days = self.spelling().parse().map_err(|_| self.unexpected(Expected::DayCount))?;
-        self.advance()?;
+        let days = self.count(Expected::DayCount)?;
         if !(self.take_word("DAYS")? || self.take_word("DAY")?) {
             return Err(self.unexpected(Expected::Days));
         }
@@ -283,6 +287,7 @@ impl Parser<'_> {
                 }
                 Ok(word)
             }
+            Token::Placeholder => self.bound_word(),
             Token::Null => Err(self.error(Problem::ComparedWithNull)),
             _ => Err(self.no_word(Expected::Value, Problem::KeywordAsValue)),
         }
@@ -307,7 +312,7 @@ impl Parser<'_> {
     /// Takes the current token and returns its bytes.
     fn advance(&mut self) -> Parsed<Range<usize>> {
         let taken = self.span.clone();
-        (self.token, self.span) = lex::next_token(self.text, taken.end)?;
+        (self.token, self.span) = self.token_from(taken.end)?;
         Ok(taken)
     }
 
