@@ -49,8 +49,8 @@ pub enum ColumnarError {
         /// The column's name.
         column: String,
     },
-    /// A batch differs from the first of its file in a column's name, position or type.
-    #[error("column {} is not as in the first batch, which set the file's types", Quoted(column))]
+    /// A batch differs from the first of its file or stream in a column's name, position or type.
+    #[error("column {} is not as in the first batch, which set the columns", Quoted(column))]
     #[non_exhaustive]
     SchemaChanged {
         /// The column's name.

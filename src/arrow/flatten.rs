@@ -22,17 +22,21 @@ impl TryFrom<&RecordBatch> for Batch {
     type Error = ColumnarError;
 
     fn try_from(records: &RecordBatch) -> Result<Self, ColumnarError> {
-        let columns = flatten(records).into_iter().collect::<Result<_, _>>()?;
+        let columns = flatten(records, &|_| true).into_iter().collect::<Result<_, _>>()?;
         Ok(Self::new(columns).expect("each column has the record batch's rows"))
     }
 }
 
-/// A column, or the reason why there is none, for each leaf of the schema.
-pub(super) fn flatten(records: &RecordBatch) -> Vec<Result<Column, ColumnarError>> {
+/// A column, or the reason why there is none, for each leaf of the schema. A leaf or a struct
+/// that `wants` refuses is one column of missing values.
+pub(super) fn flatten(
+    records: &RecordBatch,
+    wants: &dyn Fn(&str) -> bool,
+) -> Vec<Result<Column, ColumnarError>> {
     let rows = Rows { positions: (0..records.num_rows()).map(Some).collect(), list_ends: None };
     let mut columns = Vec::new();
     for (field, array) in records.schema_ref().fields().iter().zip(records.columns()) {
-        visit(field.name(), field, array, &rows, &mut columns);
+        visit(field.name(), field, array, &rows, wants, &mut columns);
     }
     columns
 }
@@ -45,17 +49,22 @@ fn visit(
     field: &Field,
     array: &dyn Array,
     rows: &Rows,
+    wants: &dyn Fn(&str) -> bool,
     columns: &mut Vec<Result<Column, ColumnarError>>,
 ) {
+    if !wants(name) {
+        let len = rows.list_ends.as_ref().map_or(rows.positions.len(), Vec::len);
+        return columns.push(Ok(Column::new(name, Values::Missing(len))));
+    }
     if let Some((item, lists)) = as_lists(array) {
         let items = rows.items(array, |position| lists.element_range(position));
-        return visit(name, item, lists.values(), &items, columns);
+        return visit(name, item, lists.values(), &items, wants, columns);
     }
     match array.data_type() {
         DataType::Struct(fields) => {
             let rows = rows.map(array, |position| position);
             for (field, child) in fields.iter().zip(array.as_struct().columns()) {
-                visit(&format!("{name}.{}", field.name()), field, child, &rows, columns);
+                visit(&format!("{name}.{}", field.name()), field, child, &rows, wants, columns);
             }
         }
         DataType::Map(..) => {
@@ -64,7 +73,7 @@ fn visit(
             let entries = rows.items(array, |map| offsets[map] as usize..offsets[map + 1] as usize);
             let children = maps.entries().fields().iter().zip(maps.entries().columns());
             for (part, (field, child)) in MAP_FIELDS.iter().zip(children) {
-                visit(&format!("{name}.{part}"), field, child, &entries, columns);
+                visit(&format!("{name}.{part}"), field, child, &entries, wants, columns);
             }
         }
         DataType::Dictionary(..) if let Some(texts) = shared_texts(array, rows) => {
@@ -75,12 +84,12 @@ fn visit(
             let values = dictionary.values();
             // Without values every key is null, and `normalized_keys` would panic.
             let keys = if values.is_empty() { Vec::new() } else { dictionary.normalized_keys() };
-            visit(name, field, values, &rows.map(array, |position| keys[position]), columns);
+            visit(name, field, values, &rows.map(array, |position| keys[position]), wants, columns);
         }
         DataType::RunEndEncoded(..) => downcast_run_array! {
             array => {
                 let runs = rows.map(array, |position| array.get_physical_index(position));
-                visit(name, field, array.values(), &runs, columns);
+                visit(name, field, array.values(), &runs, wants, columns);
             },
             other => unreachable!("{other} has run ends of no integer type"),
         },

@@ -26,6 +26,8 @@ mod float;
 mod leaf;
 #[cfg(feature = "parquet")]
 mod parquet;
+#[cfg(feature = "parquet")]
+mod stream;
 
 pub use arrow_array::{self, RecordBatch};
 pub use arrow_buffer;
@@ -34,6 +36,8 @@ pub use error::ColumnarError;
 
 #[cfg(feature = "parquet")]
 pub use self::parquet::{ParquetReader, ParquetWriter};
+#[cfg(feature = "parquet")]
+pub(crate) use stream::StreamReader;
 
 /// The most text in one column of one batch, which is what Arrow's `Utf8` can hold.
 const MAX_TEXT_BYTES: usize = i32::MAX as usize;

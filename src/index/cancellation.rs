@@ -32,6 +32,7 @@ pub struct Cancellation(Option<Arc<State>>);
 struct State {
     is_cancelled: AtomicBool,
     deadline: Option<Instant>,
+    is_due: Option<fn() -> bool>,
 }
 
 /// Why a [`Cancellation`] stopped a job.
@@ -48,7 +49,7 @@ pub enum Cancelled {
 
 impl Cancellation {
     /// For the jobs that were given no token.
-    pub(super) const NEVER: Self = Self(None);
+    pub(crate) const NEVER: Self = Self(None);
 
     /// A token without a deadline.
     pub fn new() -> Self {
@@ -66,7 +67,19 @@ impl Cancellation {
     }
 
     fn with_deadline(deadline: Option<Instant>) -> Self {
-        Self(Some(Arc::new(State { is_cancelled: AtomicBool::new(false), deadline })))
+        Self(Some(Arc::new(State { is_cancelled: AtomicBool::new(false), deadline, is_due: None })))
+    }
+
+    /// A token that cancels itself once `is_due` returns true, for a caller that has to poll, as
+    /// an interpreter does for Ctrl-C. Each thread of a job calls it whenever it looks at the token,
+    /// so it should take no longer than reading the clock.
+    ///
+    /// ```
+    /// assert!(ewah::index::Cancellation::when(|| true).check().is_err());
+    /// ```
+    pub fn when(is_due: fn() -> bool) -> Self {
+        let is_cancelled = AtomicBool::new(false);
+        Self(Some(Arc::new(State { is_cancelled, deadline: None, is_due: Some(is_due) })))
     }
 
     /// Stops the jobs that have this token, now and in future. It does not wait for them.
@@ -85,6 +98,9 @@ impl Cancellation {
     pub fn check(&self) -> Result<(), Cancelled> {
         let Some(state) = &self.0 else { return Ok(()) };
         if state.is_cancelled.load(Ordering::Relaxed) {
+            Err(Cancelled::OnRequest)
+        } else if state.is_due.is_some_and(|is_due| is_due()) {
+            self.cancel();
             Err(Cancelled::OnRequest)
         } else if state.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Cancelled::Deadline)

@@ -8,18 +8,39 @@ use super::column::RawColumn;
 use super::error::Fault;
 use super::task::{IdColumn, add_ids};
 use super::typed_column::print;
-use crate::arrow::{ColumnarError, ParquetReader};
+use crate::arrow::{ColumnarError, ParquetReader, StreamReader};
 use crate::batch::{Batch, Column, Ids, Values};
 use crate::index::write::stage::{self, Profiles};
+use crate::io::source::RecordBatches;
 use crate::sys::threads;
 use crate::{IndexError, TagIndex};
 
 /// Enough that a thread's share of them outweighs waking it.
 const BATCHES_AT_ONCE: usize = 4;
 
+/// A source whose columns have types.
+pub(super) enum Typed<'s> {
+    Parquet(File),
+    Arrow(RecordBatches<'s>),
+}
+
+pub(super) type Batches<'s> = dyn Iterator<Item = Result<Batch, ColumnarError>> + Send + 's;
+
+impl<'s> Typed<'s> {
+    /// Its batches, in which a column that `wants` refuses holds only missing values.
+    pub(super) fn open(self, wants: &dyn Fn(&str) -> bool) -> Result<Box<Batches<'s>>, Problem> {
+        Ok(match self {
+            Self::Parquet(file) => Box::new(ParquetReader::open(file, wants)?),
+            Self::Arrow(stream) => {
+                Box::new(StreamReader::open(stream, wants)?.ok_or(Problem::Empty)?)
+            }
+        })
+    }
+}
+
 /// One thread's share of a round, in which some batches are added and the next are decoded.
 enum Task<'a, 'c> {
-    Decode(&'a mut ParquetReader, &'a mut Vec<Result<Batch, ColumnarError>>),
+    Decode(&'a mut Batches<'a>, &'a mut Vec<Result<Batch, ColumnarError>>),
     Ids(&'a mut Profiles),
     Column(usize, &'c mut RawColumn),
 }
@@ -32,16 +53,15 @@ pub(super) struct Numbered {
 }
 
 impl Collector<'_> {
-    /// Adds a file's rows. Their numbers, from 1, stand for lines.
-    pub(super) fn read_parquet(
+    /// Adds a source's rows. Their numbers, from 1, stand for lines.
+    pub(super) fn read_typed(
         &mut self,
         name: &str,
-        file: File,
-        mut report_rows: impl FnMut(u64),
+        source: Typed,
+        mut report_rows: impl FnMut(u64) -> Result<(), Problem>,
     ) -> Result<(), Fault> {
-        let mut reader = ParquetReader::open(file, &|name| {
-            self.roles.may_use(name) || self.roles.uses_within(name)
-        })?;
+        let mut reader =
+            source.open(&|name| self.roles.may_use(name) || self.roles.uses_within(name))?;
         let mut decoded = Vec::from_iter(reader.next());
         let Some(Ok(first)) = decoded.first() else {
             return decoded.into_iter().try_for_each(|it| it.map(drop).map_err(locate));
@@ -70,7 +90,7 @@ impl Collector<'_> {
                 first += len;
             }
             self.add_round(&layout, &batches, &mut reader, &mut decoded)?;
-            report_rows(self.rows());
+            report_rows(self.rows())?;
         }
         Ok(())
     }
@@ -102,7 +122,7 @@ impl Collector<'_> {
         &mut self,
         layout: &Layout,
         batches: &[Numbered],
-        reader: &mut ParquetReader,
+        reader: &mut Batches,
         decoded: &mut Vec<Result<Batch, ColumnarError>>,
     ) -> Result<(), Fault> {
         let held = self.held;

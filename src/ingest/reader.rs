@@ -14,6 +14,7 @@ use super::source::{Content, Text};
 use super::update::{Mode, Update};
 use super::{Delimiter, Encoding, IngestError, Location, Options, Problem, Summary, Warning};
 use super::{header, workbook};
+use crate::index::{Cancellation, IndexError};
 use crate::sys::progress::{Progress, Stage};
 use crate::{Source, TagIndex};
 
@@ -34,17 +35,26 @@ pub struct Reader<'a> {
     options: &'a Options,
     report: Box<dyn FnMut(Progress) + 'a>,
     progress: Progress,
+    cancellation: Cancellation,
 }
 
 impl<'a> Reader<'a> {
     /// A reader that follows `options`.
     pub fn new(options: &'a Options) -> Self {
-        Self { options, report: Box::new(|_| ()), progress: Progress::default() }
+        let (progress, cancellation) = (Progress::default(), Cancellation::NEVER);
+        Self { options, report: Box::new(|_| ()), progress, cancellation }
     }
 
     /// Calls `report` after each block of input, and when the stage changes.
     pub fn on_progress(mut self, report: impl FnMut(Progress) + 'a) -> Self {
         self.report = Box::new(report);
+        self
+    }
+
+    /// Lets a token or its deadline stop the reader, which looks at it after each block of input.
+    /// What has been read to its end is indexed to the end.
+    pub fn cancellation(mut self, cancellation: &Cancellation) -> Self {
+        self.cancellation = cancellation.clone();
         self
     }
 
@@ -59,10 +69,12 @@ impl<'a> Reader<'a> {
         self,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        let Self { options: given, report, progress } = self;
+        let Self { options: given, report, progress, cancellation } = self;
         let options = given.completed()?;
         let held = Held::nothing(&options);
-        Reader { options: &options, report, progress }.collect(given, &held, sources)?.build()
+        Reader { options: &options, report, progress, cancellation }
+            .collect(given, &held, sources)?
+            .build()
     }
 
     /// A new snapshot of `index`, with the profiles of `sources` added or changed.
@@ -134,9 +146,9 @@ impl<'a> Reader<'a> {
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
         mode: Mode,
     ) -> Result<(TagIndex, Summary), IngestError> {
-        let Self { options: given, report, progress } = self;
+        let Self { options: given, report, progress, cancellation } = self;
         let update = Update::new(index, given)?;
-        let reader = Reader { options: &update.options, report, progress };
+        let reader = Reader { options: &update.options, report, progress, cancellation };
         update.finish(reader.collect(given, &update.held, sources)?, mode)
     }
 
@@ -191,16 +203,17 @@ impl<'a> Reader<'a> {
                 Ok(())
             }
             #[cfg(feature = "parquet")]
-            Content::Parquet(file) => {
-                collector.read_parquet(&name, file, |rows| self.advance(rows, &consumed))?;
+            Content::Typed(source) => {
+                collector.read_typed(&name, source, |rows| self.advance(rows, &consumed))?;
                 if is_last { Ok(collector.check_names()?) } else { Ok(()) }
             }
         }
     }
 
-    fn advance(&mut self, rows: u64, consumed: &AtomicU64) {
+    fn advance(&mut self, rows: u64, consumed: &AtomicU64) -> Result<(), Problem> {
         (self.progress.rows, self.progress.bytes) = (rows, consumed.load(Ordering::Relaxed));
         (self.report)(self.progress);
+        Ok(self.cancellation.check().map_err(IndexError::from)?)
     }
 
     fn read_records(
@@ -253,7 +266,7 @@ impl<'a> Reader<'a> {
         while has_rows {
             collector.add_blocks(&layout, &blocks)?;
             has_rows = csv.read_many(&mut blocks)?;
-            self.advance(collector.rows(), consumed);
+            self.advance(collector.rows(), consumed)?;
         }
         if let Some((line, count)) = csv.empty_rows() {
             let first = Location { source: name, line: Some(line) };

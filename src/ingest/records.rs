@@ -67,7 +67,7 @@ impl<'a> Cell<'a> {
 /// costs nothing, and stays distinct from one that is null.
 pub(super) struct Records<'a, 'o> {
     collector: &'a mut Collector<'o>,
-    report_rows: &'a mut dyn FnMut(u64),
+    report_rows: &'a mut dyn FnMut(u64) -> Result<(), Problem>,
     fields: Vec<Field>,
     keys: HashMap<String, Key>,
     layouts: HashMap<Vec<Key>, Layout>,
@@ -94,7 +94,7 @@ impl<'a, 'o> Records<'a, 'o> {
     pub(super) fn new(
         source: &'a str,
         collector: &'a mut Collector<'o>,
-        report_rows: &'a mut dyn FnMut(u64),
+        report_rows: &'a mut dyn FnMut(u64) -> Result<(), Problem>,
     ) -> Result<Self, Problem> {
         collector.begin_source(source);
         Ok(Self {
@@ -266,8 +266,7 @@ impl<'a, 'o> Records<'a, 'o> {
     fn flush(&mut self) -> Result<(), Fault> {
         self.pass_on()?;
         self.block.text.clear();
-        (self.report_rows)(self.collector.rows());
-        Ok(())
+        Ok((self.report_rows)(self.collector.rows())?)
     }
 
     /// Leaves the block's text, in which a record may be in progress.

@@ -22,7 +22,7 @@ pub(super) enum Content<'a> {
     Json(Text<'a>, Option<Encoding>),
     Workbook(Stream<'a>),
     #[cfg(feature = "parquet")]
-    Parquet(File),
+    Typed(super::batches::Typed<'a>),
 }
 
 impl<'a> Source<'a> {
@@ -43,6 +43,10 @@ impl<'a> Source<'a> {
                 Box::new(file)
             }
             Origin::Reader(reader) => reader,
+            #[cfg(feature = "parquet")]
+            Origin::Arrow(batches) => {
+                return Ok(Content::Typed(super::batches::Typed::Arrow(batches)));
+            }
         };
         let mut bytes = peek(decompress(Counted { inner, consumed })?, START_BYTES)?;
         if is_parquet(peeked(&bytes)) {
@@ -78,7 +82,7 @@ impl<'a> Source<'a> {
 
 #[cfg(feature = "parquet")]
 fn parquet<'a>(file: impl FnOnce() -> io::Result<File>) -> Result<Content<'a>, Problem> {
-    Ok(Content::Parquet(file()?))
+    Ok(Content::Typed(super::batches::Typed::Parquet(file()?)))
 }
 
 #[cfg(not(feature = "parquet"))]

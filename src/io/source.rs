@@ -21,7 +21,13 @@ pub struct Source<'a> {
 pub(crate) enum Origin<'a> {
     Path(PathBuf),
     Reader(Stream<'a>),
+    #[cfg(feature = "parquet")]
+    Arrow(RecordBatches<'a>),
 }
+
+#[cfg(feature = "parquet")]
+pub(crate) type RecordBatches<'a> =
+    Box<dyn Iterator<Item = io::Result<arrow_array::RecordBatch>> + Send + 'a>;
 
 pub(crate) type Stream<'a> = Box<dyn Read + Send + 'a>;
 
@@ -35,6 +41,20 @@ impl<'a> Source<'a> {
     /// The bytes of `reader`, which messages call `name`. It needs no buffering.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
         Self { name: name.into(), origin: Origin::Reader(Box::new(reader)) }
+    }
+
+    /// Arrow record batches, such as those of a `RecordBatchReader`, which messages call `name`.
+    ///
+    /// A [`Reader`](crate::ingest::Reader) takes them as it takes a Parquet file, with all its
+    /// options. There must be one batch at least, even if it is empty, and all must have the same
+    /// columns. They are asked for one at a time, from any thread.
+    #[cfg(feature = "parquet")]
+    pub fn arrow<E: Into<Box<dyn std::error::Error + Send + Sync>>>(
+        name: impl Into<String>,
+        batches: impl IntoIterator<Item = Result<arrow_array::RecordBatch, E>, IntoIter: Send + 'a>,
+    ) -> Self {
+        let batches = batches.into_iter().map(|batch| batch.map_err(io::Error::other));
+        Self { name: name.into(), origin: Origin::Arrow(Box::new(batches)) }
     }
 
     /// Its lines, decompressed, each of at most 16 MiB.
@@ -63,7 +83,7 @@ impl<'a> Source<'a> {
     pub(crate) fn size(&self) -> io::Result<Option<u64>> {
         match &self.origin {
             Origin::Path(path) => path.metadata().map(|file| file.is_file().then_some(file.len())),
-            Origin::Reader(_) => Ok(None),
+            _ => Ok(None),
         }
     }
 }
@@ -73,6 +93,11 @@ impl<'a> Origin<'a> {
         match self {
             Self::Path(path) => Ok(Box::new(File::open(path)?)),
             Self::Reader(reader) => Ok(reader),
+            #[cfg(feature = "parquet")]
+            Self::Arrow(_) => Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "Arrow batches can be indexed, but not read as bytes or lines",
+            )),
         }
     }
 }

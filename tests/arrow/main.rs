@@ -4,6 +4,7 @@ mod damage;
 mod folders;
 mod records;
 mod round_trips;
+mod sources;
 mod writers;
 
 use std::io::Write;

@@ -99,7 +99,7 @@ impl ParquetReader {
     fn assemble(&self, records: &RecordBatch, first_row: u64) -> Result<Batch, ColumnarError> {
         let len = records.num_rows();
         // The decoder does not validate the arrays that it makes from damaged pages.
-        let leaves = guarded(|| Ok::<_, &str>(flatten(records)))?;
+        let leaves = guarded(|| Ok::<_, &str>(flatten(records, &|_| true)))?;
         let mut leaves = leaves.into_iter().enumerate();
         let mut columns = Vec::with_capacity(self.outputs.len() + 1);
         if let Some(index) = &self.range_index {
