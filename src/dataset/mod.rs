@@ -5,6 +5,7 @@
 mod commit;
 mod edit;
 mod location;
+mod merge;
 mod part;
 mod queries;
 

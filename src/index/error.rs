@@ -99,6 +99,13 @@ pub enum IndexError {
     /// There would be more than [`TagIndex::MAX_ATTRIBUTES`](crate::TagIndex::MAX_ATTRIBUTES) attributes.
     #[error("an index holds at most {} attributes; make the yes-or-no ones tags", MAX_ATTRIBUTES)]
     TooManyAttributes,
+    /// A dataset would have more parts than it can.
+    #[error("a dataset has at most {most} parts; ask for fewer")]
+    #[non_exhaustive]
+    TooManyParts {
+        /// The limit.
+        most: usize,
+    },
     /// The system would not grant the memory that a job over all profiles may need.
     #[error(
         "this may need {} MiB of memory, which is not available; use a larger machine, or split \
@@ -281,9 +288,10 @@ impl IndexError {
             Self::Events(problem) => problem.category(),
             Self::Refused(refusal) => refusal.category(),
             Self::InPart { cause, .. } => cause.category(),
-            Self::TooManyProfiles | Self::TooManyAttributes | Self::OutOfMemory { .. } => {
-                ErrorCategory::Limit
-            }
+            Self::TooManyProfiles
+            | Self::TooManyAttributes
+            | Self::TooManyParts { .. }
+            | Self::OutOfMemory { .. } => ErrorCategory::Limit,
             Self::DeletesEveryone { .. } | Self::NamesTheId { .. } => ErrorCategory::BadQuery,
             Self::Value { .. }
             | Self::NotInSchema { .. }

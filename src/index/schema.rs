@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::layout::{Column, IndexFile, Storage};
+use super::layout::{Column, IndexFile};
 use super::{EventRoles, IndexError, TagIndex};
 use crate::value::text::fold;
 use crate::{AttributeSchema, EventSchema, FileError, IdSchema, Schema};
@@ -80,10 +80,7 @@ impl IndexFile {
 impl Column<'_> {
     /// The name is empty for the tags that belong to no column.
     pub(super) fn schema(&self) -> AttributeSchema {
-        let scale = match self.storage {
-            Storage::Slices(slices) => slices.domain.scale(),
-            Storage::Dictionary(_) | Storage::Texts(_) => 0,
-        };
-        AttributeSchema { name: self.name.to_owned(), kind: self.kind, scale, shape: self.shape }
+        let (name, scale) = (self.name.to_owned(), self.scale());
+        AttributeSchema { name, kind: self.kind, scale, shape: self.shape }
     }
 }

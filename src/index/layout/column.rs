@@ -25,7 +25,7 @@ pub(in crate::index) struct Column<'a> {
 }
 
 /// How a column's values were given. See [`Column`] for the fields.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::index) struct Provenance {
     pub(in crate::index) has_offsets: bool,
     pub(in crate::index) is_declared: bool,
@@ -102,6 +102,18 @@ impl<'a> Column<'a> {
                 sets.get(0)
             }
             Storage::Texts(texts) => texts.present(),
+        }
+    }
+
+    pub(in crate::index) fn provenance(&self) -> Provenance {
+        Provenance { has_offsets: self.has_offsets, is_declared: self.is_declared }
+    }
+
+    /// The places of its decimals, or 0.
+    pub(in crate::index) fn scale(&self) -> u8 {
+        match self.storage {
+            Storage::Slices(slices) => slices.domain.scale(),
+            Storage::Dictionary(_) | Storage::Texts(_) => 0,
         }
     }
 

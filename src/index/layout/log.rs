@@ -58,6 +58,12 @@ impl EventLog {
         Ok(Some(Self { table, roles, profile_rows: index.rows, owners }))
     }
 
+    /// The same log, with another reading of its table.
+    pub(super) fn with_table(&self, table: IndexFile) -> Self {
+        let (roles, profile_rows) = (self.roles.clone(), self.profile_rows);
+        Self { table: Arc::new(table), roles, profile_rows, owners: OnceLock::new() }
+    }
+
     /// The events, as an index with a row for each.
     pub(in crate::index) fn table(&self) -> &Arc<IndexFile> {
         &self.table

@@ -9,12 +9,14 @@ mod ids_patch;
 mod ids_writer;
 mod log;
 pub(super) mod memory;
+mod outline;
 mod owners;
 mod parallel;
 mod sets;
 mod texts;
 mod variants;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -91,6 +93,8 @@ pub(super) struct IndexFile {
     id_map_size: u64,
     checked: CheckedSets,
     derived: DerivedDictionaries,
+    /// In an [outline](outline): the names of the columns that have values elsewhere.
+    filled_elsewhere: BTreeSet<String>,
 }
 
 impl IndexFile {
@@ -111,8 +115,18 @@ impl IndexFile {
         let profiles = live.get(0)?.len();
         live.region().require(profiles <= overview.rows, Damage::Range)?;
         let id_map_size = container.section(sections.ids)?.len();
-        let (log, checked, derived) = Default::default();
-        Ok(Self { container, sections, log, overview, profiles, id_map_size, checked, derived })
+        let (log, checked, derived, filled_elsewhere) = Default::default();
+        Ok(Self {
+            container,
+            sections,
+            log,
+            overview,
+            profiles,
+            id_map_size,
+            checked,
+            derived,
+            filled_elsewhere,
+        })
     }
 
     pub(super) fn log(&self) -> Option<&EventLog> {

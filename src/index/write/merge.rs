@@ -1,7 +1,10 @@
 //! Joins indexes that were built apart.
 
+use std::path::Path;
+
 use crate::index::layout::{IndexFile, IndexWriter, Overview, memory};
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
+use crate::index::write::divide::shifted;
 use crate::index::write::encode::all_rows;
 use crate::index::write::log::{LogPart, RepeatRules, Repeats, combine_logs, find_repeats};
 use crate::index::write::stage::{Profiles, Typing};
@@ -80,60 +83,116 @@ impl TagIndex {
         parts: impl IntoIterator<Item = &'a Self>,
         options: &MergeOptions,
     ) -> Result<Self, IndexError> {
-        let files: Vec<&IndexFile> = parts.into_iter().map(|part| &*part.file).collect();
+        let parts = Vec::from_iter(parts);
+        Self::merge_sources(&parts, options, |part| parts[part].has_email_address())
+    }
+
+    /// As `merge_with`, for `sources` that may be [outlines](Self::outline), and so cannot tell
+    /// themselves whether they have an e-mail address for an id.
+    pub(crate) fn merge_sources(
+        sources: &[&Self],
+        options: &MergeOptions,
+        has_email_address: impl Fn(usize) -> Result<bool, FileError>,
+    ) -> Result<Self, IndexError> {
+        let files = Vec::from_iter(sources.iter().map(|source| &*source.file));
         memory::require(&files, size_of::<u32>())?;
         check_fixed_schemas(&files)?;
-        let (mut overview, mut profiles) =
-            (Overview::default(), Profiles::new(id_matching(&files)?));
-        let (mut parts, mut input_options) = (Vec::new(), options.input_options.as_deref());
+        let id_matching = id_matching(&files, has_email_address)?;
+        let (mut overview, mut inputs) = (Overview::default(), Vec::new());
         for (place, &file) in files.iter().enumerate() {
-            let shift = overview.numbered_to.unwrap_or(0);
+            inputs.push((file, overview.numbered_to.unwrap_or(0)));
             overview
                 .join(file.overview(), place == 0)
                 .map_err(|error| error.in_part(place, file.container()))?;
-            let mut moves = Vec::with_capacity(file.rows() as usize);
-            for id in file.ids_by_row()? {
-                let Some(id) = id? else {
-                    moves.push(Moves::NOWHERE);
-                    continue;
-                };
-                let record = match id.as_u64() {
-                    Some(number) => profiles.push_number(number.saturating_add(shift))?,
-                    None => profiles.push(&id)?,
-                };
-                moves.push(profiles.rows.get(record as usize));
-            }
-            parts.push(Part { file, moves: Moves::of(moves), role: Role::Merged(place) });
-            input_options = input_options.or(file.input_option_bytes()?);
         }
-        overview.time_zone = keep_days(&files, overview.time_zone)?;
-        let (rows, ids) = (profiles.ids.len(), &profiles.ids);
-        let (logs, zone) = (LogPart::all_of(&parts), overview.time_zone.as_ref());
-        let rules = RepeatRules {
-            repeats: options.repeats,
-            last_wins: options.last_event_wins,
-            records: &[],
-        };
-        let repeats = find_repeats(&logs, zone, rules)?;
-        let logs = LogPart::without(&logs, &repeats);
-        let mut writer = IndexWriter::new(
-            &Overview { rows, id_matching: profiles.matching, ..overview.clone() },
-            &all_rows(rows),
-            input_options,
-            combine_logs(&logs, rows, zone, options.event_options.as_deref())?,
-        )?;
-        writer.ids(ids.distinct());
-        let share_ids = rows < profiles.records();
-        let targets = combine::targets(&parts, overview.time_zone.as_ref(), |_, _| true)?;
-        let merged = combine::finish(writer, rows, targets, &TagChanges::default(), |target| {
-            if share_ids {
-                target.settle(rows, options.last_wins, |row| ids.get(row))
-            } else {
-                Ok(())
-            }
-        })?;
+        let time_zone = keep_days(&files, overview.time_zone.take())?;
+        let overview = Overview { id_matching, time_zone, ..overview };
+        let merged = merge_files(&inputs, &overview, options, true)?;
         if overview.clustered && files.len() > 1 { merged.cluster() } else { Ok(merged) }
     }
+
+    /// One part of a merge, with the form that this outline has. Each of its `shares` comes with
+    /// the position of its source, which errors name.
+    pub(crate) fn filled_with(
+        &self,
+        shares: &[(usize, Self)],
+        options: &MergeOptions,
+    ) -> Result<Self, IndexError> {
+        if let [(_, only)] = shares
+            && only.len() == u64::from(only.file.rows())
+            && only.has_form_of(self)?
+            && (only.numbered_to(), only.is_clustered())
+                == (self.numbered_to(), self.is_clustered())
+            && only.file.input_option_bytes()? == self.file.input_option_bytes()?
+        {
+            return Ok(only.clone());
+        }
+        let indexes = [self].into_iter().chain(shares.iter().map(|(_, share)| share));
+        let files = Vec::from_iter(indexes.map(|index| &*index.file));
+        memory::require(&files, size_of::<u32>())?;
+        let inputs = Vec::from_iter(files.iter().map(|&file| (file, 0)));
+        let may_repeat = shares.array_windows().any(|[(one, _), (other, _)]| one != other);
+        let merged = merge_files(&inputs, self.file.overview(), options, may_repeat);
+        let merged = merged.map_err(|error| match error {
+            IndexError::InPart { part: 0, cause, .. } => *cause,
+            IndexError::InPart { part, path, cause } => {
+                IndexError::InPart { part: shares[part - 1].0, path, cause }
+            }
+            other => other,
+        });
+        let merged = merged?.conformed(self)?;
+        if self.is_clustered() && shares.len() > 1 { merged.cluster() } else { Ok(merged) }
+    }
+
+    /// The file that it was opened from.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.file.container().path()
+    }
+}
+
+/// Joins files that go together. Each comes with what is added to its ids that are numbers.
+fn merge_files(
+    inputs: &[(&IndexFile, u64)],
+    overview: &Overview,
+    options: &MergeOptions,
+    may_repeat_events: bool,
+) -> Result<TagIndex, IndexError> {
+    let mut profiles = Profiles::new(overview.id_matching);
+    let (mut parts, mut input_options) = (Vec::new(), options.input_options.as_deref());
+    for (place, &(file, shift)) in inputs.iter().enumerate() {
+        let mut moves = Vec::with_capacity(file.rows() as usize);
+        for id in file.ids_by_row()? {
+            let Some(id) = id? else {
+                moves.push(Moves::NOWHERE);
+                continue;
+            };
+            let record = profiles.push(&shifted(id, shift))?;
+            moves.push(profiles.rows.get(record as usize));
+        }
+        parts.push(Part { file, moves: Moves::of(moves), role: Role::Merged(place) });
+        input_options = input_options.or(file.input_option_bytes()?);
+    }
+    let (rows, ids) = (profiles.ids.len(), &profiles.ids);
+    let (mut logs, zone) = (LogPart::all_of(&parts), overview.time_zone.as_ref());
+    let repeats;
+    if may_repeat_events {
+        let (last_wins, records) = (options.last_event_wins, &[]);
+        let rules = RepeatRules { repeats: options.repeats, last_wins, records };
+        repeats = find_repeats(&logs, zone, rules)?;
+        logs = LogPart::without(&logs, &repeats);
+    }
+    let mut writer = IndexWriter::new(
+        &Overview { rows, ..overview.clone() },
+        &all_rows(rows),
+        input_options,
+        combine_logs(&logs, rows, zone, options.event_options.as_deref())?,
+    )?;
+    writer.ids(ids.distinct());
+    let share_ids = rows < profiles.records();
+    let targets = combine::targets(&parts, zone, |_, _| true)?;
+    combine::finish(writer, rows, targets, &TagChanges::default(), |target| {
+        if share_ids { target.settle(rows, options.last_wins, |row| ids.get(row)) } else { Ok(()) }
+    })
 }
 
 /// Checks that no part would add or widen an attribute of one whose schema is fixed.
@@ -182,7 +241,10 @@ fn holds(held: &AttributeSchema, given: &AttributeSchema) -> bool {
 
 /// The rule of the parts that hold e-mail addresses, or else of the first. Those parts must agree,
 /// since either rule would join or split the other's profiles.
-fn id_matching(files: &[&IndexFile]) -> Result<IdMatching, IndexError> {
+fn id_matching(
+    files: &[&IndexFile],
+    has_email_address: impl Fn(usize) -> Result<bool, FileError>,
+) -> Result<IdMatching, IndexError> {
     let rule = |file: &IndexFile| file.overview().id_matching;
     let first = files.first().map_or(IdMatching::default(), |file| rule(file));
     if files.iter().all(|file| rule(file) == first) {
@@ -190,22 +252,13 @@ fn id_matching(files: &[&IndexFile]) -> Result<IdMatching, IndexError> {
     }
     let mut needed = None;
     for (part, file) in files.iter().enumerate() {
-        if has_email_address(file)? && *needed.get_or_insert(rule(file)) != rule(file) {
+        if has_email_address(part)? && *needed.get_or_insert(rule(file)) != rule(file) {
             return Err(
                 IndexError::MixedIdMatching { given: rule(file) }.in_part(part, file.container())
             );
         }
     }
     Ok(needed.unwrap_or(first))
-}
-
-fn has_email_address(file: &IndexFile) -> Result<bool, FileError> {
-    for id in file.ids_by_row()? {
-        if id?.is_some_and(|id| id.is_email_address()) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 /// The zone of a merge whose parts store `zone`. Times that were indexed without one count their
@@ -234,7 +287,7 @@ impl IndexFile {
     pub(super) fn has_days_in_utc(&self) -> Result<bool, FileError> {
         for column in self.catalogue()?.columns() {
             let column = column?;
-            if column.kind == Kind::Time && !column.has_offsets && column.present()?.len() > 0 {
+            if column.kind == Kind::Time && !column.has_offsets && self.has_values(&column)? {
                 return Ok(true);
             }
         }

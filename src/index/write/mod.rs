@@ -7,11 +7,15 @@
 mod builder;
 mod cluster;
 pub(crate) mod combine;
+pub(crate) mod divide;
 pub(crate) mod edit;
 mod encode;
 mod event_options;
+mod faults;
+mod form;
 mod log;
 mod merge;
+pub(crate) mod rounds;
 pub(crate) mod stage;
 
 #[cfg(feature = "serde")]

@@ -1,7 +1,7 @@
 //! Combines columns that have a set for each value.
 
 use super::rows::{RowBits, for_each_kept, write_union};
-use super::tags::Applied;
+use super::tags::{Applied, UnusedTags};
 use super::{Moves, Piece, Role};
 use crate::FileError;
 use crate::index::layout::{Dictionary, DictionaryWriter, SpelledRows, StoredSet};
@@ -24,6 +24,7 @@ enum Origin<'a> {
 pub(super) fn combine<'a>(
     sources: &'a [Source<'a>],
     changes: &'a [Applied<'a>],
+    unused: UnusedTags,
     rows: u32,
 ) -> Result<DictionaryWriter, FileError> {
     let mut entries = Vec::new();
@@ -63,7 +64,7 @@ pub(super) fn combine<'a>(
                 continue;
             }
         }
-        Union::of(entries)?.write(key, rows, &mut writer);
+        Union::of(entries)?.write(key, unused, rows, &mut writer);
     }
     Ok(writer)
 }
@@ -76,7 +77,6 @@ struct Union<'a> {
     spellings: Vec<Spellings<'a>>,
     added: &'a [u32],
     added_spelling: Option<&'a str>,
-    /// A tag stays when its last member goes, where any other value leaves no trace.
     is_tag: bool,
 }
 
@@ -130,14 +130,20 @@ impl<'a> Union<'a> {
     }
 
     /// Writes nothing if the value was dropped.
-    fn write(&self, key: &str, rows: u32, writer: &mut DictionaryWriter) {
+    fn write(&self, key: &str, unused: UnusedTags, rows: u32, writer: &mut DictionaryWriter) {
+        let is_needed = self.is_tag
+            && match unused {
+                UnusedTags::Keep => true,
+                UnusedTags::KeepEarlier => self.kept.iter().all(|(_, set)| set.len() == 0),
+                UnusedTags::Drop => false,
+            };
         let mut usual = self.spellings.iter().map(|it| it.usual).chain(self.added_spelling);
         let Some(first) = usual.next() else { return };
         let has_one_spelling = usual.all(|other| other == first)
             && self.spellings.iter().all(|it| it.variants.is_empty());
         if has_one_spelling {
-            write_union(&self.kept, self.added, rows, self.is_tag, || writer.push(key, first));
-        } else if !writer.push_spelled(key, self.spelled_rows()) && self.is_tag {
+            write_union(&self.kept, self.added, rows, is_needed, || writer.push(key, first));
+        } else if !writer.push_spelled(key, self.spelled_rows()) && is_needed {
             writer.push(key, first).push_rows(&[]);
         }
     }

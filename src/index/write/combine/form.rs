@@ -6,6 +6,7 @@ use crate::index::IndexError;
 use crate::index::layout::{Column, Provenance};
 use crate::value::Shape;
 
+#[derive(Clone, Copy)]
 pub(super) struct Form {
     pub(super) kind: Kind,
     pub(super) shape: Shape,
@@ -30,7 +31,7 @@ impl Target<'_> {
     }
 
     fn kind_and_shape(&self) -> Result<(Kind, Shape), IndexError> {
-        let (filled, empty): (Vec<_>, Vec<_>) = self.pieces.iter().partition(|p| p.has_values());
+        let (filled, empty): (Vec<_>, Vec<_>) = self.pieces.iter().partition(|p| p.is_filled());
         let first = (filled.first())
             .or(empty.iter().rfind(|piece| piece.column.is_declared))
             .or(empty.iter().find(|piece| piece.column.kind != Kind::Category))
@@ -59,6 +60,11 @@ impl Target<'_> {
 }
 
 impl Piece<'_> {
+    /// Whether it has values, or stands for a column that has.
+    fn is_filled(&self) -> bool {
+        self.has_values() || self.part.file.has_values_elsewhere(&self.column)
+    }
+
     /// Whether an index has promised its kind. What an update declares only says how it is read.
     fn is_binding(&self) -> bool {
         self.column.is_declared && self.part.role != Role::Changes

@@ -5,6 +5,7 @@
 //! change reaches is copied as bytes.
 
 mod conflicts;
+mod conform;
 mod dictionary;
 mod fingerprints;
 mod form;
@@ -27,11 +28,13 @@ use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{Date, FileError, TimeZone};
+pub(super) use conform::empty_record;
 use form::Form;
 pub(super) use moves::Moves;
 pub(super) use overwritten::ChangeRows;
 pub(crate) use overwritten::Overwritten;
-pub(super) use tags::{TagChange, TagChanges};
+use tags::Applied;
+pub(super) use tags::{TagChange, TagChanges, UnusedTags};
 
 /// An index, and where its rows go.
 pub(super) struct Part<'a> {
@@ -160,7 +163,7 @@ impl<'a> Target<'a> {
         rows: u32,
         tags: &TagChanges,
     ) -> Result<(&'a str, Shape, Cow<'a, [u8]>), IndexError> {
-        let Form { kind, shape, provenance } = self.form()?;
+        let form @ Form { kind, shape, .. } = self.form()?;
         let name = self.pieces.first().map_or("", |piece| piece.column.name);
         let changes = if shape == Shape::Tags { tags.within(&self)? } else { Vec::new() };
         if let ([only], []) = (&self.pieces[..], &changes[..])
@@ -171,25 +174,36 @@ impl<'a> Target<'a> {
         let fits =
             |column: &Column<'_>| column.shape == shape && kind.widen(column.kind) == Some(kind);
         let pieces = Vec::from_iter(self.pieces.iter().filter(|piece| fits(&piece.column)));
-        if shape == Shape::One
-            && kind.is_text()
-            && let Some(bytes) = texts::combine(&pieces, kind, provenance, rows)?
-        {
-            return Ok((name, shape, bytes.into()));
+        Ok((name, shape, combine_pieces(&pieces, form, &changes, tags.unused, rows)?.into()))
+    }
+}
+
+/// The record of a column of `rows` rows. The `pieces` all fit its `form`.
+fn combine_pieces(
+    pieces: &[&Piece<'_>],
+    form: Form,
+    changes: &[Applied<'_>],
+    unused: UnusedTags,
+    rows: u32,
+) -> Result<Vec<u8>, IndexError> {
+    let Form { kind, shape, provenance } = form;
+    if shape == Shape::One
+        && kind.is_text()
+        && let Some(bytes) = texts::combine(pieces, kind, provenance, rows)?
+    {
+        return Ok(bytes);
+    }
+    let (mut numbers, mut values) = (Vec::new(), Vec::new());
+    for &piece in pieces {
+        match piece.column.storage {
+            Storage::Texts(texts) => values.push((piece, texts.dictionary(piece.part.file)?)),
+            Storage::Slices(slices) => numbers.push((piece, slices)),
+            Storage::Dictionary(dictionary) => values.push((piece, dictionary)),
         }
-        let (mut numbers, mut values) = (Vec::new(), Vec::new());
-        for piece in pieces {
-            match piece.column.storage {
-                Storage::Texts(texts) => values.push((piece, texts.dictionary(piece.part.file)?)),
-                Storage::Slices(slices) => numbers.push((piece, slices)),
-                Storage::Dictionary(dictionary) => values.push((piece, dictionary)),
-            }
-        }
-        let bytes = if numbers.is_empty() {
-            dictionary::combine(&values, &changes, rows)?.finish(kind, shape, provenance)
-        } else {
-            slices::combine(&numbers, provenance, rows)?
-        };
-        Ok((name, shape, bytes.into()))
+    }
+    if numbers.is_empty() {
+        Ok(dictionary::combine(&values, changes, unused, rows)?.finish(kind, shape, provenance))
+    } else {
+        slices::combine(&numbers, provenance, rows)
     }
 }

@@ -23,7 +23,7 @@ pub(super) fn combine(
     if provenance.is_declared { combine(widest(domains)) } else { in_widest(domains, combine) }
 }
 
-fn combine_in(
+pub(super) fn combine_in(
     domain: Domain,
     sources: &[(&Piece<'_>, Slices<'_>)],
     provenance: Provenance,
@@ -41,7 +41,7 @@ fn combine_in(
             for_each_key(piece, slices, &piece.kept(), domain, |_, key| include(key))?;
         }
     }
-    let scale = spread.unwrap_or(Spread::of(0)).scale();
+    let mut scale = spread.unwrap_or(Spread::of(0)).scale();
 
     let (mut present, mut bits) = (RowBits::new(rows), Vec::new());
     let reach = |bits: &mut Vec<_>, depth: usize| {
@@ -62,10 +62,42 @@ fn combine_in(
             ones(&[stored]).for_each(|bit| bits[bit as usize].insert(row));
         })?;
     }
+    // The base is a value in plain sight, so it must go with the last row that has it.
+    match subtract_smallest(&present, &mut bits) {
+        Some(smallest) => scale.base = scale.key(smallest),
+        None => scale = Spread::of(0).scale(),
+    }
     while bits.pop_if(|bit| bit.0.iter().all(|&word| word == 0)).is_some() {}
     let mut sets = SetsWriter::default();
     [present].into_iter().chain(bits).for_each(|set| sets.push_words(&set.0));
     Ok(write_slices(domain, scale, provenance, sets))
+}
+
+/// Subtracts the smallest number of the `present` rows from all of them, and returns it.
+fn subtract_smallest(present: &RowBits, bits: &mut [RowBits]) -> Option<u64> {
+    let mut smallest = None::<u64>;
+    for (word, &rows) in present.0.iter().enumerate().filter(|(_, rows)| **rows != 0) {
+        let (mut candidates, mut number) = (rows, 0);
+        for bit in bits.iter().rev() {
+            let lower = candidates & !bit.0[word];
+            number = number << 1 | u64::from(lower == 0);
+            candidates = if lower == 0 { candidates } else { lower };
+        }
+        if number == 0 {
+            return Some(0);
+        }
+        smallest = Some(smallest.map_or(number, |smallest| smallest.min(number)));
+    }
+    let (smallest, mut borrows) = (smallest?, vec![0; present.0.len()]);
+    for (position, bit) in bits.iter_mut().enumerate() {
+        let is_set = (smallest >> position & 1).wrapping_neg();
+        for ((word, borrow), rows) in bit.0.iter_mut().zip(&mut borrows).zip(&present.0) {
+            let taken = is_set & rows;
+            (*word, *borrow) =
+                (*word ^ taken ^ *borrow, !*word & (taken | *borrow) | taken & *borrow);
+        }
+    }
+    Some(smallest)
 }
 
 /// Calls `convert` with the widest of `domains`. Decimals that outgrow 64 bits there are tried as

@@ -7,13 +7,27 @@ use crate::FileError;
 use crate::index::layout::Storage;
 use crate::index::sets::Set;
 
-/// By folded name.
-#[derive(Default)]
-pub(in crate::index) struct TagChanges(pub(in crate::index) BTreeMap<String, TagChange>);
+#[derive(Clone, Default)]
+pub(in crate::index) struct TagChanges {
+    /// By folded name.
+    pub(in crate::index) by_key: BTreeMap<String, TagChange>,
+    pub(in crate::index) unused: UnusedTags,
+}
+
+/// What becomes of the tags that have no members in the result.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::index) enum UnusedTags {
+    /// A tag stays when its last member goes, where any other value leaves no trace.
+    #[default]
+    Keep,
+    /// Only those stay that had none before.
+    KeepEarlier,
+    Drop,
+}
 
 /// What happens to one tag, in this order: it is dropped, it is given exactly some members, rows are
 /// removed, and rows are added. The rows are those of the result.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::index) struct TagChange {
     pub(in crate::index) drops: bool,
     pub(in crate::index) members: Option<Vec<u32>>,
@@ -35,7 +49,7 @@ impl TagChanges {
     /// The changes that concern a column of tags, sorted by key.
     pub(super) fn within(&self, target: &Target<'_>) -> Result<Vec<Applied<'_>>, FileError> {
         let mut applied = Vec::new();
-        for (key, change) in &self.0 {
+        for (key, change) in &self.by_key {
             let spelling = change.spelling.as_deref().filter(|_| target.key.is_empty());
             let mut applies = spelling.is_some();
             for piece in target.pieces.iter().filter(|_| change.takes_away()) {

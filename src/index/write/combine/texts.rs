@@ -131,10 +131,11 @@ impl<P: FnMut(u32, Cell)> Gathered<P> {
             precedences[row as usize] = self.take_precedence();
         }
         for (row, precedence) in (0..rows).zip(precedences) {
+            let Some(new_row) = moved(row) else { continue };
             let text = reader.text(row)?;
-            if let Some(row) = moved(row).filter(|_| !text.is_empty()) {
+            if !text.is_empty() {
                 let code = self.push(text);
-                (self.put)(row, Cell { code, precedence });
+                (self.put)(new_row, Cell { code, precedence });
             }
         }
         Ok(())

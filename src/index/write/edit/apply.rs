@@ -95,10 +95,7 @@ impl TagIndex {
             let row = |record| placement.rows[batch.profiles.rows.get(record as usize) as usize];
             rows.extend(column.cells.records.iter().map(row).filter(|&row| row < self.file.rows()));
         }
-        // Version 1 counts every day in UTC, and the edited file must go on doing so.
-        let is_implied = self.format_version() == 1 && self.file.has_days_in_utc()?;
-        let implied = is_implied.then_some(TimeZone::UTC);
-        let zone = self.time_zone().cloned().or(implied).or(batch.time_zone.take());
+        let zone = self.file.lasting_zone()?.or(batch.time_zone.take());
         let input_options = batch.input_options.take_if(|_| batch.events.is_none());
         let (repeats, last_wins) = (batch.repeats, batch.last_wins);
         let (changes, records) = Self::with_every_record(batch)?;
@@ -113,7 +110,7 @@ impl TagIndex {
         ];
         let is_kept = |part: &Part, key: &str| part.role == Role::Changes || !dropped.contains(key);
         let mut targets = combine::targets(&parts, zone.as_ref(), is_kept)?;
-        let names_a_tag = tags.0.values().any(|tag| tag.spelling.is_some());
+        let names_a_tag = tags.by_key.values().any(|tag| tag.spelling.is_some());
         if names_a_tag && !targets.iter().any(|target| target.key.is_empty()) {
             targets.push(Target { key: String::new(), pieces: Vec::new() });
         }

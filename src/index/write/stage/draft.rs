@@ -36,7 +36,7 @@ impl layout::Column<'_> {
             _ if file.overview().has_fixed_schema => Typing::Fixed { scale: self.schema().scale },
             _ if self.is_declared => Typing::Declared,
             // It is a category only for want of another kind.
-            (Kind::Category, Shape::One) if self.present()?.len() == 0 => Typing::Inferred,
+            (Kind::Category, Shape::One) if !file.has_values(self)? => Typing::Inferred,
             _ => Typing::Widening,
         })
     }

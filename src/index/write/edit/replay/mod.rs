@@ -251,7 +251,7 @@ impl<'a> Replay<'a> {
         }
         for (name, tag) in names.iter().zip(tags) {
             if let Some(change) = tag.finish(names.spelling(name), &positions, &placement.deleted) {
-                removals.tags.0.insert(names.key(name).to_owned(), change);
+                removals.tags.by_key.insert(names.key(name).to_owned(), change);
             }
         }
         let (edited, ()) =

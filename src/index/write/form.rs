@@ -1,0 +1,225 @@
+//! The form of an index: all that the parts of a dataset have in common.
+//!
+//! That is the id, the zone, and the named attributes and event columns, in order and with their
+//! kinds. Values, tags and the nameless column of saved tags are no part of it. Neither are the
+//! input options and the highest row number: a dataset has those in its template, so that a change
+//! to them rewrites no part.
+
+use std::borrow::Cow;
+
+use crate::index::layout::{
+    Column, DistinctIds, EventLog, IndexFile, IndexWriter, NewLog, Overview, Owners, memory,
+};
+use crate::index::write::combine::{self, Moves, Part, Role, empty_record};
+use crate::index::{EventProblem, IndexError, TagIndex};
+use crate::value::text::fold;
+use crate::{AttributeSchema, FileError, Kind, TimeZone};
+
+impl TagIndex {
+    /// An index with the same form, options and highest row number, but without profiles, events
+    /// or tags. Its cost does not depend on the rows.
+    pub(crate) fn blank(&self) -> Result<Self, FileError> {
+        self.blank_numbered_to(0)
+    }
+
+    /// As [`blank`](Self::blank). If the profiles are numbered, it is to at least `highest`.
+    pub(crate) fn blank_numbered_to(&self, highest: u64) -> Result<Self, FileError> {
+        self.blank_with(highest, |_| (), |_| ())
+    }
+
+    /// A [blank](Self::blank) that stands for profiles which are elsewhere. The functions tell by
+    /// folded name which attributes and which event columns have values there.
+    ///
+    /// Editing or merging outlines gives the form that doing so to all those profiles would.
+    pub(crate) fn outline(
+        &self,
+        has_values: impl Fn(&str) -> Result<bool, FileError>,
+        has_event_values: impl Fn(&str) -> Result<bool, FileError>,
+    ) -> Result<Self, FileError> {
+        self.blank()?.file.standing_for(has_values, has_event_values).map(Self::new)
+    }
+
+    /// The largest number that was given to a profile, if they are numbered.
+    pub(crate) fn numbered_to(&self) -> Option<u64> {
+        self.file.overview().numbered_to
+    }
+
+    /// Whether both can be parts of one dataset. It reads only the catalogues.
+    pub(crate) fn has_form_of(&self, other: &Self) -> Result<bool, FileError> {
+        fn identity(index: &TagIndex) -> impl PartialEq {
+            let roles = index.file.log().map(EventLog::roles);
+            let id = (index.id_name(), index.id_matching(), index.is_numbered());
+            (id, index.has_fixed_schema(), roles)
+        }
+        let (own, other_file) = (&*self.file, &*other.file);
+        if identity(self) != identity(other)
+            || own.lasting_zone()? != other_file.lasting_zone()?
+            || !have_same_columns(own, other_file)?
+        {
+            return Ok(false);
+        }
+        let logs = own.log().zip(other_file.log());
+        logs.map_or(Ok(true), |(own, other)| have_same_columns(own.table(), other.table()))
+    }
+
+    /// The same profiles in the form of `template`, which has every attribute that this has, with
+    /// the same kind or a wider one. Its ids must match alike. Columns that stay as they are are
+    /// copied as bytes, and an index that has the form already is not copied at all.
+    ///
+    /// A value that the wider kind does not hold is a misfit, which [`widened_for`](Self::widened_for)
+    /// may mend.
+    pub(crate) fn conformed(self, template: &Self) -> Result<Self, IndexError> {
+        if self.has_form_of(template)? {
+            return Ok(self);
+        }
+        let (file, wanted) = (&*self.file, template.file.overview());
+        let zone = wanted.time_zone.as_ref();
+        let log = match (file.log(), template.file.log()) {
+            (None, None) => None,
+            (Some(_), None) => return Err(EventProblem::NotInSchema.into()),
+            (None, Some(wanted)) => Some(wanted.kept()?),
+            (Some(own), Some(wanted)) => {
+                let overview = own.table().overview();
+                let table = conformed_table(own.table(), wanted.table(), overview, zone, None);
+                let table = table.map_err(IndexError::among_events)?.file;
+                Some(NewLog { table, roles: wanted.roles().clone(), ..own.kept()? })
+            }
+        };
+        let Overview { rows, clustered, .. } = *file.overview();
+        let overview = Overview { rows, clustered, ..wanted.clone() };
+        conformed_table(file, &template.file, &overview, zone, log)
+    }
+
+    /// This template with floats for the decimals that `error` says have outgrown 64 bits, as one
+    /// index would have. `None` if the error is another, or the kind was declared.
+    pub(crate) fn widened_for(&self, error: &IndexError) -> Result<Option<Self>, FileError> {
+        let (table, name) = match error {
+            IndexError::InPart { cause, .. } => return self.widened_for(cause),
+            IndexError::Misfit(misfit) => (Some(self.clone()), &misfit.attribute),
+            IndexError::Events(EventProblem::Misfit { column, .. }) => (self.log_table(), column),
+            _ => return Ok(None),
+        };
+        let held = table.map(|table| table.attribute(name)).transpose()?.flatten();
+        let Some(held) = held.filter(|it| it.kind() == Kind::Decimal && !it.is_declared()) else {
+            return Ok(None);
+        };
+        let widen = |column: &mut AttributeSchema| {
+            if column.name == held.name() {
+                (column.kind, column.scale) = (Kind::Float, 0);
+            }
+        };
+        match error {
+            IndexError::Misfit(_) => self.blank_with(0, widen, |_| ()).map(Some),
+            _ => self.blank_with(0, |_| (), widen).map(Some),
+        }
+    }
+
+    /// The functions may change the kind of each attribute, and of each column of the events.
+    fn blank_with(
+        &self,
+        highest: u64,
+        change: impl Fn(&mut AttributeSchema),
+        change_in_log: impl Fn(&mut AttributeSchema),
+    ) -> Result<Self, FileError> {
+        let file = &*self.file;
+        let mut log = None;
+        if let Some(held) = file.log() {
+            let table = held.table();
+            let table = blank_table(table, table.overview(), None, change_in_log)?.file;
+            let (roles, owners) = (held.roles().clone(), Owners::of_counts(&[]));
+            log = Some(NewLog { table, roles, owners });
+        }
+        let overview = Overview {
+            numbered_to: self.numbered_to().map(|held| held.max(highest)),
+            time_zone: file.lasting_zone()?,
+            ..file.overview().clone()
+        };
+        blank_table(file, &overview, log, change)
+    }
+}
+
+impl IndexFile {
+    /// The zone that a file which is made from this one must have. Version 1 counts every day in
+    /// UTC, and that must go on.
+    pub(super) fn lasting_zone(&self) -> Result<Option<TimeZone>, FileError> {
+        let is_implied = self.container().version() == 1 && self.has_days_in_utc()?;
+        Ok(self.overview().time_zone.clone().or(is_implied.then_some(TimeZone::UTC)))
+    }
+}
+
+impl Column<'_> {
+    /// Whether both have the same kind, scale, shape and provenance, whatever their names.
+    pub(super) fn has_form_of(&self, other: &Column<'_>) -> bool {
+        let form = |it: &Column<'_>| (it.kind, it.scale(), it.shape, it.provenance());
+        form(self) == form(other)
+    }
+}
+
+fn have_same_columns(one: &IndexFile, other: &IndexFile) -> Result<bool, FileError> {
+    let (one, other) = (named_columns(one)?, named_columns(other)?);
+    let is_same = |(a, b): (&Column<'_>, &Column<'_>)| a.name == b.name && a.has_form_of(b);
+    Ok(one.len() == other.len() && one.iter().zip(&other).all(is_same))
+}
+
+fn named_columns(file: &IndexFile) -> Result<Vec<Column<'_>>, FileError> {
+    let columns = file.catalogue()?.columns();
+    columns.filter(|column| !matches!(column, Ok(Column { name: "", .. }))).collect()
+}
+
+fn blank_table(
+    file: &IndexFile,
+    overview: &Overview,
+    log: Option<NewLog>,
+    change: impl Fn(&mut AttributeSchema),
+) -> Result<TagIndex, FileError> {
+    let mut columns = Vec::new();
+    for column in file.catalogue()?.columns() {
+        let column = column?;
+        let mut schema = column.schema();
+        change(&mut schema);
+        columns.push((column.name, column.shape, empty_record(&schema, column.provenance())));
+    }
+    let overview = Overview { rows: 0, ..overview.clone() };
+    let mut writer = IndexWriter::new(&overview, &[], file.input_option_bytes()?, log)?;
+    writer.ids(DistinctIds::Consecutive { first: 1 });
+    let blank = writer.columns(|catalogue| {
+        for (name, shape, record) in &columns {
+            catalogue.push(name, *shape, record);
+        }
+    });
+    blank.map(TagIndex::new)
+}
+
+/// The rows of `file`, with the columns and options of `template`.
+fn conformed_table(
+    file: &IndexFile,
+    template: &IndexFile,
+    overview: &Overview,
+    zone: Option<&TimeZone>,
+    log: Option<NewLog>,
+) -> Result<TagIndex, IndexError> {
+    memory::require(&[file], 0)?;
+    let parts = [Part { file, moves: Moves::Stay, role: Role::Edited }];
+    let mut own = combine::targets(&parts, zone, |_, _| true)?;
+    let mut columns = Vec::new();
+    for wanted in template.catalogue()?.columns() {
+        let wanted = wanted?;
+        let key = fold(wanted.name);
+        let record = match own.iter().position(|target| target.key == key) {
+            Some(position) => own.remove(position).pieces[0].conformed(&wanted)?,
+            None => empty_record(&wanted.schema(), wanted.provenance()).into(),
+        };
+        columns.push((wanted.name, wanted.shape, record));
+    }
+    for target in &own {
+        let column = &target.pieces[0].column;
+        if !column.name.is_empty() {
+            return Err(template.not_in_schema(column.name));
+        }
+        columns.push(("", column.shape, Cow::Borrowed(column.region.bytes()?)));
+    }
+    let live = file.live()?.load(file)?.to_words(file.rows());
+    let mut writer = IndexWriter::new(overview, &live, template.input_option_bytes()?, log)?;
+    writer.copy_ids(file)?;
+    TagIndex::from_columns(writer, columns)
+}
