@@ -5,16 +5,29 @@
 mod commit;
 mod edit;
 mod location;
+mod manifest;
 mod merge;
+mod names;
+mod open;
 mod part;
 mod queries;
+mod retries;
+mod save;
+mod sink;
+mod storage;
+mod transaction;
+mod vacuum;
+mod version;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use commit::{Destination, Vacuumed};
+pub use crate::store::DatasetProblem;
 pub use location::Location;
-pub(crate) use part::{Part, PartSink};
+pub(crate) use part::Part;
+pub use sink::Destination;
+pub(crate) use sink::PartSink;
+pub use vacuum::Vacuumed;
 
 use crate::index::Parts;
 use crate::{FileError, IdMatching, TagIndex, TimeZone};
@@ -33,6 +46,8 @@ struct Snapshot {
     template: TagIndex,
     /// Where the parts that edits of this snapshot make are kept.
     sink: PartSink,
+    /// The stored version that it is, if any.
+    visit: Option<Arc<version::Visit>>,
 }
 
 impl Dataset {
@@ -41,7 +56,7 @@ impl Dataset {
 
     /// A dataset of `parts`, which all have the form of `template`.
     pub(crate) fn new(parts: Vec<Arc<Part>>, template: TagIndex, sink: PartSink) -> Self {
-        Self { snapshot: Arc::new(Snapshot { parts, template, sink }) }
+        Self { snapshot: Arc::new(Snapshot { parts, template, sink, visit: None }) }
     }
 
     pub(crate) fn parts(&self) -> &[Arc<Part>] {

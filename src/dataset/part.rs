@@ -1,13 +1,33 @@
 //! One part of a dataset, in memory or in storage.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::DatasetProblem;
+use super::manifest::Entry;
+use super::names::Name;
+use super::version::Visit;
+use crate::index::PartForm;
 use crate::{FileError, TagIndex};
 
 /// One part. Snapshots share the parts that no edit between them touched.
 pub(crate) struct Part {
     facts: PartFacts,
-    index: TagIndex,
+    content: Content,
+}
+
+enum Content {
+    Memory(TagIndex),
+    Stored(Stored),
+}
+
+/// A part that has a file.
+pub(super) struct Stored {
+    pub(super) visit: Arc<Visit>,
+    pub(super) form: Arc<PartForm>,
+    pub(super) entry: Entry,
+    index: OnceLock<TagIndex>,
+    /// Held while it is opened, so that two threads do not both download it.
+    opening: Mutex<()>,
 }
 
 /// What is known of a part without opening it.
@@ -23,43 +43,117 @@ impl Part {
         let bytes = index.as_bytes().len() as u64;
         Self {
             facts: PartFacts { profiles: index.len(), events: index.event_count(), bytes },
-            index,
+            content: Content::Memory(index),
         }
+    }
+
+    /// A part that needs no file, since it is the `template`.
+    pub(super) fn blank(template: TagIndex) -> Self {
+        let facts = PartFacts { profiles: 0, events: 0, bytes: 0 };
+        Self { facts, content: Content::Memory(template) }
+    }
+
+    /// The part in the file of `entry`, whose content may be `known` already.
+    pub(super) fn in_storage(
+        visit: Arc<Visit>,
+        form: Arc<PartForm>,
+        entry: Entry,
+        known: Option<TagIndex>,
+    ) -> Self {
+        let Entry { profiles, events, bytes, .. } = entry;
+        let index = known.map_or_else(OnceLock::new, OnceLock::from);
+        let stored = Stored { visit, form, entry, index, opening: Mutex::new(()) };
+        Self { facts: PartFacts { profiles, events, bytes }, content: Content::Stored(stored) }
     }
 
     pub(crate) fn facts(&self) -> &PartFacts {
         &self.facts
     }
 
+    pub(super) fn stored(&self) -> Option<&Stored> {
+        match &self.content {
+            Content::Memory(_) => None,
+            Content::Stored(stored) => Some(stored),
+        }
+    }
+
+    /// The index, if it is open.
+    pub(super) fn opened(&self) -> Option<&TagIndex> {
+        match &self.content {
+            Content::Memory(index) => Some(index),
+            Content::Stored(stored) => stored.index.get(),
+        }
+    }
+
     /// The index, which stays open while the part lives.
     pub(crate) fn open(&self) -> Result<&TagIndex, FileError> {
-        Ok(&self.index)
+        match &self.content {
+            Content::Memory(index) => Ok(index),
+            Content::Stored(stored) => stored.index.get().map_or_else(|| stored.open(), Ok),
+        }
     }
 
     /// The index for one job. Unless it was open already, its memory is freed with the last clone.
     pub(crate) fn open_once(&self) -> Result<TagIndex, FileError> {
-        Ok(self.index.clone())
+        match &self.content {
+            Content::Memory(index) => Ok(index.clone()),
+            Content::Stored(stored) => {
+                stored.index.get().cloned().map_or_else(|| stored.read(), Ok)
+            }
+        }
     }
 
     /// Whether any profile has a value of the attribute with this folded name. It opens nothing.
     pub(crate) fn has_values(&self, key: &str) -> Result<bool, FileError> {
-        Ok(self.index.attribute(key)?.is_some_and(|attribute| attribute.profiles() > 0))
+        Ok(match &self.content {
+            Content::Memory(index) => index.attribute(key)?.is_some_and(|it| it.profiles() > 0),
+            Content::Stored(Stored { entry, .. }) if key.is_empty() => entry.has_saved_tags,
+            Content::Stored(Stored { form, entry, .. }) => {
+                is_filled(key, &form.attributes, &entry.empty_attributes)
+            }
+        })
     }
 
     /// The same, for a column of the events.
     pub(crate) fn has_event_values(&self, key: &str) -> Result<bool, FileError> {
-        let Some(table) = self.index.log_table() else { return Ok(false) };
-        Ok(table.attribute(key)?.is_some_and(|column| column.profiles() > 0))
+        match &self.content {
+            Content::Memory(index) => {
+                let Some(table) = index.log_table() else { return Ok(false) };
+                Ok(table.attribute(key)?.is_some_and(|column| column.profiles() > 0))
+            }
+            Content::Stored(Stored { form, entry, .. }) => {
+                Ok(is_filled(key, &form.event_columns, &entry.empty_event_columns))
+            }
+        }
     }
 }
 
-/// Where new parts go as they are made: memory by default, or storage during a commit.
-#[derive(Clone, Default)]
-pub(crate) struct PartSink;
+fn is_filled(key: &str, columns: &[String], empty: &[usize]) -> bool {
+    let place = columns.iter().position(|column| column == key);
+    place.is_some_and(|place| empty.binary_search(&place).is_err())
+}
 
-impl PartSink {
-    /// Keeps `index` as the part with this number. In storage, it then takes no memory.
-    pub(crate) fn keep(&self, _number: usize, index: TagIndex) -> Result<Arc<Part>, FileError> {
-        Ok(Arc::new(Part::in_memory(index)))
+impl Stored {
+    fn open(&self) -> Result<&TagIndex, FileError> {
+        let _turn = self.opening.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.index.get() {
+            Some(index) => Ok(index),
+            None => self.read().map(|index| self.index.get_or_init(|| index)),
+        }
+    }
+
+    fn read(&self) -> Result<TagIndex, FileError> {
+        let file = self.entry.file.expect("a stored part has a file");
+        let Some(index) = self.visit.storage.open_part(file, &self.entry)? else {
+            return Err(self.visit.explain_absence(file));
+        };
+        // The commit checked the kinds too, and the checksum shows that this is the file it saw.
+        match self.form.difference_in_outline(&index)? {
+            None => Ok(index),
+            Some(difference) => {
+                let path = self.visit.storage.path_of(Name::Part(file));
+                Err(FileError::new(Some(&path), DatasetProblem::WrongForm(difference)))
+            }
+        }
     }
 }

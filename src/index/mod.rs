@@ -2,6 +2,8 @@
 //!
 //! Start at [`TagIndex`].
 
+#[cfg(feature = "dataset")]
+mod as_part;
 mod attribute;
 mod cancellation;
 mod describe;
@@ -35,6 +37,8 @@ use std::sync::Arc;
 
 pub use crate::store::Refusal;
 pub use crate::value::{Shape, Step};
+#[cfg(feature = "dataset")]
+pub(crate) use as_part::PartForm;
 pub use attribute::Attribute;
 pub use cancellation::{Cancellation, Cancelled};
 pub use describe::{

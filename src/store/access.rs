@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 /// A rename asks only for the right to write the folder, so the file's own is checked here.
-pub(super) fn check_writable(target: &Path) -> io::Result<()> {
+pub(crate) fn check_writable(target: &Path) -> io::Result<()> {
     let Ok(metadata) = target.metadata() else { return Ok(()) };
     let is_denied = |error: io::Error| error.kind() == ErrorKind::PermissionDenied;
     // The system would let root write a file that is marked read-only.
@@ -20,7 +20,7 @@ pub(super) fn check_writable(target: &Path) -> io::Result<()> {
 }
 
 /// Gives `draft` the owner, group, extended attributes and permissions of `target`, if that exists.
-pub(super) fn copy_access(target: &Path, draft: &File) -> io::Result<()> {
+pub(crate) fn copy_access(target: &Path, draft: &File) -> io::Result<()> {
     let Ok(old) = target.metadata() else { return Ok(()) };
     #[cfg(unix)]
     {

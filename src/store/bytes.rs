@@ -60,30 +60,40 @@ impl Bytes {
         Self::Owned { buffer, start }
     }
 
-    /// Reads as many bytes as the file has now, so that an endless device cannot fill memory.
     pub(crate) fn read(path: &Path) -> Result<Self, FileError> {
-        let read = || {
-            let (file, length) = open_regular(path)?;
-            let mut buffer = Vec::<u8>::new();
-            let room = usize::try_from(length).unwrap_or(usize::MAX).saturating_add(CACHE_LINE);
-            buffer.try_reserve_exact(room)?;
-            prefer_huge_pages(&buffer);
-            let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE;
-            buffer.resize(start, 0);
-            file.take(length).read_to_end(&mut buffer)?;
-            Ok(Self::Owned { buffer, start })
-        };
-        read().map_err(FileError::io(path))
+        Self::read_unnamed(path).map_err(FileError::io(path))
+    }
+
+    /// Reads as many bytes as the file has now, so that an endless device cannot fill memory.
+    pub(crate) fn read_unnamed(path: &Path) -> io::Result<Self> {
+        let (file, length) = open_regular(path)?;
+        let mut buffer = Vec::<u8>::new();
+        let room = usize::try_from(length).unwrap_or(usize::MAX).saturating_add(CACHE_LINE);
+        buffer.try_reserve_exact(room)?;
+        prefer_huge_pages(&buffer);
+        let start = buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        buffer.resize(start, 0);
+        file.take(length).read_to_end(&mut buffer)?;
+        Ok(Self::Owned { buffer, start })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`map_file`](Self::map_file).
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn map(path: &Path) -> Result<Self, FileError> {
+        let (file, _) = open_regular(path).map_err(FileError::io(path))?;
+        // SAFETY: the caller makes the same promise.
+        unsafe { Self::map_file(&file) }.map_err(FileError::io(path))
     }
 
     /// # Safety
     ///
     /// Nothing may change or truncate the file while the mapping lives.
     #[allow(unsafe_code)]
-    pub(crate) unsafe fn map(path: &Path) -> Result<Self, FileError> {
-        let (file, _) = open_regular(path).map_err(FileError::io(path))?;
+    pub(crate) unsafe fn map_file(file: &File) -> io::Result<Self> {
         // SAFETY: the caller promises that the file's contents stay as they are.
-        unsafe { Mmap::map(&file) }.map(Self::Mapped).map_err(FileError::io(path))
+        unsafe { Mmap::map(file) }.map(Self::Mapped)
     }
 }
 

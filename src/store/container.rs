@@ -200,6 +200,13 @@ impl Container {
         (self.unchecked.load(Relaxed) == 0).then(|| &*self.bytes)
     }
 
+    /// A hash of the header and the blocks' checksums, which in turn stand for the blocks.
+    #[cfg(feature = "dataset")]
+    pub(crate) fn digest(&self) -> u64 {
+        let (header, checksums) = (&self.bytes[..Header::SIZE], &self.bytes[self.covered..]);
+        xxhash_rust::xxh3::xxh3_64(&[header, checksums].concat())
+    }
+
     pub(crate) fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }

@@ -120,6 +120,10 @@ pub enum FileProblem {
     /// Nothing is wrong with the file's bytes, but a handle that follows it did not switch or save.
     #[error("{0}")]
     Refused(#[from] Refusal),
+    /// Something is wrong with a dataset, or with a commit to it.
+    #[cfg(feature = "dataset")]
+    #[error(transparent)]
+    Dataset(#[from] super::DatasetProblem),
 }
 
 impl FileProblem {
@@ -128,6 +132,8 @@ impl FileProblem {
         match self {
             Self::Io(error) => ErrorCategory::of_io(error),
             Self::Refused(refusal) => refusal.category(),
+            #[cfg(feature = "dataset")]
+            Self::Dataset(problem) => problem.category(),
             Self::NotOurs
             | Self::WrongKind { .. }
             | Self::NewerVersion { .. }

@@ -5,6 +5,8 @@
 mod access;
 mod bytes;
 mod container;
+#[cfg(feature = "dataset")]
+mod dataset_problem;
 mod destination;
 mod draft;
 mod error;
@@ -17,9 +19,15 @@ pub(crate) mod serde;
 mod splice;
 mod target;
 
+#[cfg(feature = "dataset")]
+pub(crate) use access::{check_writable, copy_access};
 pub(crate) use bytes::{Bytes, make_room, open_regular};
 pub use container::FileKind;
 pub(crate) use container::{Container, ContainerWriter, Need, Region, SectionId};
+#[cfg(feature = "dataset")]
+pub use dataset_problem::DatasetProblem;
+#[cfg(feature = "dataset")]
+pub(crate) use destination::folder_of;
 pub use draft::{abandon_saves, on_save_wait};
 pub use error::{Damage, FileError, FileProblem, Refusal};
 pub use followed::Followed;

@@ -45,6 +45,12 @@ impl<'a> Catalogue<'a> {
         (0..self.ends.len()).map(move |number| self.column(number))
     }
 
+    /// The columns' names, without reading any column.
+    #[cfg(feature = "dataset")]
+    pub(in crate::index) fn names(self) -> impl Iterator<Item = Result<&'a str, FileError>> {
+        (0..self.ends.len()).map(move |number| self.names.text(number))
+    }
+
     pub(in crate::index) fn tag_groups(
         self,
     ) -> impl Iterator<Item = Result<Dictionary<'a>, FileError>> {

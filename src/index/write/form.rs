@@ -141,7 +141,7 @@ impl TagIndex {
 impl IndexFile {
     /// The zone that a file which is made from this one must have. Version 1 counts every day in
     /// UTC, and that must go on.
-    pub(super) fn lasting_zone(&self) -> Result<Option<TimeZone>, FileError> {
+    pub(in crate::index) fn lasting_zone(&self) -> Result<Option<TimeZone>, FileError> {
         let is_implied = self.container().version() == 1 && self.has_days_in_utc()?;
         Ok(self.overview().time_zone.clone().or(is_implied.then_some(TimeZone::UTC)))
     }

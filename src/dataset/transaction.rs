@@ -1,0 +1,179 @@
+//! One try at writing a version: its new parts, which are removed unless they are committed.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::commit::{Commit, Outcome, Purpose, finish_clean_up};
+use super::manifest::{Entry, Manifest, is_blank};
+use super::names::{Name, PartName, Token};
+use super::storage::Storage;
+use super::version::{Head, Visit};
+use super::{Dataset, DatasetProblem, Part, PartSink};
+use crate::index::PartForm;
+use crate::sys::threads;
+use crate::{FileError, TagIndex};
+
+pub(super) struct Transaction {
+    visit: Arc<Visit>,
+    base: Head,
+    writer: Token,
+    /// The parts that it has put, and that no manifest can refer to.
+    uncommitted: Mutex<Vec<PartName>>,
+    may_be_committed: AtomicBool,
+}
+
+impl Transaction {
+    pub(super) fn begin(storage: &Arc<dyn Storage>, base: Head) -> Arc<Self> {
+        let (visit, writer) = (Visit::new(storage, base.stamp()), Token::random());
+        let (uncommitted, may_be_committed) = Default::default();
+        Arc::new(Self { visit, base, writer, uncommitted, may_be_committed })
+    }
+
+    /// After a failure: whether another commit had taken one of its parts or of its `sources`.
+    pub(super) fn is_worth_repeating(&self, sources: &[Arc<Visit>]) -> bool {
+        !self.may_be_committed.load(Relaxed)
+            && sources.iter().chain([&self.visit]).any(|visit| visit.is_overtaken())
+    }
+
+    fn uncommitted(&self) -> MutexGuard<'_, Vec<PartName>> {
+        self.uncommitted.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Stores `index` as the part with this number, unless it is blank.
+    pub(super) fn put(&self, number: usize, index: TagIndex) -> Result<Part, FileError> {
+        let (entry, form) = (self.store(number, &index)?, Arc::new(PartForm::of(&index)?));
+        Ok(match entry.file {
+            Some(_) => Part::in_storage(Arc::clone(&self.visit), form, entry, None),
+            None => Part::in_memory(index),
+        })
+    }
+
+    fn store(&self, number: usize, index: &TagIndex) -> Result<Entry, FileError> {
+        let file = PartName::new(number, self.visit.stamp.version, self.writer);
+        // Noted first, since a put that fails may yet have left the file.
+        self.uncommitted().push(file);
+        store(&*self.visit.storage, file, index, self.base.model_for(number))
+    }
+
+    /// Commits `dataset`, and gives it as a saved version. `None` if another writer came first.
+    pub(super) fn commit(
+        &self,
+        dataset: &Dataset,
+        mut purpose: Purpose,
+    ) -> Result<Option<Dataset>, FileError> {
+        let (storage, template) = (&self.visit.storage, dataset.template().blank()?);
+        let (form, numbered) = (PartForm::of(&template)?, dataset.parts().iter().enumerate());
+        // A few at a time, since a part that lies elsewhere passes through memory.
+        let entries = threads::map(4, numbered, |(number, part)| self.entry(number, part, &form));
+        let parts = entries.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let saved = |manifest: &Manifest| {
+            let known = |number: usize, _: &Entry| dataset.parts()[number].opened().cloned();
+            Dataset::of_manifest(storage, manifest, PartSink::default(), known).map(Some)
+        };
+
+        // Any other commit may remove the parts that are taken over from the base.
+        if parts.iter().filter_map(|entry| entry.file).any(|file| file.writer != self.writer) {
+            purpose = Purpose::Edit;
+        }
+        if let Some(base) = self.base.manifest().filter(|_| purpose == Purpose::Edit)
+            && base.parts == parts
+            && base.template.as_bytes() == template.as_bytes()
+        {
+            // This may be the repeat of an erasure whose writer was killed before it cleaned up.
+            finish_clean_up(&**storage, base)?;
+            return saved(base);
+        }
+
+        let (base, writer) = (self.visit.stamp, self.writer);
+        let commit = Commit { storage: &**storage, base, writer, purpose, template, parts };
+        // Taken out, so that not even a panic can remove parts that may be committed.
+        let mut uncommitted = std::mem::take(&mut *self.uncommitted());
+        let outcome = commit.run();
+        let may_be_committed = matches!(outcome, Ok(Outcome::Won(..) | Outcome::Unknown(_)));
+        self.may_be_committed.store(may_be_committed, Relaxed);
+        let result = match outcome {
+            Ok(Outcome::Won(manifest, cleaned)) => {
+                uncommitted.retain(|&file| !manifest.has(file));
+                let saved = saved(&manifest);
+                cleaned.and(saved)
+            }
+            Ok(Outcome::Unknown(error)) => return Err(error),
+            Ok(Outcome::Lost) => Ok(None),
+            Err(error) => Err(error),
+        };
+        self.uncommitted().append(&mut uncommitted);
+        result
+    }
+
+    /// The manifest's entry for `part`, which is stored now unless its file is here already.
+    fn entry(&self, number: usize, part: &Part, form: &PartForm) -> Result<Entry, FileError> {
+        let storage = &*self.visit.storage;
+        if let Some(stored) = part.stored()
+            && let Some(file) = stored.entry.file
+            && file.number == number
+            && stored.visit.is_to(storage)
+            && (file.writer == self.writer || self.base.manifest().is_some_and(|it| it.has(file)))
+        {
+            check_form(storage, number, form, &stored.form)?;
+            return Ok(stored.entry.clone());
+        }
+        let index = part.open_once()?;
+        if is_blank(&index)? {
+            return Ok(Entry::BLANK);
+        }
+        check_form(storage, number, form, &PartForm::of(&index)?)?;
+        self.store(number, &index)
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        let files: Vec<_> = self.uncommitted().drain(..).map(Name::Part).collect();
+        if !files.is_empty() {
+            // What cannot be removed now is left to a vacuum.
+            let _ = self.visit.storage.remove(&files);
+            if self.visit.stamp.version == 0 {
+                self.visit.storage.remove_empty_folders();
+            }
+        }
+    }
+}
+
+impl Head {
+    /// The file whose permissions a new part with this number gets.
+    pub(super) fn model_for(&self, number: usize) -> Name {
+        let part = self.manifest().and_then(|manifest| {
+            let replaced = manifest.parts.get(number).and_then(|entry| entry.file);
+            replaced.or_else(|| manifest.files().next())
+        });
+        part.map_or(Name::Manifest(self.stamp().version), Name::Part)
+    }
+}
+
+/// Puts `index` into `file` with the permissions of `like`, unless it is blank.
+pub(super) fn store(
+    storage: &dyn Storage,
+    file: PartName,
+    index: &TagIndex,
+    like: Name,
+) -> Result<Entry, FileError> {
+    // A damaged copy must not take the place of a good part.
+    index.check_blocks()?;
+    let entry = Entry::of(index, file)?;
+    if entry.file.is_some() {
+        storage.put_part(file, index, like)?;
+    }
+    Ok(entry)
+}
+
+/// Fails unless the part with this number has the `expected` form.
+pub(super) fn check_form(
+    storage: &dyn Storage,
+    number: usize,
+    expected: &PartForm,
+    found: &PartForm,
+) -> Result<(), FileError> {
+    expected.difference(found).map_or(Ok(()), |difference| {
+        Err(storage.error(DatasetProblem::WrongForm(format!("in part {number}, {difference}"))))
+    })
+}
