@@ -15,6 +15,7 @@ mod retries;
 mod save;
 mod sink;
 mod storage;
+mod target;
 mod transaction;
 mod vacuum;
 mod version;
@@ -24,9 +25,11 @@ use std::sync::Arc;
 
 pub use crate::store::DatasetProblem;
 pub use location::Location;
+pub(crate) use names::{has_manifest, is_dataset_file};
 pub(crate) use part::Part;
 pub use sink::Destination;
 pub(crate) use sink::PartSink;
+pub use transaction::abandon_saves;
 pub use vacuum::Vacuumed;
 
 use crate::index::Parts;

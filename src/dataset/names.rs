@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -132,6 +133,19 @@ impl fmt::Display for Name {
             Self::Draft(token) => write!(f, "draft-{token}.ewah-tmp"),
         }
     }
+}
+
+/// Whether a dataset was committed in `folder`. A stray copy of a part does not make it one.
+pub(crate) fn has_manifest(folder: &Path) -> bool {
+    let mut entries = folder.join(MANIFESTS).read_dir().into_iter().flatten().map_while(Result::ok);
+    entries.any(|entry| is_dataset_file(&entry.path()))
+}
+
+/// Whether `path` is named as a dataset's part, draft or manifest.
+pub(crate) fn is_dataset_file(path: &Path) -> bool {
+    let Some(name) = path.file_name().and_then(|name| name.to_str()) else { return false };
+    let is_among_manifests = path.parent().is_some_and(|folder| folder.ends_with(MANIFESTS));
+    Name::parse(name).is_some() || is_among_manifests && Name::parse_version(name).is_some()
 }
 
 /// Whether a system or a file manager puts entries of this name into any folder.

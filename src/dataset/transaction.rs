@@ -1,7 +1,8 @@
 //! One try at writing a version: its new parts, which are removed unless they are committed.
 
+use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::commit::{Commit, Outcome, Purpose, finish_clean_up};
 use super::manifest::{Entry, Manifest, is_blank};
@@ -13,6 +14,27 @@ use crate::index::PartForm;
 use crate::sys::threads;
 use crate::{FileError, TagIndex};
 
+/// The transactions of this process, and some that have ended.
+static BEGUN: Mutex<Vec<Weak<Transaction>>> = Mutex::new(Vec::new());
+
+/// As [`ewah::abandon_saves`](crate::abandon_saves), but it also removes the parts that saves of
+/// datasets have written and not begun to commit. A vacuum removes any that it misses.
+///
+/// On S3 this makes requests, so it may take long.
+pub fn abandon_saves(exit: impl FnOnce()) {
+    let begun = BEGUN.lock().unwrap_or_else(PoisonError::into_inner);
+    let running: Vec<_> = begun.iter().filter_map(Weak::upgrade).collect();
+    // While these are held, no part is begun and none is committed.
+    let mut held = Vec::new();
+    for transaction in &running {
+        let mut uncommitted = transaction.uncommitted();
+        transaction.is_abandoned.store(true, Relaxed);
+        transaction.discard(&mut uncommitted);
+        held.push(uncommitted);
+    }
+    crate::abandon_saves(exit);
+}
+
 pub(super) struct Transaction {
     visit: Arc<Visit>,
     base: Head,
@@ -20,13 +42,20 @@ pub(super) struct Transaction {
     /// The parts that it has put, and that no manifest can refer to.
     uncommitted: Mutex<Vec<PartName>>,
     may_be_committed: AtomicBool,
+    /// Set under the lock of `uncommitted`, when those are removed early.
+    is_abandoned: AtomicBool,
 }
 
 impl Transaction {
     pub(super) fn begin(storage: &Arc<dyn Storage>, base: Head) -> Arc<Self> {
         let (visit, writer) = (Visit::new(storage, base.stamp()), Token::random());
-        let (uncommitted, may_be_committed) = Default::default();
-        Arc::new(Self { visit, base, writer, uncommitted, may_be_committed })
+        let (uncommitted, may_be_committed, is_abandoned) = Default::default();
+        let transaction =
+            Arc::new(Self { visit, base, writer, uncommitted, may_be_committed, is_abandoned });
+        let mut begun = BEGUN.lock().unwrap_or_else(PoisonError::into_inner);
+        begun.retain(|other| other.strong_count() > 0);
+        begun.push(Arc::downgrade(&transaction));
+        transaction
     }
 
     /// After a failure: whether another commit had taken one of its parts or of its `sources`.
@@ -88,6 +117,10 @@ impl Transaction {
         let commit = Commit { storage: &**storage, base, writer, purpose, template, parts };
         // Taken out, so that not even a panic can remove parts that may be committed.
         let mut uncommitted = std::mem::take(&mut *self.uncommitted());
+        if self.is_abandoned.load(Relaxed) {
+            self.discard(&mut uncommitted);
+            return Err(FileError::io(storage.name())(io::Error::other("the save was abandoned")));
+        }
         let outcome = commit.run();
         let may_be_committed = matches!(outcome, Ok(Outcome::Won(..) | Outcome::Unknown(_)));
         self.may_be_committed.store(may_be_committed, Relaxed);
@@ -124,11 +157,9 @@ impl Transaction {
         check_form(storage, number, form, &PartForm::of(&index)?)?;
         self.store(number, &index)
     }
-}
 
-impl Drop for Transaction {
-    fn drop(&mut self) {
-        let files: Vec<_> = self.uncommitted().drain(..).map(Name::Part).collect();
+    fn discard(&self, uncommitted: &mut Vec<PartName>) {
+        let files: Vec<_> = uncommitted.drain(..).map(Name::Part).collect();
         if !files.is_empty() {
             // What cannot be removed now is left to a vacuum.
             let _ = self.visit.storage.remove(&files);
@@ -136,6 +167,12 @@ impl Drop for Transaction {
                 self.visit.storage.remove_empty_folders();
             }
         }
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        self.discard(&mut self.uncommitted());
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::{Component, Path};
 use percent_encoding::percent_decode;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::dataset::{has_manifest, is_dataset_file};
 use crate::io::source::{Origin, Source};
 
 /// What Hive and Spark write for a missing value.
@@ -16,17 +17,22 @@ impl Source<'_> {
     /// returned as it is.
     ///
     /// Files and folders whose names start with `_` or `.`, such as Spark's `_SUCCESS`, are left
-    /// out. Links are followed.
+    /// out, and so are the files of a dataset within it. Links are followed.
     ///
     /// # Errors
     ///
     /// If the folder has no data files, a part of it cannot be listed, or its links form a loop.
     /// If it is a Delta Lake, Hudi or Iceberg table, whose files also hold rows that were deleted.
+    /// If it is a dataset itself.
     pub fn expand(self) -> io::Result<Vec<Self>> {
         let folder = match &self.origin {
             Origin::Path(path) if path.is_dir() => path,
             _ => return Ok(vec![self]),
         };
+        if has_manifest(folder) {
+            let problem = "this is a dataset, not a folder of data files; open or merge it instead";
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, problem));
+        }
         let mut files = Vec::new();
         let mut entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
@@ -40,6 +46,8 @@ impl Source<'_> {
             let is_left_out = entry.depth() > 0 && is_hidden(entry.path());
             match (entry.file_type().is_dir(), is_left_out) {
                 (true, true) => entries.skip_current_dir(),
+                // An earlier build may have written its output among its inputs.
+                (false, false) if is_dataset_file(entry.path()) => {}
                 (false, false) => files.push(Self::path(entry.path())),
                 _ => {}
             }

@@ -35,4 +35,6 @@ pub(crate) use packed::{Packed, PackedSlice, Strings, lower_bound};
 pub(crate) use record::{Record, RecordWriter};
 pub(crate) use replace::Replacement;
 pub(crate) use splice::Splice;
+#[cfg(feature = "dataset")]
+pub(crate) use target::check_outside_datasets;
 pub use target::{Content, Target, TargetError};

@@ -17,6 +17,7 @@ const TABLE_EXTENSIONS: [&str; 6] = ["csv", "tsv", "json", "jsonl", "ndjson", "p
 /// A path that a user gave for output, to be checked before anything is saved there.
 ///
 /// It passes if it is no input, and is absent, empty, a stream, or in the format being written.
+/// It never passes within a dataset.
 ///
 /// ```
 /// use ewah::{Content, Target};
@@ -75,6 +76,14 @@ pub enum TargetError {
         /// What was to be written.
         content: Content,
     },
+    /// It is a dataset's folder, or lies in one. Force does not help.
+    #[non_exhaustive]
+    InDataset {
+        /// The folder.
+        dataset: PathBuf,
+    },
+    /// It is a URL, where only a dataset can be written.
+    Url,
     /// It cannot be looked at or written, with or without force.
     #[error(transparent)]
     File(#[from] FileError),
@@ -85,9 +94,11 @@ impl TargetError {
     pub fn category(&self) -> ErrorCategory {
         match self {
             Self::File(error) => error.category(),
-            Self::IsInput { .. } | Self::MayBeData { .. } | Self::OtherContent { .. } => {
-                ErrorCategory::BadQuery
-            }
+            Self::IsInput { .. }
+            | Self::MayBeData { .. }
+            | Self::OtherContent { .. }
+            | Self::InDataset { .. }
+            | Self::Url => ErrorCategory::BadQuery,
         }
     }
 
@@ -112,6 +123,16 @@ impl TargetError {
                 path.display(),
                 words.name(Setting::Output),
                 words.name(Setting::Force)
+            ),
+            Self::InDataset { dataset } => format!(
+                "{} is a dataset, in which no file can be written or changed on its own; name the \
+                 whole dataset to edit it, or give {} a path outside it",
+                dataset.display(),
+                words.name(Setting::Output)
+            ),
+            Self::Url => format!(
+                "only a dataset can be written to a URL; give {} a local path, and upload the file",
+                words.name(Setting::Output)
             ),
             Self::File(error) => error.to_string(),
         }
@@ -149,8 +170,10 @@ impl Target {
     /// If the target breaks the rule, is read-only or a folder, or is in a folder that does not exist.
     pub fn check(&self) -> Result<(), TargetError> {
         let (path, failed) = (&self.path, FileError::io(&self.path));
+        check_outside_datasets(path)?;
         let destination = Destination::of(path).map_err(&failed)?;
         if let Destination::File(file) = &destination {
+            check_outside_datasets(file)?;
             check_writable(file).map_err(&failed)?;
         }
         let has_contents = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
@@ -201,6 +224,26 @@ impl Target {
     pub fn is_stream(path: impl AsRef<Path>) -> bool {
         matches!(Destination::of(path.as_ref()), Ok(Destination::Stream(_)))
     }
+}
+
+/// Refuses a URL, a dataset's folder, and whatever lies in one.
+#[cfg(feature = "dataset")]
+pub(crate) fn check_outside_datasets(path: &Path) -> Result<(), TargetError> {
+    if crate::dataset::Location::from(path).local_path().is_none() {
+        return Err(TargetError::Url);
+    }
+    let folder = if path.is_dir() { path } else { super::folder_of(path) };
+    let Ok(folder) = folder.canonicalize() else { return Ok(()) };
+    // A dataset's files lie no deeper than its manifests.
+    match folder.ancestors().take(2).find(|folder| crate::dataset::has_manifest(folder)) {
+        Some(folder) => Err(TargetError::InDataset { dataset: folder.to_owned() }),
+        None => Ok(()),
+    }
+}
+
+#[cfg(not(feature = "dataset"))]
+fn check_outside_datasets(_: &Path) -> Result<(), TargetError> {
+    Ok(())
 }
 
 impl fmt::Display for Content {

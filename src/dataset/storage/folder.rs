@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::{Creation, Listing, Storage};
 use crate::dataset::DatasetProblem;
 use crate::dataset::manifest::{Entry, Manifest};
-use crate::dataset::names::{MANIFESTS, Name, PartName, Token, is_clutter};
+use crate::dataset::names::{MANIFESTS, Name, PartName, Token, has_manifest, is_clutter};
 use crate::store::{Bytes, check_writable, copy_access, folder_of, open_regular};
 use crate::{FileError, TagIndex};
 
@@ -42,12 +42,8 @@ impl Folder {
 
     /// Whether `folder` has a manifest, a part or a draft. It stops at the first.
     pub(in crate::dataset) fn holds_dataset(folder: &Path) -> bool {
-        let has = |folder: &Path, is_ours: fn(&str) -> bool| {
-            let mut entries = fs::read_dir(folder).into_iter().flatten().map_while(Result::ok);
-            entries.any(|entry| is_ours(&name_of(&entry)))
-        };
-        has(&folder.join(MANIFESTS), |name| Name::parse_version(name).is_some())
-            || has(folder, |name| Name::parse(name).is_some())
+        let mut entries = fs::read_dir(folder).into_iter().flatten().map_while(Result::ok);
+        has_manifest(folder) || entries.any(|entry| Name::parse(&name_of(&entry)).is_some())
     }
 
     fn path(&self, file: Name) -> PathBuf {
