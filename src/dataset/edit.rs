@@ -1,10 +1,77 @@
 //! Edits, which rewrite only the parts that they change.
 
-use super::Dataset;
+use std::sync::Arc;
+
+use super::{Dataset, Part};
+use crate::index::write::edit::Revisable;
+use crate::index::write::log::{Load, find_strays};
+use crate::index::{Editable, Editor, Parts};
+use crate::{FileError, IndexError, TagIndex};
 
 impl Dataset {
-    /// As [`TagIndex::is_clustered`](crate::TagIndex::is_clustered).
+    /// Starts a batch of changes, which gives a new dataset, as [`TagIndex::edit`] does.
+    ///
+    /// A change to a profile opens and rewrites only that profile's part, and the new dataset shares
+    /// the others. A query, a name that may be a tag's, or a new event id is looked up in all parts.
+    /// All are rewritten if an attribute is added, widened, renamed or dropped.
+    ///
+    /// ```
+    /// use ewah::{Dataset, TagIndex};
+    ///
+    /// let old = Dataset::from(TagIndex::builder().build()?).with_parts(4.try_into()?)?;
+    /// let mut edit = old.edit();
+    /// edit.profile(1001).tag("paying").set("age", 32);
+    /// assert_eq!(edit.apply()?.select("paying AND age > 30")?.count(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn edit(&self) -> Editor<Self> {
+        Editor::new(self.clone())
+    }
+
+    /// The same profiles, with each part [clustered](TagIndex::cluster).
+    ///
+    /// # Errors
+    ///
+    /// If a part is damaged, or memory is short.
+    pub fn cluster(&self) -> Result<Self, IndexError> {
+        self.with_each_part(|part| part.cluster().map(Some))
+    }
+
+    /// As [`TagIndex::is_clustered`].
     pub fn is_clustered(&self) -> bool {
         self.template().is_clustered()
+    }
+
+    /// For parts that were built apart: checks that no two have an event with the same event id.
+    ///
+    /// Beside one part at a time, it holds about `memory` bytes. It passes over the parts once for
+    /// each `memory / 32` events.
+    pub(crate) fn check_event_ids(&self, memory: u64) -> Result<(), IndexError> {
+        let (parts, listed_events) = (self.as_parts(), Some(self.event_count()));
+        let all = Load { parts: &*parts, listed_events, shift: 0, records: &[] };
+        let strays = find_strays(&[all], self.template(), self.part_count(), false, memory)?;
+        strays.clash.map_or(Ok(()), |(_, problem)| Err(problem.into()))
+    }
+}
+
+impl Editable for Dataset {}
+
+impl Revisable for Dataset {
+    type Kept = Arc<Part>;
+
+    fn as_parts(&self) -> Arc<dyn Parts> {
+        Self::as_parts(self)
+    }
+
+    fn keep(&self, part: usize, index: TagIndex) -> Result<Arc<Part>, FileError> {
+        self.sink().keep(part, index)
+    }
+
+    fn revised(&self, template: TagIndex, kept: Vec<(usize, Arc<Part>)>) -> Self {
+        let mut parts = self.parts().to_vec();
+        for (number, part) in kept {
+            parts[number] = part;
+        }
+        Self::new(parts, template, self.sink().clone())
     }
 }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use super::{Dataset, Destination, Part, PartSink};
 use crate::index::MergeOptions;
 use crate::index::write::divide::Division;
+use crate::index::write::log::{Load, Strays, find_strays};
 use crate::index::write::rounds::{any, make_parts, with_widest};
-use crate::{FileError, IndexError, TagIndex};
+use crate::{IndexError, TagIndex};
 
 impl Dataset {
     /// What [`TagIndex::merge_with`] makes of indexes with the data of `sources`, in so many `parts`.
@@ -68,14 +69,6 @@ impl Dataset {
             _ => self.with_parts(NonZeroUsize::MIN)?.to_index(),
         }
     }
-
-    /// A blank that knows which of the dataset's columns have values. It opens no part.
-    pub(crate) fn outline(&self) -> Result<TagIndex, FileError> {
-        self.template().outline(
-            |key| any(self.parts(), |part| part.has_values(key)),
-            |key| any(self.parts(), |part| part.has_event_values(key)),
-        )
-    }
 }
 
 struct Merge<'a> {
@@ -94,7 +87,7 @@ impl Merge<'_> {
             let merged = TagIndex::merge_with(&indexes, self.options)?;
             return Ok((merged.clone(), vec![self.sink.keep(0, merged)?]));
         }
-        let outlines = self.sources.iter().map(|source| source.outline());
+        let outlines = self.sources.iter().map(|source| source.as_parts().outline());
         let outlines = outlines.collect::<Result<Vec<_>, _>>()?;
         let outlines = Vec::from_iter(&outlines);
         let template = TagIndex::merge_sources(&outlines, self.options, |source| {
@@ -104,15 +97,17 @@ impl Merge<'_> {
     }
 
     fn make_parts(&self, template: &TagIndex) -> Result<Vec<Arc<Part>>, IndexError> {
-        let (mut feeds, mut shift) = (Vec::new(), 0);
-        for source in self.sources {
-            feeds.push(Feed { source, shift, opened: 0, divisions: Vec::new() });
-            shift += source.template().numbered_to().unwrap_or(0);
+        let strays = self.strays(template)?;
+        let mut feeds = Vec::new();
+        for (position, (source, shift)) in self.sources.iter().zip(self.shifts()).enumerate() {
+            let (strays, divisions) = (&strays, Vec::new());
+            feeds.push(Feed { source, position, shift, strays, opened: 0, divisions });
         }
         let outline = template.outline(|_| Ok(true), |_| Ok(true))?;
         let shares_of = |part| {
             let mut shares = Vec::new();
-            for (source, feed) in feeds.iter_mut().enumerate() {
+            for feed in &mut feeds {
+                let source = feed.position;
                 shares.extend(feed.take(part, self.parts)?.into_iter().map(|it| (source, it)));
             }
             Ok(shares)
@@ -120,6 +115,38 @@ impl Merge<'_> {
         make_parts(&Vec::from_iter(0..self.parts), shares_of, |part, shares| {
             Ok(self.sink.keep(part, outline.filled_with(&shares, self.options)?)?)
         })
+    }
+
+    /// For each source, what is added to the numbers of its profiles.
+    fn shifts(&self) -> impl Iterator<Item = u64> {
+        self.sources.iter().scan(0, |sum, source| {
+            let shift = *sum;
+            *sum += source.template().numbered_to().unwrap_or(0);
+            Some(shift)
+        })
+    }
+
+    /// The events that lose to one with their event id in another part.
+    fn strays(&self, template: &TagIndex) -> Result<Strays, IndexError> {
+        /// For the event ids that are compared at a time.
+        const MEMORY: u64 = 1 << 30;
+        let parts = Vec::from_iter(self.sources.iter().map(|source| source.as_parts()));
+        let mut loads = Vec::new();
+        for ((source, parts), shift) in self.sources.iter().zip(&parts).zip(self.shifts()) {
+            let listed_events = Some(source.event_count());
+            loads.push(Load { parts: &**parts, listed_events, shift, records: &[] });
+        }
+        if let Some(largest) = loads.iter_mut().max_by_key(|load| load.listed_events) {
+            largest.listed_events = None;
+        }
+        let last_wins = self.options.last_event_wins;
+        let mut strays = find_strays(&loads, template, self.parts, last_wins, MEMORY)?;
+        match strays.clash.take() {
+            Some((part, problem)) => {
+                Err(IndexError::InPart { part, path: None, cause: Box::new(problem.into()) })
+            }
+            None => Ok(strays),
+        }
     }
 
     /// Lets an error that names a source by its position name its file or folder.
@@ -138,8 +165,11 @@ fn path_of(source: &Dataset) -> Option<PathBuf> {
 /// A source on its way into the parts of a merge.
 struct Feed<'a> {
     source: &'a Dataset,
+    /// Among the sources.
+    position: usize,
     /// What is added to the numbers of its profiles.
     shift: u64,
+    strays: &'a Strays,
     /// How many of its parts were opened.
     opened: usize,
     /// Those that still have shares.
@@ -157,7 +187,8 @@ impl Feed<'_> {
             if first > part && self.shift == 0 {
                 break;
             }
-            let index = next.open_once()?;
+            let losers = self.strays.losers(self.position, self.opened);
+            let index = next.open_once()?.without_events(losers)?;
             self.divisions.push(match self.shift {
                 0 if first == last => Division::whole(index, first),
                 0 => Division::new(index, parts, first)?,

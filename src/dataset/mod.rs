@@ -166,6 +166,18 @@ impl Parts for Snapshot {
         self.parts[part].open()
     }
 
+    fn open_once(&self, part: usize) -> Result<TagIndex, FileError> {
+        self.parts[part].open_once()
+    }
+
+    fn has_values(&self, part: usize, key: &str) -> Result<bool, FileError> {
+        self.parts[part].has_values(key)
+    }
+
+    fn has_event_values(&self, part: usize, key: &str) -> Result<bool, FileError> {
+        self.parts[part].has_event_values(key)
+    }
+
     fn profiles_in(&self, part: usize) -> u64 {
         self.parts[part].facts().profiles
     }

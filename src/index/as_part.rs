@@ -113,6 +113,7 @@ impl TagIndex {
     }
 
     /// Stands for all its bytes, yet reads only the header and the blocks' checksums.
+    #[cfg(feature = "dataset")]
     pub(crate) fn checksum(&self) -> u64 {
         self.file.container().digest()
     }

@@ -2,7 +2,7 @@
 //!
 //! Start at [`TagIndex`].
 
-#[cfg(feature = "dataset")]
+#[cfg_attr(not(feature = "dataset"), allow(dead_code, reason = "some serves only storage"))]
 mod as_part;
 mod attribute;
 mod cancellation;
@@ -37,7 +37,6 @@ use std::sync::Arc;
 
 pub use crate::store::Refusal;
 pub use crate::value::{Shape, Step};
-#[cfg(feature = "dataset")]
 pub(crate) use as_part::PartForm;
 pub use attribute::Attribute;
 pub use cancellation::{Cancellation, Cancelled};
@@ -60,8 +59,8 @@ pub use rows::RowsAs;
 pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, Visible, WriteRowsError};
 pub use shared::{Applied, Generation, SharedIndex};
 pub use write::{
-    Builder, Editor, EventBuilder, EventEditor, EventOptions, MergeOptions, ParseRepeatsError,
-    ProfileBuilder, ProfileEditor, Rejected, Repeats,
+    Builder, Editable, Editor, EventBuilder, EventEditor, EventOptions, MergeOptions,
+    ParseRepeatsError, ProfileBuilder, ProfileEditor, Rejected, Repeats,
 };
 
 use crate::query::IntoQuery;

@@ -14,6 +14,15 @@ pub(crate) trait Parts: Send + Sync + 'static {
     /// A part, which the first call may have to read or download.
     fn open(&self, part: usize) -> Result<&TagIndex, FileError>;
 
+    /// A part for one job. Unless it was open already, its memory is freed with the last clone.
+    fn open_once(&self, part: usize) -> Result<TagIndex, FileError>;
+
+    /// Whether a part has values of the attribute with this folded name, without opening it.
+    fn has_values(&self, part: usize, key: &str) -> Result<bool, FileError>;
+
+    /// The same, for a column of the events.
+    fn has_event_values(&self, part: usize, key: &str) -> Result<bool, FileError>;
+
     /// The profiles in a part, without opening it.
     fn profiles_in(&self, part: usize) -> u64;
 
@@ -28,6 +37,18 @@ impl Parts for TagIndex {
 
     fn open(&self, _: usize) -> Result<&TagIndex, FileError> {
         Ok(self)
+    }
+
+    fn open_once(&self, _: usize) -> Result<TagIndex, FileError> {
+        Ok(self.clone())
+    }
+
+    fn has_values(&self, _: usize, key: &str) -> Result<bool, FileError> {
+        self.has_values(key)
+    }
+
+    fn has_event_values(&self, _: usize, key: &str) -> Result<bool, FileError> {
+        self.log_table().map_or(Ok(false), |table| table.has_values(key))
     }
 
     fn profiles_in(&self, _: usize) -> u64 {

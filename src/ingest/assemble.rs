@@ -37,10 +37,10 @@ impl Collector<'_> {
     }
 
     /// Reads the values, each column in the kind that is held for it, and has `make` index them.
-    pub(super) fn finish(
+    pub(super) fn finish<T>(
         mut self,
-        make: impl FnOnce(Staged, &mut Summary) -> Result<TagIndex, Problem>,
-    ) -> Result<(TagIndex, Summary), IngestError> {
+        make: impl FnOnce(Staged, &mut Summary) -> Result<T, Problem>,
+    ) -> Result<(T, Summary), IngestError> {
         self.check_rows()?;
         let mut summary = Summary {
             rows: self.rows(),
@@ -91,7 +91,7 @@ impl Collector<'_> {
     /// The checks that need all rows, but no column's kind.
     fn check_rows(&mut self) -> Result<(), IngestError> {
         if let Some(column) = &self.id_name {
-            let index = self.held.index.as_ref();
+            let index = self.held.profiles.as_ref();
             respelled_ids::restore(&mut self.profiles, index, column, &self.lines)?;
         }
         // Events do not merge, and a row of totals among them is refused for having no time.

@@ -1,28 +1,46 @@
 //! What the index under an update already holds. Under a build, that is nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Options;
 use super::events::EventHeaders;
 use crate::index::Attribute;
 use crate::value::text::fold;
-use crate::{FileError, Kind, TagIndex};
+use crate::{Dataset, FileError, Kind, TagIndex};
 
 #[derive(Default)]
 pub(super) struct Held {
+    /// An index of the form that the profiles have.
     pub(super) index: Option<TagIndex>,
+    /// The profiles themselves.
+    pub(super) profiles: Option<Dataset>,
     /// If the sources are to hold profiles, and there is a log.
     pub(super) event_headers: Option<EventHeaders>,
     /// By folded name.
     attributes: BTreeMap<String, Attribute>,
+    /// The folded names of those that have values.
+    filled: BTreeSet<String>,
 }
 
 impl Held {
-    /// `table` has the columns that the sources change: it is `index`, or its events, if any.
-    pub(super) fn new(index: &TagIndex, table: Option<&TagIndex>) -> Result<Self, FileError> {
-        let attributes = table.map(TagIndex::attributes).transpose()?.unwrap_or_default();
-        let keyed = attributes.into_iter().map(|it| (fold(it.name()).into_owned(), it));
-        Ok(Self { index: Some(index.clone()), event_headers: None, attributes: keyed.collect() })
+    /// `index` is the only part of `profiles`, or their outline. `table` has the columns that the
+    /// sources change: it is `index`, or its events, if any.
+    pub(super) fn new(
+        profiles: &Dataset,
+        index: &TagIndex,
+        table: Option<&TagIndex>,
+    ) -> Result<Self, FileError> {
+        let (index, profiles) = (Some(index.clone()), Some(profiles.clone()));
+        let mut held = Self { index, profiles, ..Self::default() };
+        let Some(table) = table else { return Ok(held) };
+        for attribute in table.attributes()? {
+            let key = fold(attribute.name()).into_owned();
+            if table.has_values(&key)? {
+                held.filled.insert(key.clone());
+            }
+            held.attributes.insert(key, attribute);
+        }
+        Ok(held)
     }
 
     /// What a build starts from.
@@ -47,10 +65,8 @@ impl Held {
 
     /// The kind of the attribute of this name, if it has values.
     pub(super) fn kind(&self, name: &str) -> Option<Kind> {
-        self.attributes
-            .get(&*fold(name))
-            .filter(|attribute| attribute.profiles() > 0)
-            .map(Attribute::kind)
+        let key = fold(name);
+        self.attributes.get(&*key).filter(|_| self.filled.contains(&*key)).map(Attribute::kind)
     }
 
     /// The attributes that an object of this name was flattened to, as `home` to `home.city`.

@@ -4,10 +4,11 @@ use super::Options;
 use super::column_options::ColumnOptions;
 use crate::index::MergeOptions;
 use crate::value::text::fold;
-use crate::{FileError, TagIndex};
+use crate::{Dataset, FileError, TagIndex};
 
 impl MergeOptions {
-    /// The options that `parts` were built with: the last value wins if it did in all of them.
+    /// The options that `parts`, which are indexes or datasets, were built with: the last value wins
+    /// if it did in all of them.
     ///
     /// Each column of the result keeps the options of the first part that has it, and its decimal
     /// mark or order of day and month unless the parts disagree. An update may have the id column
@@ -16,9 +17,12 @@ impl MergeOptions {
     /// # Errors
     ///
     /// If a part's file is damaged.
-    pub fn stored_in<'a>(parts: impl IntoIterator<Item = &'a TagIndex>) -> Result<Self, FileError> {
+    pub fn stored_in(
+        parts: impl IntoIterator<Item = impl Into<Dataset>>,
+    ) -> Result<Self, FileError> {
         let (mut profiles, mut logs) = (Vec::new(), Vec::new());
-        for part in parts {
+        for dataset in parts.into_iter().map(Into::into) {
+            let part = dataset.template();
             // A part that has only events says nothing of how profiles are read.
             if part.log_table().is_none() || !part.attributes()?.is_empty() {
                 profiles.push(part.clone());

@@ -14,6 +14,8 @@ use super::source::{Content, Text};
 use super::update::{Mode, Update};
 use super::{Delimiter, Encoding, IngestError, Location, Options, Problem, Summary, Warning};
 use super::{header, workbook};
+use crate::Dataset;
+use crate::index::Editable;
 use crate::index::{Cancellation, IndexError};
 use crate::sys::progress::{Progress, Stage};
 use crate::{Source, TagIndex};
@@ -88,6 +90,7 @@ impl<'a> Reader<'a> {
     /// ones were.
     ///
     /// It takes one pass over the sources and the attributes that they have, and copies the rest.
+    /// `index` may be a [`Dataset`], of which only the parts that change are written anew.
     ///
     /// ```
     /// use ewah::Source;
@@ -106,11 +109,11 @@ impl<'a> Reader<'a> {
     /// As for [`read`](Self::read), and if no kind holds a column's old and new values without loss.
     /// Also if a list of dates would lose items, since such a list is usually a history:
     /// [`append`](Self::append) adds to it, and [`replace`](Self::replace) rewrites it.
-    pub fn update<'s>(
+    pub fn update<'s, T: Editable + Into<Dataset>>(
         self,
-        index: &TagIndex,
+        index: &T,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
-    ) -> Result<(TagIndex, Summary), IngestError> {
+    ) -> Result<(T, Summary), IngestError> {
         self.change(index, sources, Mode::Update)
     }
 
@@ -119,11 +122,11 @@ impl<'a> Reader<'a> {
     /// # Errors
     ///
     /// As for [`read`](Self::read), and if no kind holds a column's old and new values without loss.
-    pub fn replace<'s>(
+    pub fn replace<'s, T: Editable + Into<Dataset>>(
         self,
-        index: &TagIndex,
+        index: &T,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
-    ) -> Result<(TagIndex, Summary), IngestError> {
+    ) -> Result<(T, Summary), IngestError> {
         self.change(index, sources, Mode::Replace)
     }
 
@@ -132,20 +135,20 @@ impl<'a> Reader<'a> {
     /// # Errors
     ///
     /// As for [`update`](Self::update).
-    pub fn append<'s>(
+    pub fn append<'s, T: Editable + Into<Dataset>>(
         self,
-        index: &TagIndex,
+        index: &T,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
-    ) -> Result<(TagIndex, Summary), IngestError> {
+    ) -> Result<(T, Summary), IngestError> {
         self.change(index, sources, Mode::Append)
     }
 
-    fn change<'s>(
+    fn change<'s, T: Editable + Into<Dataset>>(
         self,
-        index: &TagIndex,
+        index: &T,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
         mode: Mode,
-    ) -> Result<(TagIndex, Summary), IngestError> {
+    ) -> Result<(T, Summary), IngestError> {
         let Self { options: given, report, progress, cancellation } = self;
         let update = Update::new(index, given)?;
         let reader = Reader { options: &update.options, report, progress, cancellation };

@@ -4,12 +4,12 @@ use super::location::LineMap;
 use super::scalar::is_placeholder;
 use super::{IngestError, Problem};
 use crate::index::write::stage::{IdList, Profiles};
-use crate::{Id, IdMatching, IndexError, Query, TagIndex};
+use crate::{Dataset, Id, IdMatching, IndexError, Query};
 
 /// Gives the ids back their own spelling, or refuses those that have lost it.
 pub(super) fn restore(
     profiles: &mut Profiles,
-    index: Option<&TagIndex>,
+    index: Option<&Dataset>,
     column: &str,
     lines: &LineMap,
 ) -> Result<(), IngestError> {
@@ -45,7 +45,7 @@ enum Refusal {
 
 /// Reads `17850.0` as `17850`, if every id with a point is of that form and `index` has none of
 /// them as it stands.
-fn restore_floats(profiles: &mut Profiles, index: Option<&TagIndex>) -> Result<(), Refusal> {
+fn restore_floats(profiles: &mut Profiles, index: Option<&Dataset>) -> Result<(), Refusal> {
     let ids = || texts(&profiles.ids).zip(0..);
     let is_number = |id: &str| are_digits(id) || whole_part(id).is_some();
     // R and pandas write a missing number as a word, which would make one profile of all such rows.
@@ -75,7 +75,7 @@ fn restore_floats(profiles: &mut Profiles, index: Option<&TagIndex>) -> Result<(
 }
 
 /// Drops the `'` that keeps a spreadsheet from running an id, where `index` knows it only without.
-fn drop_guards(profiles: &mut Profiles, index: &TagIndex) -> Result<(), IndexError> {
+fn drop_guards(profiles: &mut Profiles, index: &Dataset) -> Result<(), IndexError> {
     if !texts(&profiles.ids).any(|id| id.starts_with('\'')) {
         return Ok(());
     }
@@ -103,7 +103,7 @@ fn texts(ids: &IdList) -> impl Iterator<Item = &str> {
     texts.into_iter().flatten()
 }
 
-fn knows_any(index: Option<&TagIndex>, ids: &[(&str, u32)]) -> Result<bool, IndexError> {
+fn knows_any(index: Option<&Dataset>, ids: &[(&str, u32)]) -> Result<bool, IndexError> {
     let Some(index) = index else { return Ok(false) };
     let everyone = index.select(Query::everyone())?;
     for &(id, _) in ids {

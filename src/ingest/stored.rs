@@ -7,12 +7,12 @@ use super::column_options::ColumnOptions;
 use super::{ColumnSummary, Options};
 use crate::store::{Record, RecordWriter};
 use crate::value::text::fold;
-use crate::{Damage, FileError, TagIndex};
+use crate::{Damage, Dataset, FileError};
 
 const DECIMAL_MARKS: [Option<bool>; 3] = [None, Some(false), Some(true)];
 
 impl Options {
-    /// The options that `index` was read with, unless it was not built from data files.
+    /// The options that an index or a dataset was read with, unless it was not built from data files.
     ///
     /// They include the decimal mark and the order of day and month that each column showed, and
     /// apply them to input that is ambiguous by itself. The encoding, the sheet, and what was said
@@ -21,8 +21,13 @@ impl Options {
     /// # Errors
     ///
     /// If that part of the index is damaged.
-    pub fn stored_in(index: &TagIndex) -> Result<Option<Self>, FileError> {
-        index.input_options()?.map(|mut record| Self::from_record(&mut record)).transpose()
+    pub fn stored_in(index: impl Into<Dataset>) -> Result<Option<Self>, FileError> {
+        let dataset = index.into();
+        dataset
+            .template()
+            .input_options()?
+            .map(|mut record| Self::from_record(&mut record))
+            .transpose()
     }
 
     /// The options that the events of `index` were read with, unless none came from data files.
@@ -30,7 +35,9 @@ impl Options {
     /// # Errors
     ///
     /// If that part of the index is damaged.
-    pub fn stored_for_events(index: &TagIndex) -> Result<Option<Self>, FileError> {
+    pub fn stored_for_events(index: impl Into<Dataset>) -> Result<Option<Self>, FileError> {
+        let dataset = index.into();
+        let index = dataset.template();
         let Some((table, log)) = index.log_table().zip(index.schema()?.events) else {
             return Ok(None);
         };

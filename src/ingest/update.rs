@@ -4,13 +4,13 @@ use super::collect::Collector;
 use super::events::EventHeaders;
 use super::held::Held;
 use super::{IngestError, Options, Problem, Summary};
-use crate::index::Profile;
 use crate::index::write::combine::Overwritten;
-use crate::index::write::edit::Lists;
+use crate::index::write::edit::{Lists, Whole};
 use crate::index::write::stage::{IdList, Staged};
+use crate::index::{Editable, Profile};
 use crate::value::Shape;
 use crate::value::text::fold;
-use crate::{FileError, Id, IdMatching, IndexError, Kind, Query, TagIndex, attr};
+use crate::{Dataset, FileError, Id, IdMatching, IndexError, Kind, Query, TagIndex, attr};
 
 /// What an update does to the lists and tags that a profile has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,9 +24,12 @@ pub(super) enum Mode {
 /// The names of two lists, and profiles that have items in both.
 type PairedLists = ([String; 2], Vec<Id>);
 
-/// An index that is about to be updated.
-pub(super) struct Update<'a> {
-    index: &'a TagIndex,
+/// An index or a dataset that is about to be updated.
+pub(super) struct Update<'a, T> {
+    target: &'a T,
+    /// The same profiles, for questions about them and about their form.
+    profiles: Dataset,
+    whole: Whole,
     pub(super) held: Held,
     /// What the updated index stores.
     lasting: Options,
@@ -34,14 +37,17 @@ pub(super) struct Update<'a> {
     pub(super) options: Options,
 }
 
-impl<'a> Update<'a> {
-    pub(super) fn new(index: &'a TagIndex, given: &Options) -> Result<Self, Problem> {
+impl<'a, T: Editable + Into<Dataset>> Update<'a, T> {
+    pub(super) fn new(target: &'a T, given: &Options) -> Result<Self, Problem> {
+        let profiles: Dataset = target.clone().into();
+        let whole = Whole::of(profiles.as_parts()).map_err(IndexError::from)?;
+        let index = &whole.form;
         let are_events = given.events.is_some();
         let schema = index.schema().map_err(IndexError::from)?;
         let of_profiles = Options::stored_in(index).map_err(IndexError::from)?;
         let of_events = Options::stored_for_events(index).map_err(IndexError::from)?;
         let table = if are_events { index.log_table() } else { Some(index.clone()) };
-        let mut held = Held::new(index, table.as_ref()).map_err(IndexError::from)?;
+        let mut held = Held::new(&profiles, index, table.as_ref()).map_err(IndexError::from)?;
         if let Some(log) = schema.events.as_ref().filter(|_| !are_events) {
             held.event_headers = Some(EventHeaders::new(log, of_events.as_ref()));
         }
@@ -57,8 +63,9 @@ impl<'a> Update<'a> {
             }
         };
         if let Some(column) = given.id.clone() {
-            let attribute = index.attribute(&column).map_err(IndexError::from)?;
-            if held.kind(&column).is_some() || attribute.is_some_and(|it| it.profiles() > 0) {
+            if held.kind(&column).is_some()
+                || index.has_values(&column).map_err(IndexError::from)?
+            {
                 return Err(Problem::IdIsAttribute { column });
             }
         }
@@ -83,35 +90,31 @@ impl<'a> Update<'a> {
         if options.id_matching() == IdMatching::Exact && index.id_matching() != IdMatching::Exact {
             return Err(Problem::IdMatchingIsFixed);
         }
-        Ok(Self { index, held, options, lasting })
+        Ok(Self { target, profiles, whole, held, options, lasting })
     }
 
     pub(super) fn finish(
         &self,
         collector: Collector,
         mode: Mode,
-    ) -> Result<(TagIndex, Summary), IngestError> {
+    ) -> Result<(T, Summary), IngestError> {
         collector.finish(|batch, summary| self.apply(batch, summary, mode))
     }
 
-    fn apply(
-        &self,
-        mut batch: Staged,
-        summary: &mut Summary,
-        mode: Mode,
-    ) -> Result<TagIndex, Problem> {
+    fn apply(&self, mut batch: Staged, summary: &mut Summary, mode: Mode) -> Result<T, Problem> {
         if summary.columns.is_empty() && !summary.skipped_columns.is_empty() {
             return Err(Problem::NothingToStore { skipped: summary.skipped_columns.clone() });
         }
         if batch.id_name.is_none() && batch.profiles.records() > 0 {
-            let highest = self.index.highest_id().map_err(IndexError::from)?;
+            let highest = self.whole.highest_id()?;
             let len = batch.profiles.ids.len();
             highest.checked_add(len.into()).ok_or(IndexError::TooManyProfiles)?;
             batch.profiles.ids = IdList::Consecutive { first: highest + 1, len };
         }
         let mut lasting = self.lasting.clone().remembering(&summary.columns);
         // A zone that came later would move the days of the times that are there.
-        if self.index.time_zone().is_none() && !has_times(self.index).map_err(IndexError::from)? {
+        let form = &self.whole.form;
+        if form.time_zone().is_none() && !has_times(form).map_err(IndexError::from)? {
             lasting.time_zone.clone_from(&self.options.time_zone);
             batch.time_zone.clone_from(&self.options.time_zone);
         }
@@ -122,15 +125,17 @@ impl<'a> Update<'a> {
         let paired = if mode == Mode::Append { self.paired_lists(&batch)? } else { None };
 
         let lists = if mode == Mode::Append { Lists::Append } else { Lists::Replace };
-        let (new, overwritten) = self.index.updated(batch, lists)?;
+        let (new, overwritten) = self.whole.updated(self.target, batch, lists)?;
+        let updated: Dataset = new.clone().into();
         if let Some((columns, ids)) = paired {
-            self.check_pairs(&new, columns, &ids)?;
+            self.check_pairs(&updated, columns, &ids)?;
         }
         for (column, lost) in summary.columns.iter_mut().zip(overwritten) {
             let Overwritten { cleared, replaced, items_removed, first_id, .. } = lost;
             (column.cleared, column.replaced) = (cleared, replaced);
             column.items_removed = items_removed;
-            if let Some(attribute) = new.attribute(&column.name).map_err(IndexError::from)? {
+            let attribute = updated.template().attribute(&column.name);
+            if let Some(attribute) = attribute.map_err(IndexError::from)? {
                 column.kind = attribute.kind();
             }
             if let Some(id) = first_id
@@ -143,10 +148,11 @@ impl<'a> Update<'a> {
         Ok(new)
     }
 
-    fn add_events(&self, batch: Staged, summary: &mut Summary) -> Result<TagIndex, IndexError> {
-        let new = self.index.with_events(batch)?;
-        let Some(table) = new.log_table() else { return Ok(new) };
-        summary.events = Some(table.len() - self.index.event_count());
+    fn add_events(&self, batch: Staged, summary: &mut Summary) -> Result<T, IndexError> {
+        let new = self.whole.with_events(self.target, batch)?;
+        let updated: Dataset = new.clone().into();
+        let Some(table) = updated.template().log_table() else { return Ok(new) };
+        summary.events = Some(updated.event_count() - self.profiles.event_count());
         for column in &mut summary.columns {
             column.kind = table.attribute(&column.name)?.map_or(column.kind, |it| it.kind());
         }
@@ -162,7 +168,7 @@ impl<'a> Update<'a> {
             return Ok(None);
         };
         let both = Query::all([first, second].map(|name| attr(name).is_not_null()));
-        let (filled, mut ids) = (self.index.select(both)?, Vec::new());
+        let (filled, mut ids) = (self.profiles.select(both)?, Vec::new());
         for id in (0..batch.profiles.ids.len()).map(|row| batch.profiles.ids.get(row)) {
             if filled.contains(&id)? {
                 ids.push(id);
@@ -172,13 +178,13 @@ impl<'a> Update<'a> {
     }
 
     /// Refuses rows that differ from those of earlier loads, as one load would have.
-    fn check_pairs(&self, new: &TagIndex, columns: [String; 2], ids: &[Id]) -> Result<(), Problem> {
+    fn check_pairs(&self, new: &Dataset, columns: [String; 2], ids: &[Id]) -> Result<(), Problem> {
         let items = |profile: Option<Profile>| {
             let mut entries = profile.map(|profile| profile.entries).unwrap_or_default();
             entries.retain(|entry| columns.iter().any(|name| fold(name) == fold(&entry.name)));
             entries
         };
-        let [before, after] = [self.index, new].map(|index| index.profiles(ids));
+        let [before, after] = [&self.profiles, new].map(|index| index.profiles(ids));
         let [before, after] = [before.map_err(IndexError::from)?, after.map_err(IndexError::from)?];
         for ((id, before), after) in ids.iter().zip(before).zip(after) {
             if items(before) != items(after) {
@@ -277,11 +283,14 @@ impl Options {
 
 /// Whether any profile or event has a time.
 fn has_times(index: &TagIndex) -> Result<bool, FileError> {
-    let mut columns = index.attributes()?;
-    if let Some(table) = index.log_table() {
-        columns.extend(table.attributes()?);
+    for table in [index].into_iter().chain(&index.log_table()) {
+        for column in table.attributes()? {
+            if column.kind() == Kind::Time && table.has_values(column.name())? {
+                return Ok(true);
+            }
+        }
     }
-    Ok(columns.iter().any(|column| column.kind() == Kind::Time && column.profiles() > 0))
+    Ok(false)
 }
 
 fn remove(names: &mut Vec<String>, name: &str) {

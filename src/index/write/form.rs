@@ -8,10 +8,11 @@
 use std::borrow::Cow;
 
 use crate::index::layout::{
-    Column, DistinctIds, EventLog, IndexFile, IndexWriter, NewLog, Overview, Owners, memory,
+    Column, DistinctIds, IndexFile, IndexWriter, NewLog, Overview, Owners, memory,
 };
 use crate::index::write::combine::{self, Moves, Part, Role, empty_record};
-use crate::index::{EventProblem, IndexError, TagIndex};
+use crate::index::write::rounds::any;
+use crate::index::{EventProblem, IndexError, PartForm, Parts, TagIndex};
 use crate::value::text::fold;
 use crate::{AttributeSchema, FileError, Kind, TimeZone};
 
@@ -39,6 +40,12 @@ impl TagIndex {
         self.blank()?.file.standing_for(has_values, has_event_values).map(Self::new)
     }
 
+    /// Whether any profile has a value of this attribute, here or in what an outline stands for.
+    pub(crate) fn has_values(&self, name: &str) -> Result<bool, FileError> {
+        let column = self.file.catalogue()?.find(&fold(name))?;
+        column.map_or(Ok(false), |column| self.file.has_values(&column))
+    }
+
     /// The largest number that was given to a profile, if they are numbered.
     pub(crate) fn numbered_to(&self) -> Option<u64> {
         self.file.overview().numbered_to
@@ -46,20 +53,7 @@ impl TagIndex {
 
     /// Whether both can be parts of one dataset. It reads only the catalogues.
     pub(crate) fn has_form_of(&self, other: &Self) -> Result<bool, FileError> {
-        fn identity(index: &TagIndex) -> impl PartialEq {
-            let roles = index.file.log().map(EventLog::roles);
-            let id = (index.id_name(), index.id_matching(), index.is_numbered());
-            (id, index.has_fixed_schema(), roles)
-        }
-        let (own, other_file) = (&*self.file, &*other.file);
-        if identity(self) != identity(other)
-            || own.lasting_zone()? != other_file.lasting_zone()?
-            || !have_same_columns(own, other_file)?
-        {
-            return Ok(false);
-        }
-        let logs = own.log().zip(other_file.log());
-        logs.map_or(Ok(true), |(own, other)| have_same_columns(own.table(), other.table()))
+        Ok(PartForm::of(self)? == PartForm::of(other)?)
     }
 
     /// The same profiles in the form of `template`, which has every attribute that this has, with
@@ -138,6 +132,16 @@ impl TagIndex {
     }
 }
 
+impl dyn Parts {
+    /// The [outline](TagIndex::outline) of all the parts. It opens none.
+    pub(crate) fn outline(&self) -> Result<TagIndex, FileError> {
+        self.template().outline(
+            |key| any(0..self.count(), |part| self.has_values(part, key)),
+            |key| any(0..self.count(), |part| self.has_event_values(part, key)),
+        )
+    }
+}
+
 impl IndexFile {
     /// The zone that a file which is made from this one must have. Version 1 counts every day in
     /// UTC, and that must go on.
@@ -153,17 +157,6 @@ impl Column<'_> {
         let form = |it: &Column<'_>| (it.kind, it.scale(), it.shape, it.provenance());
         form(self) == form(other)
     }
-}
-
-fn have_same_columns(one: &IndexFile, other: &IndexFile) -> Result<bool, FileError> {
-    let (one, other) = (named_columns(one)?, named_columns(other)?);
-    let is_same = |(a, b): (&Column<'_>, &Column<'_>)| a.name == b.name && a.has_form_of(b);
-    Ok(one.len() == other.len() && one.iter().zip(&other).all(is_same))
-}
-
-fn named_columns(file: &IndexFile) -> Result<Vec<Column<'_>>, FileError> {
-    let columns = file.catalogue()?.columns();
-    columns.filter(|column| !matches!(column, Ok(Column { name: "", .. }))).collect()
 }
 
 fn blank_table(

@@ -3,6 +3,7 @@
 use super::{Builder, ProfileBuilder};
 use crate::Id;
 use crate::batch::{Batch, IntoValue};
+use crate::index::write::edit::{Revisable, Whole};
 use crate::index::{EventOptions, IndexError, TagIndex};
 
 impl Builder {
@@ -86,7 +87,7 @@ impl Builder {
             return TagIndex::from_staged(options.stage(events, None));
         }
         let index = self.build()?;
-        index.with_events(options.stage(events, index.file.log()))
+        Whole::of(index.as_parts())?.with_events(&index, options.stage(events, index.file.log()))
     }
 }
 

@@ -23,6 +23,17 @@ pub(crate) struct Overwritten {
     pub(crate) first_id: Option<Id>,
 }
 
+impl Overwritten {
+    /// Adds what was taken from the same attribute in a later part.
+    pub(in crate::index) fn add(&mut self, later: Self) {
+        self.name = later.name;
+        self.cleared += later.cleared;
+        self.replaced += later.replaced;
+        self.items_removed += later.items_removed;
+        self.first_id = self.first_id.take().or(later.first_id);
+    }
+}
+
 /// For each row of an edited index that an update mentions, its row among the changes.
 pub(in crate::index) struct ChangeRows(Vec<u32>);
 

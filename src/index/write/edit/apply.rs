@@ -7,14 +7,17 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::index::eval::Mask;
+use crate::index::eval::{Mask, Node};
 use crate::index::layout::{IdChanges, IdMap, IdsWriter, IndexWriter, NewLog, Overview, memory};
 use crate::index::sets::Set;
-use crate::index::write::combine::{self, Moves, Part, Role, TagChanges, Target};
+use crate::index::write::combine::{
+    self, ChangeRows, Moves, Overwritten, Part, Role, TagChanges, Target,
+};
 use crate::index::write::encode::all_rows;
-use crate::index::write::log::{LogPart, RepeatRules, combine_logs, find_repeats};
-use crate::index::write::stage::{IdList, Staged, zone_or_utc};
+use crate::index::write::log::{LogPart, RepeatRules, Repeats, combine_logs, find_repeats};
+use crate::index::write::stage::{IdList, Staged, threads_for_cells, zone_or_utc};
 use crate::index::{EventProblem, IndexError, TagIndex};
+use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{FileError, Id, TimeZone};
@@ -30,6 +33,7 @@ pub(crate) enum Lists {
 }
 
 /// Where the profiles of a batch stand in the edited index.
+#[derive(Clone, Default)]
 pub(super) struct Placement {
     /// By the batch's row.
     pub(super) rows: Vec<u32>,
@@ -42,16 +46,49 @@ pub(super) struct Placement {
 /// By folded name: the rows whose old values go.
 pub(super) type ClearedRows = HashMap<String, Vec<u32>>;
 
-/// All that an edit does beyond giving values.
-#[derive(Default)]
-pub(super) struct Removals {
-    pub(super) lists: Lists,
+/// Folded names.
+pub(super) type Names = HashSet<String>;
+
+/// All that an edit does to one index, beyond giving values and dropping attributes.
+#[derive(Clone, Default)]
+pub(super) struct Plan {
+    pub(super) placement: Placement,
     pub(super) cleared: ClearedRows,
-    /// The folded names of the attributes that go.
-    pub(super) dropped: HashSet<String>,
     pub(super) tags: TagChanges,
     /// The events that go, although their profiles stay.
-    pub(super) expired: Option<Arc<Mask>>,
+    pub(super) expired: Vec<Arc<Mask>>,
+}
+
+/// A batch, built into an index of its own.
+pub(super) struct Changes {
+    pub(super) index: TagIndex,
+    /// The rows of `index` whose cells replace the old values.
+    pub(super) replaced: ClearedRows,
+    /// Each event's record in the input.
+    pub(super) records: Vec<u32>,
+    /// The events that lose to one in another part.
+    pub(super) lost_events: Option<Mask>,
+    /// The zone and the options of the result, if it gets new ones.
+    pub(super) zone: Option<TimeZone>,
+    pub(super) input_options: Option<Vec<u8>>,
+    pub(super) repeats: Repeats,
+    pub(super) last_wins: bool,
+}
+
+impl Changes {
+    /// Other rows, under the same rules.
+    pub(super) fn with_index(&self, index: TagIndex) -> Self {
+        Self {
+            index,
+            replaced: ClearedRows::default(),
+            records: Vec::new(),
+            lost_events: None,
+            zone: self.zone.clone(),
+            input_options: self.input_options.clone(),
+            repeats: self.repeats,
+            last_wins: self.last_wins,
+        }
+    }
 }
 
 impl TagIndex {
@@ -75,34 +112,67 @@ impl TagIndex {
         Ok(placement)
     }
 
-    /// Makes the edited index. `inspect` first sees its columns, and the rows whose old values go.
-    pub(super) fn apply<T>(
+    /// The plan of an edit that only gives values to the profiles with these ids.
+    pub(super) fn plan_for(&self, ids: &IdList) -> Result<Plan, IndexError> {
+        Ok(Plan { placement: self.place(ids, Vec::new())?, ..Plan::default() })
+    }
+
+    /// Builds `batch` as changes to an index of this form, which loses the `dropped` attributes.
+    pub(super) fn encode_changes(
         &self,
         mut batch: Staged,
-        placement: Placement,
-        removals: Removals,
-        inspect: impl FnOnce(&[Target<'_>], &ClearedRows) -> Result<T, FileError>,
-    ) -> Result<(Self, T), IndexError> {
-        memory::require(&[&self.file], 0)?;
-        let Removals { lists, mut cleared, dropped, tags, expired } = removals;
+        lists: Lists,
+        dropped: &Names,
+    ) -> Result<Changes, IndexError> {
         if self.has_fixed_schema() {
-            self.hold_to_schema(&mut batch, &dropped)?;
+            self.hold_to_schema(&mut batch, dropped)?;
         }
         let attributes = if batch.events.is_some() { &[] } else { &batch.columns[..] };
+        let mut replaced = ClearedRows::default();
         for column in attributes.iter().filter(|c| c.shape == Shape::One || lists != Lists::Append)
         {
-            let rows = cleared.entry(fold(&column.name).into_owned()).or_default();
-            let row = |record| placement.rows[batch.profiles.rows.get(record as usize) as usize];
-            rows.extend(column.cells.records.iter().map(row).filter(|&row| row < self.file.rows()));
+            let rows = column.cells.records.iter().map(|it| batch.profiles.rows.get(it as usize));
+            replaced.insert(fold(&column.name).into_owned(), rows.collect());
         }
         let zone = self.file.lasting_zone()?.or(batch.time_zone.take());
         let input_options = batch.input_options.take_if(|_| batch.events.is_none());
-        let (repeats, last_wins) = (batch.repeats, batch.last_wins);
-        let (changes, records) = Self::with_every_record(batch)?;
-        let rules = RepeatRules { repeats, last_wins, records: &records };
-        let log =
-            self.edited_log(&changes, &placement, expired.as_deref(), zone.as_ref(), rules)?;
+        let (repeats, last_wins, lost_events) = (batch.repeats, batch.last_wins, None);
+        let (index, records) = Self::with_every_record(batch)?;
+        Ok(Changes {
+            index,
+            replaced,
+            records,
+            lost_events,
+            zone,
+            input_options,
+            repeats,
+            last_wins,
+        })
+    }
+
+    /// Makes the edited index, and tells what was overwritten in each of the `counted` attributes.
+    pub(super) fn apply(
+        &self,
+        mut changes: Changes,
+        plan: Plan,
+        dropped: &Names,
+        counted: &[String],
+    ) -> Result<(Self, Vec<Overwritten>), IndexError> {
+        memory::require(&[&self.file], 0)?;
+        let Plan { placement, mut cleared, tags, expired } = plan;
+        for (key, mut rows) in changes.replaced.drain() {
+            rows.retain_mut(|row| {
+                *row = placement.rows[*row as usize];
+                *row < self.file.rows()
+            });
+            rows.extend(cleared.remove(&key).unwrap_or_default());
+            cleared.insert(key, rows);
+        }
+        let log = self.edited_log(&changes, &placement, expired)?;
+        let Changes { index: changes, zone, input_options, .. } = changes;
         let (writer, rows) = self.start_edit(&placement, zone.clone(), input_options, log)?;
+        let change_rows =
+            (!counted.is_empty()).then(|| ChangeRows::new(&placement.rows, self.file.rows()));
 
         let parts = [
             Part { file: &self.file, moves: Moves::Stay, role: Role::Edited },
@@ -114,7 +184,8 @@ impl TagIndex {
         if names_a_tag && !targets.iter().any(|target| target.key.is_empty()) {
             targets.push(Target { key: String::new(), pieces: Vec::new() });
         }
-        let findings = inspect(&targets, &cleared)?;
+        let counts = change_rows.map(|rows| count_overwritten(&targets, counted, &cleared, &rows));
+        let counts = counts.transpose()?.unwrap_or_default();
         let edited = combine::finish(writer, rows, targets, &tags, |Target { key, pieces }| {
             if let Some(old) = pieces.first_mut().filter(|piece| piece.part.role == Role::Edited) {
                 let cleared = Set::of_rows(cleared.get(key).cloned().unwrap_or_default());
@@ -124,19 +195,26 @@ impl TagIndex {
         })?;
         // Dead rows cost every query a little, so they go once they are the majority.
         let is_mostly_dead = edited.len() < u64::from(rows / 2);
-        Ok((if is_mostly_dead { Self::merge([&edited])? } else { edited }, findings))
+        let edited = if is_mostly_dead { Self::merge([&edited])? } else { edited };
+        let drops = !dropped.is_empty();
+        Ok((if drops { edited.without_options_of_dropped(self)? } else { edited }, counts))
     }
 
     /// The log with the events of `changes`, and without the `expired` ones and those of deleted profiles.
     fn edited_log(
         &self,
-        changes: &Self,
+        changes: &Changes,
         placement: &Placement,
-        expired: Option<&Mask>,
-        zone: Option<&TimeZone>,
-        rules: RepeatRules<'_>,
+        expired: Vec<Arc<Mask>>,
     ) -> Result<Option<NewLog>, IndexError> {
-        let (old, new) = (self.file.log(), changes.file.log());
+        let Changes { ref records, ref zone, repeats, last_wins, .. } = *changes;
+        let (rules, zone) = (RepeatRules { repeats, last_wins, records }, zone.as_ref());
+        let (old, new) = (self.file.log(), changes.index.file.log());
+        let expired = old.filter(|_| !expired.is_empty()).map(|log| {
+            let rows = log.table().rows();
+            Mask::of(&Node::or(expired.into_iter().map(|events| Node::known(events, rows))), rows)
+        });
+        let expired = expired.as_ref();
         let mut moves = Moves::Stay;
         if let Some(old) = old {
             let owners = old.owners()?;
@@ -155,7 +233,7 @@ impl TagIndex {
         let new = (placed.as_ref()).map(|(log, profiles)| LogPart {
             log,
             profiles,
-            expired: None,
+            expired: changes.lost_events.as_ref(),
             role: Role::Changes,
         });
         let rows = self.file.rows() + placement.new_ids.len() as u32;
@@ -165,11 +243,7 @@ impl TagIndex {
     }
 
     /// Brings each column of `batch` to the kind, scale and shape of the attribute that it changes.
-    fn hold_to_schema(
-        &self,
-        batch: &mut Staged,
-        dropped: &HashSet<String>,
-    ) -> Result<(), IndexError> {
+    fn hold_to_schema(&self, batch: &mut Staged, dropped: &Names) -> Result<(), IndexError> {
         let zone = zone_or_utc(self.time_zone().or(batch.time_zone.as_ref()));
         let table = match batch.events {
             Some(_) => self.file.log().ok_or(EventProblem::NotInSchema)?.table(),
@@ -230,6 +304,20 @@ impl TagIndex {
         }
         Ok((writer, rows))
     }
+}
+
+/// What each of the `counted` attributes loses in its `cleared` rows.
+fn count_overwritten(
+    targets: &[Target<'_>],
+    counted: &[String],
+    cleared: &ClearedRows,
+    change_rows: &ChangeRows,
+) -> Result<Vec<Overwritten>, FileError> {
+    let by_key: HashMap<_, _> = targets.iter().map(|it| (&it.key, it)).collect();
+    let rows_of = |key| cleared.get(key).map_or(&[][..], Vec::as_slice);
+    let most = threads_for_cells(counted.iter().map(|key| rows_of(key).len()));
+    let count = |key| by_key[key].overwritten(rows_of(key), change_rows);
+    threads::map(most, counted.iter(), count).into_iter().collect()
 }
 
 /// The row that each of `ids` has or had.

@@ -1,7 +1,7 @@
 //! Gives an editor many profiles at a time: batches, and structs.
 
-use super::Editor;
 use super::script::{Change, Step};
+use super::{Editable, Editor};
 use crate::Kind;
 use crate::batch::{self, Batch, Values, Zoning};
 use crate::index::IndexError;
@@ -10,7 +10,7 @@ use crate::index::write::stage::{Checked, Draft, Name, Typing, zone_or_utc};
 use crate::value::Shape;
 use crate::value::text::fold;
 
-impl Editor {
+impl<T: Editable> Editor<T> {
     /// Adds or changes a profile for each row of `batch`, whose ids are in the column `id_column`.
     ///
     /// Each cell replaces the profile's value or list, and a missing one clears it. Attributes
@@ -71,7 +71,8 @@ impl Editor {
             return Ok(());
         }
         let (id_position, ids) = batch.ids(id_column)?;
-        let zone = zone_or_utc(self.index.time_zone());
+        let whole = self.whole()?;
+        let zone = zone_or_utc(whole.form.time_zone());
         let mut columns = Vec::new();
         for (position, column) in attributes_of(batch, id_position)? {
             let may_be_struct = are_given.is_some() && column.values().kind().is_none();
@@ -98,7 +99,7 @@ impl Editor {
 
     /// The attributes, of the index or of this edit, whose names start with the column's and a dot.
     fn nested_in(&self, column: &batch::Column, batch: &Batch) -> Result<Vec<String>, IndexError> {
-        let (prefix, stored) = (format!("{}.", fold(column.name())), self.index.file.schema()?);
+        let (prefix, stored) = (format!("{}.", fold(column.name())), self.whole()?.form.schema()?);
         let stored = stored.attributes.iter().map(|attribute| attribute.name.as_str());
         let given = batch.columns().iter().map(batch::Column::name);
         let names = stored.chain(self.script.names.spellings()).chain(given);
@@ -107,9 +108,10 @@ impl Editor {
 
     /// An empty draft of the column's attribute, as that is after the steps so far.
     fn draft_for(&self, column: &batch::Column, is_struct: bool) -> Result<Draft, IndexError> {
-        let (name, file) = (column.name().trim(), &self.index.file);
+        let whole = self.whole()?;
+        let (name, file) = (column.name().trim(), &whole.form.file);
         let (key, catalogue) = (fold(name), file.catalogue()?);
-        let is_fixed = self.index.has_fixed_schema();
+        let is_fixed = whole.form.has_fixed_schema();
         let redefined = self.script.names.find(name).and_then(|name| self.redefined.get(&name));
         match (redefined, catalogue.find(&key)?) {
             (Some(&Some((kind, shape))), _) => Draft::new(name, kind, shape, Typing::Declared),
@@ -117,9 +119,7 @@ impl Editor {
                 Draft::new(name, stored.kind, stored.shape, stored.typing(file)?)
             }
             // A column of flags may give and take a tag, and that adds no attribute.
-            _ if is_fixed && !is_struct && catalogue.tag(&key).next().is_none() => {
-                Err(file.not_in_schema(name))
-            }
+            _ if is_fixed && !is_struct && !whole.has_tag(&key)? => Err(file.not_in_schema(name)),
             _ => Draft::new(name, Kind::Category, Shape::One, Typing::Inferred),
         }
     }

@@ -1,23 +1,25 @@
 //! Collects changes to an index, to be applied in one pass.
 
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::editable::Editable;
 use super::partial::Faults;
-use super::rename::Named;
-use super::script::{Change, Script, Step};
+use super::rename::{Named, renamed};
+use super::script::{Change, RowsByPart, Script, Step};
+use super::whole::Whole;
 use crate::batch::IntoValue;
-use crate::index::layout::memory;
 use crate::index::write::builder::{named, value_of};
 use crate::index::write::stage::{Name, Names};
 use crate::index::{IndexError, SelectOptions, TagIndex};
 use crate::query::IntoQuery;
 use crate::query::tree::Expr;
 use crate::value::Shape;
-use crate::{Id, Kind, Query, Value};
+use crate::{FileError, Id, Kind, Query, Value};
 
-/// A batch of changes to a [`TagIndex`]. Made by [`TagIndex::edit`].
+/// A batch of changes to a [`TagIndex`] or a dataset. Made by [`TagIndex::edit`] and `Dataset::edit`.
 ///
 /// The changes take effect in the order they are given, all at once, in the new index that
 /// [`apply`](Self::apply) returns. The old one stays as it is, so its readers never wait or see
@@ -41,8 +43,10 @@ use crate::{Id, Kind, Query, Value};
 /// # Ok::<(), ewah::IndexError>(())
 /// ```
 #[must_use = "an edit does nothing until it is applied"]
-pub struct Editor {
-    pub(super) index: TagIndex,
+pub struct Editor<T = TagIndex> {
+    pub(super) target: T,
+    /// Made when it is first needed, since that can fail.
+    whole: OnceLock<Arc<Whole>>,
     pub(super) script: Script,
     /// The attributes that the script declares, or else drops. Batches are checked against them.
     pub(super) redefined: HashMap<Name, Option<(Kind, Shape)>>,
@@ -56,8 +60,15 @@ pub struct Editor {
 impl TagIndex {
     /// Starts a batch of changes, which gives a new index.
     pub fn edit(&self) -> Editor {
-        Editor {
-            index: self.clone(),
+        Editor::new(self.clone())
+    }
+}
+
+impl<T: Editable> Editor<T> {
+    pub(crate) fn new(target: T) -> Self {
+        Self {
+            target,
+            whole: OnceLock::new(),
             script: Script::default(),
             redefined: HashMap::default(),
             renames: Vec::new(),
@@ -65,9 +76,7 @@ impl TagIndex {
             select_options: SelectOptions::default(),
         }
     }
-}
 
-impl Editor {
     /// The profile with this id, which is added at the end if there is none. If it is only
     /// [untagged](ProfileEditor::untag) or [cleared](ProfileEditor::clear), nobody is added.
     pub fn profile(&mut self, id: impl Into<Id>) -> ProfileEditor<'_> {
@@ -111,8 +120,9 @@ impl Editor {
         query: impl IntoQuery<'q>,
     ) -> Result<&mut Self, IndexError> {
         let query = query.into_query()?;
-        let (rows, profiles) = (self.rows(&query)?, self.index.len());
-        if profiles > 0 && rows.len() as u64 == profiles && *query.expr()? != Expr::Everyone {
+        let (rows, profiles) = (self.rows(&query)?, self.whole()?.profiles());
+        let matches: u64 = rows.iter().map(|rows| rows.len() as u64).sum();
+        if profiles > 0 && matches == profiles && *query.expr()? != Expr::Everyone {
             return Err(IndexError::DeletesEveryone { profiles });
         }
         self.script.steps.push(Step::DeleteRows(rows));
@@ -162,7 +172,7 @@ impl Editor {
     /// If the old index has no such attribute, tag or column of the events. That last is meant only
     /// if the profiles lack the name, and [`apply`](Self::apply) refuses that of the times or ids.
     pub fn drop_named(&mut self, name: &str) -> Result<&mut Self, IndexError> {
-        Ok(match Named::find(&self.index.file, name)? {
+        Ok(match Named::find(&*self.whole()?, name)? {
             Named::Attribute => self.drop_attribute(name),
             Named::Tag => self.drop_tag(name),
             Named::EventColumn => {
@@ -204,25 +214,26 @@ impl Editor {
     /// If an id or a name is blank, a name to drop or rename is unknown, a name is taken twice, a value does
     /// not fit its attribute or would be rounded, an attribute is not in a
     /// [fixed schema](TagIndex::has_fixed_schema), the file is damaged, or memory is short.
-    pub fn apply(mut self) -> Result<TagIndex, IndexError> {
-        let drops = self.script.drops();
-        let edited = std::mem::take(&mut self.script).run(&self.index)?;
-        self.conclude(edited, drops)
+    pub fn apply(mut self) -> Result<T, IndexError> {
+        let whole = self.whole()?;
+        let edited = std::mem::take(&mut self.script).run(&self.target, &whole)?;
+        self.conclude(edited)
     }
 
-    /// Does what follows the script, which gave `edited` and either `drops` a name or does not.
-    pub(super) fn conclude(
-        &self,
-        mut edited: TagIndex,
-        drops: bool,
-    ) -> Result<TagIndex, IndexError> {
-        if drops {
-            edited = edited.without_options_of_dropped(&self.index)?;
-        }
+    /// Does what follows the script, which gave `edited`.
+    pub(super) fn conclude(&self, mut edited: T) -> Result<T, IndexError> {
         for name in &self.dropped_event_columns {
-            edited = edited.without_event_column(name)?;
+            edited = edited.with_each_part(|part| part.without_event_column(name).map(Some))?;
         }
-        self.renames.iter().try_fold(edited, |index, (old, new)| index.renamed(old, new))
+        self.renames.iter().try_fold(edited, |edited, (old, new)| renamed(&edited, old, new))
+    }
+
+    pub(super) fn whole(&self) -> Result<Arc<Whole>, FileError> {
+        if let Some(whole) = self.whole.get() {
+            return Ok(Arc::clone(whole));
+        }
+        let whole = Arc::new(Whole::of(self.target.as_parts())?);
+        Ok(Arc::clone(self.whole.get_or_init(|| whole)))
     }
 
     fn push_step(&mut self, name: &str, step: impl FnOnce(Name) -> Step) -> &mut Self {
@@ -230,17 +241,15 @@ impl Editor {
         self
     }
 
-    fn rows(&self, query: &Query) -> Result<Vec<u32>, IndexError> {
-        memory::require(&[&self.index.file], 0)?;
-        let selection = self.index.select_with(query, &self.select_options)?;
-        selection.check_for_edit()?;
-        Ok(selection.mask().rows_after(0).collect())
+    fn rows(&self, query: &Query) -> Result<RowsByPart, IndexError> {
+        let masks = self.whole()?.matching_profiles(query, &self.select_options)?;
+        Ok(masks.iter().map(|mask| mask.rows_after(0).collect()).collect())
     }
 }
 
-impl fmt::Debug for Editor {
+impl<T: fmt::Debug> fmt::Debug for Editor<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Editor").field("index", &self.index).finish_non_exhaustive()
+        f.debug_struct("Editor").field("index", &self.target).finish_non_exhaustive()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Drops and renames columns of the event log. No event moves, so their sets are copied as bytes.
 
-use super::rename::Rewritten;
+use super::rename::{Rewritten, renamed};
 use crate::index::layout::{EventRoles, NewLog};
 use crate::index::write::builder::named;
 use crate::index::{EventProblem, IndexError, TagIndex};
@@ -33,7 +33,7 @@ impl TagIndex {
             for role in roles.names_mut().filter(|role| fold(role) == fold(old)) {
                 new.clone_into(role);
             }
-            table.renamed(old, new)
+            renamed(table, old, new)
         })
     }
 

@@ -1,21 +1,19 @@
 //! Gives an editor events, and takes old ones away.
 
-use std::sync::Arc;
-
 use super::batches::replace;
 use super::replay::event_mould;
 use super::script::{Script, Step};
-use super::{Editor, ProfileEditor};
+use super::{Editable, Editor, ProfileEditor};
 use crate::Id;
 use crate::batch::{Batch, IntoValue};
 use crate::index::write::builder::attributes_of;
 use crate::index::write::stage::{Draft, zone_or_utc};
-use crate::index::{EventOptions, EventProblem, IndexError, Selection};
+use crate::index::{EventOptions, EventProblem, IndexError};
 use crate::query::IntoQuery;
 use crate::query::tree::Expr;
 use crate::value::Shape;
 
-impl Editor {
+impl<T: Editable> Editor<T> {
     /// Sets how all the events of this edit are stored.
     pub fn event_options(&mut self, options: EventOptions) -> &mut Self {
         self.script.event_options = options;
@@ -61,12 +59,13 @@ impl Editor {
             return Ok(self);
         }
         let (id_position, ids) = batch.ids(id_column)?;
-        let (zone, mut columns) = (zone_or_utc(self.index.time_zone()), Vec::new());
+        let form = &self.whole()?.form;
+        let (zone, mut columns) = (zone_or_utc(form.time_zone()), Vec::new());
         for (_, column) in attributes_of(batch, id_position)? {
             let name = column.name().trim();
             // A missing struct is no column of a fixed schema, and says nothing.
             if column.values().kind().is_some() {
-                let (kind, shape, typing) = event_mould(&self.index.file, name, Shape::One)?;
+                let (kind, shape, typing) = event_mould(&form.file, name, Shape::One)?;
                 columns.push((column, Draft::new(name, kind, shape, typing)?.check(column, zone)?));
             }
         }
@@ -108,15 +107,13 @@ impl Editor {
         condition: impl IntoQuery<'q>,
     ) -> Result<&mut Self, IndexError> {
         let condition = condition.into_query()?;
-        self.index.file.log().map(|log| log.owners()).transpose()?;
-        let matches = Selection::of_events(&self.index.file, &condition, &self.select_options)?;
-        matches.check_for_edit()?;
-        let (expired, events) = (matches.mask(), matches.file().rows());
-        if events > 0 && expired.len() == events && *condition.expr()? != Expr::Everyone {
-            return Err(EventProblem::DeletesAll { events: events.into() }.into());
+        let (expired, events) = self.whole()?.matching_events(&condition, &self.select_options)?;
+        let matches: u64 = expired.iter().map(|events| u64::from(events.len())).sum();
+        if events > 0 && matches == events && *condition.expr()? != Expr::Everyone {
+            return Err(EventProblem::DeletesAll { events }.into());
         }
-        if expired.len() > 0 {
-            self.script.steps.push(Step::Expire(Arc::clone(expired)));
+        if matches > 0 {
+            self.script.steps.push(Step::Expire(expired));
         }
         Ok(self)
     }

@@ -2,6 +2,8 @@
 
 mod apply;
 mod batches;
+mod by_part;
+mod editable;
 mod editor;
 mod event_columns;
 mod events;
@@ -12,8 +14,12 @@ mod script;
 #[cfg(test)]
 mod tests;
 mod update;
+mod whole;
 
 pub(crate) use apply::Lists;
+pub use editable::Editable;
+pub(crate) use editable::Revisable;
 pub use editor::{Editor, ProfileEditor};
 pub use events::EventEditor;
 pub use partial::Rejected;
+pub(crate) use whole::Whole;

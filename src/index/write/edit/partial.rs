@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::Editor;
 use super::script::{Script, Step};
-use crate::index::{IndexError, TagIndex};
+use super::whole::Whole;
+use super::{Editable, Editor};
+use crate::index::IndexError;
 use crate::value::text::Quoted;
 use crate::{ErrorCategory, Id};
 
@@ -37,7 +38,7 @@ pub(super) type Faults = BTreeMap<usize, IndexError>;
 /// Each search applies the edit several times over, so their number has a limit.
 const MOST_SEARCHES: usize = 100;
 
-impl Editor {
+impl<T: Editable> Editor<T> {
     /// As [`apply`](Self::apply), but a bad change to a profile is left out and the rest apply.
     ///
     /// A change is all that one call of [`profile`](Self::profile) or [`event`](Self::event) was
@@ -64,22 +65,23 @@ impl Editor {
     ///
     /// If a step that is not about one profile fails, such as dropping an unknown name, the file is
     /// damaged, memory is short, or over 100 changes have faults of the costly kind.
-    pub fn apply_valid(mut self) -> Result<(TagIndex, Vec<Rejected>), IndexError> {
+    pub fn apply_valid(mut self) -> Result<(T, Vec<Rejected>), IndexError> {
         let mut faults = std::mem::take(&mut self.script.faults);
-        let Self { index, script, .. } = &self;
+        let (Self { target, script, .. }, whole) = (&self, &*self.whole()?);
         let (mut valid_steps, mut searches) = (0, 0);
         loop {
-            let error = match script.run_valid(index, script.steps.len(), &faults) {
+            let error = match script.run_valid(target, whole, script.steps.len(), &faults) {
                 Ok((edited, screened)) => {
                     faults.extend(screened);
-                    return Ok((self.conclude(edited, script.drops())?, script.rejections(faults)));
+                    return Ok((self.conclude(edited)?, script.rejections(faults)));
                 }
                 Err(error) if searches == MOST_SEARCHES || !may_be_a_changes(&error) => {
                     return Err(error);
                 }
                 Err(error) => error,
             };
-            let (step, cause) = script.find_failing_step(index, valid_steps, error, &faults)?;
+            let (step, cause) =
+                script.find_failing_step(target, whole, valid_steps, error, &faults)?;
             if !matches!(script.steps.get(step), Some(Step::Profile(..) | Step::Event(..))) {
                 return Err(cause);
             }
@@ -94,7 +96,8 @@ impl Script {
     /// `valid` steps apply, and all of them give `error`.
     fn find_failing_step(
         &self,
-        index: &TagIndex,
+        target: &impl Editable,
+        whole: &Whole,
         mut valid: usize,
         mut error: IndexError,
         faults: &Faults,
@@ -102,7 +105,7 @@ impl Script {
         let mut failing = self.steps.len();
         while valid + 1 < failing {
             let middle = valid.midpoint(failing);
-            match self.run_valid(index, middle, faults) {
+            match self.run_valid(target, whole, middle, faults) {
                 Ok(_) => valid = middle,
                 Err(other) if may_be_a_changes(&other) => (failing, error) = (middle, other),
                 Err(other) => return Err(other),

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use super::editable::Revisable;
+use super::whole::Whole;
 use crate::FileError;
 use crate::index::layout::{
-    Column, Dictionary, DictionaryWriter, EventLog, IndexFile, IndexWriter, NewLog, Provenance,
-    Storage, memory,
+    Column, Dictionary, DictionaryWriter, EventLog, IndexFile, IndexWriter, NewLog, Storage, memory,
 };
-use crate::index::plan::unknown_name;
 use crate::index::write::builder::named;
 use crate::index::{IndexError, TagIndex};
 use crate::value::Shape;
@@ -32,9 +32,9 @@ pub(super) enum Rewritten<'a> {
 }
 
 impl Named {
-    pub(super) fn find(file: &IndexFile, name: &str) -> Result<Self, IndexError> {
-        let key = fold(name);
-        match Self::by_key(file, named(&key)?)? {
+    pub(super) fn find(whole: &Whole, name: &str) -> Result<Self, IndexError> {
+        let (file, key) = (&whole.form.file, fold(name));
+        match Self::by_key(whole, named(&key)?)? {
             Some(found) => Ok(found),
             None if file.is_id(&key) => Err(IndexError::NamesTheId { name: name.to_owned() }),
             None if let Some(log) = file.log()
@@ -42,31 +42,38 @@ impl Named {
             {
                 Ok(Self::EventColumn)
             }
-            None => Err(unknown_name(file, name)?.into()),
+            None => Err(whole.unknown_name(name)?.into()),
         }
     }
 
-    fn by_key(file: &IndexFile, key: &str) -> Result<Option<Self>, FileError> {
-        let catalogue = file.catalogue()?;
-        if catalogue.find(key)?.is_some() {
+    fn by_key(whole: &Whole, key: &str) -> Result<Option<Self>, FileError> {
+        if whole.form.file.catalogue()?.find(key)?.is_some() {
             return Ok(Some(Self::Attribute));
         }
-        Ok(catalogue.tag(key).next().transpose()?.map(|_| Self::Tag))
+        Ok(whole.has_tag(key)?.then_some(Self::Tag))
     }
 }
 
+/// `target` must be of the current format version, as any edit leaves it.
+pub(super) fn renamed<T: Revisable>(target: &T, old: &str, new: &str) -> Result<T, IndexError> {
+    let (whole, new) = (Whole::of(target.as_parts())?, new.trim());
+    let (subject, old_key, new_key) = (Named::find(&whole, old)?, fold(old), fold(new));
+    if subject == Named::EventColumn {
+        return target.with_each_part(|part| part.with_event_column_renamed(old, new).map(Some));
+    }
+    let is_id = new_key == "@id" || whole.form.file.is_id(&new_key);
+    if new_key != old_key && (is_id || Named::by_key(&whole, named(&new_key)?)?.is_some()) {
+        return Err(IndexError::NameInUse { name: new.to_owned() });
+    }
+    target.with_each_part(|part| match subject {
+        Named::Tag if !part.has_tag(&old_key)? => Ok(None),
+        _ => part.with_name(subject, old, new).map(Some),
+    })
+}
+
 impl TagIndex {
-    /// The index must be of the current format version, as any edit leaves it.
-    pub(super) fn renamed(&self, old: &str, new: &str) -> Result<Self, IndexError> {
-        let (file, new) = (&*self.file, new.trim());
-        let (subject, old_key, new_key) = (Named::find(file, old)?, fold(old), fold(new));
-        if subject == Named::EventColumn {
-            return self.with_event_column_renamed(old, new);
-        }
-        let is_used = file.is_id(&new_key) || Named::by_key(file, named(&new_key)?)?.is_some();
-        if is_used && new_key != old_key {
-            return Err(IndexError::NameInUse { name: new.to_owned() });
-        }
+    fn with_name(&self, subject: Named, old: &str, new: &str) -> Result<Self, IndexError> {
+        let (file, old_key) = (&*self.file, fold(old));
         let changes = Vec::from_iter((subject == Named::Attribute).then_some((old, Some(new))));
         self.rewritten(self.input_options_after(&changes)?, self.kept_log()?, |column| {
             match (subject, column.storage) {
@@ -159,6 +166,5 @@ fn with_tag_renamed(
             writer.copy(tags, position)?;
         }
     }
-    let Column { kind, shape, has_offsets, is_declared, .. } = *column;
-    Ok(writer.finish(kind, shape, Provenance { has_offsets, is_declared }))
+    Ok(writer.finish(column.kind, column.shape, column.provenance()))
 }

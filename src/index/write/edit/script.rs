@@ -20,24 +20,21 @@ pub(super) struct Script {
     pub(super) faults: Faults,
 }
 
-impl Script {
-    pub(super) fn drops(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::DropAttribute(_) | Step::DropTag(_)))
-    }
-}
+/// For each part, ascending rows of the old index.
+pub(super) type RowsByPart = Vec<Vec<u32>>;
 
-/// One call of an editor. Rows are those of the old index, ascending.
+/// One call of an editor.
 #[derive(Clone)]
 pub(super) enum Step {
     Profile(Id, Vec<(Name, Change)>),
     /// Its names are among the `event_names`.
     Event(Id, Vec<(Name, Change)>),
-    /// Deletes these events of the old log.
-    Expire(Arc<Mask>),
+    /// Deletes these events of each part's old log.
+    Expire(Vec<Arc<Mask>>),
     ExistingOnly(bool),
     Delete(Id),
-    DeleteRows(Vec<u32>),
-    TagRows(Name, Vec<u32>),
+    DeleteRows(RowsByPart),
+    TagRows(Name, RowsByPart),
     DropTag(Name),
     Declare(Name, Kind, Shape),
     DropAttribute(Name),

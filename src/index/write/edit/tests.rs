@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::Lists;
+use super::{Revisable, Whole};
 use crate::index::Builder;
 use crate::index::write::combine::Overwritten;
 use crate::index::write::stage::Staged;
@@ -22,7 +23,7 @@ fn index(batch: Staged) -> TagIndex {
 }
 
 fn update(index: &TagIndex, batch: Staged) -> Result<TagIndex, IndexError> {
-    Ok(index.updated(batch, Lists::Replace)?.0)
+    Ok(Whole::of(index.as_parts())?.updated(index, batch, Lists::Replace)?.0)
 }
 
 fn value(index: &TagIndex, id: u64) -> Value {
@@ -83,7 +84,8 @@ fn what_is_overwritten_is_counted_as_a_plain_comparison_would() {
             }
         }
         let index = index(batch_of(&old, shape, before));
-        let counts = |lists| index.updated(batch_of(&new, shape, after), lists).unwrap().1;
+        let whole = Whole::of(index.as_parts()).unwrap();
+        let counts = |lists| whole.updated(&index, batch_of(&new, shape, after), lists).unwrap().1;
         assert_eq!(counts(Lists::Replace), [expected]);
         assert_eq!(counts(Lists::Append)[0].items_removed, 0);
     }

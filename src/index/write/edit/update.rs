@@ -1,31 +1,34 @@
 //! Applies a batch that was read from data files.
 
-use foldhash::HashMap;
+use std::sync::Arc;
 
-use super::apply::{Lists, Removals};
-use crate::index::write::combine::{ChangeRows, Moves, Overwritten, Role};
-use crate::index::write::log::{LogPart, RepeatRules, find_repeats};
-use crate::index::write::stage::{
-    Column, IdList, Numbers, Profiles, Staged, Values, threads_for_cells,
-};
+use super::apply::{Lists, Names, Plan};
+use super::by_part::Edit;
+use super::editable::Revisable;
+use super::whole::Whole;
+use crate::Kind;
+use crate::index::eval::Mask;
+use crate::index::write::combine::{Moves, Overwritten, Role};
+use crate::index::write::log::{LogPart, RepeatRules, find_repeats, mask_of};
+use crate::index::write::stage::{Column, Numbers, Profiles, Staged, Values};
 use crate::index::{IndexError, TagIndex};
-use crate::sys::threads;
 use crate::value::text::fold;
-use crate::{FileError, Kind};
 
-impl TagIndex {
-    /// Adds or changes the profiles of `batch`, and tells what each of its columns overwrote.
+impl Whole {
+    /// Adds or changes the profiles of `batch` in `target`, which this shows, and tells what each of
+    /// its columns overwrote.
     ///
     /// Each cell of a one-valued attribute replaces the old value, even with a missing one. The
     /// batch's input options, if it has any, replace the index's. Its zone is stored if the index
     /// has none.
-    pub(crate) fn updated(
+    pub(crate) fn updated<T: Revisable>(
         &self,
+        target: &T,
         mut batch: Staged,
         lists: Lists,
-    ) -> Result<(Self, Vec<Overwritten>), IndexError> {
-        self.check_id_matching(&batch.profiles)?;
-        let (catalogue, mut keys) = (self.file.catalogue()?, Vec::new());
+    ) -> Result<(T, Vec<Overwritten>), IndexError> {
+        self.form.check_id_matching(&batch.profiles)?;
+        let (catalogue, mut counted) = (self.form.file.catalogue()?, Vec::new());
         for column in &mut batch.columns {
             let key = fold(&column.name).into_owned();
             if let Some(held) = catalogue.find(&key)?
@@ -34,28 +37,23 @@ impl TagIndex {
             {
                 conform(column, held.kind, &batch.profiles)?;
             }
-            keys.push(key);
+            counted.push(key);
         }
-        let placement = self.place(&batch.profiles.ids, Vec::new())?;
-        let change_rows = ChangeRows::new(&placement.rows, self.file.rows());
-        let most = threads_for_cells(batch.columns.iter().map(|column| column.cells.len()));
-        let removals = Removals { lists, ..Removals::default() };
-        self.apply(batch, placement, removals, |targets, cleared| {
-            let by_key: HashMap<_, _> = targets.iter().map(|it| (&it.key, it)).collect();
-            let counts = threads::map(most, keys.iter(), |key| {
-                by_key[key].overwritten(cleared.get(key).map_or(&[], Vec::as_slice), &change_rows)
-            });
-            counts.into_iter().collect()
-        })
+        Edit { batch, lists, counted, ..Edit::default() }.apply(target, self)
     }
 
-    /// Adds the events of `batch`, and a profile for each id that is new.
-    pub(crate) fn with_events(&self, batch: Staged) -> Result<Self, IndexError> {
-        self.check_id_matching(&batch.profiles)?;
-        let placement = self.place(&batch.profiles.ids, Vec::new())?;
-        Ok(self.apply(batch, placement, Removals::default(), |_, _| Ok(()))?.0)
+    /// Adds the events of `batch` to `target`, and a profile for each id that is new.
+    pub(crate) fn with_events<T: Revisable>(
+        &self,
+        target: &T,
+        batch: Staged,
+    ) -> Result<T, IndexError> {
+        self.form.check_id_matching(&batch.profiles)?;
+        Ok(Edit { batch, ..Edit::default() }.apply(target, self)?.0)
     }
+}
 
+impl TagIndex {
     /// A new index, with one event of each event id.
     pub(in crate::index::write) fn without_repeats(
         self,
@@ -63,21 +61,25 @@ impl TagIndex {
     ) -> Result<Self, IndexError> {
         let Some(log) = self.file.log() else { return Ok(self) };
         let all = LogPart { log, profiles: &Moves::Stay, expired: None, role: Role::Changes };
-        let Some(repeats) = find_repeats(&[all], self.time_zone(), rules)?.pop().flatten() else {
-            return Ok(self);
-        };
-        let placement = self.place(&IdList::default(), Vec::new())?;
-        let removals = Removals { expired: Some(repeats.into()), ..Removals::default() };
-        Ok(self.apply(Staged::default(), placement, removals, |_, _| Ok(()))?.0)
+        match find_repeats(&[all], self.time_zone(), rules)?.pop().flatten() {
+            Some(repeats) => self.without_events_in(repeats),
+            None => Ok(self),
+        }
     }
 
-    /// The largest number that is an id or, if ewah numbers the profiles, ever was. 0 if none.
-    pub(crate) fn highest_id(&self) -> Result<u64, FileError> {
-        if let Some(highest) = self.file.overview().numbered_to {
-            return Ok(highest);
+    /// The same profiles, without these rows of the log.
+    pub(crate) fn without_events(self, events: &[u32]) -> Result<Self, IndexError> {
+        match self.file.log().filter(|_| !events.is_empty()) {
+            Some(log) => self.without_events_in(mask_of(log, events.iter().copied())),
+            None => Ok(self),
         }
-        let mut ids = self.file.ids_by_row()?;
-        ids.try_fold(0, |highest, id| Ok(id?.and_then(|id| id.as_u64()).unwrap_or(0).max(highest)))
+    }
+
+    fn without_events_in(&self, events: Mask) -> Result<Self, IndexError> {
+        let dropped = Names::default();
+        let changes = self.encode_changes(Staged::default(), Lists::Append, &dropped)?;
+        let plan = Plan { expired: vec![Arc::new(events)], ..Plan::default() };
+        Ok(self.apply(changes, plan, &dropped, &[])?.0)
     }
 
     /// Addresses that were told apart by another rule could be one profile twice, or two as one.

@@ -252,7 +252,7 @@ impl Search<'_> {
             Some([earlier, later]) if !self.rules.last_wins => {
                 let problem = EventProblem::SameEventId {
                     column: column.to_owned(),
-                    id: self.text_of(later, &key)?,
+                    id: text_of(self.parts[later.part].log, later.event, &key)?,
                     records: [earlier, later].map(|it| self.record(it)),
                 };
                 Err(self.blame(later, problem))
@@ -362,14 +362,6 @@ impl Search<'_> {
         (self.parts[event.part].role == Role::Changes).then_some(event.arrival)
     }
 
-    /// The event's value in the column with this folded name, as it is printed.
-    fn text_of(&self, event: &Candidate, key: &str) -> Result<String, FileError> {
-        let table = TagIndex { file: Arc::clone(self.parts[event.part].log.table()) };
-        let row = table.profiles(&[Id::from(u64::from(event.event) + 1)])?.pop().flatten();
-        let entry = row.into_iter().flat_map(|it| it.entries).find(|it| fold(&it.name) == key);
-        Ok(entry.and_then(|it| it.values.first().map(ToString::to_string)).unwrap_or_default())
-    }
-
     /// Names the part of a merge that has the event.
     fn blame(&self, event: &Candidate, problem: EventProblem) -> IndexError {
         let (part, error) = (&self.parts[event.part], IndexError::from(problem));
@@ -386,7 +378,15 @@ fn owner_of_each(log: &EventLog) -> Result<impl Iterator<Item = u32>, FileError>
     Ok(histories.flat_map(|(profile, events)| events.map(move |_| profile)))
 }
 
-fn mask_of(log: &EventLog, events: impl Iterator<Item = u32>) -> Mask {
+/// An event's value in the column with this folded name, as it is printed.
+pub(super) fn text_of(log: &EventLog, event: u32, key: &str) -> Result<String, FileError> {
+    let table = TagIndex { file: Arc::clone(log.table()) };
+    let row = table.profiles(&[Id::from(u64::from(event) + 1)])?.pop().flatten();
+    let entry = row.into_iter().flat_map(|it| it.entries).find(|it| fold(&it.name) == key);
+    Ok(entry.and_then(|it| it.values.first().map(ToString::to_string)).unwrap_or_default())
+}
+
+pub(in crate::index::write) fn mask_of(log: &EventLog, events: impl Iterator<Item = u32>) -> Mask {
     let mut words = vec![vec![0; TILE_WORDS]; tiles(log.table().rows()).len()];
     for event in events {
         let word = event as usize / 64;

@@ -145,14 +145,14 @@ impl AttributeEdit {
         });
     }
 
-    /// Gives `builder` the values that last, and returns the rows that were cleared.
+    /// Gives `builder` the values that last, and returns the profiles that were cleared.
     pub(super) fn finish(
         mut self,
         name: &str,
         positions: &Positions,
         zone: Option<&TimeZone>,
         builder: &mut Builder,
-    ) -> Result<Vec<u32>, IndexError> {
+    ) -> Result<Vec<Position>, IndexError> {
         let lasting = self.take_lasting(positions);
         let has_values = lasting.iter().any(|(_, given)| !matches!(given, Given::Nothing));
         match self.form {
@@ -165,15 +165,15 @@ impl AttributeEdit {
         let holds_times = self.kind() == Some(Kind::Time)
             || lasting.iter().any(|(_, given)| matches!(given, Given::Value(Value::Time(_))));
         let mut cleared = Vec::new();
-        for (Position { record, row }, given) in lasting {
-            let mut profile = builder.record(record);
+        for (position, given) in lasting {
+            let mut profile = builder.record(position.record);
             match given {
                 Given::Value(Value::Date(date)) if holds_times && let Some(zone) = zone => {
                     profile.set(name, zone.start_of(date))?;
                 }
                 Given::Value(value) => _ = profile.set(name, value)?,
                 Given::Item(item, _) => _ = profile.push(name, item)?,
-                Given::Nothing => cleared.push(row),
+                Given::Nothing => cleared.push(position),
             }
         }
         if self.has_offsets {

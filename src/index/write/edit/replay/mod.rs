@@ -9,46 +9,50 @@ mod roster;
 mod screen;
 mod tag;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use attribute::{AttributeEdit, Given};
 use events::NewEvents;
 pub(super) use events::event_mould;
-use roster::{Roster, Slot};
+use roster::{Roster, Slot, rows_by_part};
 use tag::{Moment, TagEdit};
 
-use super::apply::Removals;
+use super::by_part::Edit;
+use super::editable::Revisable;
 use super::partial::Faults;
 use super::script::{Change, Script, Step};
-use crate::index::eval::{Mask, Node};
-use crate::index::plan::unknown_name;
+use super::whole::Whole;
+use crate::index::eval::Mask;
 use crate::index::write::builder::named;
-use crate::index::write::stage::{Name, Names};
+use crate::index::write::stage::{Name, Names, Staged};
 use crate::index::{Builder, IndexError, QueryProblem, TagIndex};
 use crate::{Id, Value};
 
 impl Script {
-    pub(super) fn run(mut self, index: &TagIndex) -> Result<TagIndex, IndexError> {
+    /// Edits `target`, which `whole` shows.
+    pub(super) fn run<T: Revisable>(mut self, target: &T, whole: &Whole) -> Result<T, IndexError> {
         if let Some((_, error)) = self.faults.pop_first() {
             return Err(error);
         }
         let steps = std::mem::take(&mut self.steps);
-        let mut replay = Replay::new(index, &self)?;
+        let mut replay = Replay::new(whole, &self, &steps)?;
         for step in steps {
             replay.play(step)?;
         }
-        replay.finish()
+        replay.apply(target)
     }
 
     /// Runs the first so many `steps`, but for those with `known` faults and those that screening
     /// finds faults in, which it returns.
-    pub(super) fn run_valid(
+    pub(super) fn run_valid<T: Revisable>(
         &self,
-        index: &TagIndex,
+        target: &T,
+        whole: &Whole,
         steps: usize,
         known: &Faults,
-    ) -> Result<(TagIndex, Faults), IndexError> {
-        let (mut replay, mut found) = (Replay::new(index, self)?, Faults::new());
+    ) -> Result<(T, Faults), IndexError> {
+        let (mut replay, mut found) = (Replay::new(whole, self, &self.steps)?, Faults::new());
         let steps = self.steps[..steps].iter().enumerate();
         for (number, step) in steps.filter(|(number, _)| !known.contains_key(number)) {
             let screened = match step {
@@ -64,11 +68,13 @@ impl Script {
                 Err(fault) => _ = found.insert(number, fault),
             }
         }
-        Ok((replay.finish()?, found))
+        Ok((replay.apply(target)?, found))
     }
 }
 
 struct Replay<'a> {
+    whole: &'a Whole,
+    /// Its form.
     index: &'a TagIndex,
     names: &'a Names,
     roster: Roster<'a>,
@@ -77,30 +83,41 @@ struct Replay<'a> {
     tags: Vec<TagEdit>,
     is_mentioned: Vec<bool>,
     events: NewEvents<'a>,
-    expired: Vec<Arc<Mask>>,
+    /// By part.
+    expired: BTreeMap<usize, Vec<Arc<Mask>>>,
     now: Moment,
     existing_only: bool,
 }
 
 impl<'a> Replay<'a> {
-    fn new(index: &'a TagIndex, script: &'a Script) -> Result<Self, IndexError> {
-        let (names, catalogue) = (&script.names, index.file.catalogue()?);
-        let (mut attributes, mut tags) = (Vec::new(), Vec::new());
+    fn new(whole: &'a Whole, script: &'a Script, steps: &[Step]) -> Result<Self, IndexError> {
+        let (index, names) = (&whole.form, &script.names);
+        let (catalogue, mut attributes, mut tags) =
+            (index.file.catalogue()?, Vec::new(), Vec::new());
+        let mut askers = if whole.count() > 1 { asking_for_tags(steps) } else { BTreeMap::new() };
         for name in names.iter() {
             let key = named(names.key(name))?;
-            attributes.push(AttributeEdit::new(catalogue.find(key)?, &index.file)?);
-            tags.push(TagEdit::new(catalogue.tag(key).next().transpose()?.is_some()));
+            let attribute =
+                attributes.push_mut(AttributeEdit::new(catalogue.find(key)?, &index.file)?);
+            // Only the parts know their tags, so they are asked only where it matters.
+            let is_stored = match askers.remove(&name).filter(|_| !attribute.is_flag()) {
+                Some(Some(id)) if whole.parts.open(whole.part_of(id))?.has_tag(key)? => true,
+                Some(_) => whole.has_tag(key)?,
+                None => index.has_tag(key)?,
+            };
+            tags.push(TagEdit::new(is_stored));
         }
-        let (roster, is_mentioned) = (Roster::new(index)?, vec![false; tags.len()]);
+        let is_mentioned = vec![false; tags.len()];
         Ok(Self {
+            whole,
             index,
             names,
-            roster,
+            roster: Roster::new(whole),
             attributes,
             tags,
             is_mentioned,
             events: NewEvents::new(index, script),
-            expired: Vec::new(),
+            expired: BTreeMap::new(),
             now: Moment::default(),
             existing_only: false,
         })
@@ -113,7 +130,12 @@ impl<'a> Replay<'a> {
                 self.is_to_be_played(&id, &[])?;
                 self.events.push(self.roster.slot(id.clone())?, id, changes);
             }
-            Step::Expire(events) => self.expired.push(events),
+            Step::Expire(by_part) => {
+                for (part, events) in by_part.into_iter().enumerate().filter(|(_, it)| it.len() > 0)
+                {
+                    self.expired.entry(part).or_default().push(events);
+                }
+            }
             Step::ExistingOnly(existing_only) => self.existing_only = existing_only,
             Step::Delete(id) => self.roster.delete(&id)?,
             Step::DeleteRows(rows) => self.roster.delete_rows(rows),
@@ -129,7 +151,7 @@ impl<'a> Replay<'a> {
             }
             Step::DropAttribute(name) => {
                 if self.mention(name) && !self.attributes[name.position()].exists() {
-                    return Err(unknown_name(&self.index.file, self.names.spelling(name))?.into());
+                    return Err(self.whole.unknown_name(self.names.spelling(name))?.into());
                 }
                 self.attributes[name.position()].remove();
             }
@@ -211,7 +233,7 @@ impl<'a> Replay<'a> {
                 Some(column) => {
                     QueryProblem::NotATag { name: spelling.to_owned(), kind: column.kind }
                 }
-                None => unknown_name(file, spelling)?,
+                None => self.whole.unknown_name(spelling)?,
             };
             return Err(problem.into());
         }
@@ -219,46 +241,67 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    fn finish(self) -> Result<TagIndex, IndexError> {
-        let Self { index, names, roster, attributes, tags, events, expired, .. } = self;
+    fn apply<T: Revisable>(self, target: &T) -> Result<T, IndexError> {
+        let whole = self.whole;
+        let (edit, events) = self.finish()?;
+        let (edited, _) = edit.apply(target, whole)?;
+        match events {
+            Some(events) => Whole::of(edited.as_parts())?.with_events(&edited, events),
+            None => Ok(edited),
+        }
+    }
+
+    /// The changes to profiles, and the events that follow them.
+    fn finish(self) -> Result<(Edit, Option<Staged>), IndexError> {
+        let Self { whole, index, names, roster, attributes, tags, events, expired, .. } = self;
         let mut builder = Builder::with_id_matching(index.id_matching());
-        let (placement, positions) = roster.finish(&mut builder)?;
+        let (plans, positions) = roster.finish(&mut builder)?;
         let events = events.finish(&positions)?;
-        let mut removals = Removals::default();
-        if let Some(log) = index.file.log().filter(|_| !expired.is_empty()) {
-            let rows = log.table().rows();
-            let any = Node::or(expired.into_iter().map(|events| Node::known(events, rows)));
-            removals.expired = Some(Mask::of(&any, rows).into());
+        let mut edit = Edit { plans, ..Edit::default() };
+        for (part, expired) in expired {
+            edit.plans.entry(part).or_default().expired = expired;
         }
         for (name, mut attribute) in names.iter().zip(attributes) {
             if attribute.holds_tags() {
                 attribute.retain_items(|slot, item, given_at| {
                     let tag = names.find(&item.to_string()).zip(positions.get(slot));
-                    tag.is_none_or(|(tag, at)| {
-                        !tags[tag.position()].is_lost(slot, at.row, given_at)
-                    })
+                    tag.is_none_or(|(tag, at)| !tags[tag.position()].is_lost(slot, at, given_at))
                 });
             }
             let key = names.key(name);
             if attribute.drops_stored() {
-                removals.dropped.insert(key.to_owned());
+                edit.dropped.insert(key.to_owned());
             }
             let spelling = names.spelling(name);
-            let mut cleared =
+            let cleared =
                 attribute.finish(spelling, &positions, index.time_zone(), &mut builder)?;
-            cleared.retain(|&row| row < index.file.rows());
-            removals.cleared.insert(key.to_owned(), cleared);
-        }
-        for (name, tag) in names.iter().zip(tags) {
-            if let Some(change) = tag.finish(names.spelling(name), &positions, &placement.deleted) {
-                removals.tags.by_key.insert(names.key(name).to_owned(), change);
+            for (part, rows) in rows_by_part(cleared.into_iter().filter(|at| !at.is_new)) {
+                edit.plans.entry(part).or_default().cleared.insert(key.to_owned(), rows);
             }
         }
-        let (edited, ()) =
-            index.apply(builder.into_staged(), placement, removals, |_, _| Ok(()))?;
-        match events {
-            Some(events) => edited.with_events(events),
-            None => Ok(edited),
+        for (name, tag) in names.iter().zip(tags) {
+            let (key, spelling) = (names.key(name), names.spelling(name));
+            tag.finish(key, spelling, &positions, whole, &mut edit.plans)?;
+        }
+        edit.batch = builder.into_staged();
+        Ok((edit, events))
+    }
+}
+
+/// The names of which a step must know whether a stored tag has them, each with a profile of such a
+/// step if there is one.
+fn asking_for_tags(steps: &[Step]) -> BTreeMap<Name, Option<&Id>> {
+    let mut askers = BTreeMap::new();
+    for step in steps {
+        match step {
+            Step::Profile(id, changes) => {
+                let flags =
+                    changes.iter().filter(|(_, it)| matches!(it, Change::Set(Value::Flag(_))));
+                askers.extend(flags.map(|&(name, _)| (name, Some(id))));
+            }
+            Step::DropTag(name) => _ = askers.entry(*name).or_default(),
+            _ => {}
         }
     }
+    askers
 }

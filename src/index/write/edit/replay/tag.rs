@@ -1,9 +1,15 @@
 //! What an edit does to one tag.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 
-use super::roster::{Positions, Slot};
+use super::roster::{Position, Positions, Slot};
+use crate::FileError;
 use crate::index::write::combine::TagChange;
+use crate::index::write::edit::apply::Plan;
+use crate::index::write::edit::script::RowsByPart;
+use crate::index::write::edit::whole::Whole;
 
 /// When a change was given. Later ones are greater.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,8 +27,8 @@ enum Members {
     Stored,
     /// Nobody, since it was dropped.
     Dropped,
-    /// These ascending rows, which a query matched at that moment.
-    Matched(Vec<u32>, Moment),
+    /// These rows, which a query matched at that moment.
+    Matched(RowsByPart, Moment),
 }
 
 pub(super) struct TagEdit {
@@ -66,8 +72,8 @@ impl TagEdit {
         self.removed.insert(slot, now);
     }
 
-    /// Gives it exactly these ascending rows.
-    pub(super) fn reset(&mut self, rows: Vec<u32>, now: Moment) {
+    /// Gives it exactly these rows.
+    pub(super) fn reset(&mut self, rows: RowsByPart, now: Moment) {
         let (members, last_dropped) = (Members::Matched(rows, now), self.last_dropped);
         *self = Self { members, last_dropped, ..Self::new(true) };
     }
@@ -78,9 +84,11 @@ impl TagEdit {
     }
 
     /// Whether a profile that got the tag as an item of a column loses it by a later step.
-    pub(super) fn is_lost(&self, slot: Slot, row: u32, given_at: Moment) -> bool {
+    pub(super) fn is_lost(&self, slot: Slot, at: Position, given_at: Moment) -> bool {
         let left_out = match &self.members {
-            Members::Matched(rows, then) if rows.binary_search(&row).is_err() => Some(*then),
+            Members::Matched(rows, then) if rows[at.part].binary_search(&at.row).is_err() => {
+                Some(*then)
+            }
             _ => None,
         };
         [left_out, self.last_dropped, self.removed.get(&slot).copied()]
@@ -88,31 +96,48 @@ impl TagEdit {
             .any(|lost_at| lost_at > Some(given_at))
     }
 
-    /// What happens to the tag's sets, if anything. `deleted` has ascending rows.
+    /// Adds what happens to the tag's sets to the `plans` of the parts in which anything does.
     pub(super) fn finish(
         self,
+        key: &str,
         spelling: &str,
         positions: &Positions,
-        deleted: &[u32],
-    ) -> Option<TagChange> {
-        let added = positions.rows(self.added);
-        let is_named = !added.is_empty() || matches!(self.members, Members::Matched(..));
+        whole: &Whole,
+        plans: &mut BTreeMap<usize, Plan>,
+    ) -> Result<(), FileError> {
+        let mut changes = BTreeMap::<usize, TagChange>::new();
+        for (part, rows) in positions.rows(self.added) {
+            changes.entry(part).or_default().added = rows;
+        }
+        for (part, rows) in positions.rows(self.removed.into_keys()) {
+            changes.entry(part).or_default().removed = rows;
+        }
+        let is_matched = matches!(self.members, Members::Matched(..));
         let members = match self.members {
-            Members::Stored => None,
-            Members::Dropped => Some(Vec::new()),
-            Members::Matched(mut rows, _) => {
-                rows.retain(|row| deleted.binary_search(row).is_err());
-                Some(rows)
+            Members::Stored => Vec::new(),
+            Members::Dropped => vec![Vec::new(); whole.count()],
+            Members::Matched(rows, _) => rows,
+        };
+        for (part, mut rows) in members.into_iter().enumerate() {
+            if let Some(plan) = plans.get(&part) {
+                rows.retain(|row| plan.placement.deleted.binary_search(row).is_err());
             }
-        };
-        let mut change = TagChange {
-            drops: self.last_dropped.is_some(),
-            members,
-            removed: positions.rows(self.removed.into_keys()),
-            added,
-            spelling: is_named.then(|| spelling.to_owned()),
-        };
-        change.settle();
-        (is_named || change.takes_away()).then_some(change)
+            if !rows.is_empty() || whole.parts.open_once(part)?.has_tag(key)? {
+                let change = changes.entry(part).or_default();
+                (change.members, change.drops) = (Some(rows), self.last_dropped.is_some());
+            }
+        }
+        for change in changes.values_mut() {
+            change.settle();
+            change.spelling = (!change.added.is_empty()).then(|| spelling.to_owned());
+        }
+        // A saved audience without members still has a name, which the first part keeps.
+        if is_matched && changes.values().all(|change| change.spelling.is_none()) {
+            changes.entry(0).or_default().spelling = Some(spelling.to_owned());
+        }
+        for (part, change) in changes {
+            plans.entry(part).or_default().tags.by_key.insert(key.to_owned(), change);
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,104 @@
+//! Shows an edit all the parts of a dataset as the one index that they stand for.
+
+use std::sync::Arc;
+
+use crate::index::eval::Mask;
+use crate::index::layout::memory;
+use crate::index::plan::unknown_name;
+use crate::index::write::rounds::any;
+use crate::index::{IndexError, Parts, QueryProblem, SelectOptions, Selection, TagIndex};
+use crate::value::text::nearest;
+use crate::{FileError, Id, Query};
+
+/// The profiles that an edit starts from.
+pub(crate) struct Whole {
+    pub(super) parts: Arc<dyn Parts>,
+    /// Their form, and which columns have values: the only part, or else an outline of all.
+    pub(crate) form: TagIndex,
+}
+
+impl Whole {
+    /// Of several parts, it opens none.
+    pub(crate) fn of(parts: Arc<dyn Parts>) -> Result<Self, FileError> {
+        let form = if parts.count() == 1 { parts.open(0)?.clone() } else { parts.outline()? };
+        Ok(Self { parts, form })
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.parts.count()
+    }
+
+    pub(super) fn profiles(&self) -> u64 {
+        (0..self.count()).map(|part| self.parts.profiles_in(part)).sum()
+    }
+
+    pub(super) fn part_of(&self, id: &Id) -> usize {
+        if self.count() == 1 { 0 } else { id.part(self.count()) }
+    }
+
+    /// Whether any part has a tag with this folded name. It opens parts until one has.
+    pub(super) fn has_tag(&self, key: &str) -> Result<bool, FileError> {
+        any(0..self.count(), |part| self.parts.open_once(part)?.has_tag(key))
+    }
+
+    /// For each part, the rows that match a query which passes the checks for an edit.
+    pub(super) fn matching_profiles(
+        &self,
+        query: &Query,
+        options: &SelectOptions,
+    ) -> Result<Vec<Arc<Mask>>, IndexError> {
+        assert_eq!(self.count(), 1);
+        memory::require(&[&self.form.file], 0)?;
+        let selection = self.form.select_with(query, options)?;
+        selection.check_for_edit()?;
+        Ok(vec![Arc::clone(selection.mask())])
+    }
+
+    /// The same for a condition on the events, with the number of all events.
+    pub(super) fn matching_events(
+        &self,
+        condition: &Query,
+        options: &SelectOptions,
+    ) -> Result<(Vec<Arc<Mask>>, u64), IndexError> {
+        assert_eq!(self.count(), 1);
+        self.form.file.log().map(|log| log.owners()).transpose()?;
+        let matches = Selection::of_events(&self.form.file, condition, options)?;
+        matches.check_for_edit()?;
+        Ok((vec![Arc::clone(matches.mask())], self.form.event_count()))
+    }
+
+    /// The error for a name that no part has.
+    pub(super) fn unknown_name(&self, name: &str) -> Result<QueryProblem, FileError> {
+        let mut known = Vec::new();
+        for part in 0..self.count() {
+            match unknown_name(&self.parts.open_once(part)?.file, name)? {
+                QueryProblem::UnknownName { nearest, .. } => known.extend(nearest),
+                other => return Ok(other),
+            }
+        }
+        let mut seen = foldhash::HashSet::default();
+        known.retain(|name| seen.insert(name.clone()));
+        Ok(QueryProblem::UnknownName { name: name.to_owned(), nearest: nearest(name, known) })
+    }
+
+    /// The largest number that is an id or, if ewah numbers the profiles, ever was. 0 if none.
+    pub(crate) fn highest_id(&self) -> Result<u64, IndexError> {
+        if let Some(highest) = self.form.numbered_to() {
+            return Ok(highest);
+        }
+        let mut highest = 0;
+        for part in 0..self.count() {
+            for id in self.parts.open_once(part)?.file.ids_by_row()? {
+                highest = highest.max(id?.and_then(|id| id.as_u64()).unwrap_or(0));
+            }
+        }
+        Ok(highest)
+    }
+}
+
+impl TagIndex {
+    /// Whether a tag has this folded name.
+    pub(super) fn has_tag(&self, key: &str) -> Result<bool, FileError> {
+        Ok(self.file.catalogue()?.tag(key).next().transpose()?.is_some())
+    }
+}
