@@ -36,6 +36,15 @@ pub(super) enum Purpose {
     Vacuum,
 }
 
+impl Purpose {
+    /// Whether a writer that began on `base` may commit the version after `head`.
+    pub(super) fn can_follow(self, base: Stamp, head: &Head) -> bool {
+        let has_spared_its_parts = |newest: &Manifest| newest.last_vacuum <= base.version;
+        head.stamp() == base
+            || self == Self::Replacement && head.manifest().is_some_and(has_spared_its_parts)
+    }
+}
+
 /// What came of a commit. An error instead means that it is not committed and never will be.
 pub(super) enum Outcome {
     /// It is committed, whatever came of cleaning up.
@@ -56,7 +65,7 @@ impl Commit<'_> {
                 Purpose::Replacement | Purpose::Vacuum => Some(self.storage.list()?.ours),
             };
             let head = Head::read(self.storage)?;
-            if !self.can_follow(&head) {
+            if !self.purpose.can_follow(self.base, &head) {
                 return Ok(Outcome::Lost);
             }
             if let Some(files) = files.as_ref().filter(|_| self.purpose == Purpose::Replacement) {
@@ -93,12 +102,6 @@ impl Commit<'_> {
                 }
             }
         }
-    }
-
-    fn can_follow(&self, head: &Head) -> bool {
-        let spares_our_parts = |newest: &Manifest| newest.last_vacuum <= self.base.version;
-        head.stamp() == self.base
-            || self.purpose == Purpose::Replacement && head.manifest().is_some_and(spares_our_parts)
     }
 
     fn manifest_after(&self, head: &Head) -> Manifest {
@@ -193,7 +196,7 @@ pub(super) fn check_present(
         if let Some(file) = entry.file.map(Name::Part)
             && !files.contains(&(file, entry.bytes))
         {
-            let reason = "this new part was deleted before its commit; write the dataset again";
+            let reason = "this part is gone or has changed, so nothing was committed";
             let problem = DatasetProblem::BadParts(reason.into());
             return Err(FileError::new(Some(&storage.path_of(file)), problem));
         }

@@ -136,13 +136,23 @@ impl Location {
         self.file_to_read().filter(|_| !self.in_parts && !names_folder)
     }
 
+    /// The same place, whatever the working folder becomes.
+    pub(super) fn absolute(mut self) -> Result<Self, FileError> {
+        if let Some(path) = self.local_path() {
+            let absolute = std::path::absolute(path).map_err(FileError::io(path))?;
+            self.path = absolute;
+        }
+        Ok(self)
+    }
+
     pub(super) fn open_file(&self) -> Result<TagIndex, FileError> {
         TagIndex::named((self.load)(&self.path).map_err(FileError::io(&self.path))?, &self.path)
     }
 
     /// The folder or the prefix, which need not hold anything yet.
     pub(super) fn storage(&self) -> Result<Arc<dyn Storage>, FileError> {
-        let Some((scheme, _)) = self.url() else {
+        #[cfg_attr(not(feature = "cloud"), allow(unused_variables))]
+        let Some((scheme, path)) = self.url() else {
             if self.path.components().as_path().metadata().is_ok_and(|found| !found.is_dir()) {
                 return Err(self.refused(
                     "it is a file, and a dataset needs a folder; remove it, or write to another path",
@@ -151,6 +161,9 @@ impl Location {
             return Ok(Arc::new(Folder::new(&self.path, self.load)?));
         };
         match scheme.to_ascii_lowercase().as_str() {
+            #[cfg(feature = "cloud")]
+            "s3" | "s3a" | "s3n" => Ok(Arc::new(super::storage::Bucket::new(self, path)?)),
+            #[cfg(not(feature = "cloud"))]
             "s3" | "s3a" | "s3n" => {
                 Err(self.refused("this program was built without S3; turn on the feature `cloud`"))
             }

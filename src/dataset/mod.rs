@@ -3,6 +3,7 @@
 //! Start at [`Dataset`].
 
 mod commit;
+mod distributed;
 mod edit;
 mod location;
 mod manifest;
@@ -13,6 +14,7 @@ mod part;
 mod queries;
 mod retries;
 mod save;
+mod shared;
 mod sink;
 mod storage;
 mod target;
@@ -24,9 +26,11 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use crate::store::DatasetProblem;
+pub use distributed::{DistributedWrite, WrittenPart};
 pub use location::Location;
 pub(crate) use names::{has_manifest, is_dataset_file};
 pub(crate) use part::Part;
+pub use shared::SharedDataset;
 pub use sink::Destination;
 pub(crate) use sink::PartSink;
 pub use transaction::abandon_saves;

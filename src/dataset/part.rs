@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::DatasetProblem;
 use super::manifest::Entry;
-use super::names::Name;
+use super::names::{Name, PartName};
 use super::version::Visit;
 use crate::index::PartForm;
 use crate::{FileError, TagIndex};
@@ -103,6 +103,13 @@ impl Part {
         }
     }
 
+    /// Checks all of it, and all that the manifest says of it.
+    pub(crate) fn verify(&self) -> Result<(), FileError> {
+        let index = self.open_once()?;
+        index.verify()?;
+        self.stored().map_or(Ok(()), |stored| stored.check_in_full(&index))
+    }
+
     /// Whether any profile has a value of the attribute with this folded name. It opens nothing.
     pub(crate) fn has_values(&self, key: &str) -> Result<bool, FileError> {
         Ok(match &self.content {
@@ -142,18 +149,33 @@ impl Stored {
         }
     }
 
+    fn file(&self) -> PartName {
+        self.entry.file.expect("a stored part has a file")
+    }
+
     fn read(&self) -> Result<TagIndex, FileError> {
-        let file = self.entry.file.expect("a stored part has a file");
-        let Some(index) = self.visit.storage.open_part(file, &self.entry)? else {
-            return Err(self.visit.explain_absence(file));
+        let Some(index) = self.visit.storage.open_part(self.file(), &self.entry)? else {
+            return Err(self.visit.explain_absence(self.file()));
         };
-        // The commit checked the kinds too, and the checksum shows that this is the file it saw.
+        // Comparing the kinds would read from every column. The commit did that, and the checksum
+        // shows that this is the file it saw.
         match self.form.difference_in_outline(&index)? {
+            Some(difference) => Err(self.error(DatasetProblem::WrongForm(difference))),
             None => Ok(index),
-            Some(difference) => {
-                let path = self.visit.storage.path_of(Name::Part(file));
-                Err(FileError::new(Some(&path), DatasetProblem::WrongForm(difference)))
-            }
         }
+    }
+
+    fn check_in_full(&self, index: &TagIndex) -> Result<(), FileError> {
+        if let Some(difference) = self.form.difference(&PartForm::of(index)?) {
+            Err(self.error(DatasetProblem::WrongForm(difference)))
+        } else if Entry::of(index, self.file())? != self.entry {
+            Err(self.error(DatasetProblem::WrongPart("list of columns without values")))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn error(&self, problem: DatasetProblem) -> FileError {
+        FileError::new(Some(&self.visit.storage.path_of(Name::Part(self.file()))), problem)
     }
 }

@@ -56,7 +56,7 @@ impl Dataset {
             let Manifest { template, parts, .. } = manifest;
             match (Commit { storage, base, writer, purpose, template, parts }).run()? {
                 Outcome::Won(manifest, removed) => {
-                    storage.forget_superseded(&manifest);
+                    storage.forget_all_but(&manifest.parts);
                     return removed;
                 }
                 Outcome::Lost => retries.pause()?,

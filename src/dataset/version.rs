@@ -67,6 +67,7 @@ impl Head {
             Self::Whole(manifest) => Ok(manifest),
             Self::Damaged { error, .. } => Err(error),
             Self::Absent if storage.list()?.ours.is_empty() => {
+                storage.forget_all_but(&[]);
                 Err(storage.error(DatasetProblem::NoDataset))
             }
             Self::Absent => Err(storage.error(DatasetProblem::NoManifest)),
@@ -134,7 +135,7 @@ impl Dataset {
         sink: PartSink,
         known: impl Fn(usize, &Entry) -> Option<TagIndex>,
     ) -> Result<Self, FileError> {
-        storage.forget_superseded(manifest);
+        storage.forget_all_but(&manifest.parts);
         let visit = Visit::new(storage, manifest.stamp());
         // With a name, so that errors about the form say whose it is.
         let template = Bytes::from_vec(manifest.template.as_bytes().to_vec());

@@ -6,7 +6,7 @@ use super::layout::IndexFile;
 use super::{Shape, TagIndex};
 use crate::store::Bytes;
 use crate::value::text::{Quoted, fold};
-use crate::{FileError, TimeZone};
+use crate::{FileError, Id, TimeZone};
 
 /// What all parts of a dataset have in common, put in words so that a difference can be shown.
 #[derive(PartialEq)]
@@ -116,6 +116,16 @@ impl TagIndex {
     #[cfg(feature = "dataset")]
     pub(crate) fn checksum(&self) -> u64 {
         self.file.container().digest()
+    }
+
+    /// The first id that does not belong in the part with this `number`, among so many `parts`.
+    pub(crate) fn id_outside(&self, number: usize, parts: usize) -> Result<Option<Id>, FileError> {
+        for id in self.file.ids_by_row()? {
+            if let Some(id) = id?.filter(|id| id.part(parts) != number) {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
     }
 
     /// Checks every block against its checksum.

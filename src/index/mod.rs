@@ -58,6 +58,8 @@ pub use query_error::{QueryError, QueryProblem, UnknownValue};
 pub use rows::RowsAs;
 pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, Visible, WriteRowsError};
 pub use shared::{Applied, Generation, SharedIndex};
+#[cfg(feature = "dataset")]
+pub(crate) use shared::{Rules, Watchers};
 pub use write::{
     Builder, Editable, Editor, EventBuilder, EventEditor, EventOptions, MergeOptions,
     ParseRepeatsError, ProfileBuilder, ProfileEditor, Rejected, Repeats,

@@ -3,5 +3,6 @@
 mod builds;
 mod commands;
 mod edits;
+mod minio;
 mod reads;
 mod storage;

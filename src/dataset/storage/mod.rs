@@ -1,13 +1,17 @@
 //! The few things that a folder or a bucket must do to hold a dataset.
 
 mod folder;
+#[cfg(feature = "cloud")]
+mod s3;
 
 use std::path::{Path, PathBuf};
 
 pub(super) use folder::Folder;
+#[cfg(feature = "cloud")]
+pub(super) use s3::Bucket;
 
 use super::DatasetProblem;
-use super::manifest::{Entry, Manifest};
+use super::manifest::Entry;
 use super::names::{Name, PartName};
 use crate::{FileError, TagIndex};
 
@@ -53,8 +57,8 @@ pub(super) trait Storage: Send + Sync {
     /// Deletes the folders that a write made, if it has left them empty.
     fn remove_empty_folders(&self) {}
 
-    /// Drops the local copies of all parts but those of the `newest` version.
-    fn forget_superseded(&self, _newest: &Manifest) {}
+    /// Drops the local copies of all parts but the `live` ones.
+    fn forget_all_but(&self, _live: &[Entry]) {}
 
     /// What messages call one of its files.
     fn path_of(&self, file: Name) -> PathBuf {

@@ -1,10 +1,9 @@
 //! Keeps a handle and its file in step.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, mpsc};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
-use std::{io, thread};
 
 use super::{SharedIndex, Writer};
 use crate::index::TagIndex;
@@ -133,7 +132,8 @@ impl SharedIndex {
         if old.has_unsaved_changes && !discards_changes && old.index.as_bytes() != new.as_bytes() {
             return Err(source.refused(Refusal::Diverged));
         }
-        rules.admit_replacement(&old.index, &new).map_err(|refusal| source.refused(refusal))?;
+        let verdict = rules.admit_replacement(&old.index, &new, TagIndex::is_empty);
+        verdict.map_err(|refusal| source.refused(refusal))?;
         source.is_served = true;
         Ok(self.swap(new, false))
     }
@@ -179,18 +179,8 @@ impl SharedIndex {
     pub fn watch(
         &self,
         interval: Duration,
-        mut report: impl FnMut(FileError) + Send + 'static,
+        report: impl FnMut(FileError) + Send + 'static,
     ) -> io::Result<()> {
-        let ((alive, ended), shared) = (mpsc::channel(), Arc::downgrade(&self.0));
-        thread::Builder::new().name("ewah-watch".into()).spawn(move || {
-            while ended.recv_timeout(interval) == Err(mpsc::RecvTimeoutError::Timeout) {
-                if let Some(Err(error)) = shared.upgrade().map(|shared| Self(shared).refresh()) {
-                    // The panic hook has shown it, and to end here would serve stale data for good.
-                    _ = panic::catch_unwind(AssertUnwindSafe(|| report(error)));
-                }
-            }
-        })?;
-        self.0.watchers.lock().unwrap_or_else(PoisonError::into_inner).push(alive);
-        Ok(())
+        self.0.watchers.start(&self.0, interval, |shared| Self(shared).refresh(), report)
     }
 }

@@ -2,16 +2,18 @@
 
 mod file;
 mod rules;
+mod watchers;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwap;
 
 use super::{Editor, IndexError, Rejected, TagIndex};
 use file::Source;
-use rules::Rules;
+pub(crate) use rules::Rules;
+pub(crate) use watchers::Watchers;
 
 /// The latest good snapshot of an index. Clones share it.
 ///
@@ -39,8 +41,7 @@ struct Shared {
     /// Replaced only while `writer` is locked.
     current: ArcSwap<Generation>,
     writer: Mutex<Writer>,
-    /// Dropping these wakes the watching threads, to end.
-    watchers: Mutex<Vec<mpsc::Sender<()>>>,
+    watchers: Watchers,
 }
 
 /// What only the writer whose turn it is may use.
@@ -48,7 +49,7 @@ struct Shared {
 struct Writer {
     source: Option<Source>,
     prefers_file: bool,
-    rules: Rules,
+    rules: Rules<TagIndex>,
 }
 
 /// A snapshot of a [`SharedIndex`], with its number and age.
@@ -126,7 +127,7 @@ impl SharedIndex {
     /// [check](Self::set_check).
     pub fn publish(&self, index: TagIndex) -> Result<u64, IndexError> {
         let mut writer = self.writer();
-        writer.rules.admit_replacement(&self.snapshot(), &index)?;
+        writer.rules.admit_replacement(&self.snapshot(), &index, TagIndex::is_empty)?;
         Ok(self.swap(index, true))
     }
 

@@ -7,28 +7,35 @@ use super::SharedIndex;
 use crate::index::TagIndex;
 use crate::store::Refusal;
 
-type Check = dyn FnMut(&TagIndex, &TagIndex) -> Result<(), Box<dyn Error>> + Send;
+type Check<T> = dyn FnMut(&T, &T) -> Result<(), Box<dyn Error>> + Send;
 
-#[derive(Default)]
-pub(super) struct Rules {
-    allows_empty: bool,
-    check: Option<Box<Check>>,
+/// The rules for snapshots of an index or of a dataset.
+pub(crate) struct Rules<T> {
+    pub(crate) allows_empty: bool,
+    pub(crate) check: Option<Box<Check<T>>>,
 }
 
-impl Rules {
-    /// For an index that was made elsewhere, perhaps by a job that failed.
-    pub(super) fn admit_replacement(
+impl<T> Default for Rules<T> {
+    fn default() -> Self {
+        Self { allows_empty: false, check: None }
+    }
+}
+
+impl<T> Rules<T> {
+    /// For a snapshot that was made elsewhere, perhaps by a job that failed.
+    pub(crate) fn admit_replacement(
         &mut self,
-        old: &TagIndex,
-        new: &TagIndex,
+        old: &T,
+        new: &T,
+        is_empty: fn(&T) -> bool,
     ) -> Result<(), Refusal> {
-        if new.is_empty() && !old.is_empty() && !self.allows_empty {
+        if is_empty(new) && !is_empty(old) && !self.allows_empty {
             return Err(Refusal::Empty);
         }
         self.admit(old, new)
     }
 
-    pub(super) fn admit(&mut self, old: &TagIndex, new: &TagIndex) -> Result<(), Refusal> {
+    pub(super) fn admit(&mut self, old: &T, new: &T) -> Result<(), Refusal> {
         let Some(check) = &mut self.check else { return Ok(()) };
         // A panic would end the watching thread, and stale data would be served for good.
         let verdict = panic::catch_unwind(AssertUnwindSafe(|| check(old, new)));
