@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{BulkError, Summary, lock};
+use super::{BulkError, Summary};
+use crate::io::spill::{SpillError, SpillFile};
 
 /// With several files for the first level, threads write side by side, and the disk is freed in
 /// steps as partitions are finished.
@@ -33,7 +34,7 @@ impl Disk {
     }
 
     fn in_one_file(&self, level: u32, count: usize) -> impl Iterator<Item = Chain<'_>> {
-        let file = Arc::new(SpillFile { disk: self, level, file: Mutex::new(None) });
+        let file = Arc::new(SharedFile { disk: self, level, file: SpillFile::new(&self.folder) });
         (0..count).map(move |_| Chain { file: file.clone(), last: Link::zeroed(), bytes: 0 })
     }
 
@@ -43,21 +44,17 @@ impl Disk {
     }
 }
 
-/// It is made when first written to, and has no name.
-struct SpillFile<'d> {
+struct SharedFile<'d> {
     disk: &'d Disk,
     level: u32,
-    file: Mutex<Option<File>>,
+    file: SpillFile,
 }
 
-impl SpillFile<'_> {
+impl SharedFile<'_> {
     fn with<T>(&self, work: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T, BulkError> {
-        let folder = &self.disk.folder;
-        let attempt = || match &mut *lock(&self.file) {
-            Some(file) => work(file),
-            unmade => work(unmade.insert(tempfile::tempfile_in(folder)?)),
-        };
-        attempt().map_err(|cause| BulkError::Spill { folder: folder.clone(), cause })
+        self.file
+            .with(work)
+            .map_err(|SpillError { folder, cause }| BulkError::Spill { folder, cause })
     }
 }
 
@@ -72,7 +69,7 @@ struct Link {
 /// The chunks that one partition has spilled. Each starts with a link to the one before, so their
 /// number costs no memory.
 pub(super) struct Chain<'d> {
-    file: Arc<SpillFile<'d>>,
+    file: Arc<SharedFile<'d>>,
     last: Link,
     bytes: u64,
 }
@@ -117,7 +114,7 @@ impl<'d> Chain<'d> {
 
 /// Reads a chain's chunks, the last one first.
 pub(super) struct ChainReader<'d> {
-    file: Arc<SpillFile<'d>>,
+    file: Arc<SharedFile<'d>>,
     /// The rest of the current chunk.
     unread: Link,
     earlier: Link,

@@ -74,6 +74,8 @@ pub enum Setting {
     Memory,
     /// The folder for a job's temporary files.
     TempDir,
+    /// The number of a dataset's parts.
+    Parts,
     /// Compares lines as integers.
     Ints,
     /// How many of the most frequent lines to give.
@@ -123,6 +125,7 @@ impl Setting {
             Self::JsonIds => "json_ids",
             Self::Memory => "memory",
             Self::TempDir => "temp_dir",
+            Self::Parts => "parts",
             Self::Ints => "ints",
             Self::TopCount => "top_count",
             Self::Output => "output",
@@ -136,6 +139,7 @@ impl Setting {
         match self {
             Self::Append | Self::Replace => format!("`Reader::{name}`"),
             Self::Memory | Self::TempDir => format!("`Job::{name}`"),
+            Self::Parts => "`PartOptions::parts`".to_owned(),
             Self::Force => "`Target::force`".to_owned(),
             Self::IdsColumn => "`IdList::column`".to_owned(),
             Self::JsonIds => "JSON".to_owned(),

@@ -5,8 +5,10 @@ use foldhash::HashSet;
 use super::collect::Collector;
 use super::column::RawColumn;
 use super::finish::Earlier;
+use super::held::Held;
 use super::location::LineMap;
-use super::{IngestError, LastRow, Problem, Summary, events, pairs, respelled_ids, totals};
+use super::{ColumnSummary, IngestError, LastRow, Options, Problem, Summary};
+use super::{events, pairs, respelled_ids, totals};
 use crate::index::write::stage::{Staged, threads_for_cells};
 use crate::sys::threads;
 use crate::value::Shape;
@@ -21,15 +23,7 @@ impl Collector<'_> {
             self.complete_schema();
         }
         self.finish(|mut batch, summary| {
-            batch.profiles.is_numbered = batch.id_name.is_none();
-            let mut stored = options.clone().remembering(&summary.columns);
-            stored.id = stored.id.or(batch.id_name.clone());
-            batch.input_options = Some(stored.to_record());
-            batch.schema.clone_from(&options.schema);
-            batch.time_zone.clone_from(&options.time_zone);
-            if let Some(schema) = &options.schema {
-                batch.time_zone = schema.time_zone.clone().or(batch.time_zone);
-            }
+            describe_input(&mut batch, options, &summary.columns);
             let index = TagIndex::from_staged(batch)?;
             summary.events = options.events.as_ref().map(|_| index.event_count());
             Ok(index)
@@ -54,9 +48,7 @@ impl Collector<'_> {
         let flag_like_tags = flag_like_tags(&self.columns, self.held.names(), &self.lines);
         let most = threads_for_cells(self.columns.iter().map(RawColumn::len));
         let finished = threads::map(most, self.columns.into_iter(), |column| {
-            let convention = self.options.settled.get(&*fold(&column.name)).copied();
-            let is_event_time = self.options.is_event_time(&column.name);
-            let earlier = Earlier { kind: self.held.kind(&column.name), convention, is_event_time };
+            let earlier = Earlier::of(&column.name, self.options, self.held);
             let mut own = Summary::default();
             (column.finish(earlier, &self.lines, &mut own), own)
         });
@@ -66,8 +58,7 @@ impl Collector<'_> {
             if self.options.is_event_time(&column.name) {
                 events::check_times(&column, &self.lines)?;
             }
-            let is_first = self.options.schema.is_some() && self.held.index.is_none();
-            column.is_declared = is_first || self.given.kind_of(&column.name).is_some();
+            column.is_declared = is_declared(&column.name, self.options, self.given, self.held);
             columns.push(column);
             summary.columns.extend(own.columns);
             summary.warnings.extend(own.warnings);
@@ -117,6 +108,24 @@ impl Collector<'_> {
     }
 }
 
+/// Gives the batch of a new index what that keeps of the input as a whole.
+pub(super) fn describe_input(batch: &mut Staged, options: &Options, columns: &[ColumnSummary]) {
+    batch.profiles.is_numbered = batch.id_name.is_none();
+    let mut stored = options.clone().remembering(columns);
+    stored.id = stored.id.or(batch.id_name.clone());
+    batch.input_options = Some(stored.to_record());
+    batch.schema.clone_from(&options.schema);
+    batch.time_zone.clone_from(&options.time_zone);
+    if let Some(schema) = &options.schema {
+        batch.time_zone = schema.time_zone.clone().or(batch.time_zone.take());
+    }
+}
+
+/// Whether no later edit may widen the kind of this column.
+pub(super) fn is_declared(column: &str, options: &Options, given: &Options, held: &Held) -> bool {
+    options.schema.is_some() && held.index.is_none() || given.kind_of(column).is_some()
+}
+
 /// The tags that have the name of an attribute, each with the error for when that is a flag. A
 /// flag's name alone is a condition already.
 fn flag_like_tags<'a>(
@@ -140,7 +149,7 @@ fn flag_like_tags<'a>(
 }
 
 /// Turns the record numbers in `problem` into files and lines.
-fn locate(problem: Problem, lines: &LineMap) -> IngestError {
+pub(super) fn locate(problem: Problem, lines: &LineMap) -> IngestError {
     let conflict = match problem {
         Problem::Index(IndexError::Conflict(conflict)) => conflict,
         Problem::Index(IndexError::Events(problem)) => return events::locate(problem, lines),

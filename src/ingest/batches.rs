@@ -73,6 +73,8 @@ impl Collector<'_> {
         }
         let mut next_line = 1;
         while !decoded.is_empty() {
+            let rows = decoded.iter().flatten().map(Batch::len).sum();
+            self.make_room(rows, rows * headers.len())?;
             let (mut batches, mut first) = (Vec::new(), self.rows());
             for batch in decoded.drain(..) {
                 let batch = batch.map_err(locate)?;
@@ -90,7 +92,7 @@ impl Collector<'_> {
                 first += len;
             }
             self.add_round(&layout, &batches, &mut reader, &mut decoded)?;
-            report_rows(self.rows())?;
+            report_rows(self.rows_read())?;
         }
         Ok(())
     }
@@ -125,7 +127,7 @@ impl Collector<'_> {
         reader: &mut Batches,
         decoded: &mut Vec<Result<Batch, ColumnarError>>,
     ) -> Result<(), Fault> {
-        let held = self.held;
+        let (held, ahead) = (self.held, self.blocks_ahead(BATCHES_AT_ONCE));
         let columns = layout.pick(&mut self.columns).into_iter();
         let mut tasks = vec![Task::Decode(reader, decoded), Task::Ids(&mut self.profiles)];
         tasks.extend(columns.map(|(position, column)| Task::Column(position, column)));
@@ -133,7 +135,7 @@ impl Collector<'_> {
         let most = stage::threads_for_cells(tasks.iter().map(|_| cells));
         let faults = threads::map(most, tasks.into_iter(), |mut task| {
             if let Task::Decode(reader, decoded) = task {
-                decoded.extend(reader.take(BATCHES_AT_ONCE));
+                decoded.extend(reader.take(ahead));
                 return None;
             }
             batches.iter().enumerate().find_map(|(number, numbered)| {

@@ -1,7 +1,7 @@
 //! Gives a column's cells their codes, which is the inner loop of reading.
 
 use super::rows::{Rows, Span};
-use crate::index::write::stage::Ints;
+use crate::index::write::stage::{Ints, TABLE_BYTES};
 use crate::value::code_table::WARM_KEYS;
 use crate::value::texts::{Interner, Texts};
 
@@ -80,13 +80,27 @@ impl Codes {
         self.all.texts().len()
     }
 
+    /// Roughly its memory.
+    pub(super) fn bytes(&self) -> usize {
+        self.texts().bytes() + self.table_len() * TABLE_BYTES + size_of_val(&*self.slots)
+    }
+
     /// Appends to `codes` those of `texts`.
     pub(super) fn of_texts(&mut self, texts: &Texts, codes: &mut Ints) {
+        self.of_each(texts.iter(), codes);
+    }
+
+    /// The same, for texts that lie anywhere.
+    pub(super) fn of_each<'a>(
+        &mut self,
+        texts: impl ExactSizeIterator<Item = &'a str> + Clone,
+        codes: &mut Ints,
+    ) {
         if let Some(all) = self.unshared(texts.len()) {
-            return all.push_all(texts.iter(), codes);
+            return all.push_all(texts, codes);
         }
-        let mut ahead = texts.iter();
-        for (place, text) in texts.iter().enumerate() {
+        let mut ahead = texts.clone();
+        for (place, text) in texts.enumerate() {
             if place % WARM_KEYS == 0 {
                 self.all.warm(ahead.by_ref().take(WARM_KEYS));
             }

@@ -1,6 +1,7 @@
 //! Gathers rows from every source, whatever its format, into columns.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
@@ -12,7 +13,9 @@ use super::location::LineMap;
 use super::names::Names;
 use super::roles::{Role, Roles, unknown_column};
 use super::rows::Rows;
+use super::spool::Runs;
 use super::task::{IdColumn, Task};
+use super::totals::Sum;
 use super::{IngestError, LastRow, Location, MAX_COLUMNS, Options, Problem, Warning, totals};
 use crate::index::write::stage::{Profiles, threads_for_cells};
 use crate::sys::threads;
@@ -42,15 +45,18 @@ pub(super) struct Collector<'a> {
     source: CurrentSource,
     /// The `name=value` folders of the source that is being read.
     pub(super) partitions: Vec<(String, Option<String>)>,
-    /// Each source's first record.
-    pub(super) source_starts: Vec<u32>,
+    /// Each source's first record, from the start of the input.
+    pub(super) source_starts: Vec<u64>,
     pub(super) warnings: Vec<Warning>,
+    /// In a build in parts: the rows that were set aside. Other records count from the end of those.
+    pub(super) runs: Option<Runs>,
 }
 
 #[derive(Default)]
 struct CurrentSource {
     name: String,
-    first_record: u32,
+    /// Its first record, from the start of the input.
+    start: u64,
     /// A row that waits to be added, because it is left out if it proves to be the last.
     waiting: Option<(Layout, Rows)>,
     /// The first line and the number of the rows that were left out for want of an id.
@@ -104,12 +110,33 @@ impl<'a> Collector<'a> {
             source_starts: Vec::new(),
             partitions: Vec::new(),
             warnings: Vec::new(),
+            runs: None,
         })
     }
 
-    /// The rows so far, which is also the next one's record number.
+    /// The rows that it holds, which is also the next one's record number.
     pub(super) fn rows(&self) -> u64 {
         u64::from(self.profiles.records()) + u64::from(self.source.waiting.is_some())
+    }
+
+    /// The rows so far, with those that were set aside.
+    pub(super) fn rows_read(&self) -> u64 {
+        self.spilled() + self.rows()
+    }
+
+    fn spilled(&self) -> u64 {
+        self.runs.as_ref().map_or(0, Runs::records)
+    }
+
+    /// How many blocks of input to read ahead, out of the `usual` number.
+    pub(super) fn blocks_ahead(&self, usual: usize) -> usize {
+        self.runs.as_ref().map_or(usual, |runs| runs.blocks_ahead(usual))
+    }
+
+    /// The records of the current source: those that were set aside, and those that it holds.
+    fn source_records(&self) -> (Range<u64>, Range<u32>) {
+        let (start, spilled) = (self.source.start, self.spilled());
+        (start..spilled, start.saturating_sub(spilled) as u32..self.profiles.records())
     }
 
     /// Starts a source whose rows all have these headers.
@@ -121,10 +148,9 @@ impl<'a> Collector<'a> {
 
     pub(super) fn begin_source(&mut self, name: &str) {
         self.lines.begin_source(name);
-        let first_record = self.profiles.records();
-        self.source_starts.push(first_record);
-        self.source =
-            CurrentSource { name: name.to_owned(), first_record, ..CurrentSource::default() };
+        let start = self.spilled() + u64::from(self.profiles.records());
+        self.source_starts.push(start);
+        self.source = CurrentSource { name: name.to_owned(), start, ..CurrentSource::default() };
     }
 
     /// The column that every row needs, unless the rows are numbered.
@@ -175,7 +201,10 @@ impl<'a> Collector<'a> {
                 Err(Problem::SeveralIds { columns: [first, second].map(|at| names[at].clone()) })
             }
             // Under a schema that numbers rows, the first source shows whether they have ids.
-            [id, ..] if self.id_name.is_none() && self.profiles.records() > 0 => {
+            [id, ..]
+                if self.id_name.is_none()
+                    && self.spilled() + u64::from(self.profiles.records()) > 0 =>
+            {
                 Err(Problem::AgainstSchema { column: names[id].clone() })
             }
             _ => Ok(candidates.first().copied()),
@@ -282,7 +311,7 @@ impl<'a> Collector<'a> {
     /// Leaves out the rows without an id, if the options allow that.
     fn add_with_ids(&mut self, layout: &Layout, blocks: &[Rows]) -> Result<(), Fault> {
         let Some(id) = layout.id.as_ref().filter(|_| self.options.skip_missing_ids) else {
-            return self.add_all(layout, blocks);
+            return self.add_to_runs(layout, blocks);
         };
         let mut kept = Vec::new();
         for rows in blocks.iter().filter(|rows| !rows.lines.is_empty()) {
@@ -292,11 +321,31 @@ impl<'a> Collector<'a> {
             }
             kept.push(some_rows(rows, |row| !are_missing[row]));
         }
-        self.add_all(layout, &kept)
+        self.add_to_runs(layout, &kept)
     }
 
     pub(super) fn count_without_id(&mut self, line: u64) {
         self.source.without_id.get_or_insert((line, 0)).1 += 1;
+    }
+
+    /// Sets rows aside whenever they fill a run, if this is a build in parts.
+    fn add_to_runs(&mut self, layout: &Layout, blocks: &[Rows]) -> Result<(), Fault> {
+        let Some(most) = self.runs.as_ref().map(Runs::most_rows) else {
+            return self.add_all(layout, blocks);
+        };
+        let added: usize = blocks.iter().map(|rows| rows.lines.len()).sum();
+        if added <= most {
+            let size = blocks.iter().map(|rows| rows.cells.len() + (rows.text.len() >> 10));
+            self.make_room(added, size.sum())?;
+            return self.add_all(layout, blocks);
+        }
+        for rows in blocks {
+            for start in (0..rows.lines.len()).step_by(most) {
+                let some = some_rows(rows, |row| (start..start + most).contains(&row));
+                self.add_to_runs(layout, &[some])?;
+            }
+        }
+        Ok(())
     }
 
     /// One task takes the ids, and others a few columns each.
@@ -337,10 +386,8 @@ impl<'a> Collector<'a> {
         let at = |line| Location { source: source.clone(), line: Some(line) };
         if let Some((layout, row)) = &self.source.waiting {
             let (cells, location) = (Vec::from_iter(cells_of(row, 0)), at(row.lines[0]));
-            let is_sum = |position, total: &str| {
-                let &(_, slot) = layout.columns.iter().find(|(other, _)| *other == position)?;
-                Some(self.columns[slot].sums_to(total, self.source.first_record..u32::MAX))
-            };
+            let sums = self.sums_above(layout, &cells)?;
+            let is_sum = |position, total: &str| Some(sums.get(&position)?.is(total));
             let label = totals::first_filled(cells.iter().copied()).to_owned();
             // A row of totals has no time, so one that has is an event, whatever its label.
             let has_time = layout.columns.iter().any(|&(position, slot)| {
@@ -370,24 +417,40 @@ impl<'a> Collector<'a> {
         self.add_partitions().map_err(|fault| fault.in_source(&source))
     }
 
+    /// By position in a last `row` that is to be judged: the sum of the source's cells above a number.
+    fn sums_above(&self, layout: &Layout, row: &[&str]) -> Result<HashMap<usize, Sum>, Problem> {
+        let ((spilled, held), mut sums) = (self.source_records(), HashMap::default());
+        for &(position, slot) in &layout.columns {
+            if self.options.last_row.is_none() && row[position].contains(char::is_numeric) {
+                let (column, mut sum) = (&self.columns[slot], Sum::default());
+                if let Some(runs) = &self.runs {
+                    sum = column.spilled_sum(runs, spilled.clone())?;
+                }
+                column.add_to(&mut sum, held.clone());
+                sums.insert(position, sum);
+            }
+        }
+        Ok(sums)
+    }
+
     /// Gives the source's rows the values that its folders name, unless it has such columns itself.
     fn add_partitions(&mut self) -> Result<(), Fault> {
         const BLOCK_ROWS: usize = 1 << 14;
-        let records = self.source.first_record..self.profiles.records();
+        let (spilled, records) = self.source_records();
         // Of two folders with one name, the inner one counts.
         for (name, value) in std::mem::take(&mut self.partitions).into_iter().rev() {
             let Some(slot) = self.slot(&name, &name)? else { continue };
             let column = &mut self.columns[slot];
-            if column.last_record.is_some_and(|last| last >= records.start) {
+            if column.has_cells_from(spilled.start, spilled.end) {
                 continue;
+            }
+            let value = value.as_deref().unwrap_or_default();
+            if let Some(runs) = self.runs.as_mut().filter(|_| !spilled.is_empty()) {
+                runs.add_folder(column, spilled.clone(), value);
             }
             for first in records.clone().step_by(BLOCK_ROWS) {
                 let count = BLOCK_ROWS.min((records.end - first) as usize);
-                column.extend(
-                    &Rows::repeated(value.as_deref().unwrap_or_default(), count),
-                    0,
-                    first,
-                )?;
+                column.extend(&Rows::repeated(value, count), 0, first)?;
             }
         }
         Ok(())

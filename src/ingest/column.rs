@@ -1,5 +1,6 @@
 //! One column while it is read: its distinct texts, and a code for each cell.
 
+use std::mem::take;
 use std::ops::Range;
 
 use super::codes::Codes;
@@ -9,9 +10,12 @@ use super::items::{BadList, Separators, for_each_item, json_items};
 use super::location::LineMap;
 use super::records::Cell;
 use super::rows::Rows;
-use super::{IngestError, Problem, totals};
+use super::spool::Spilled;
+use super::totals::Sum;
+use super::{IngestError, Problem, typed};
 use crate::index::write::stage::{Cells, Draft, Profiles};
 use crate::value::Shape;
+use crate::value::domain::Domain;
 use crate::value::texts::Texts;
 use crate::{Bitmap, Kind};
 
@@ -30,12 +34,14 @@ pub(super) struct RawColumn {
     /// The first record whose cell was an array in its source, if the column is no list.
     pub(super) first_array: Option<u32>,
     /// The first record that was split at a comma, and its cell.
-    first_with_comma: Option<(u32, String)>,
+    pub(super) first_with_comma: Option<(u32, String)>,
     has_other_separator: bool,
     /// The last record that has a cell.
     pub(super) last_record: Option<u32>,
     /// What typed sources have said of it.
     pub(super) source_type: SourceType,
+    /// In a build in parts: what it had before the records that the other fields count.
+    pub(super) spilled: Spilled,
 }
 
 /// What a column has from sources whose columns have types.
@@ -46,6 +52,8 @@ pub(super) struct SourceType {
     pub(super) has_offsets: bool,
     /// All the cells so far, for as long as they have one type that needs no reading.
     pub(super) draft: Option<Draft>,
+    /// The domain of the draft when it was turned into text.
+    pub(super) printed: Option<Domain>,
 }
 
 impl RawColumn {
@@ -69,11 +77,32 @@ impl RawColumn {
             has_other_separator: false,
             last_record: None,
             source_type: SourceType::default(),
+            spilled: Spilled::default(),
         }
     }
 
     pub(super) fn len(&self) -> usize {
         self.cells.len()
+    }
+
+    /// Roughly the memory of its cells and texts.
+    pub(super) fn bytes(&self) -> usize {
+        self.cells.bytes()
+            + self.texts.bytes()
+            + self.source_type.draft.as_ref().map_or(0, Draft::bytes)
+    }
+
+    /// Whether any record from `start` on has a cell. Both count from the start of the input, of
+    /// which the first `spilled` records are in runs.
+    pub(super) fn has_cells_from(&self, start: u64, spilled: u64) -> bool {
+        self.last_record.map_or(self.spilled.end, |last| spilled + u64::from(last) + 1) > start
+    }
+
+    /// Takes its texts, whether each is typed, and its cells.
+    pub(super) fn take_texts(&mut self) -> (Texts, Vec<bool>, Cells) {
+        let (mut texts, mut cells) = (take(&mut self.texts).into_texts(), take(&mut self.cells));
+        let are_typed = typed::separate(&self.typed, &mut texts, &mut cells);
+        (texts, are_typed, cells)
     }
 
     /// The record and the text of the first cell that is not missing, and is `wanted`.
@@ -90,12 +119,20 @@ impl RawColumn {
         self.cells.records.iter().zip(texts).filter(|(_, it)| !self.options.is_missing(it.trim()))
     }
 
-    /// Whether `total` is the sum of the cells of these records.
-    pub(super) fn sums_to(&self, total: &str, records: Range<u32>) -> bool {
+    /// The first cell that `record` fills, if it may be a sum.
+    pub(super) fn total_at(&self, record: u32) -> Option<&str> {
+        let (found, cell) = self.filled_cells().find(|&(other, _)| other >= record)?;
+        (found == record && cell.contains(char::is_numeric)).then_some(cell)
+    }
+
+    /// Adds the cells of these records to `sum`.
+    pub(super) fn add_to(&self, sum: &mut Sum, records: Range<u32>) {
         let mut counts = vec![0; self.texts.texts().len()];
         self.cells
             .for_each(|record, code| counts[code as usize] += u64::from(records.contains(&record)));
-        totals::is_sum(total, self.texts.texts().iter().zip(counts.iter().copied()))
+        for (term, count) in self.texts.texts().iter().zip(counts).filter(|&(_, count)| count > 0) {
+            sum.add(term, count);
+        }
     }
 
     /// Adds the cells at `position` in `rows`, whose first row is record number `first`.
@@ -163,15 +200,8 @@ impl RawColumn {
 
     /// Makes a list of a column whose arrays are all flat. Any other cell is one item.
     pub(super) fn unpack_arrays(&mut self) {
-        let mut lists = Vec::new();
-        for text in self.texts.texts().iter() {
-            match json_items(text) {
-                Some(items) if items.is_empty() => lists.push(vec![String::new()]),
-                Some(items) => lists.push(items),
-                None if text.starts_with('[') => return,
-                None => lists.push(vec![text.to_owned()]),
-            }
-        }
+        let lists: Option<Vec<_>> = self.texts.texts().iter().map(items_of_array).collect();
+        let Some(lists) = lists else { return };
         let (mut items, mut cells, mut codes) =
             (Texts::default(), Cells::default(), Codes::default());
         self.cells.for_each(|record, code| {
@@ -184,6 +214,11 @@ impl RawColumn {
         (self.shape, self.texts, self.cells, self.first_array) = (Shape::List, codes, cells, None);
     }
 
+    /// Whether its cells are split at commas without having been said to be.
+    pub(super) fn may_doubt_commas(&self) -> bool {
+        self.shape != Shape::One && self.options.list_separator.is_none()
+    }
+
     /// Refuses a comma that may be part of an item, because the column has another way to list them.
     /// `profiles` is given if the rows of one id merge.
     pub(super) fn check_commas(
@@ -191,7 +226,7 @@ impl RawColumn {
         profiles: Option<&Profiles>,
         lines: &LineMap,
     ) -> Result<(), IngestError> {
-        if self.shape == Shape::One || self.options.list_separator.is_some() {
+        if !self.may_doubt_commas() {
             return Ok(());
         }
         self.options.doubts_commas |=
@@ -206,7 +241,7 @@ impl RawColumn {
     }
 
     /// Whether some profile has items in several rows.
-    fn gathers_rows(&self, profiles: &Profiles) -> bool {
+    pub(super) fn gathers_rows(&self, profiles: &Profiles) -> bool {
         if profiles.ids.len() == profiles.records() {
             return false;
         }
@@ -215,6 +250,16 @@ impl RawColumn {
             let row = profiles.rows.get(record as usize);
             *first_records[row as usize].get_or_insert(record) != record
         })
+    }
+}
+
+/// The items of a cell in a column of arrays, unless it is an array that is not flat.
+pub(super) fn items_of_array(cell: &str) -> Option<Vec<String>> {
+    match json_items(cell) {
+        Some(items) if items.is_empty() => Some(vec![String::new()]),
+        Some(items) => Some(items),
+        None if cell.starts_with('[') => None,
+        None => Some(vec![cell.to_owned()]),
     }
 }
 

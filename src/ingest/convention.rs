@@ -135,17 +135,23 @@ impl Distinct<'_> {
 
     /// Refuses a column that would be dates if only its years had a century.
     pub(super) fn check_centuries(&self) -> Result<(), Unsettled> {
-        let read =
-            |text, order, has_short_years| dates::read(text, DateStyle { order, has_short_years });
-        for order in [Order::Dmy, Order::Mdy, Order::Ymd] {
-            if self.present().all(|(text, _)| read(text, order, true).is_some())
-                && let Some((_, first)) =
-                    self.present().find(|(text, _)| read(text, order, false).is_none())
+        for order in self.orders_with_short_years() {
+            let style = DateStyle { order, has_short_years: false };
+            if let Some((_, first)) =
+                self.present().find(|(text, _)| dates::read(text, style).is_none())
             {
                 return Err(Unsettled { ambiguity: Ambiguity::Century, first });
             }
         }
         Ok(())
+    }
+
+    /// The orders in which all the texts are dates, if a year may lack its century.
+    pub(super) fn orders_with_short_years(&self) -> impl Iterator<Item = Order> {
+        [Order::Dmy, Order::Mdy, Order::Ymd].into_iter().filter(|&order| {
+            let style = DateStyle { order, has_short_years: true };
+            self.present().all(|(text, _)| dates::read(text, style).is_some())
+        })
     }
 
     /// `1.234` is a plain decimal, except between semicolons: where those are the delimiter, the

@@ -2,8 +2,8 @@
 
 use std::{fmt, io};
 
-use super::{Location, OtherFormat, TableProblem};
-use crate::{ErrorCategory, Id, IndexError, Kind, Value, Vocabulary};
+use super::{Location, OtherFormat, PartProblem, TableProblem};
+use crate::{ErrorCategory, FileError, Id, IndexError, Kind, Value, Vocabulary};
 
 /// Why the input could not be indexed, and where.
 #[derive(Debug)]
@@ -46,6 +46,12 @@ impl From<Problem> for IngestError {
     }
 }
 
+impl From<FileError> for IngestError {
+    fn from(error: FileError) -> Self {
+        Problem::Index(error.into()).into()
+    }
+}
+
 impl fmt::Display for IngestError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message_in(Vocabulary::RUST))
@@ -70,6 +76,9 @@ pub enum Problem {
     /// The rows and cells of a table cannot be told apart.
     #[error(transparent)]
     Table(#[from] TableProblem),
+    /// The input cannot be built in parts with the memory or the disk that it has.
+    #[error(transparent)]
+    Parts(#[from] PartProblem),
     /// The source holds no row, not even a header.
     Empty,
     /// Some bytes are not text in the source's encoding.
@@ -444,6 +453,7 @@ impl Problem {
             Self::Io(error) => ErrorCategory::of_io(error),
             Self::Index(error) => error.category(),
             Self::Table(error) => error.category(),
+            Self::Parts(error) => error.category(),
             Self::Schema(error) => error.category(),
             #[cfg(feature = "parquet")]
             Self::Columnar(error) => error.category(),
@@ -518,8 +528,15 @@ pub(super) struct Fault(Box<(Option<u64>, Problem)>);
 
 impl Fault {
     pub(super) fn in_source(self, source: &str) -> IngestError {
-        let (line, problem) = *self.0;
-        problem.at(Location { source: source.to_owned(), line })
+        match *self.0 {
+            // No one source is at fault.
+            (_, problem @ Problem::Parts(_)) => problem.into(),
+            (line, problem) => problem.at(Location { source: source.to_owned(), line }),
+        }
+    }
+
+    pub(super) fn into_problem(self) -> Problem {
+        self.0.1
     }
 }
 

@@ -1,14 +1,17 @@
 //! Settles a column's kind once all of it is read, and says what stands in the way.
 
-use super::column::{RawColumn, SourceType, first_record};
+use super::column::{RawColumn, first_record};
 use super::convention::{Convention, Unsettled};
+use super::held::Held;
 use super::infer::{Distinct, Refusal, text_values};
 use super::location::LineMap;
-use super::remarks::Strays;
-use super::{ColumnSummary, IngestError, Location, Problem, Summary, Warning, typed};
+use super::remarks::Remarks;
+use super::{ColumnSummary, IngestError, Options, Problem, Summary};
 use crate::Kind;
-use crate::index::write::stage::{Cells, Column, Numbers, Values};
+use crate::index::write::stage::{Column, Numbers, Values};
 use crate::value::Shape;
+use crate::value::text::fold;
+use crate::value::texts::Texts;
 
 /// What the index under an update says of a column.
 #[derive(Clone, Copy, Default)]
@@ -19,45 +22,117 @@ pub(super) struct Earlier {
     pub(super) is_event_time: bool,
 }
 
+impl Earlier {
+    pub(super) fn of(column: &str, options: &Options, held: &Held) -> Self {
+        let convention = options.settled.get(&*fold(column)).copied();
+        Self { kind: held.kind(column), convention, is_event_time: options.is_event_time(column) }
+    }
+}
+
+/// How a column's texts are read.
+pub(super) struct Conclusion {
+    /// `None` for a column that is text for want of another kind.
+    pub(super) kind: Option<Kind>,
+    /// By code, unless the kind is text.
+    pub(super) numbers: Option<Numbers>,
+    pub(super) convention: Option<Convention>,
+    pub(super) has_offsets: bool,
+    /// Whether they are [plain times](Distinct::plain_times), which leave nothing to remark on.
+    is_plain: bool,
+}
+
+/// Why they cannot be read, and the code of the text that shows it.
+pub(super) struct Objection {
+    pub(super) code: u32,
+    pub(super) problem: Problem,
+}
+
 impl RawColumn {
     /// Settles the kind and reads the values, adding what it finds to `summary`.
     pub(super) fn finish(
-        self,
+        mut self,
         earlier: Earlier,
         lines: &LineMap,
         summary: &mut Summary,
     ) -> Result<Column, IngestError> {
-        let Self { name, shape, declared, options, texts, mut cells, has_semicolons, .. } = self;
-        let SourceType { kind: source_kind, has_offsets, draft } = self.source_type;
-        if let Some(draft) = draft {
-            let column = Column { name, ..draft.finish() };
-            let kind = source_kind.expect("a draft has a kind");
-            summary.columns.push(ColumnSummary::new(&column.name, kind, shape, None, options));
-            return Ok(column);
+        if let Some(draft) = self.source_type.draft.take() {
+            let kind = self.source_type.kind.expect("a draft has a kind");
+            summary.columns.push(self.summary(kind, None));
+            return Ok(Column { name: self.name, ..draft.finish() });
         }
-        let earlier = Earlier { kind: earlier.kind.or(source_kind), ..earlier };
-        let mut texts = texts.into_texts();
-        let are_typed = &typed::separate(&self.typed, &mut texts, &mut cells);
-        // Among text, `007` and `yes` stay text.
-        let declared = declared.or(earlier.kind.filter(|kind| kind.is_text()));
-        let distinct = Distinct {
-            texts: &texts,
-            are_typed,
-            shape,
-            options: &options,
-            is_declared: declared.is_some(),
-            has_semicolons,
-            earlier: earlier.convention,
+        let (texts, are_typed, cells) = self.take_texts();
+        let distinct = self.distinct(&texts, &are_typed, earlier);
+        let locate = |code| lines.locate(first_record(&cells, code));
+        let conclusion =
+            self.conclude(&distinct, earlier).map_err(|it| it.problem.at(locate(it.code)))?;
+
+        let strays = conclusion.kind.is_none().then(|| distinct.strays(&cells)).flatten();
+        let remarks = Remarks {
+            strays: strays.map(|strays| strays.warning(&self.name, locate)),
+            truncated: conclusion.first_truncated(&distinct).map(|it| (texts.get(it), locate(it))),
+            merged: conclusion.merged_spellings(&distinct),
+            first_array: self.first_array.map(|record| lines.locate(record)),
         };
-        if declared.or(earlier.kind).is_none_or(|kind| kind == Kind::Time)
-            && let Some(times) = distinct.plain_times()
-        {
-            summary.columns.push(ColumnSummary::new(&name, Kind::Time, shape, None, options));
-            let values = Values::Numbers(times);
-            return Ok(Column { name, shape, has_offsets, is_declared: false, values, cells });
+        summary.warnings.extend(remarks.warnings(&self.name));
+
+        let Conclusion { numbers, convention, has_offsets, .. } = conclusion;
+        let kind = conclusion.kind.unwrap_or(Kind::Category);
+        let values = match numbers {
+            Some(numbers) => Values::Numbers(numbers),
+            None => {
+                let missing = distinct.missing_texts(kind == Kind::Exact);
+                text_values(texts, missing, kind == Kind::Exact)
+            }
+        };
+        summary.columns.push(self.summary(kind, convention));
+        let Self { name, shape, .. } = self;
+        Ok(Column { name, shape, has_offsets, is_declared: false, values, cells })
+    }
+
+    pub(super) fn summary(&self, kind: Kind, convention: Option<Convention>) -> ColumnSummary {
+        ColumnSummary::new(&self.name, kind, self.shape, convention, self.options.clone())
+    }
+
+    /// The kind that it starts from, and the one that it must have.
+    fn kinds(&self, earlier: Earlier) -> (Option<Kind>, Option<Kind>) {
+        let held = earlier.kind.or(self.source_type.kind);
+        // Among text, `007` and `yes` stay text.
+        (held, self.declared.or(held.filter(|kind| kind.is_text())))
+    }
+
+    /// Some `texts`, under this column's rules.
+    pub(super) fn distinct<'a>(
+        &'a self,
+        texts: &'a Texts,
+        are_typed: &'a [bool],
+        earlier: Earlier,
+    ) -> Distinct<'a> {
+        Distinct {
+            texts,
+            are_typed,
+            shape: self.shape,
+            options: &self.options,
+            is_declared: self.kinds(earlier).1.is_some(),
+            has_semicolons: self.has_semicolons,
+            earlier: earlier.convention,
         }
-        let found = Found { name: &name, distinct: &distinct, cells: &cells, lines };
-        let reading = match (declared, earlier.kind) {
+    }
+
+    /// Reads `distinct` as if those were all of the column's texts.
+    pub(super) fn conclude(
+        &self,
+        distinct: &Distinct,
+        earlier: Earlier,
+    ) -> Result<Conclusion, Objection> {
+        let ((held, declared), has_offsets) = (self.kinds(earlier), self.source_type.has_offsets);
+        if declared.or(held).is_none_or(|kind| kind == Kind::Time)
+            && let numbers @ Some(_) = distinct.plain_times()
+        {
+            let kind = Some(Kind::Time);
+            return Ok(Conclusion { kind, numbers, convention: None, has_offsets, is_plain: true });
+        }
+        let found = Found { name: &self.name, distinct };
+        let reading = match (declared, held) {
             (None, None) if earlier.is_event_time => distinct.fit(Kind::Date).map(Some),
             (None, None) => distinct.infer(),
             (None, Some(kind)) => distinct.fit(kind).map(Some),
@@ -79,50 +154,45 @@ impl RawColumn {
         }
         let has_times = kind == Some(Kind::Time) || declared == Some(Kind::Date);
         let offset = if has_times { distinct.first_with_offset(convention) } else { None };
-        if let (Some(code), Some(Kind::Date), None) = (offset, kind, &options.time_zone) {
+        if let (Some(code), Some(Kind::Date), None) = (offset, kind, &self.options.time_zone) {
             return Err(found.refuse(code, |column, value| Problem::NoTimeZone { column, value }));
         }
-        found.remark(kind, numbers.as_ref(), &mut summary.warnings);
-        if let Some(record) = self.first_array {
-            let (column, first) = (name.clone(), lines.locate(record));
-            summary.warnings.push(Warning::ArraysAsText { column, first });
-        }
-
-        let kind = kind.unwrap_or(Kind::Category);
-        let values = match numbers {
-            Some(numbers) => Values::Numbers(numbers),
-            None => {
-                let missing = distinct.missing_texts(kind == Kind::Exact);
-                text_values(texts, missing, kind == Kind::Exact)
-            }
-        };
-        summary.columns.push(ColumnSummary::new(&name, kind, shape, convention, options));
-        let has_offsets = (has_offsets || offset.is_some()) && kind == Kind::Time;
-        Ok(Column { name, shape, has_offsets, is_declared: false, values, cells })
+        let has_offsets = (has_offsets || offset.is_some()) && kind == Some(Kind::Time);
+        Ok(Conclusion { kind, numbers, convention, has_offsets, is_plain: false })
     }
 }
 
-/// A column's texts, and where each was first found.
+impl Conclusion {
+    /// The code of the first time that was cut to whole microseconds.
+    pub(super) fn first_truncated(&self, distinct: &Distinct) -> Option<u32> {
+        (self.kind == Some(Kind::Time) && !self.is_plain).then(|| distinct.first_truncated())?
+    }
+
+    /// The first two spellings that became one value.
+    pub(super) fn merged_spellings(&self, distinct: &Distinct) -> Option<[String; 2]> {
+        match &self.numbers {
+            _ if self.is_plain || self.kind == Some(Kind::Exact) => None,
+            // Joining the times of a day is what was asked for.
+            Some(_) if distinct.shape == Shape::List && distinct.is_declared => None,
+            Some(numbers) => distinct.merged_numbers(numbers),
+            None => distinct.merged_categories(),
+        }
+    }
+}
+
+/// Names the column and the text in a problem.
 struct Found<'a> {
     name: &'a str,
     distinct: &'a Distinct<'a>,
-    cells: &'a Cells,
-    lines: &'a LineMap,
 }
 
 impl Found<'_> {
-    /// The column's name, the text with this code, and its first location.
-    fn cell(&self, code: u32) -> (String, String, Location) {
+    fn refuse(&self, code: u32, problem: impl FnOnce(String, String) -> Problem) -> Objection {
         let value = self.distinct.texts.get(code).trim().to_owned();
-        (self.name.to_owned(), value, self.lines.locate(first_record(self.cells, code)))
+        Objection { code, problem: problem(self.name.to_owned(), value) }
     }
 
-    fn refuse(&self, code: u32, problem: impl FnOnce(String, String) -> Problem) -> IngestError {
-        let (column, value, location) = self.cell(code);
-        problem(column, value).at(location)
-    }
-
-    fn explain(&self, refusal: Refusal) -> IngestError {
+    fn explain(&self, refusal: Refusal) -> Objection {
         match refusal {
             Refusal::WrongKind(kind, code)
                 if let Some(scale) = self.distinct.options.fixed_scale =>
@@ -146,38 +216,6 @@ impl Found<'_> {
             Refusal::Unsettled(Unsettled { ambiguity, first }) => {
                 self.refuse(first, |column, value| Problem::Ambiguous { column, value, ambiguity })
             }
-        }
-    }
-
-    /// `kind` is `None` for a column that is text for want of another kind.
-    fn remark(&self, kind: Option<Kind>, numbers: Option<&Numbers>, warnings: &mut Vec<Warning>) {
-        let distinct = self.distinct;
-        if kind.is_none()
-            && let Some(Strays { kind, count, first, are_mixed }) = distinct.strays(self.cells)
-        {
-            let (column, value, first) = self.cell(first);
-            warnings.push(if are_mixed {
-                Warning::MixedConventions { column, kind, value, first }
-            } else {
-                Warning::StrayCells { column, kind, count, value, first }
-            });
-        }
-        if kind == Some(Kind::Time)
-            && let Some(code) = distinct.first_truncated()
-        {
-            let (column, value, first) = self.cell(code);
-            warnings.push(Warning::TruncatedTimes { column, value, first });
-        }
-        let merged = match numbers {
-            // Joining the times of a day is what was asked for.
-            Some(_) if distinct.shape == Shape::List && distinct.is_declared => None,
-            Some(numbers) => distinct.merged_numbers(numbers),
-            None if kind == Some(Kind::Exact) => None,
-            None => distinct.merged_categories(),
-        };
-        if let Some(spellings) = merged {
-            let column = self.name.to_owned();
-            warnings.push(Warning::MergedSpellings { column, spellings, other_columns: 0 });
         }
     }
 }

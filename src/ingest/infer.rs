@@ -2,7 +2,7 @@
 
 use super::column_options::{ColumnOptions, spells_null};
 use super::convention::{Convention, Unsettled};
-use super::dates;
+use super::dates::{self, Order};
 use super::epochs::Epoch;
 use super::scalar::{self, Family, is_placeholder, letter_flag, read_as};
 use crate::index::write::stage::{Numbers, Values};
@@ -40,6 +40,19 @@ pub(super) enum Refusal {
     Unfit(Kind, u32),
     /// The number with this code would lose digits as a float, which the others need.
     Rounded(u32),
+}
+
+/// What texts commit their column to, although it does not show in how they are read. Two texts that
+/// each agree with a third can then disagree with each other. A build in parts must know of all such
+/// cases, since it never has all the texts together.
+#[derive(PartialEq)]
+pub(super) struct Leanings<P> {
+    /// Whether `N/A` is missing among flags.
+    has_placeholders: bool,
+    /// Where the number is that shows how the numbers among dates count.
+    first_count: Option<P>,
+    /// Those that would do, in a column that is refused.
+    orders: Vec<Order>,
 }
 
 impl From<Unsettled> for Refusal {
@@ -162,6 +175,29 @@ impl Distinct<'_> {
             }
         }
         Ok((numbers, shown))
+    }
+
+    /// `place` tells where the text with a code is.
+    pub(super) fn leanings<P>(
+        &self,
+        declared: Option<Kind>,
+        is_refused: bool,
+        place: impl Fn(u32) -> P,
+    ) -> Leanings<P> {
+        let first_count = |kind| {
+            self.present().find(|&(text, code)| {
+                let convention = self.convention_of(code, Convention::DayFirst);
+                text.parse::<Decimal>().is_ok()
+                    && !self.is_absent(text, code, true)
+                    && read_as(kind, text, convention, self.options).is_none()
+            })
+        };
+        let dated = declared.filter(|&kind| Family::of(kind) == Family::Calendar);
+        Leanings {
+            has_placeholders: self.has_placeholders(Family::Flags),
+            first_count: dated.and_then(first_count).map(|(_, code)| place(code)),
+            orders: if is_refused { self.orders_with_short_years().collect() } else { Vec::new() },
+        }
     }
 
     pub(super) fn is_list_of_times(&self) -> bool {

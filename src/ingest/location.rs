@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use bytemuck::{Pod, Zeroable};
+
 /// A source, and a line in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,6 +31,8 @@ pub(super) struct LineMap {
 }
 
 /// The first of some records on consecutive lines.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Stretch {
     record: u32,
     source: u32,
@@ -36,6 +40,32 @@ struct Stretch {
 }
 
 impl LineMap {
+    /// A map of just these records, in ascending order.
+    pub(super) fn of(records: impl IntoIterator<Item = (u32, Location)>) -> Self {
+        let mut lines = Self::default();
+        for (record, Location { source, line }) in records {
+            lines.begin_source(&source);
+            lines.push(record, line.unwrap_or(0));
+        }
+        lines
+    }
+
+    /// The records' lines, for [`with_lines`](Self::with_lines).
+    pub(super) fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.stretches)
+    }
+
+    /// Forgets the records, but not the sources.
+    pub(super) fn clear(&mut self) {
+        (self.stretches, self.next_line) = (Vec::new(), None);
+    }
+
+    /// Its sources, with records that it had before it was cleared.
+    pub(super) fn with_lines(&self, bytes: &[u8]) -> Self {
+        let stretches = bytemuck::pod_collect_to_vec(bytes);
+        Self { sources: self.sources.clone(), stretches, next_line: None }
+    }
+
     pub(super) fn begin_source(&mut self, name: &str) {
         self.sources.push(name.to_owned());
         self.next_line = None;

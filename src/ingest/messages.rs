@@ -16,6 +16,7 @@ impl Problem {
             Self::Io(error) => error.to_string(),
             Self::Index(error) => error.message_in(words),
             Self::Table(error) => error.message_in(words),
+            Self::Parts(error) => error.message_in(words),
             Self::Empty => "there is no data: expected a header and rows".to_owned(),
             Self::Undecodable { encoding } => format!(
                 "the text is not valid {encoding}; name its encoding with {}, such as gbk or \

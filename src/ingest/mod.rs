@@ -15,7 +15,7 @@
 //!
 //! Input is read once. Each column keeps its distinct texts and a small code for each cell; when
 //! the input ends, the kind is inferred from those texts and each is parsed once. `docs/input.md`
-//! gives the rules.
+//! gives the rules. [`Reader::read_parts`] does the same for input that is larger than memory.
 
 mod assemble;
 #[cfg(feature = "parquet")]
@@ -59,6 +59,7 @@ mod rows;
 mod scalar;
 mod signature;
 mod source;
+mod spool;
 mod stored;
 mod summary;
 mod table_problem;
@@ -76,6 +77,7 @@ pub use location::Location;
 pub use notation::{Delimiter, Encoding, NotationError, Quoting};
 pub use options::Options;
 pub use reader::Reader;
+pub use spool::{PartOptions, PartProblem, Spool};
 pub use summary::{ColumnSummary, Summary, Warning};
 pub use table_problem::TableProblem;
 pub use totals::LastRow;

@@ -19,9 +19,23 @@ pub(super) fn check(
     columns: &[RawColumn],
     lines: &LineMap,
 ) -> Result<(), IngestError> {
+    let refuse = |Paired { record, problem, .. }| Err(problem.at(lines.locate(record)));
+    find(profiles, columns).map_or(Ok(()), refuse)
+}
+
+/// The later of two such rows.
+pub(super) struct Paired {
+    /// The position among the lists of the one that they differ in.
+    pub(super) list: usize,
+    pub(super) record: u32,
+    pub(super) problem: Problem,
+}
+
+/// The first such row, in the first list that has one.
+pub(super) fn find(profiles: &Profiles, columns: &[RawColumn]) -> Option<Paired> {
     let lists = Vec::from_iter(columns.iter().filter(|column| column.shape != Shape::One));
     if lists.len() < 2 || profiles.ids.len() == profiles.records() {
-        return Ok(());
+        return None;
     }
     let mut lists_filled = vec![0_u16; profiles.records() as usize];
     for list in &lists {
@@ -29,7 +43,7 @@ pub(super) fn check(
             lists_filled[record as usize] += 1;
         }
     }
-    for list in &lists {
+    for (position, list) in lists.iter().enumerate() {
         let mut firsts = foldhash::HashMap::default();
         for (record, fingerprint) in fingerprints(list) {
             if lists_filled[record as usize] < 2 {
@@ -39,12 +53,12 @@ pub(super) fn check(
             if *firsts.entry(row).or_insert(fingerprint) != fingerprint {
                 let fills = |list: &&&RawColumn| list.filled_cells().any(|(it, _)| it == record);
                 let columns = lists.iter().filter(fills).map(|list| list.name.clone()).collect();
-                let id = profiles.ids.get(row);
-                return Err(Problem::PairedLists { columns, id }.at(lines.locate(record)));
+                let problem = Problem::PairedLists { columns, id: profiles.ids.get(row) };
+                return Some(Paired { list: position, record, problem });
             }
         }
     }
-    Ok(())
+    None
 }
 
 /// Each record that has items, and a hash of those that ignores their order.

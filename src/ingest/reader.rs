@@ -4,21 +4,21 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::collect::Collector;
-use super::csv::CsvReader;
+use super::csv::{BLOCKS_AT_ONCE, CsvReader};
 use super::dialect::Dialect;
 use super::error::Fault;
 use super::held::Held;
 use super::json;
 use super::records::Records;
 use super::source::{Content, Text};
+use super::spool::{PartOptions, Runs, Spool};
 use super::update::{Mode, Update};
 use super::{Delimiter, Encoding, IngestError, Location, Options, Problem, Summary, Warning};
 use super::{header, workbook};
-use crate::Dataset;
-use crate::index::Editable;
-use crate::index::{Cancellation, IndexError};
+use crate::dataset::Destination;
+use crate::index::{Cancellation, Editable, IndexError};
 use crate::sys::progress::{Progress, Stage};
-use crate::{Source, TagIndex};
+use crate::{Dataset, Source, TagIndex};
 
 /// Reads data files into a new index, or as changes to one.
 ///
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Lets a token or its deadline stop the reader, which looks at it after each block of input.
-    /// What has been read to its end is indexed to the end.
+    /// What has been read to its end is indexed to the end, or to the end of a dataset's part.
     pub fn cancellation(mut self, cancellation: &Cancellation) -> Self {
         self.cancellation = cancellation.clone();
         self
@@ -75,8 +75,64 @@ impl<'a> Reader<'a> {
         let options = given.completed()?;
         let held = Held::nothing(&options);
         Reader { options: &options, report, progress, cancellation }
-            .collect(given, &held, sources)?
+            .collect(given, &held, None, sources)?
             .build()
+    }
+
+    /// As [`read`](Self::read), for input of any size: it builds a dataset within a budget of memory.
+    ///
+    /// Kinds are inferred over all the input, and the answers, the summary and the errors are those
+    /// of one index. Only the warning about spellings that became one value may differ: in a column
+    /// with very many values, it finds just those that stand near each other.
+    ///
+    /// It makes one pass. What does not fit in memory goes to a temporary file, which takes a few
+    /// bytes for each cell, and the text of those that are nearly unique.
+    ///
+    /// ```
+    /// use ewah::Source;
+    /// use ewah::dataset::Destination;
+    /// use ewah::ingest::{Options, PartOptions, Reader};
+    ///
+    /// let csv = Source::reader("people", "user,age\n1001,31\n1002,45\n1003,NA\n".as_bytes());
+    /// let parts = PartOptions::new().parts(2.try_into()?).memory(64 << 20);
+    /// let (dataset, summary) =
+    ///     Reader::new(&Options::new().id("user")).read_parts([csv], &parts, &Destination::memory())?;
+    ///
+    /// assert_eq!((dataset.part_count(), dataset.len()), (2, 3));
+    /// assert_eq!(summary.columns[0].kind, ewah::Kind::Int);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`read`](Self::read), and a [`PartProblem`](super::PartProblem) if the memory or the
+    /// disk is too small.
+    pub fn read_parts<'s>(
+        self,
+        sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
+        parts: &PartOptions,
+        destination: &Destination,
+    ) -> Result<(Dataset, Summary), IngestError> {
+        self.spool(sources, parts)?.build(destination)
+    }
+
+    /// The first half of [`read_parts`](Self::read_parts), which reads `sources` to their end. The
+    /// [second](Spool::build) can then be repeated, as [`Dataset::save_with`] may need.
+    ///
+    /// # Errors
+    ///
+    /// As for [`read_parts`](Self::read_parts), except for those of [`Spool::build`].
+    pub fn spool<'s>(
+        self,
+        sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
+        parts: &PartOptions,
+    ) -> Result<Spool, IngestError> {
+        let Self { options: given, report, progress, cancellation } = self;
+        let options = given.completed()?;
+        let (held, runs) = (Held::nothing(&options), Runs::new(parts, options.id_matching())?);
+        let reader =
+            Reader { options: &options, report, progress, cancellation: cancellation.clone() };
+        Spool::new(reader.collect(given, &held, Some(runs), sources)?, cancellation)
     }
 
     /// A new snapshot of `index`, with the profiles of `sources` added or changed.
@@ -152,7 +208,7 @@ impl<'a> Reader<'a> {
         let Self { options: given, report, progress, cancellation } = self;
         let update = Update::new(index, given)?;
         let reader = Reader { options: &update.options, report, progress, cancellation };
-        update.finish(reader.collect(given, &update.held, sources)?, mode)
+        update.finish(reader.collect(given, &update.held, None, sources)?, mode)
     }
 
     /// Reads all `sources`, in which every column that is named by `given` must occur.
@@ -160,12 +216,14 @@ impl<'a> Reader<'a> {
         mut self,
         given: &'c Options,
         held: &'c Held,
+        runs: Option<Runs>,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,
     ) -> Result<Collector<'c>, IngestError>
     where
         'a: 'c,
     {
         let mut collector = Collector::new(self.options, given, held)?;
+        collector.runs = runs;
         let sources = expand(sources.into_iter().map(Into::into))?;
         let last = sources.len().checked_sub(1).ok_or(Problem::Empty)?;
         self.progress.total_bytes = total_size(&sources)?;
@@ -268,8 +326,8 @@ impl<'a> Reader<'a> {
         let (mut blocks, mut has_rows) = (vec![rows], true);
         while has_rows {
             collector.add_blocks(&layout, &blocks)?;
-            has_rows = csv.read_many(&mut blocks)?;
-            self.advance(collector.rows(), consumed)?;
+            has_rows = csv.read_many(&mut blocks, collector.blocks_ahead(BLOCKS_AT_ONCE))?;
+            self.advance(collector.rows_read(), consumed)?;
         }
         if let Some((line, count)) = csv.empty_rows() {
             let first = Location { source: name, line: Some(line) };

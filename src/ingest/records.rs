@@ -266,7 +266,7 @@ impl<'a, 'o> Records<'a, 'o> {
     fn flush(&mut self) -> Result<(), Fault> {
         self.pass_on()?;
         self.block.text.clear();
-        Ok((self.report_rows)(self.collector.rows())?)
+        Ok((self.report_rows)(self.collector.rows_read())?)
     }
 
     /// Leaves the block's text, in which a record may be in progress.

@@ -36,6 +36,23 @@ pub(super) fn restore(
     Ok(index.map_or(Ok(()), |index| drop_guards(profiles, index)).map_err(Problem::from)?)
 }
 
+/// All that [`restore`] asks of an id without an index, a bit for each question. So the first id
+/// with each set of traits can stand for the others.
+#[inline]
+pub(super) fn traits(id: &str) -> u8 {
+    let has_point = id.contains('.');
+    let answers = [
+        are_digits(id),
+        is_placeholder(id),
+        id == "NULL",
+        has_exponent(id),
+        has_point,
+        has_point && whole_part(id).is_some(),
+        has_point && whole_float(id).is_some(),
+    ];
+    answers.into_iter().fold(0, |bits, answer| bits << 1 | u8::from(answer))
+}
+
 /// Why the ids cannot be read, with the row of the first that shows it.
 enum Refusal {
     Rounded(u32),

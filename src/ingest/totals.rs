@@ -1,6 +1,7 @@
 //! Rows of totals at the end of a table.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use super::column::RawColumn;
@@ -9,6 +10,9 @@ use super::scalar::is_placeholder;
 use super::{IngestError, NotationError, Problem, numerals};
 use crate::index::write::stage::{IdList, Profiles};
 use crate::value::text::{fold, trim};
+
+/// The label of a total among the rows is looked for in the id, and in this many columns.
+pub(super) const LABELLED_COLUMNS: usize = 2;
 
 /// What a source's last row is. It parses from `keep` or `skip`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +106,10 @@ pub(super) fn label(cell: &str) -> Option<Label> {
     LABELS.iter().any(leads).then_some(Label::Leading)
 }
 
+pub(super) fn is_plain_label(cell: &str) -> bool {
+    label(cell) == Some(Label::Plain)
+}
+
 /// What a labelled last row is, if its cells show that. `is_sum` takes a cell and its position.
 pub(super) fn judge(row: &[&str], is_sum: impl Fn(usize, &str) -> Option<bool>) -> Option<LastRow> {
     let filled = row.iter().map(|cell| cell.trim()).enumerate().filter(|(_, it)| !it.is_empty());
@@ -125,30 +133,26 @@ pub(super) fn judge(row: &[&str], is_sum: impl Fn(usize, &str) -> Option<bool>) 
 pub(super) fn check_among_rows(
     profiles: &Profiles,
     columns: &[RawColumn],
-    starts: &[u32],
+    starts: &[u64],
     lines: &LineMap,
 ) -> Result<(), IngestError> {
-    let is_plain = |text: &str| label(text) == Some(Label::Plain);
     let mut labelled = Vec::new();
     if let IdList::Texts(ids) = &profiles.ids
-        && let Some(row) = ids.texts().iter().position(is_plain)
+        && let Some(row) = ids.texts().iter().position(is_plain_label)
         && let Some(record) = profiles.rows.iter().position(|other| other as usize == row)
     {
         labelled.push((record as u32, ids.texts().get(row as u32)));
     }
-    labelled.extend(columns.iter().take(2).filter_map(|column| column.find(is_plain)));
+    labelled.extend(columns.iter().take(LABELLED_COLUMNS).filter_map(|it| it.find(is_plain_label)));
     for (record, label) in labelled {
-        let start = starts[starts.partition_point(|&start| start <= record) - 1];
-        let mut checks = Vec::new();
-        for column in columns.iter().filter(|_| record - start > 1) {
-            let cell = column.filled_cells().find(|&(other, _)| other >= record);
-            if let Some((_, total)) =
-                cell.filter(|it| it.0 == record && it.1.contains(char::is_numeric))
-            {
-                checks.push(column.sums_to(total, start..record));
-            }
-        }
-        if !checks.is_empty() && !checks.contains(&false) {
+        let is_sum = |column: &RawColumn, above: Range<u64>| {
+            Ok(column.total_at(record).map(|total| {
+                let mut sum = Sum::default();
+                column.add_to(&mut sum, above.start as u32..record);
+                sum.is(total)
+            }))
+        };
+        if holds_sums(record.into(), starts, columns, is_sum)? {
             return Err(
                 Problem::TotalAmongRows { label: label.to_owned() }.at(lines.locate(record))
             );
@@ -157,21 +161,49 @@ pub(super) fn check_among_rows(
     Ok(())
 }
 
-/// Whether `total` is the sum of `terms`, each with the number of times that it occurs.
-pub(super) fn is_sum<'a>(total: &str, terms: impl Iterator<Item = (&'a str, u64)> + Clone) -> bool {
-    [false, true].into_iter().any(|has_decimal_comma| {
-        let number = |text: &str| {
-            let amount =
-                text.trim_matches(|mark: char| "$€£¥".contains(mark) || mark.is_whitespace());
-            let number: f64 = numerals::plain(amount, has_decimal_comma)?.parse().ok()?;
-            number.is_finite().then_some(number)
-        };
-        let (mut sum, mut size) = (0.0, 0.0);
-        for (term, count) in terms.clone() {
-            let product = number(term).unwrap_or(0.0) * count as f64;
-            (sum, size) = (sum + product, size + product.abs());
+/// Whether `record` has numbers, and each sums up its column in its source. `is_sum` is given the
+/// records above it, and tells that for one column, if that has a number there.
+pub(super) fn holds_sums(
+    record: u64,
+    starts: &[u64],
+    columns: &[RawColumn],
+    is_sum: impl Fn(&RawColumn, Range<u64>) -> Result<Option<bool>, Problem>,
+) -> Result<bool, Problem> {
+    let start = starts[starts.partition_point(|&start| start <= record) - 1];
+    let mut has_sums = false;
+    for column in columns.iter().filter(|_| record - start > 1) {
+        match is_sum(column, start..record)? {
+            Some(true) => has_sums = true,
+            Some(false) => return Ok(false),
+            None => {}
         }
+    }
+    Ok(has_sums)
+}
+
+/// The sum of some cells, and that of their sizes: with a decimal point, and with a decimal comma.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sum([(f64, f64); 2]);
+
+impl Sum {
+    /// Adds a `term` that occurs `count` times.
+    pub(super) fn add(&mut self, term: &str, count: u64) {
+        for ((sum, size), has_decimal_comma) in self.0.iter_mut().zip([false, true]) {
+            let product = amount(term, has_decimal_comma).unwrap_or(0.0) * count as f64;
+            (*sum, *size) = (*sum + product, *size + product.abs());
+        }
+    }
+
+    pub(super) fn is(self, total: &str) -> bool {
         // The program that wrote the total added floats too, in an order of its own.
-        number(total).is_some_and(|total| (total - sum).abs() <= size * 1e-12)
-    })
+        self.0.into_iter().zip([false, true]).any(|((sum, size), has_decimal_comma)| {
+            amount(total, has_decimal_comma).is_some_and(|it| (it - sum).abs() <= size * 1e-12)
+        })
+    }
+}
+
+fn amount(text: &str, has_decimal_comma: bool) -> Option<f64> {
+    let amount = text.trim_matches(|mark: char| "$€£¥".contains(mark) || mark.is_whitespace());
+    let number: f64 = numerals::plain(amount, has_decimal_comma)?.parse().ok()?;
+    number.is_finite().then_some(number)
 }

@@ -21,7 +21,7 @@ impl RawColumn {
         held: Option<Kind>,
     ) -> Result<(), Fault> {
         let is_list = column.list_ends().is_some();
-        let is_open = self.last_record.is_none() && self.declared.or(held).is_none();
+        let is_open = !self.has_cells_from(0, 0) && self.declared.or(held).is_none();
         if is_list && is_open && self.shape == Shape::One {
             self.shape = Shape::List;
         }
@@ -61,7 +61,7 @@ impl RawColumn {
     fn takes_as_it_is(&self, kind: Kind, earlier: Option<Kind>, held: Option<Kind>) -> bool {
         let could_be_value =
             |null: &String| null.contains(char::is_numeric) || scalar::flag(null).is_some();
-        let is_alone = self.source_type.draft.is_some() || self.last_record.is_none();
+        let is_alone = self.source_type.draft.is_some() || !self.has_cells_from(0, 0);
         self.shape == Shape::One
             && !kind.is_text()
             && is_alone
@@ -157,6 +157,7 @@ impl RawColumn {
         else {
             unreachable!("only numbers and dates are drafted")
         };
+        self.source_type.printed = Some(numbers.domain);
         let mut texts = Texts::default();
         cells.for_each(|record, code| {
             texts.push(&numbers.value(code).map(|value| value.to_string()).unwrap_or_default());

@@ -1,4 +1,4 @@
-//! Input as bytes: sources, decompression, lines, and telling formats apart.
+//! Input as bytes: sources, decompression, lines, telling formats apart, and spilling.
 
 #[cfg(feature = "decompress")]
 pub(crate) mod decompress;
@@ -9,3 +9,5 @@ pub(crate) mod lines;
 pub(crate) mod other_format;
 #[cfg(feature = "decompress")]
 pub(crate) mod source;
+#[cfg(any(feature = "bulk", feature = "ingest"))]
+pub(crate) mod spill;

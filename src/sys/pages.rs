@@ -23,6 +23,17 @@ pub(crate) fn zeroed(bytes: usize, _size: PageSize) -> Option<MmapMut> {
     Some(pages)
 }
 
+/// Gives the system the freed memory that the allocator would keep for later.
+#[cfg(feature = "ingest")]
+#[allow(unsafe_code)]
+pub(crate) fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes the allocator's locks, and touches no memory that is in use.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// The `items` in a vector that [prefers huge pages](prefer_huge_pages).
 #[inline]
 pub(crate) fn collect_huge<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {

@@ -28,6 +28,21 @@ impl Texts {
         self.ends.push(self.all.len());
     }
 
+    /// Appends the texts of `other` that have these `codes`.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn extend_from(&mut self, other: &Self, codes: std::ops::Range<usize>) {
+        let start_of = |code: usize| code.checked_sub(1).map_or(0, |previous| other.ends[previous]);
+        let (start, own) = (start_of(codes.start), self.all.len());
+        self.all.push_str(&other.all[start..start_of(codes.end)]);
+        self.ends.extend(other.ends[codes].iter().map(|end| end - start + own));
+    }
+
+    /// The memory that they fill.
+    #[cfg(feature = "ingest")]
+    pub(crate) fn bytes(&self) -> usize {
+        self.all.len() + size_of_val(&*self.ends)
+    }
+
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.len() as u32).map(|code| self.get(code))
     }

@@ -13,7 +13,7 @@ use crate::ingest::rows::Rows;
 use crate::sys::threads;
 
 /// It is the same for any number of threads, so that of two faults the same one is always met first.
-const BLOCKS_AT_ONCE: usize = 32;
+pub(in crate::ingest) const BLOCKS_AT_ONCE: usize = 32;
 
 /// What a scan found, with lines counted from 0 at the block's start.
 struct Guess {
@@ -22,15 +22,19 @@ struct Guess {
 }
 
 impl<R: Read + Send> CsvReader<R> {
-    /// As [`read`](Self::read), for many blocks of rows, of which any may be empty.
-    pub(in crate::ingest) fn read_many(&mut self, blocks: &mut Vec<Rows>) -> Result<bool, Fault> {
+    /// As [`read`](Self::read), for up to `most` blocks of rows, of which any may be empty.
+    pub(in crate::ingest) fn read_many(
+        &mut self,
+        blocks: &mut Vec<Rows>,
+        most: usize,
+    ) -> Result<bool, Fault> {
         if self.is_finished {
             return Ok(false);
         }
         let mut tail = std::mem::take(&mut self.pending);
         let mut buffers = std::mem::take(&mut self.buffers);
-        buffers.resize_with(BLOCKS_AT_ONCE, Vec::new);
-        blocks.resize_with(BLOCKS_AT_ONCE, Rows::default);
+        buffers.resize_with(most, Vec::new);
+        blocks.resize_with(most, Rows::default);
 
         // Whichever thread is free reads the next block, while the others scan.
         let (input, mut has_more) = (&mut self.input, Ok(true));
@@ -41,7 +45,7 @@ impl<R: Read + Send> CsvReader<R> {
             })
         });
         let (scanner, encoding, width) = (&self.scanner, self.encoding, self.width);
-        let guesses = threads::map(BLOCKS_AT_ONCE, filled, |(bytes, rows)| {
+        let guesses = threads::map(most, filled, |(bytes, rows)| {
             rows.width = width;
             let (text, false) = decodable_start(bytes, encoding, false) else { return None };
             let mut position = Position { line: 0, empty_rows: None };

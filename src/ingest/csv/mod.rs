@@ -11,6 +11,7 @@ mod split;
 
 use std::io::{self, Read};
 
+pub(super) use ahead::BLOCKS_AT_ONCE;
 pub(super) use sample::sample;
 pub(super) use split::Syntax;
 

@@ -57,9 +57,9 @@ impl Codes {
 /// While numbers are few, equal ones share a code, and a cell takes one or two bytes. Once they are
 /// many, each cell has its own code, which spares a cache miss here and two more in encoding.
 pub(super) struct NumberCodes {
-    numbers: Numbers,
+    pub(super) numbers: Numbers,
     /// Codes by key, while numbers are few.
-    table: Option<HashMap<Option<i64>, u32>>,
+    pub(super) table: Option<HashMap<Option<i64>, u32>>,
 }
 
 impl NumberCodes {

@@ -12,6 +12,8 @@ mod keys;
 mod names;
 mod numbers;
 mod profiles;
+#[cfg(feature = "ingest")]
+mod spilling;
 
 pub(super) use append::Checked;
 pub(crate) use draft::{Draft, Typing};
@@ -19,6 +21,8 @@ pub(crate) use ints::Ints;
 pub(super) use names::{Name, Names};
 pub(crate) use numbers::Numbers;
 pub(crate) use profiles::{IdList, Profiles};
+#[cfg(feature = "ingest")]
+pub(crate) use spilling::TABLE_BYTES;
 
 use crate::index::{EventRoles, Repeats};
 use crate::value::Shape;
