@@ -51,29 +51,12 @@ impl Dataset {
     /// [`Uncertain`](DatasetProblem::Uncertain) or [`NotCleaned`](DatasetProblem::NotCleaned).
     pub fn save_with<E: From<FileError>>(
         location: impl Into<Location>,
-        mut make: impl FnMut(&Destination) -> Result<Self, E>,
+        make: impl FnMut(&Destination) -> Result<Self, E>,
     ) -> Result<Self, E> {
         let location = location.into();
-        if let Some(path) = location.file_to_write() {
-            return save_file(&location, path, make);
-        }
-        let storage = location.storage()?;
-        let mut retries = Retries::new(storage.name());
-        loop {
-            let base = begin_replacement(&*storage, location.is_dry_run)?;
-            let transaction = Transaction::begin(&storage, base);
-            let destination = Destination { sink: sink_for(&location, &transaction) };
-            let (made, sources) = noting_opens(|| make(&destination));
-            let reads_target = sources.iter().any(|source| source.is_to(&*storage));
-            let purpose = if reads_target { Purpose::Edit } else { Purpose::Replacement };
-            match finish(&location, &transaction, made, purpose) {
-                Ok(Some(saved)) => return Ok(saved),
-                Ok(None) => {}
-                Err(_) if transaction.is_worth_repeating(&sources) => {}
-                Err(error) => return Err(error),
-            }
-            drop(transaction);
-            retries.pause()?;
+        match location.file_to_write() {
+            Some(path) => save_file(&location, path, make),
+            None => save_parts(&location, make),
         }
     }
 
@@ -165,6 +148,30 @@ fn finish<E: From<FileError>>(
     if location.is_dry_run { Ok(Some(made)) } else { Ok(transaction.commit(&made, purpose)?) }
 }
 
+fn save_parts<E: From<FileError>>(
+    location: &Location,
+    mut make: impl FnMut(&Destination) -> Result<Dataset, E>,
+) -> Result<Dataset, E> {
+    let storage = location.storage()?;
+    let mut retries = Retries::new(storage.name());
+    loop {
+        let base = begin_replacement(&*storage, location.is_dry_run)?;
+        let transaction = Transaction::begin(&storage, base);
+        let destination = Destination { sink: sink_for(location, &transaction) };
+        let (made, sources) = noting_opens(|| make(&destination));
+        let reads_target = sources.iter().any(|source| source.is_to(&*storage));
+        let purpose = if reads_target { Purpose::Edit } else { Purpose::Replacement };
+        match finish(location, &transaction, made, purpose) {
+            Ok(Some(saved)) => return Ok(saved),
+            Ok(None) => {}
+            Err(_) if transaction.is_worth_repeating(&sources) => {}
+            Err(error) => return Err(error),
+        }
+        drop(transaction);
+        retries.pause()?;
+    }
+}
+
 /// Saves one part as an index file, under that file's lock, and more parts as a new folder.
 fn save_file<E: From<FileError>>(
     location: &Location,
@@ -184,8 +191,7 @@ fn save_file<E: From<FileError>>(
             Err(error) => return Err(error),
             Ok(made) if made.part_count() > 1 => {
                 drop(replacement);
-                let folder = location.clone().in_parts(true);
-                return Ok(Dataset::save_with(folder, |_| Ok::<_, FileError>(made.clone()))?);
+                return save_parts(location, |_| Ok(made.clone()));
             }
             Ok(made) => {
                 if let Some(replacement) = replacement {
