@@ -70,7 +70,9 @@ fn a_folder_that_cannot_be_used_is_named_at_once() {
     let error = spool(endless(|row| row), &PartOptions::new().temp_dir(&folder)).unwrap_err();
     assert!(matches!(error.problem(), Problem::Parts(PartProblem::Spill { .. })));
     let message = error.to_string();
-    assert!(message.contains(folder.to_str().unwrap()) && message.contains("`PartOptions::temp_dir`"));
+    assert!(
+        message.contains(folder.to_str().unwrap()) && message.contains("`PartOptions::temp_dir`")
+    );
 }
 
 #[test]

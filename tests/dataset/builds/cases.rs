@@ -17,11 +17,13 @@ fn every_sample_builds_as_one_index_does() {
         if let Ok((_, summary)) = Reader::new(&Options::new()).read([&path]) {
             let names = Vec::from_iter(summary.columns.iter().map(|column| &column.name));
             all_options.push(Options::new().id(names[0]));
-            all_options.push(Options::new().id(names[0]).tags(names[names.len() - 1]).last_wins(true));
+            all_options
+                .push(Options::new().id(names[0]).tags(names[names.len() - 1]).last_wins(true));
         }
         for options in &all_options {
             for squeeze in Squeeze::some() {
-                let outcome = check(|| vec![Source::path(&path)], options, squeeze, &format!("{path:?}"));
+                let outcome =
+                    check(|| vec![Source::path(&path)], options, squeeze, &format!("{path:?}"));
                 built += usize::from(outcome.is_ok());
             }
         }
@@ -39,7 +41,13 @@ fn a_workbook_and_a_file_without_rows_build() {
     }
     for bytes in [book.save_to_buffer().unwrap(), b"id,spend\n".to_vec()] {
         for squeeze in Squeeze::some() {
-            check(|| super::files(std::slice::from_ref(&bytes)), &Options::new().id("id"), squeeze, "").unwrap();
+            check(
+                || super::files(std::slice::from_ref(&bytes)),
+                &Options::new().id("id"),
+                squeeze,
+                "",
+            )
+            .unwrap();
         }
     }
 }

@@ -42,7 +42,8 @@ pub fn column(rng: &mut Rng, rows: usize) -> Vec<&'static str> {
 }
 
 pub fn random_options(rng: &mut Rng, options: Options, name: &str) -> Options {
-    let kinds = [Kind::Flag, Kind::Int, Kind::Decimal, Kind::Float, Kind::Date, Kind::Time, Kind::Exact];
+    let kinds =
+        [Kind::Flag, Kind::Int, Kind::Decimal, Kind::Float, Kind::Date, Kind::Time, Kind::Exact];
     let options = match rng.u8(..12) {
         0..3 => options.kind(name, pick(rng, &kinds)),
         3 => options.list(name),
@@ -71,7 +72,8 @@ pub fn file(rng: &mut Rng, first: usize, cells: &[&str]) -> String {
         let rows = rows.map(|(id, cell)| format!("{id}{mark}{}\n", quoted(cell)));
         return format!("id{mark}v\n{}", String::from_iter(rows));
     }
-    let record = |(id, cell): (usize, &&str)| match serde_json::from_str::<serde_json::Value>(cell) {
+    let record = |(id, cell): (usize, &&str)| match serde_json::from_str::<serde_json::Value>(cell)
+    {
         _ if rng.u8(..10) == 0 && id > first => format!("{{\"id\":{id}}}\n"),
         Ok(_) if rng.u8(..5) > 0 => format!("{{\"id\":{id},\"v\":{cell}}}\n"),
         _ => format!("{{\"id\":{id},\"v\":{}}}\n", serde_json::Value::from(*cell)),
@@ -108,7 +110,10 @@ fn cells_that_matter_only_together_are_found() {
         (&["1", "9007199254740993", "1.5e300"], None, Err("line 3")),
     ];
     for (cells, kind, expected) in cases {
-        let text = format!("id,v\n{}", String::from_iter((1..).zip(cells).map(|(id, it)| format!("{id},{it}\n"))));
+        let text = format!(
+            "id,v\n{}",
+            String::from_iter((1..).zip(cells).map(|(id, it)| format!("{id},{it}\n")))
+        );
         let options = kind.into_iter().fold(Options::new().id("id"), |it, kind| it.kind("v", kind));
         for squeeze in Squeeze::some() {
             match (check_texts(&[&text], &options, squeeze), expected) {
@@ -124,12 +129,22 @@ fn cells_that_matter_only_together_are_found() {
 fn long_runs_are_grouped_and_their_last_cell_still_decides() {
     let row = |id: u64| {
         let (user, tags) = (id * 7919 % 9000, ["a", "a;b", "", "c;d;e"][id as usize % 4]);
-        format!("u{user},{},{}.{},{tags},2026-01-02T10:00:{:02}Z\n", id * 31, id % 977, id % 7, id % 60)
+        format!(
+            "u{user},{},{}.{},{tags},2026-01-02T10:00:{:02}Z\n",
+            id * 31,
+            id % 977,
+            id % 7,
+            id % 60
+        )
     };
-    let text = format!("id,code,spend,tags,seen\n{}u1,007,1e-9,z,2026-01-03\n", String::from_iter((0..12_000).map(row)));
+    let text = format!(
+        "id,code,spend,tags,seen\n{}u1,007,1e-9,z,2026-01-03\n",
+        String::from_iter((0..12_000).map(row))
+    );
     let options = Options::new().id("id").tags("tags").last_wins(true);
     for (parts, bytes) in [(3, 0), (70, 60_000)] {
-        let summary = check_texts(&[&text], &options, Squeeze { parts, rows_a_run: 2500, bytes }).unwrap();
+        let summary =
+            check_texts(&[&text], &options, Squeeze { parts, rows_a_run: 2500, bytes }).unwrap();
         let kinds = Vec::from_iter(summary.columns.iter().map(|column| column.kind));
         assert_eq!(kinds, [Kind::Category, Kind::Decimal, Kind::Category, Kind::Time]);
         assert!(summary.warnings[0].to_string().contains("line 12002"));

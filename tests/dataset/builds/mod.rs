@@ -75,7 +75,8 @@ fn check<'s>(
 ) -> Outcome {
     let context = format!("\n{options} {squeeze:?}\n{input}");
     let whole = Reader::new(options).read(sources());
-    let parts = Reader::new(options).read_parts(sources(), &squeeze.options(), &Destination::memory());
+    let parts =
+        Reader::new(options).read_parts(sources(), &squeeze.options(), &Destination::memory());
     let message = |error: Option<&IngestError>| error.map(ToString::to_string);
     assert_eq!(message(parts.as_ref().err()), message(whole.as_ref().err()), "{context}");
     let ((index, expected), (dataset, summary)) = match whole {
@@ -114,7 +115,8 @@ fn assert_holds(dataset: &Dataset, index: &TagIndex, context: &str) {
 
 fn form(index: &TagIndex) -> String {
     let options = [Options::stored_in(index).unwrap(), Options::stored_for_events(index).unwrap()];
-    let mut form = format!("{:?} {} {options:?}", index.schema().unwrap(), index.has_fixed_schema());
+    let mut form =
+        format!("{:?} {} {options:?}", index.schema().unwrap(), index.has_fixed_schema());
     for attribute in index.attributes().unwrap() {
         // Times with offsets have no days without a zone.
         let day = ewah::attr(attribute.name()).eq(ewah::Date::new(2026, 1, 1).unwrap());
@@ -126,7 +128,11 @@ fn form(index: &TagIndex) -> String {
 
 fn profiles(index: &TagIndex) -> Vec<(ewah::Id, String)> {
     let everyone = index.select("*").unwrap();
-    everyone.ids().map(Result::unwrap).zip(lines(everyone.rows(&RowOptions::new()).unwrap())).collect()
+    everyone
+        .ids()
+        .map(Result::unwrap)
+        .zip(lines(everyone.rows(&RowOptions::new()).unwrap()))
+        .collect()
 }
 
 fn events(index: &TagIndex) -> Vec<String> {

@@ -44,11 +44,16 @@ fn random_profiles_merge_as_in_one_index() {
     for seed in rounds(300) {
         let rng = &mut Rng::with_seed(seed);
         let (ids, mut rows) = (pick(rng, &IDS), Vec::new());
-        let lists: &[&str] = pick(rng, &[&["a", "b", ""][..], &["a", "a,b", ""], &["a;b", "vip", "a,c"]]);
+        let lists: &[&str] =
+            pick(rng, &[&["a", "b", ""][..], &["a", "a,b", ""], &["a;b", "vip", "a,c"]]);
         for _ in 0..rng.usize(2..9) {
             let city = pick(rng, &["Oslo", "Oslo", "", "", "", "\"Ber\ngen\""]);
             let (vip, list) = (pick(rng, &["yes", "", "", "no"]), quoted(pick(rng, lists)));
-            rows.push(format!("{},{city},{vip},{list},{}", pick(rng, ids), pick(rng, &["", "", "x", "y"])));
+            rows.push(format!(
+                "{},{city},{vip},{list},{}",
+                pick(rng, ids),
+                pick(rng, &["", "", "x", "y"])
+            ));
         }
         let mut options = Options::new().tags("tags").list("seen").last_wins(rng.bool());
         options = options.unpaired(rng.bool()).skip_missing_ids(rng.bool());
@@ -68,12 +73,18 @@ fn random_events_make_the_log_of_one_index() {
     let mut errors = Vec::new();
     for seed in rounds(200) {
         let rng = &mut Rng::with_seed(seed);
-        let (ids, event_ids, mut rows) = (pick(rng, &IDS[..3]), pick(rng, &[3, 12, 1000]), Vec::new());
+        let (ids, event_ids, mut rows) =
+            (pick(rng, &IDS[..3]), pick(rng, &[3, 12, 1000]), Vec::new());
         for _ in 0..rng.usize(2..12) {
             let times = ["2026-01-02", "2026-01-02", "2026-01-01 10:00:00", "2026-01-03"];
             let time = if rng.u8(..40) == 0 { pick(rng, &["", "soon"]) } else { pick(rng, &times) };
-            let event = if rng.u8(..60) == 0 { String::new() } else { rng.u32(..event_ids).to_string() };
-            rows.push(format!("{},{time},{event},{}", pick(rng, ids), pick(rng, &["1", "1", "2.5", ""])));
+            let event =
+                if rng.u8(..60) == 0 { String::new() } else { rng.u32(..event_ids).to_string() };
+            rows.push(format!(
+                "{},{time},{event},{}",
+                pick(rng, ids),
+                pick(rng, &["1", "1", "2.5", ""])
+            ));
         }
         let options = Options::new().id("user").events("time").last_wins(rng.bool());
         let options = match rng.u8(..12) {
@@ -107,14 +118,18 @@ fn totals_are_summed_over_all_runs() {
             }
         }
         // The row that waits to be left out has been marked already.
-        let json = ["{\"v\":1}\n{\"v\":\"NULL\"}\n{\"v\":[2]}\n", "{\"v\":[3]}\n{\"v\":\"NULL\"}\n{\"v\":1}"];
+        let json = [
+            "{\"v\":1}\n{\"v\":\"NULL\"}\n{\"v\":[2]}\n",
+            "{\"v\":[3]}\n{\"v\":\"NULL\"}\n{\"v\":1}",
+        ];
         check_texts(&json, &Options::new().last_row(LastRow::Skip), squeeze).unwrap();
     }
 }
 
 #[test]
 fn arrays_become_lists_only_if_all_are_flat() {
-    let cells = ["\"a\"", "[]", "[\"a\",\"NULL\"]", "[\"2026-01-02\"]", "\"2026-01-03\"", "[[1]]", "null"];
+    let cells =
+        ["\"a\"", "[]", "[\"a\",\"NULL\"]", "[\"2026-01-02\"]", "\"2026-01-03\"", "[[1]]", "null"];
     for seed in rounds(60) {
         let rng = &mut Rng::with_seed(seed);
         let cells = &cells[rng.usize(..4)..];
@@ -134,7 +149,10 @@ fn folders_give_their_values_to_rows_that_were_set_aside() {
     let files = [
         ("day=2026-01-01/zip=1/a.csv", "id,v\n1,a\n2,b\n3,c\n4,d\n"),
         ("day=2026-01-02/zip=007/b.csv", "id,v\n5,a\n6,b\n7,c\n"),
-        ("day=2026-01-03/zip=2/c.json", "{\"id\":8}\n{\"id\":9}\n{\"id\":10,\"w\":1}\n{\"id\":11,\"zip\":3}\n"),
+        (
+            "day=2026-01-03/zip=2/c.json",
+            "{\"id\":8}\n{\"id\":9}\n{\"id\":10,\"w\":1}\n{\"id\":11,\"zip\":3}\n",
+        ),
         ("day=2026-01-04/zip=4/d.csv", "id,zip\n12,5\n13,6\n14,7\n"),
     ];
     for (path, text) in files {
@@ -146,6 +164,8 @@ fn folders_give_their_values_to_rows_that_were_set_aside() {
         let check = |options| check(|| vec![Source::path(folder.path())], &options, squeeze, "");
         assert_eq!(check(Options::new().id("id")).unwrap().columns.len(), 4);
         check(Options::new().list("day")).unwrap();
-        assert!(check(Options::new().kind("zip", Kind::Flag)).unwrap_err().contains("b.csv, line 2"));
+        assert!(
+            check(Options::new().kind("zip", Kind::Flag)).unwrap_err().contains("b.csv, line 2")
+        );
     }
 }

@@ -18,7 +18,10 @@ fn values(rng: &mut Rng, sort: u8) -> Values {
     match sort {
         0 => Values::Flags(cells(rng, &[true, false])),
         1 => Values::Ints(cells(rng, &[0, 1, -7, 300, i64::MIN + 1, i64::MAX])),
-        2 => Values::Decimals { units: cells(rng, &[0, 150, -25, 1200]), scale: pick(rng, &[1, 2, 6]) },
+        2 => Values::Decimals {
+            units: cells(rng, &[0, 150, -25, 1200]),
+            scale: pick(rng, &[1, 2, 6]),
+        },
         3 => Values::Floats(cells(rng, &[0.5, -1e300, 3.0])),
         4 => Values::Dates(cells(rng, &[1, 2].map(|day| Date::new(2026, 1, day).unwrap()))),
         5 => {
@@ -63,7 +66,8 @@ fn random_types_meet_as_in_one_index() {
         }
         let options = Options::new().id("id");
         let options = if rng.bool() { options } else { columns::random_options(rng, options, "v") };
-        built += u64::from(check(|| files(&sources), &options, Squeeze::random(rng), &input).is_ok());
+        built +=
+            u64::from(check(|| files(&sources), &options, Squeeze::random(rng), &input).is_ok());
     }
     assert!(built > 60, "{built}");
 }
