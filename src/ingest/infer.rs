@@ -49,6 +49,8 @@ pub(super) enum Refusal {
 pub(super) struct Leanings<P> {
     /// Whether `N/A` is missing among flags.
     has_placeholders: bool,
+    /// Whether there is an `f`, and whether a `t`, among what may be flags.
+    letters: [bool; 2],
     /// Where the number is that shows how the numbers among dates count.
     first_count: Option<P>,
     /// Those that would do, in a column that is refused.
@@ -195,6 +197,7 @@ impl Distinct<'_> {
         let dated = declared.filter(|&kind| Family::of(kind) == Family::Calendar);
         Leanings {
             has_placeholders: self.has_placeholders(Family::Flags),
+            letters: self.flag_letters().0,
             first_count: dated.and_then(first_count).map(|(_, code)| place(code)),
             orders: if is_refused { self.orders_with_short_years().collect() } else { Vec::new() },
         }
@@ -235,6 +238,13 @@ impl Distinct<'_> {
     /// Whether the texts are flags only if a `t` without an `f`, or an `f` beside `yes`, is one.
     /// Those are more likely initials.
     fn has_lone_letter(&self) -> bool {
+        let (letters, are_booleans) = self.flag_letters();
+        letters != [false; 2] && (letters != [true; 2] || !are_booleans)
+    }
+
+    /// Up to the first text that is no flag: whether there is an `f` and whether a `t`, and whether
+    /// the others are all a program's booleans.
+    fn flag_letters(&self) -> ([bool; 2], bool) {
         let mut letters = [false; 2];
         let mut are_booleans = true;
         for (text, _) in self.present().take_while(|(text, _)| scalar::flag(text).is_some()) {
@@ -243,7 +253,7 @@ impl Distinct<'_> {
                 None => are_booleans &= is_boolean(text),
             }
         }
-        letters != [false; 2] && (letters != [true; 2] || !are_booleans)
+        (letters, are_booleans)
     }
 
     /// Refuses to round a number that an exact kind could have held.

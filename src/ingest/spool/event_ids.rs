@@ -4,6 +4,7 @@
 //! hashes of 128 bits that are grouped by themselves, and compared a range of hashes at a time.
 
 use std::hash::{BuildHasher, RandomState};
+use std::mem::take;
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
@@ -84,8 +85,32 @@ pub(super) fn compare_across_parts(
             }
         }
     }
+    keep_timeless(runs, columns, options)?;
     let Some(records @ [_, later]) = first_clash else { return Ok(None) };
     Ok(Some(Clash { column: name.clone(), id: id_of(runs, column, later)?, records }))
+}
+
+/// An event without a time is an error even if a later one replaces it, so its part must see it.
+fn keep_timeless(
+    runs: &mut Runs,
+    columns: &[SettledColumn],
+    options: &Options,
+) -> Result<(), Problem> {
+    let Some(times) = columns.iter().find(|it| options.is_event_time(&it.raw.name)) else {
+        return Ok(());
+    };
+    for (run, superseded) in take(&mut runs.superseded) {
+        let Column { values, cells, .. } = times.read(runs, &[runs.whole(run)?])?;
+        let Values::Numbers(times) = values else { continue };
+        let mut timed = BitSet::new(superseded.universe()).expect("a run is short");
+        cells.for_each(|record, code| {
+            if superseded.contains(record.into()) && times.keys[code as usize].is_some() {
+                timed.insert(record.into());
+            }
+        });
+        runs.superseded.insert(run, timed);
+    }
+    Ok(())
 }
 
 impl Hashed {

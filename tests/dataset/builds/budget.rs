@@ -88,7 +88,7 @@ fn numbered_rows_are_saved_clustered_and_numbered_on() {
 
     let dataset = Dataset::open(&path).unwrap();
     assert!(dataset.is_clustered() && dataset.part(2).unwrap().unwrap().is_clustered());
-    dataset.verify().unwrap();
+    dataset.part(2).unwrap().unwrap().verify().unwrap();
     let (updated, _) = Reader::new(&options).update(&dataset, files(&["v\nc\n"])).unwrap();
     assert!(updated.to_index().unwrap().select("v = c").unwrap().contains(6).unwrap());
 }

@@ -33,7 +33,8 @@ pub fn column(rng: &mut Rng, rows: usize) -> Vec<&'static str> {
     let family = pick(rng, &FAMILIES);
     let usual = [pick(rng, family), pick(rng, family), family[0]];
     let usual = &usual[..rng.usize(1..=3)];
-    let cell = |_| match rng.u8(..30) {
+    let sides = pick(rng, &[8, 30]);
+    let cell = |_| match rng.u8(..sides) {
         0 => pick(rng, &["", "NULL", "?", "-1", "x"]),
         1..8 => pick(rng, family),
         _ => pick(rng, usual),
@@ -97,12 +98,13 @@ fn random_columns_read_as_in_one_index() {
     assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
 }
 
-/// In each, the last two cells agree with the first, but not with each other.
+/// In each, neither of the last two cells changes the first's reading by itself, but together they do.
 #[test]
 fn cells_that_matter_only_together_are_found() {
-    let cases: [(&[&str], _, Result<Kind, &str>); 7] = [
+    let cases: [(&[&str], _, Result<Kind, &str>); 8] = [
         (&["1.5", "123456789012", "0.000000000001"], None, Ok(Kind::Float)),
         (&["1.5", "123456789012", "0.000000000001"], Some(Kind::Decimal), Err("line 4")),
+        (&["", "t", "f"], None, Ok(Kind::Flag)),
         (&["1", "NA", "yes"], None, Ok(Kind::Category)),
         (&["01/02/03", "31/01/98", "01/31/98"], None, Ok(Kind::Category)),
         (&["03/03/2026", "13/01/2026", "01/13/2026"], None, Ok(Kind::Category)),

@@ -65,7 +65,7 @@ fn random_profiles_merge_as_in_one_index() {
         let texts = split(rng, "id,city,vip,tags,seen", &rows);
         errors.extend(check_with_its_schema(&texts, options, rng).err());
     }
-    assert_all_were_met(&errors, &["but", "comma", "flag", "pair", "1.2e+17", "\"NA\""]);
+    assert_all_were_met(&errors, &["but", "comma", "flag", "pair", "1.2e+17", "`NA`"]);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn random_events_make_the_log_of_one_index() {
         let texts = split(rng, "user,time,event,amount", &rows);
         errors.extend(check_with_its_schema(&texts, options, rng).err());
     }
-    assert_all_were_met(&errors, &["no time", "\"soon\"", "different"]);
+    assert_all_were_met(&errors, &["no time", "`soon`", "a different event"]);
 }
 
 #[test]
