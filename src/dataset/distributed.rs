@@ -22,7 +22,7 @@ use crate::{Batch, FileError, TagIndex};
 ///
 /// The driver begins it and sends it to the executors. Each of those writes some parts and sends
 /// back a [`WrittenPart`] for each, and the driver commits them. Readers see nothing until then.
-/// With serde, both are a few kilobytes of JSON at most for a usual schema. Neither has the location
+/// With serde, both are JSON: a few kilobytes for a usual schema. Neither has the location
 /// or a credential, so each process gives its own.
 ///
 /// ```
@@ -164,7 +164,7 @@ impl DistributedWrite {
         match self.head(&*storage)?.manifest().filter(|_| self.is_update) {
             Some(base) => {
                 let base = Dataset::following(None, &storage, base, PartSink::default())?;
-                base.parts()[number].open_once()
+                base.parts()[number].open_once()?.standing_alone(base.template())
             }
             None => Ok(self.template.clone()),
         }

@@ -65,7 +65,7 @@ impl Dataset {
     /// As for [`with_parts`](Self::with_parts).
     pub fn to_index(&self) -> Result<TagIndex, IndexError> {
         match self.parts() {
-            [only] => Ok(only.open_once()?),
+            [only] => Ok(only.open_once()?.standing_alone(self.template())?),
             _ => self.with_parts(NonZeroUsize::MIN)?.to_index(),
         }
     }

@@ -1,6 +1,5 @@
 //! Saves a dataset or an index file, and tries again when another writer comes first.
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use super::transaction::Transaction;
 use super::version::Head;
 use super::{Dataset, DatasetProblem, Destination, Location, PartSink};
 use crate::store::Replacement;
-use crate::{FileError, IndexError, TagIndex};
+use crate::{FileError, TagIndex};
 
 impl Dataset {
     /// Replaces whatever index or dataset is at `location`, whole or not at all.
@@ -104,17 +103,13 @@ impl Dataset {
     }
 
     /// Its one part, as an index file holds it.
-    fn only_part(&self, path: &Path) -> Result<TagIndex, FileError> {
-        let part = self.parts()[0].open()?;
-        if std::ptr::eq(part.as_bytes(), self.template().as_bytes()) {
-            return Ok(part.clone());
+    fn only_part(&self) -> Result<TagIndex, FileError> {
+        let part = self.parts()[0].open()?.clone();
+        if self.parts()[0].stored().is_some() {
+            // A damaged copy must not take the place of a good file.
+            part.check_blocks()?;
         }
-        // The template may know of higher row numbers than the part does.
-        let index = self.to_index().map_err(|error| match error {
-            IndexError::File(error) => error,
-            error => FileError::new(Some(path), io::Error::other(error)),
-        })?;
-        index.check_blocks().map(|()| index)
+        part.standing_alone(self.template())
     }
 }
 
@@ -184,7 +179,7 @@ fn save_file<E: From<FileError>>(
         let (made, sources) = noting_opens(|| -> Result<Dataset, E> {
             let made = make(&Destination::memory())?;
             made.load()?;
-            Ok(if made.part_count() == 1 { made.only_part(path)?.into() } else { made })
+            Ok(if made.part_count() == 1 { made.only_part()?.into() } else { made })
         });
         match made {
             Err(_) if sources.iter().any(|source| source.is_overtaken()) => retries.count()?,

@@ -63,9 +63,29 @@ impl TagIndex {
     /// A value that the wider kind does not hold is a misfit, which [`widened_for`](Self::widened_for)
     /// may mend.
     pub(crate) fn conformed(self, template: &Self) -> Result<Self, IndexError> {
-        if self.has_form_of(template)? {
+        if self.has_form_of(template)? { Ok(self) } else { self.rewritten_for(template) }
+    }
+
+    /// This part as an index of its own: with the options and the highest row number of `template`,
+    /// whose form it has. It is copied only if those differ.
+    pub(crate) fn standing_alone(self, template: &Self) -> Result<Self, FileError> {
+        let options = |file: &IndexFile| -> Result<_, FileError> {
+            let log = file.log().map(|log| log.table().input_option_bytes()).transpose()?;
+            Ok([file.input_option_bytes()?, log.flatten()].map(|it| it.map(<[u8]>::to_vec)))
+        };
+        if self.numbered_to() >= template.numbered_to()
+            && options(&self.file)? == options(&template.file)?
+        {
             return Ok(self);
         }
+        let template = template.blank_numbered_to(self.numbered_to().unwrap_or(0))?;
+        self.rewritten_for(&template).map_err(|error| match error {
+            IndexError::File(error) => error,
+            error => FileError::new(self.path(), std::io::Error::other(error)),
+        })
+    }
+
+    fn rewritten_for(&self, template: &Self) -> Result<Self, IndexError> {
         let (file, wanted) = (&*self.file, template.file.overview());
         let zone = wanted.time_zone.as_ref();
         let log = match (file.log(), template.file.log()) {

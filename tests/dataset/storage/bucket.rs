@@ -1,6 +1,7 @@
 //! What is special to S3: lost replies, conditional puts, credentials and the cache.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::mock::{Fault, Mock};
 use super::*;
@@ -274,9 +275,60 @@ fn refusals_by_minio_are_clear() {
 }
 
 #[test]
-#[ignore = "waits for the retries, so it runs with the tests on MinIO"]
-fn a_dead_server_is_an_error_unlike_minio() {
+fn a_server_that_keeps_failing_is_an_error() {
     let (mock, location) = mock_with_sample();
     mock.set_hook(|_| Fault::Refuse(503, String::new()));
     assert_says(Dataset::open(location), &["s3://bucket/shop", "503"]);
+}
+
+#[test]
+fn a_write_outlives_a_broken_connection_at_any_request() {
+    let (mock, location) = mock_with_sample();
+    for broken in 0.. {
+        let requests = Arc::new(AtomicUsize::new(0));
+        let seen = Arc::clone(&requests);
+        mock.set_hook(move |_| {
+            if seen.fetch_add(1, Relaxed) == broken { Fault::HangUp } else { Fault::None }
+        });
+        assert_eq!(tag(&location, 1, &format!("t{broken}")).version(), Some(broken as u64 + 2));
+        assert_eq!(part_keys(&mock).len(), 4);
+        if requests.load(Relaxed) <= broken {
+            break;
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[allow(unsafe_code)]
+fn both_sides_of_a_fork_go_on_reading() {
+    let Ok(url) = std::env::var("EWAH_TEST_FORK_AT") else {
+        // In a process of its own, where no other test's thread holds a lock.
+        let (mock, _) = mock_with_sample();
+        let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+        command.args(["--exact", "storage::bucket::both_sides_of_a_fork_go_on_reading"]);
+        let output = mock
+            .prefix
+            .set_up(&mut command)
+            .env("EWAH_TEST_FORK_AT", &mock.prefix.url)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        return assert_eq!(count_requests(&mock, "GET shop/part-"), 3);
+    };
+    let dataset = Dataset::open(url).unwrap();
+    dataset.part(0).unwrap();
+    let mut status = 0;
+    // SAFETY: the other threads are idle, and the child ends without returning to the harness.
+    unsafe {
+        let child = libc::fork();
+        libc::alarm(60);
+        if child == 0 {
+            let has_failed = dataset.part(1).is_err();
+            drop(dataset);
+            libc::_exit(has_failed.into());
+        }
+        libc::waitpid(child, &mut status, 0);
+    }
+    assert!(status == 0 && dataset.part(2).is_ok());
 }

@@ -1,5 +1,7 @@
 //! What is special to folders and index files.
 
+use std::num::NonZeroUsize;
+
 use ewah::index::MergeOptions;
 
 use super::*;
@@ -138,4 +140,26 @@ fn new_files_get_the_permissions_of_the_old() {
     set(manifest_path(folder.path(), 4), 0o440).unwrap();
     assert_says(sample("other", 2).save(folder.path()), &["read-only"]);
     assert_says(Dataset::vacuum(folder.path()), &["read-only"]);
+}
+
+#[test]
+fn a_part_that_becomes_an_index_file_keeps_the_highest_row_number() {
+    use ewah::ingest::{Options, Reader};
+    let folder = tempfile::tempdir().unwrap();
+    let [csv, parts, file] = ["rows.csv", "parts/", "a.ewi"].map(|it| folder.path().join(it));
+    let numbered = |rows: &str| {
+        fs::write(&csv, format!("city,plan\n{rows}")).unwrap();
+        Reader::new(&Options::new()).read([ewah::Source::path(&csv)]).unwrap().0
+    };
+    // The template is that of three rows, and the part has one.
+    let write = ewah::dataset::DistributedWrite::overwrite(
+        &parts,
+        &numbered("a,b\nc,d\ne,f\n"),
+        NonZeroUsize::MIN,
+    )
+    .unwrap();
+    let written = write.write_part(&parts, 0, &numbered("a,b\n")).unwrap();
+    write.commit(&parts, [written]).unwrap().save(&file).unwrap();
+    let merged = TagIndex::merge(&[TagIndex::open(&file).unwrap(), numbered("g,h\n")]).unwrap();
+    assert!(merged.select("city = g").unwrap().contains(4).unwrap());
 }

@@ -42,6 +42,8 @@ impl Request {
 pub enum Fault {
     None,
     IgnoreCondition,
+    /// Closes the connection in the middle of the answer, and does nothing.
+    HangUp,
     /// Answers with this status and body, and does nothing.
     Refuse(u16, String),
     /// Does the work, runs the function, and then answers with this status.
@@ -100,6 +102,7 @@ fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
                 request.headers.remove("if-none-match");
                 answer(&request)
             }
+            Fault::HangUp => return stream.write_all(b"HTTP/1.1 2"),
             Fault::Refuse(status, body) => reply(status, body),
             Fault::LoseReply(status, meanwhile) => {
                 answer(&request);

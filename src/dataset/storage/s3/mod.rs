@@ -5,10 +5,11 @@ mod connection;
 mod settings;
 mod transfer;
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::aws::AmazonS3;
@@ -28,6 +29,9 @@ use settings::Settings;
 
 /// The keys in one page of a listing.
 const PAGE: u64 = 1000;
+
+/// A request that fails within this time has not been through the client's retries.
+const AT_ONCE: Duration = Duration::from_secs(2);
 
 pub(in crate::dataset) struct Bucket {
     name: PathBuf,
@@ -85,6 +89,21 @@ impl Bucket {
     fn version_of(&self, object: &ObjectMeta) -> Option<u64> {
         let version = Name::parse_version(object.location.filename()?)?;
         (object.location == self.key(Name::Manifest(version))).then_some(version)
+    }
+
+    fn refuses_second_put(&self, probe: Name) -> io::Result<bool> {
+        let key = self.key(probe);
+        self.connection.run(async |client| {
+            let twice = async {
+                create(client, &key, &[]).await?;
+                create(client, &key, &[]).await
+            };
+            match twice.await {
+                Err(Error::NotImplemented { .. } | Error::NotSupported { .. }) => Ok(false),
+                Err(error) if error.to_string().contains("501 Not Implemented") => Ok(false),
+                result => result.map(|is_created| !is_created),
+            }
+        })
     }
 
     /// Opens `bytes` if they are the part that `entry` describes, with every block whole.
@@ -218,18 +237,7 @@ impl Storage for Bucket {
     fn check_writable(&self, _: u64) -> Result<(), FileError> {
         while self.is_probed.get().is_none() {
             let (probe, newest) = (Name::Draft(Token::random()), self.newest()?);
-            let key = self.key(probe);
-            let is_refused = self.connection.run(async |client| {
-                let twice = async {
-                    create(client, &key, &[]).await?;
-                    create(client, &key, &[]).await
-                };
-                match twice.await {
-                    Err(Error::NotImplemented { .. } | Error::NotSupported { .. }) => Ok(false),
-                    Err(error) if error.to_string().contains("501 Not Implemented") => Ok(false),
-                    result => result.map(|is_created| !is_created),
-                }
-            });
+            let is_refused = repeated(|| self.refuses_second_put(probe));
             let removed = self.remove(&[probe]);
             if is_refused.map_err(FileError::io(&self.name))? {
                 removed?;
@@ -244,8 +252,9 @@ impl Storage for Bucket {
 
     fn put_part(&self, file: PartName, index: &TagIndex, _: Name) -> Result<(), FileError> {
         let key = self.key(file);
-        let put =
-            self.connection.upload(async |client| transfer::upload(client, &key, index).await);
+        let put = repeated(|| {
+            self.connection.upload(async |client| transfer::upload(client, &key, index).await)
+        });
         put.map_err(self.failed(Name::Part(file)))
     }
 
@@ -265,17 +274,31 @@ impl Storage for Bucket {
     }
 
     fn remove(&self, files: &[Name]) -> Result<(), FileError> {
-        let keys: Vec<_> = files.iter().map(|file| Ok(self.key(file))).collect();
-        let removed = self.connection.run(async |client| {
+        let remove = async |client: &AmazonS3| {
+            let keys: Vec<_> = files.iter().map(|file| Ok(self.key(file))).collect();
             let results = client.delete_stream(stream::iter(keys).boxed());
             results.map(|result| present(result).map(drop)).try_collect().await
-        });
+        };
+        let removed = repeated(|| self.connection.run(remove));
         removed.map_err(FileError::io(&self.name))
     }
 
     fn forget_all_but(&self, live: &[Entry]) {
         self.cache.keep_only(live);
     }
+}
+
+/// Makes a request again if it fails at once. A server may close a connection after a refusal, and
+/// the client repeats only those requests that it knows to be harmless, which these are too.
+fn repeated<T>(request: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    for _ in 0..3 {
+        let start = Instant::now();
+        match request() {
+            Err(error) if error.kind() == ErrorKind::Other && start.elapsed() < AT_ONCE => {}
+            result => return result,
+        }
+    }
+    request()
 }
 
 /// Puts `bytes` unless there is an object with this key, and tells whether it did.

@@ -5,9 +5,10 @@ use std::io::{self, ErrorKind};
 use std::time::Duration;
 
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
-use object_store::{ClientOptions, RetryConfig};
+use object_store::{Certificate, ClientOptions, RetryConfig};
 
 use crate::dataset::Location;
+use crate::store::Bytes;
 use crate::value::text::{Quoted, is_control};
 
 /// Pairs of keys where an option for the first must not be mixed with a variable for the second.
@@ -59,10 +60,17 @@ impl Settings {
     /// A client that gives up on a server after this much `silence`, however long a transfer takes.
     pub(super) fn client(&self, silence: Duration) -> io::Result<AmazonS3> {
         let is_plain_http = self.endpoint().is_some_and(|it| it.starts_with("http://"));
-        let client = ClientOptions::new()
+        let mut client = ClientOptions::new()
             .with_allow_http(is_plain_http)
             .with_timeout_disabled()
             .with_read_timeout(silence);
+        if is_plain_http && self.options.contains_key(&Key::AccessKeyId) {
+            // Nothing will use TLS, and reading the certificates takes longer than a request.
+            client = client.with_no_system_certificates(true);
+        } else {
+            client =
+                own_authorities()?.into_iter().fold(client, ClientOptions::with_root_certificate);
+        }
         let retry_timeout = Duration::from_secs(20);
         let retry = RetryConfig { max_retries: 7, retry_timeout, ..RetryConfig::default() };
         let mut builder = AmazonS3Builder::new().with_client_options(client).with_retry(retry);
@@ -114,6 +122,22 @@ impl Settings {
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         secrets
     }
+}
+
+/// The certificates in `AWS_CA_BUNDLE`, which are trusted beside the system's.
+fn own_authorities() -> io::Result<Vec<Certificate>> {
+    let Some(path) = std::env::var_os("AWS_CA_BUNDLE").filter(|path| !path.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let read = || {
+        Certificate::from_pem_bundle(&Bytes::read_unnamed(path.as_ref())?).map_err(io::Error::other)
+    };
+    read().map_err(|error| {
+        io::Error::new(
+            error.kind(),
+            format!("cannot read AWS_CA_BUNDLE, {}: {error}", path.display()),
+        )
+    })
 }
 
 fn options_of(location: &Location) -> Result<HashMap<Key, String>, String> {
