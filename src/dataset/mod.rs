@@ -28,7 +28,9 @@ use std::sync::Arc;
 pub use crate::store::DatasetProblem;
 pub use distributed::{DistributedWrite, WrittenPart};
 pub use location::Location;
-pub(crate) use names::{has_manifest, is_dataset_file};
+pub(crate) use names::has_manifest;
+#[cfg(feature = "ingest")]
+pub(crate) use names::is_dataset_file;
 pub(crate) use part::Part;
 pub use shared::SharedDataset;
 pub use sink::Destination;

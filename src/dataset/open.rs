@@ -64,7 +64,10 @@ impl Dataset {
     pub fn load(&self) -> Result<&Self, FileError> {
         let closed: Vec<_> = self.parts().iter().filter(|part| part.opened().is_none()).collect();
         let opened = threads::share(closed.len(), closed.into_iter(), |parts| {
-            parts.map(|part| part.open().map(drop)).collect::<Result<(), _>>()
+            for part in parts {
+                part.open()?;
+            }
+            Ok(())
         });
         opened.into_iter().collect::<Result<(), _>>().map(|()| self)
     }

@@ -201,7 +201,7 @@ impl Container {
     }
 
     /// A hash of the header and the blocks' checksums, which in turn stand for the blocks.
-    #[cfg(feature = "dataset")]
+    #[cfg_attr(not(feature = "dataset"), allow(dead_code, reason = "it serves only storage"))]
     pub(crate) fn digest(&self) -> u64 {
         let (header, checksums) = (&self.bytes[..Header::SIZE], &self.bytes[self.covered..]);
         xxhash_rust::xxh3::xxh3_64(&[header, checksums].concat())

@@ -46,7 +46,6 @@ impl<'a> Catalogue<'a> {
     }
 
     /// The columns' names, without reading any column.
-    #[cfg(feature = "dataset")]
     pub(in crate::index) fn names(self) -> impl Iterator<Item = Result<&'a str, FileError>> {
         (0..self.ends.len()).map(move |number| self.names.text(number))
     }
