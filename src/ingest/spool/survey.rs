@@ -50,8 +50,11 @@ struct Agreed {
 /// All that the rules make of some texts, but for their values.
 #[derive(PartialEq)]
 struct Verdict {
-    /// The error has its message, and its cell.
-    reading: Result<Reading, (String, Place)>,
+    /// If they are refused, that of the texts before the culprit. Otherwise the refusal would hide
+    /// those that lead up to an earlier one.
+    reading: Option<Reading>,
+    /// The message, and the culprit.
+    refusal: Option<(String, Place)>,
     leanings: Leanings<Place>,
 }
 
@@ -159,11 +162,17 @@ impl Judge<'_> {
             Ok(conclusion) if wants_spellings => conclusion.merged_spellings(&distinct),
             _ => None,
         };
-        let reading = match conclusion {
-            Ok(conclusion) => Ok(Reading::of(&conclusion, &distinct, place)),
-            Err(Objection { code, problem }) => Err((problem.to_string(), place(code))),
+        let (reading, refusal) = match conclusion {
+            Ok(conclusion) => (Some(Reading::of(&conclusion, &distinct, place)), None),
+            Err(Objection { code, problem }) => {
+                let before = Lexicon::default().merged(texts, 0..code as usize);
+                let distinct = self.column.distinct(&before.texts, &before.are_typed, self.earlier);
+                let conclusion = self.column.conclude(&distinct, self.earlier).ok();
+                let reading = conclusion.map(|it| Reading::of(&it, &distinct, place));
+                (reading, Some((problem.to_string(), place(code))))
+            }
         };
-        (Verdict { reading, leanings }, merged)
+        (Verdict { reading, refusal, leanings }, merged)
     }
 }
 

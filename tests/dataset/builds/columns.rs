@@ -128,6 +128,17 @@ fn cells_that_matter_only_together_are_found() {
 }
 
 #[test]
+fn a_late_error_does_not_hide_an_earlier_pair() {
+    // The semicolons change the rules, so the first file is heard again after the second.
+    let texts = ["id,v\n1,1.5\n2,123456789012\n3,0.000000000001\n", "id;v\n4;2.5\n5;x\n"];
+    for squeeze in Squeeze::some() {
+        let outcome =
+            check_texts(&texts, &Options::new().id("id").kind("v", Kind::Decimal), squeeze);
+        assert!(outcome.unwrap_err().starts_with("file0, line 4"));
+    }
+}
+
+#[test]
 fn long_runs_are_grouped_and_their_last_cell_still_decides() {
     let row = |id: u64| {
         let (user, tags) = (id * 7919 % 9000, ["a", "a;b", "", "c;d;e"][id as usize % 4]);
