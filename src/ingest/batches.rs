@@ -6,6 +6,7 @@ use super::Problem;
 use super::collect::{Collector, Layout};
 use super::column::RawColumn;
 use super::error::Fault;
+use super::spool::Runs;
 use super::task::{IdColumn, add_ids};
 use super::typed_column::print;
 use crate::arrow::{ColumnarError, ParquetReader, StreamReader};
@@ -28,9 +29,13 @@ pub(super) type Batches<'s> = dyn Iterator<Item = Result<Batch, ColumnarError>> 
 
 impl<'s> Typed<'s> {
     /// Its batches, in which a column that `wants` refuses holds only missing values.
-    pub(super) fn open(self, wants: &dyn Fn(&str) -> bool) -> Result<Box<Batches<'s>>, Problem> {
+    pub(super) fn open(
+        self,
+        wants: &dyn Fn(&str) -> bool,
+        batch_bytes: Option<u64>,
+    ) -> Result<Box<Batches<'s>>, Problem> {
         Ok(match self {
-            Self::Parquet(file) => Box::new(ParquetReader::open(file, wants)?),
+            Self::Parquet(file) => Box::new(ParquetReader::open_within(file, wants, batch_bytes)?),
             Self::Arrow(stream) => {
                 Box::new(StreamReader::open(stream, wants)?.ok_or(Problem::Empty)?)
             }
@@ -60,8 +65,8 @@ impl Collector<'_> {
         source: Typed,
         mut report_rows: impl FnMut(u64) -> Result<(), Problem>,
     ) -> Result<(), Fault> {
-        let mut reader =
-            source.open(&|name| self.roles.may_use(name) || self.roles.uses_within(name))?;
+        let wants = |name: &str| self.roles.may_use(name) || self.roles.uses_within(name);
+        let mut reader = source.open(&wants, self.runs.as_ref().map(Runs::batch_bytes))?;
         let mut decoded = Vec::from_iter(reader.next());
         let Some(Ok(first)) = decoded.first() else {
             return decoded.into_iter().try_for_each(|it| it.map(drop).map_err(locate));

@@ -1,7 +1,7 @@
 //! Drives sources through their parser into an index.
 
-use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::{env, fmt};
 
 use super::collect::Collector;
 use super::csv::{BLOCKS_AT_ONCE, CsvReader};
@@ -246,7 +246,8 @@ impl<'a> Reader<'a> {
     ) -> Result<(), Fault> {
         let name = source.name.clone();
         let consumed = AtomicU64::new(self.progress.bytes);
-        match source.open(self.options, &consumed)? {
+        let temp_dir = collector.runs.as_ref().map_or_else(env::temp_dir, Runs::folder);
+        match source.open(self.options, &consumed, &temp_dir)? {
             Content::Csv(text, encoding) => {
                 self.read_csv(name.clone(), text, encoding, &consumed, is_last, collector)
             }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -27,10 +28,12 @@ pub(super) enum Content<'a> {
 
 impl<'a> Source<'a> {
     /// Opens the source and finds its format. Reading adds the bytes it takes to `consumed`.
+    /// A stream that must be copied goes to `temp_dir`.
     pub(super) fn open(
         self,
         options: &Options,
         consumed: &'a AtomicU64,
+        temp_dir: &Path,
     ) -> Result<Content<'a>, Problem> {
         let inner = match self.origin {
             Origin::Path(path) => {
@@ -52,7 +55,7 @@ impl<'a> Source<'a> {
         if is_parquet(peeked(&bytes)) {
             // Parquet is read from its end, which a stream does not allow.
             return parquet(|| {
-                let mut copy = tempfile::tempfile()?;
+                let mut copy = tempfile::tempfile_in(temp_dir)?;
                 io::copy(&mut bytes, &mut copy).map(|_| copy)
             });
         }

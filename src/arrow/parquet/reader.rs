@@ -52,6 +52,15 @@ impl ParquetReader {
     ///
     /// If the file is not Parquet, or is damaged.
     pub fn open(file: File, wants: &dyn Fn(&str) -> bool) -> Result<Self, ColumnarError> {
+        Self::open_within(file, wants, None)
+    }
+
+    /// As [`open`](Self::open). A batch takes about `memory` bytes at most, if that is given.
+    pub(crate) fn open_within(
+        file: File,
+        wants: &dyn Fn(&str) -> bool,
+        memory: Option<u64>,
+    ) -> Result<Self, ColumnarError> {
         let footer = guarded(|| ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
         let metadata = footer.metadata();
         let rows = checked_rows(metadata, file.metadata()?.len())?;
@@ -65,7 +74,7 @@ impl ParquetReader {
 
         let decoder = guarded(|| {
             let file = CheckedFile { file: Arc::new(file), metadata: Arc::clone(metadata) };
-            let batch_rows = batch_rows(&file, &leaves)?.min(rows.max(1)) as usize;
+            let batch_rows = batch_rows(&file, &leaves, memory)?.min(rows.max(1)) as usize;
             let stored = footer.parquet_schema();
             let projection = ProjectionMask::leaves(stored, leaves);
             let levels = parquet_to_arrow_field_levels(stored, projection, Some(schema.fields()))?;
@@ -165,8 +174,16 @@ fn checked_rows(metadata: &ParquetMetaData, file_bytes: u64) -> Result<u64, Colu
     Ok(rows as u64)
 }
 
-/// As many rows as decode to about [`BATCH_BYTES`], in the row group whose rows are largest.
-fn batch_rows(file: &CheckedFile, leaves: &[usize]) -> parquet::errors::Result<u64> {
+/// As many rows as decode to about [`BATCH_BYTES`] and fit in `memory`, in the row group whose rows
+/// are largest.
+fn batch_rows(
+    file: &CheckedFile,
+    leaves: &[usize],
+    memory: Option<u64>,
+) -> parquet::errors::Result<u64> {
+    /// What a value takes in a batch, beside its bytes in the file.
+    const VALUE_BYTES: u64 = 16;
+    let value_bytes = memory.map_or(0, |_| VALUE_BYTES);
     let mut largest_row = 1;
     for (number, group) in file.metadata.row_groups().iter().enumerate() {
         let Some(rows) = NonZero::new(group.num_rows().unsigned_abs()) else { continue };
@@ -175,12 +192,15 @@ fn batch_rows(file: &CheckedFile, leaves: &[usize]) -> parquet::errors::Result<u
             let chunk = group.column(leaf);
             // A few bits in the file can stand for a long text of the dictionary.
             let longest = file.longest_dictionary_entry(number, leaf)?;
-            let spelled_out = chunk.num_values().unsigned_abs().saturating_mul(longest);
+            let values = chunk.num_values().unsigned_abs();
+            let spelled_out = values.saturating_mul(longest);
+            bytes = bytes.saturating_add(values.saturating_mul(value_bytes));
             bytes = bytes.saturating_add(spelled_out.max(chunk.uncompressed_size().unsigned_abs()));
         }
         largest_row = largest_row.max(bytes / rows);
     }
-    Ok((BATCH_BYTES / largest_row).clamp(1, BATCH_ROWS))
+    let batch_bytes = memory.map_or(BATCH_BYTES, |memory| memory.min(BATCH_BYTES));
+    Ok((batch_bytes / largest_row).clamp(1, BATCH_ROWS))
 }
 
 /// Calls into the `parquet` crate, which meets some damage with a panic.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::{replace, take};
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use super::PartOptions;
@@ -103,6 +104,17 @@ impl Runs {
     /// How many blocks of input to read ahead, out of the `usual` number.
     pub(in crate::ingest) fn blocks_ahead(&self, usual: usize) -> usize {
         self.budget.blocks_ahead(usual)
+    }
+
+    /// What a batch of a typed source may take. Up to nine are in memory at once.
+    #[cfg(feature = "parquet")]
+    pub(in crate::ingest) fn batch_bytes(&self) -> u64 {
+        self.budget.usable() / 48
+    }
+
+    /// The folder for temporary files.
+    pub(in crate::ingest) fn folder(&self) -> PathBuf {
+        self.options.folder()
     }
 
     pub(super) fn len(&self) -> usize {
