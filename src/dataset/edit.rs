@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{Dataset, Part};
 use crate::index::write::edit::Revisable;
-use crate::index::write::log::{Load, find_strays};
 use crate::index::{Editable, Editor, Parts};
 use crate::{FileError, IndexError, TagIndex};
 
@@ -40,17 +39,6 @@ impl Dataset {
     /// As [`TagIndex::is_clustered`].
     pub fn is_clustered(&self) -> bool {
         self.template().is_clustered()
-    }
-
-    /// For parts that were built apart: checks that no two have an event with the same event id.
-    ///
-    /// Beside one part at a time, it holds about `memory` bytes. It passes over the parts once for
-    /// each `memory / 32` events.
-    pub(crate) fn check_event_ids(&self, memory: u64) -> Result<(), IndexError> {
-        let (parts, listed_events) = (self.as_parts(), Some(self.event_count()));
-        let all = Load { parts: &*parts, listed_events, shift: 0, records: &[] };
-        let strays = find_strays(&[all], self.template(), self.part_count(), false, memory)?;
-        strays.clash.map_or(Ok(()), |(_, problem)| Err(problem.into()))
     }
 }
 

@@ -97,4 +97,5 @@ fn no_part_keeps_the_smallest_number_of_a_profile_that_it_lacks() {
     let without = edit.apply().unwrap();
     assert!(has_it(&index) && !has_it(&without));
     assert_same(&edited(&dataset, |edit| _ = edit.delete(7)), &without, "");
+    assert_eq!(without.select("age >= 20 AND age < 50").unwrap().count(), 199);
 }

@@ -1,12 +1,13 @@
 //! Combines columns of numbers.
 
-use super::Piece;
 use super::rows::RowBits;
+use super::{Moves, Piece};
 use crate::index::IndexError;
 use crate::index::eval::Mask;
 use crate::index::layout::{Provenance, SetsWriter, Slices, write_slices};
 use crate::index::sets::first_row;
 use crate::index::write::encode::Spread;
+use crate::index::write::rounds::any;
 use crate::sys::bits::ones;
 use crate::sys::simd::Cpu;
 use crate::value::domain::Domain;
@@ -63,14 +64,36 @@ pub(super) fn combine_in(
         })?;
     }
     // The base is a value in plain sight, so it must go with the last row that has it.
-    match subtract_smallest(&present, &mut bits) {
-        Some(smallest) => scale.base = scale.key(smallest),
-        None => scale = Spread::of(0).scale(),
+    let holders = filled().filter(|(_, it)| (it.domain, it.scale.base) == (domain, scale.base));
+    if any(holders, |(piece, slices)| may_lose_base(piece, slices))? {
+        let smallest = subtract_smallest(&present, &mut bits);
+        scale.base = smallest.map_or(0, |smallest| scale.key(smallest));
     }
     while bits.pop_if(|bit| bit.0.iter().all(|&word| word == 0)).is_some() {}
+    // Beside a single value, the step would be the distance to one that is gone.
+    if bits.is_empty() {
+        scale.step = 1;
+    }
     let mut sets = SetsWriter::default();
     [present].into_iter().chain(bits).for_each(|set| sets.push_words(&set.0));
     Ok(write_slices(domain, scale, provenance, sets))
+}
+
+/// False if it is quick to see that no row with the stored number 0 is left behind.
+fn may_lose_base(piece: &Piece<'_>, slices: &Slices<'_>) -> Result<bool, FileError> {
+    const MOST_PROBED: u32 = 1 << 12;
+    if !matches!(piece.part.moves, Moves::Stay) || piece.lost.len() > MOST_PROBED {
+        return Ok(true);
+    }
+    let mut zeros = Vec::from_iter(piece.lost.rows_after(0));
+    for bit in slices.bits() {
+        if zeros.is_empty() {
+            break;
+        }
+        let bit = bit?.load(piece.part.file)?;
+        zeros.retain(|&row| !bit.contains(row));
+    }
+    Ok(!zeros.is_empty())
 }
 
 /// Subtracts the smallest number of the `present` rows from all of them, and returns it.

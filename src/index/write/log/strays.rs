@@ -20,7 +20,7 @@ use crate::value::text::fold;
 pub(crate) struct Load<'a> {
     pub(crate) parts: &'a dyn Parts,
     /// How many events it has. With `None`, they are only searched for the ids of other loads,
-    /// which takes no memory. One load can be so, if its own ids are known to differ.
+    /// which takes no memory. At most one load is so.
     pub(crate) listed_events: Option<u64>,
     /// What is added to the numbers of its profiles.
     pub(crate) shift: u64,
