@@ -4,7 +4,7 @@ use super::location::LineMap;
 use super::scalar::is_placeholder;
 use super::{IngestError, Problem};
 use crate::index::write::stage::{IdList, Profiles};
-use crate::{Dataset, Id, IdMatching, IndexError, Query};
+use crate::{Dataset, IdMatching, IndexError, query};
 
 /// Gives the ids back their own spelling, or refuses those that have lost it.
 pub(super) fn restore(
@@ -93,12 +93,14 @@ fn restore_floats(profiles: &mut Profiles, index: Option<&Dataset>) -> Result<()
 
 /// Drops the `'` that keeps a spreadsheet from running an id, where `index` knows it only without.
 fn drop_guards(profiles: &mut Profiles, index: &Dataset) -> Result<(), IndexError> {
-    if !texts(&profiles.ids).any(|id| id.starts_with('\'')) {
+    let guarded = texts(&profiles.ids).filter_map(|id| Some([id, id.strip_prefix('\'')?]));
+    let spellings = Vec::from_iter(guarded.flatten());
+    if spellings.is_empty() {
         return Ok(());
     }
-    let everyone = index.select(Query::everyone())?;
+    let known = index.select(query::ids(spellings))?;
     respell(profiles, |id| match id.strip_prefix('\'') {
-        Some(bare) if !everyone.contains(id)? && everyone.contains(bare)? => Ok(bare),
+        Some(bare) if !known.contains(id)? && known.contains(bare)? => Ok(bare),
         _ => Ok(id),
     })
 }
@@ -122,13 +124,7 @@ fn texts(ids: &IdList) -> impl Iterator<Item = &str> {
 
 fn knows_any(index: Option<&Dataset>, ids: &[(&str, u32)]) -> Result<bool, IndexError> {
     let Some(index) = index else { return Ok(false) };
-    let everyone = index.select(Query::everyone())?;
-    for &(id, _) in ids {
-        if everyone.contains(Id::from(id))? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    Ok(!index.select(query::ids(ids.iter().map(|&(id, _)| id)))?.is_empty())
 }
 
 /// The `17850` of `17850.0`.

@@ -10,7 +10,7 @@ use crate::index::write::stage::{IdList, Staged};
 use crate::index::{Editable, Profile};
 use crate::value::Shape;
 use crate::value::text::fold;
-use crate::{Dataset, FileError, Id, IdMatching, IndexError, Kind, Query, TagIndex, attr};
+use crate::{Dataset, FileError, Id, IdMatching, IndexError, Kind, Query, TagIndex, attr, query};
 
 /// What an update does to the lists and tags that a profile has.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -167,9 +167,13 @@ impl<'a, T: Editable + Into<Dataset>> Update<'a, T> {
         else {
             return Ok(None);
         };
-        let both = Query::all([first, second].map(|name| attr(name).is_not_null()));
-        let (filled, mut ids) = (self.profiles.select(both)?, Vec::new());
-        for id in (0..batch.profiles.ids.len()).map(|row| batch.profiles.ids.get(row)) {
+        let given = || (0..batch.profiles.ids.len()).map(|row| batch.profiles.ids.get(row));
+        // Naming the ids spares a dataset its other parts.
+        let [in_first, in_second] = [first, second].map(|name| attr(name).is_not_null());
+        let filled =
+            self.profiles.select(Query::all([query::ids(given()), in_first, in_second]))?;
+        let mut ids = Vec::new();
+        for id in given() {
             if filled.contains(&id)? {
                 ids.push(id);
             }

@@ -132,7 +132,7 @@ fn so_does_every_error_of_a_job() {
 fn only_the_printing_of_options_spells_flags() {
     let mut paths = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src")];
     while let Some(path) = paths.pop() {
-        if ["bin", "ingest/flags.rs", "tests.rs"].iter().any(|end| path.ends_with(end)) {
+        if ["cli", "ingest/flags.rs", "tests.rs"].iter().any(|end| path.ends_with(end)) {
             continue;
         }
         if path.is_dir() {
