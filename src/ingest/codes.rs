@@ -22,6 +22,7 @@ pub(super) struct Codes {
     all: Interner,
     /// A power of two of packed texts, with their codes.
     slots: Vec<(u128, u32)>,
+    most_slots: usize,
     /// The cells that have been looked up.
     lookups: usize,
     /// Those of them that had the text of the cell above.
@@ -62,6 +63,7 @@ impl Default for Codes {
         Self {
             all: Interner::default(),
             slots: vec![VACANT],
+            most_slots: MOST_SLOTS,
             lookups: 0,
             echoes: 0,
             unshared: None,
@@ -78,6 +80,11 @@ impl Codes {
     /// How many texts a cell is looked up among.
     pub(super) fn table_len(&self) -> usize {
         self.all.texts().len()
+    }
+
+    /// Keeps the cache from growing past `bytes`.
+    pub(super) fn limit_cache(&mut self, bytes: usize) {
+        self.most_slots = 1 << (bytes / size_of_val(&VACANT)).clamp(1, MOST_SLOTS).ilog2();
     }
 
     /// Roughly its memory.
@@ -168,7 +175,7 @@ impl Codes {
     fn look_up(&mut self, span: Span, block: &str) -> u32 {
         let code = self.all.intern(span.of(block));
         let Some(key) = span.packed(block) else { return code };
-        let wanted = (self.all.texts().len() * SLOTS_EACH).min(MOST_SLOTS);
+        let wanted = (self.all.texts().len() * SLOTS_EACH).min(self.most_slots);
         if self.slots.len() < wanted {
             self.slots = vec![VACANT; wanted.next_power_of_two()];
         }

@@ -38,16 +38,19 @@ impl Lexicon {
     /// The `texts` of `cells`, whose records count from `first`. `are_typed` may be empty.
     pub(super) fn new(texts: Texts, mut are_typed: Vec<bool>, cells: &Cells, first: u64) -> Self {
         are_typed.resize(texts.len(), false);
-        let (mut places, mut counts) = (Vec::with_capacity(texts.len()), vec![0; texts.len()]);
-        let (mut previous, mut item) = (None, 0);
-        cells.for_each(|record, code| {
+        let (mut places, mut previous, mut item) = (Vec::with_capacity(texts.len()), None, 0);
+        for (record, code) in cells.records.iter().zip(cells.codes.iter()) {
             item = if previous.replace(record) == Some(record) { item + 1 } else { 0 };
             // Codes are given in order of first sight.
             if code as usize == places.len() {
                 places.push(Place::new(first + u64::from(record), item));
+                if places.len() == texts.len() {
+                    break;
+                }
             }
-            counts[code as usize] += 1;
-        });
+        }
+        let mut counts = vec![0; texts.len()];
+        cells.for_each(|_, code| counts[code as usize] += 1);
         debug_assert_eq!(places.len(), texts.len());
         Self { texts, are_typed, places, counts }
     }

@@ -106,8 +106,8 @@ pub(super) struct Budget {
 impl Budget {
     /// What is left beside the program's code and stacks, and what the allocator keeps.
     pub(super) fn usable(self) -> u64 {
-        const PROGRAM: u64 = 14 << 20;
-        self.memory - PROGRAM
+        const PROGRAM: u64 = 16 << 20;
+        (self.memory - PROGRAM) / 8 * 7
     }
 
     /// Whether what the allocator keeps of freed memory is enough to matter.

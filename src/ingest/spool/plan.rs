@@ -18,7 +18,7 @@ pub(super) mod cost {
     use crate::ingest::Options;
 
     /// A cell whose text is in its column's dictionary.
-    pub(in crate::ingest) const CODE: u64 = 8;
+    pub(in crate::ingest) const CODE: u64 = 6;
     /// A cell with a typed value.
     pub(in crate::ingest) const KEY: u64 = 40;
     /// A cell with a text of its own, and each byte of that.
@@ -27,7 +27,7 @@ pub(super) mod cost {
     /// Each byte of an array that may be unpacked.
     pub(in crate::ingest) const ARRAY_BYTE: u64 = 16;
     /// Added to a cell that is not the only one of its row, or whose neighbours have none.
-    pub(in crate::ingest) const SCATTERED: u64 = 16;
+    pub(in crate::ingest) const SCATTERED: u64 = 24;
     /// Each byte of a dictionary, of which a part may need a copy.
     pub(in crate::ingest) const DICTIONARY_BYTE: u64 = 2;
     pub(in crate::ingest) const COLUMN: u64 = 2 << 10;

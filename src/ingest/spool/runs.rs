@@ -253,10 +253,15 @@ impl Collector<'_> {
         let is_due = runs.unmeasured >= self.columns.len();
         runs.unmeasured = size + if is_due { 0 } else { runs.unmeasured };
         let (most_rows, most_bytes) = (runs.most_rows(), runs.budget.run_bytes());
-        if self.profiles.records() as usize + rows > most_rows
-            || is_due && self.bytes() > most_bytes
-        {
+        let held = self.profiles.records() as usize;
+        let is_full = held + rows > most_rows || is_due && self.bytes() > most_bytes;
+        if is_full {
             self.end_run()?;
+        }
+        if is_full || is_due || held == 0 {
+            // A cache grows by leaps, and those of a wide table all at once.
+            let bytes = most_bytes as usize / 2 / self.columns.len().max(1);
+            self.columns.iter_mut().for_each(|column| column.texts.limit_cache(bytes));
         }
         Ok(())
     }
