@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::names::{PartName, Token};
 use super::{Dataset, DatasetProblem};
-use crate::index::PartForm;
+use crate::index::{PartForm, Parts};
 use crate::value::text::is_control;
 use crate::{FileError, FileProblem, TagIndex};
 
@@ -47,9 +47,12 @@ pub(super) struct Entry {
     pub(super) empty_attributes: Vec<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) empty_event_columns: Vec<usize>,
-    /// Whether any profile has a tag that belongs to no column.
+    /// Whether it has a tag that belongs to no column, even one without members.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) has_saved_tags: bool,
+    /// Whether it stores its ids as text. The rows of every part then have ids of that type.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_text_ids: bool,
 }
 
 impl Entry {
@@ -63,6 +66,7 @@ impl Entry {
         empty_attributes: Vec::new(),
         empty_event_columns: Vec::new(),
         has_saved_tags: false,
+        has_text_ids: false,
     };
 
     /// Describes `index`, which is to be stored as `file` unless it is blank.
@@ -82,7 +86,8 @@ impl Entry {
             checksum: Some(Token(index.checksum())),
             empty_attributes: empty_columns(index)?,
             empty_event_columns: index.log_table().as_ref().map_or(Ok(vec![]), empty_columns)?,
-            has_saved_tags: index.attribute("")?.is_some_and(|tags| tags.profiles() > 0),
+            has_saved_tags: index.has_saved_tags(0)?,
+            has_text_ids: index.has_text_ids(0)?,
         })
     }
 

@@ -184,6 +184,14 @@ impl Parts for Snapshot {
         self.parts[part].has_event_values(key)
     }
 
+    fn has_saved_tags(&self, part: usize) -> Result<bool, FileError> {
+        self.parts[part].has_saved_tags()
+    }
+
+    fn has_text_ids(&self, part: usize) -> Result<bool, FileError> {
+        self.parts[part].has_text_ids()
+    }
+
     fn profiles_in(&self, part: usize) -> u64 {
         self.parts[part].facts().profiles
     }

@@ -6,7 +6,7 @@ use super::DatasetProblem;
 use super::manifest::Entry;
 use super::names::{Name, PartName};
 use super::version::Visit;
-use crate::index::PartForm;
+use crate::index::{PartForm, Parts};
 use crate::{FileError, TagIndex};
 
 /// One part. Snapshots share the parts that no edit between them touched.
@@ -104,10 +104,11 @@ impl Part {
     }
 
     /// Checks all of it, and all that the manifest says of it.
-    pub(crate) fn verify(&self) -> Result<(), FileError> {
+    pub(crate) fn verified(&self) -> Result<TagIndex, FileError> {
         let index = self.open_once()?;
         index.verify()?;
-        self.stored().map_or(Ok(()), |stored| stored.check_in_full(&index))
+        self.stored().map_or(Ok(()), |stored| stored.check_in_full(&index))?;
+        Ok(index)
     }
 
     /// Whether any profile has a value of the attribute with this folded name. It opens nothing.
@@ -121,7 +122,23 @@ impl Part {
         })
     }
 
-    /// The same, for a column of the events.
+    /// Whether it has tags that belong to no column. It opens nothing.
+    pub(super) fn has_saved_tags(&self) -> Result<bool, FileError> {
+        match &self.content {
+            Content::Memory(index) => index.has_saved_tags(0),
+            Content::Stored(stored) => Ok(stored.entry.has_saved_tags),
+        }
+    }
+
+    /// Whether it stores its ids as text. It opens nothing.
+    pub(super) fn has_text_ids(&self) -> Result<bool, FileError> {
+        match &self.content {
+            Content::Memory(index) => index.has_text_ids(0),
+            Content::Stored(stored) => Ok(stored.entry.has_text_ids),
+        }
+    }
+
+    /// As [`has_values`](Self::has_values), for a column of the events.
     pub(crate) fn has_event_values(&self, key: &str) -> Result<bool, FileError> {
         match &self.content {
             Content::Memory(index) => {

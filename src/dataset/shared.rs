@@ -156,7 +156,7 @@ impl Source {
             let address = |index: &TagIndex| index.as_bytes().as_ptr();
             let before = old.and_then(|old| old.parts().get(number)?.opened());
             if before.map(address) != Some(address(part.open()?)) {
-                part.verify()?;
+                part.verified()?;
             }
         }
         (self.seen, self.file) = (new.visit().map(|visit| visit.stamp), None);

@@ -128,6 +128,12 @@ impl TagIndex {
         Ok(None)
     }
 
+    /// An error that names its file.
+    #[cfg(feature = "dataset")]
+    pub(crate) fn error(&self, problem: impl Into<crate::FileProblem>) -> FileError {
+        FileError::new(self.file.container().path(), problem)
+    }
+
     /// Checks every block against its checksum.
     pub(crate) fn check_blocks(&self) -> Result<(), FileError> {
         self.file.container().check_all()

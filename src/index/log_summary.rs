@@ -1,6 +1,9 @@
 //! What an index's log holds, at a glance.
 
-use super::{Attribute, IndexError, Summary, TagIndex};
+use std::sync::Arc;
+
+use super::plan::log_of;
+use super::{Attribute, IndexError, Parts, SelectOptions, Selection, Summary, TagIndex};
 use crate::{Query, Value};
 
 /// An index's events, at a glance. Made by [`TagIndex::log_summary`].
@@ -26,18 +29,32 @@ impl TagIndex {
     ///
     /// If the file is damaged.
     pub fn log_summary(&self) -> Result<Option<LogSummary>, IndexError> {
-        let Some((log, table)) = self.file.log().zip(self.log_table()) else { return Ok(None) };
-        let (events, time) = (table.select(Query::everyone())?, log.time()?.0.name);
+        LogSummary::of(Arc::new(self.clone()))
+    }
+}
+
+impl LogSummary {
+    pub(crate) fn of(parts: Arc<dyn Parts>) -> Result<Option<Self>, IndexError> {
+        let Some(log) = parts.template().file.log() else { return Ok(None) };
+        let time = log.time()?.0.name;
+        let events = Selection::of_events(
+            Arc::clone(&parts),
+            &Query::everyone(),
+            &SelectOptions::default(),
+        )?;
         let (mut columns, mut span) = (Vec::new(), None);
-        for column in table.attributes()? {
+        for column in events.scope().attributes()? {
             let summary = events.summary(column.name())?;
             if column.name() == time {
                 span.clone_from(&summary.range);
             }
             columns.push((column, summary));
         }
-        let active = log.owners()?.active_words().iter();
-        let profiles = active.map(|word| u64::from(word.count_ones())).sum();
-        Ok(Some(LogSummary { events: table.len(), profiles, span, columns }))
+        let mut profiles = 0;
+        for number in 0..parts.count() {
+            let active = log_of(&parts.open(number)?.file)?.owners()?.active_words();
+            profiles += active.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+        }
+        Ok(Some(Self { events: events.count(), profiles, span, columns }))
     }
 }

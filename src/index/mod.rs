@@ -2,6 +2,7 @@
 //!
 //! Start at [`TagIndex`].
 
+mod across;
 #[cfg_attr(not(feature = "dataset"), allow(dead_code, reason = "some serves only storage"))]
 mod as_part;
 mod attribute;
@@ -37,12 +38,15 @@ use std::sync::Arc;
 
 pub use crate::store::Refusal;
 pub use crate::value::{Shape, Step};
+pub(crate) use across::across;
 pub(crate) use as_part::PartForm;
 pub use attribute::Attribute;
+#[cfg(feature = "dataset")]
+pub(crate) use attribute::tags_of;
 pub use cancellation::{Cancellation, Cancelled};
 pub use describe::{
     Bin, Explanation, ExportError, Facet, FacetOrder, FacetRow, Facets, Ids, Listing, Operand,
-    Overlap, Portrait, PortraitLine, Profile, ProfileEntry, Selection, SortKey, Stats, Summary,
+    Overlap, Portrait, PortraitLine, Profile, ProfileEntry, Selection, Stats, Summary,
 };
 pub use error::{Conflict, IndexError, Misfit};
 pub use event_error::EventProblem;
@@ -240,7 +244,7 @@ impl TagIndex {
         query: impl IntoQuery<'q>,
         options: &SelectOptions,
     ) -> Result<Selection, IndexError> {
-        Selection::new(&self.file, &*query.into_query()?, options)
+        Selection::new(Arc::new(self.clone()), &*query.into_query()?, options)
     }
 
     /// The number of profiles.

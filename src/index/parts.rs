@@ -28,6 +28,12 @@ pub(crate) trait Parts: Send + Sync + 'static {
 
     /// An index of the parts' form, without opening any. Its profiles and tags mean nothing.
     fn template(&self) -> &TagIndex;
+
+    /// Whether a part has tags that belong to no column, without opening it.
+    fn has_saved_tags(&self, part: usize) -> Result<bool, FileError>;
+
+    /// Whether a part stores its ids as text, without opening it.
+    fn has_text_ids(&self, part: usize) -> Result<bool, FileError>;
 }
 
 impl Parts for TagIndex {
@@ -49,6 +55,14 @@ impl Parts for TagIndex {
 
     fn has_event_values(&self, _: usize, key: &str) -> Result<bool, FileError> {
         self.log_table().map_or(Ok(false), |table| table.has_values(key))
+    }
+
+    fn has_saved_tags(&self, _: usize) -> Result<bool, FileError> {
+        Ok(self.file.catalogue()?.find("")?.is_some_and(|tags| tags.distinct_values() > Some(0)))
+    }
+
+    fn has_text_ids(&self, _: usize) -> Result<bool, FileError> {
+        Ok(self.file.ids()?.texts().is_some())
     }
 
     fn profiles_in(&self, _: usize) -> u64 {

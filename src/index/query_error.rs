@@ -299,13 +299,14 @@ pub enum QueryProblem {
         /// `sum` or `mean`.
         figure: &'static str,
     },
-    /// Indexes that are counted together store an attribute in different ways.
+    /// A facet's base is of another index, which stores an attribute in another way.
     #[error(
-        "the indexes differ in the kind, scale, shape or zone of {}; build them with one schema",
+        "the audience's index and the base's differ in the kind, scale or shape of {}; \
+         build them with one schema",
         Quoted(name)
     )]
     #[non_exhaustive]
-    PartsDisagree {
+    BaseDisagrees {
         /// The attribute's name.
         name: String,
     },

@@ -1,7 +1,18 @@
 //! Tells when row numbers would pass for the ids that a column holds.
 
 use crate::ingest::Options;
-use crate::{FileError, TagIndex};
+use crate::{Dataset, FileError, TagIndex};
+
+impl Dataset {
+    /// As [`TagIndex::overlooked_id_column`]. It opens no part.
+    ///
+    /// # Errors
+    ///
+    /// If the manifest is damaged.
+    pub fn overlooked_id_column(&self) -> Result<Option<String>, FileError> {
+        self.template().overlooked_id_column()
+    }
+}
 
 impl TagIndex {
     /// The first column that is named like an id, such as `id`, `user_id` or `CustomerID`, if the

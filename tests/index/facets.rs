@@ -273,21 +273,10 @@ fn every_option_gives_what_sqlite_does() -> rusqlite::Result<()> {
     })
 }
 
-/// Three indexes that have each profile of `index` once between them.
-pub fn split(table: &Table, index: &TagIndex, rng: &mut Rng) -> Vec<TagIndex> {
-    let mut editors = [index.edit(), index.edit(), index.edit()];
-    for id in &table.ids {
-        let kept = pick(rng, &[0, 1, 1, 1, 1, 2, 2]);
-        editors[(kept + 1) % 3].delete(id);
-        editors[(kept + 2) % 3].delete(id);
-    }
-    editors.into_iter().map(|editor| editor.apply().unwrap()).collect()
-}
-
 #[test]
 fn parts_give_the_facet_of_one_index() -> rusqlite::Result<()> {
     with_random_tables(14, |table, _, index, rng| {
-        let parts = split(table, index, rng);
+        let parts = crate::in_parts(index, rng);
         for round in 0..15 {
             let mut axes = Vec::from_iter((0..=round % 3).map(|_| Axis::random(table, rng)));
             let (filter, name) =
@@ -298,8 +287,7 @@ fn parts_give_the_facet_of_one_index() -> rusqlite::Result<()> {
             let facet = facet.top(pick(rng, &[3, usize::MAX]));
 
             let whole = index.select(filter.query(table)).unwrap();
-            let ids = whole.ids().collect::<Result<Vec<_>, _>>().unwrap();
-            let members = parts.iter().map(|part| part.select("*").unwrap().within(&ids).unwrap());
+            let members = parts.select(filter.query(table)).unwrap();
             // A part may spell text in its own way.
             let meaning = |facets| {
                 Vec::from_iter(all_rows(facets).into_iter().map(|mut row| {
@@ -308,7 +296,7 @@ fn parts_give_the_facet_of_one_index() -> rusqlite::Result<()> {
                     (keys, row)
                 }))
             };
-            let found = meaning(facet.across(&Vec::from_iter(members)).unwrap());
+            let found = meaning(members.facet(&facet).unwrap());
             assert_eq!(found, meaning(whole.facet(&facet).unwrap()), "{facet:?}");
         }
         Ok(())
@@ -316,19 +304,21 @@ fn parts_give_the_facet_of_one_index() -> rusqlite::Result<()> {
 }
 
 #[test]
-fn a_part_may_lack_a_name_but_not_disagree_on_it() {
-    let tagged = index_of(|builder| builder.add(9, ["vip"]).map(drop));
-    let parts = [column([5, 7]), tagged].map(|index| index.select("*").unwrap());
+fn a_part_may_lack_a_name_but_a_base_may_not_disagree_on_it() {
+    let mut edit = column([5, 7]).edit();
+    edit.profile(9).tag("vip");
+    let parts = ewah::Dataset::from(edit.apply().unwrap()).with_parts(16.try_into().unwrap());
+    let parts = parts.unwrap().select("*").unwrap();
     let rows =
-        all_rows(Facet::by(["c", "vip"]).step(10).missing(true).sum("c").across(&parts).unwrap());
+        all_rows(parts.facet(&Facet::by(["c", "vip"]).step(10).missing(true).sum("c")).unwrap());
     let rows = Vec::from_iter(rows.into_iter().map(|row| (row.bins, row.count, row.sums)));
     let sum = |sum: i64| vec![Some(Decimal::from(sum).into())];
     let first = (vec![Bin::From(0.into()), Bin::Value(false.into())], 2, sum(12));
     assert_eq!(rows, [first, (vec![Bin::Missing, Bin::Value(true.into())], 1, sum(0))]);
 
     let parts = [column([5]), column(["5"])].map(|index| index.select("*").unwrap());
-    let facet = Facet::by(["c"]).across(&parts);
-    assert!(is_refused(facet, |p| matches!(p, QueryProblem::PartsDisagree { .. })));
+    let facet = parts[0].facet(&Facet::by(["c"]).lift(true).base(&parts[1]));
+    assert!(is_refused(facet, |p| matches!(p, QueryProblem::BaseDisagrees { .. })));
 }
 
 /// Large audiences follow the stored order, and small ones read their own rows.

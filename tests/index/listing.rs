@@ -117,23 +117,21 @@ fn a_page_by_id_is_picked_from_many_more_members() {
 }
 
 #[test]
-fn the_listings_of_parts_merge_by_key() {
+fn parts_give_the_ranking_of_one_index() {
     let rng = &mut Rng::with_seed(1);
     for form in random::IdForm::ALL {
         let table = random::table(120, form, rng);
         let index = table.index();
-        let parts = [&table.ids[..50], &table.ids[50..]].map(|others| {
-            let mut edit = index.edit();
-            others.iter().for_each(|id| _ = edit.delete(id));
-            edit.apply().unwrap().select("*").unwrap()
-        });
-        for name in ["@id", "flag", "int", "decimal", "float", "date", "time"] {
+        let (whole, parts) = (index.select("*").unwrap(), crate::in_parts(&index, rng));
+        let parts = parts.select("*").unwrap();
+        let by_id = Listing::new().by("@id").limit(100);
+        assert_eq!(list(&parts, &by_id), list(&whole, &by_id));
+        for name in ["flag", "int", "decimal", "float", "date", "time"] {
             let listing = Listing::new().by(name).ascending(rng.bool()).limit(100);
-            let keyed = parts.iter().rev().flat_map(|part| part.list_with_keys(&listing).unwrap());
-            let mut merged = Vec::from_iter(keyed);
-            merged.sort_by(|a, b| a.0.cmp(&b.0));
-            let merged = Vec::from_iter(merged.into_iter().map(|(_, id)| id).take(100));
-            assert_eq!(merged, list(&index.select("*").unwrap(), &listing), "{listing:?}");
+            let options = ewah::index::RowOptions::new().columns([name]).listing(listing);
+            let [found, expected] = [&parts, &whole]
+                .map(|side| side.rows(&options).unwrap().next().unwrap().unwrap().into_columns());
+            assert_eq!(found[1], expected[1], "{name}");
         }
     }
 }

@@ -65,3 +65,8 @@ fn facet_lines(audience: &Selection, facet: Facet) -> Vec<String> {
 fn is_refused<T>(result: Result<T, IndexError>, is_expected: fn(&QueryProblem) -> bool) -> bool {
     matches!(result, Err(IndexError::Query(error)) if is_expected(error.problem()))
 }
+
+/// The same profiles in two to seven parts.
+fn in_parts(index: &ewah::TagIndex, rng: &mut fastrand::Rng) -> ewah::Dataset {
+    ewah::Dataset::from(index).with_parts(rng.usize(2..8).try_into().unwrap()).unwrap()
+}

@@ -128,18 +128,9 @@ fn parts_give_the_portrait_of_one_index() {
     let mut compared = 0;
     for seed in 0..8 {
         let rng = &mut Rng::with_seed(seed);
-        let mut table = awkward_table(300, rng);
-        // Built apart and without a schema, decimals agree only if all have one scale.
-        for literal in table.columns.iter_mut().flat_map(|column| &mut column.values) {
-            if let Value::Decimal(decimal) = &mut literal.value {
-                *decimal = Decimal::new(decimal.units(), 2).unwrap();
-            }
-        }
+        let table = awkward_table(300, rng);
         let options = random_options(rng).unknown_tags_match_nobody(true);
-        // A part that lacks the tag `int` would take that name for the attribute's.
-        let labels = table.columns.pop().unwrap();
         let [query, base] = [(); 2].map(|()| random_query(&table, rng));
-        table.columns.push(labels);
         let select = |index: &TagIndex, query: &Query| index.select_with(query, &options).unwrap();
         let (whole, limits) = (table.index(), every_line().min_count(pick(rng, &[1, 5, 25])));
         if select(&whole, &base).is_empty() {
@@ -148,15 +139,10 @@ fn parts_give_the_portrait_of_one_index() {
         let expected =
             select(&whole, &query).portrait(&limits.clone().base(&select(&whole, &base)));
 
-        // The parts are uneven, and the last is empty.
-        let owners = Vec::from_iter(repeat_with(|| rng.usize(..4).min(rng.usize(..4))).take(300));
-        let (mut portrait, mut audiences) = (limits, Vec::new());
-        for part in 0..5 {
-            let index = rows_of(&table, |row| owners[row] == part).index();
-            portrait = portrait.base(&select(&index, &base));
-            audiences.push(select(&index, &query));
-        }
-        let (expected, found) = (expected.unwrap(), portrait.across(&audiences).unwrap());
+        let parts = crate::in_parts(&whole, rng);
+        let [audience, base] = [&query, &base].map(|it| parts.select_with(it, &options).unwrap());
+        let (expected, found) =
+            (expected.unwrap(), audience.portrait(&limits.base(&base)).unwrap());
         assert_eq!(found.len(), expected.len(), "seed {seed}");
         for (found, expected) in found.iter().zip(&expected) {
             assert_eq!((found.count, found.lift), (expected.count, expected.lift), "seed {seed}");
@@ -170,11 +156,8 @@ fn parts_give_the_portrait_of_one_index() {
 }
 
 #[test]
-fn parts_that_disagree_are_refused() {
+fn a_base_of_another_snapshot_is_refused() {
     let parts = [column([1, 2]), column(["a"])].map(|index| index.select("*").unwrap());
-    assert!(is_refused(every_line().across(&parts), |it| {
-        matches!(it, QueryProblem::PartsDisagree { .. })
-    }));
     assert!(is_refused(parts[0].portrait(&every_line().base(&parts[1])), |it| {
         matches!(it, QueryProblem::DifferentSnapshots)
     }));

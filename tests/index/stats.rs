@@ -90,14 +90,13 @@ fn random_stats_summarize_what_sqlite_sorts() -> rusqlite::Result<()> {
 #[test]
 fn parts_give_the_stats_of_one_index() -> rusqlite::Result<()> {
     with_random_tables(21, |table, _, index, rng| {
-        let parts = crate::facets::split(table, index, rng);
+        let parts = crate::in_parts(index, rng);
         for column in
             table.columns.iter().filter(|it| !matches!(it.kind, Kind::Category | Kind::Exact))
         {
-            let whole = index.select(random::audience(table, rng).query(table)).unwrap();
-            let ids = whole.ids().collect::<Result<Vec<_>, _>>().unwrap();
-            let members = parts.iter().map(|part| part.select("*").unwrap().within(&ids).unwrap());
-            let found = Stats::across(&Vec::from_iter(members), &column.name).unwrap();
+            let query = random::audience(table, rng).query(table);
+            let whole = index.select(&query).unwrap();
+            let found = parts.select(&query).unwrap().stats(&column.name).unwrap();
             assert_eq!(found, whole.stats(&column.name).unwrap(), "{}", column.name);
         }
         Ok(())

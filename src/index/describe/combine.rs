@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::PartSelection;
 use crate::index::eval::Node;
 use crate::index::{IndexError, QueryProblem, SelectOptions, Selection};
 use crate::{Bitmap, Id, query};
@@ -54,7 +55,7 @@ impl Selection {
     /// # Errors
     ///
     /// If `other` is a selection of another snapshot, the file is damaged, or the job is cancelled.
-    /// Clones of a [`TagIndex`](crate::TagIndex) are one snapshot.
+    /// Clones of a [`TagIndex`](crate::TagIndex) or of a dataset are one snapshot.
     pub fn and<'a>(&self, other: impl Into<Operand<'a>>) -> Result<Self, IndexError> {
         self.combine(other.into(), |ours, theirs| Node::and([ours, theirs]))
     }
@@ -92,10 +93,10 @@ impl Selection {
     ///
     /// If the file is damaged, or the job is cancelled.
     pub fn not(&self) -> Result<Self, IndexError> {
-        let file = self.file();
-        let everyone = file.everyone()?;
-        let members = Node::known(Arc::clone(self.mask()), file.rows());
-        self.derive(&Node::and([everyone, !members]), self.doubts().clone(), self.named().clone())
+        let (doubts, named) = (self.doubts().clone(), self.named().clone());
+        self.derive(0..self.whole().parts.count(), doubts, named, |number, table| {
+            self.mask_of(&Node::and([table.everyone()?, !self.known_in(number)]), table)
+        })
     }
 
     /// The members whose ids are listed. The ids may be numbers or text, in any order, and those
@@ -119,7 +120,9 @@ impl Selection {
     pub fn within(&self, ids: impl IntoIterator<Item = impl Into<Id>>) -> Result<Self, IndexError> {
         let listed = self.select_ids(ids)?;
         let doubts = self.doubts().unknown_in_either(listed.doubts());
-        self.derive(&Node::and([self.node(), listed.node()]), doubts, self.named().clone())
+        self.derive(listed.part_numbers(), doubts, self.named().clone(), |number, table| {
+            self.mask_of(&Node::and([self.node_in(number), listed.node_in(number)]), table)
+        })
     }
 
     fn combine(
@@ -133,19 +136,30 @@ impl Selection {
                 let doubts = self.doubts().unknown_in_either(listed.doubts());
                 (listed, doubts)
             }
-            Source::Selection(other) if Arc::ptr_eq(self.file(), other.file()) => {
+            Source::Selection(other) if self.has_snapshot_of(other) => {
                 (other.with_cancellation(self.cancellation())?, self.doubts().clone())
             }
             Source::Selection(_) => return Err(QueryProblem::DifferentSnapshots.into()),
         };
-        let evaluated = |side: &Self| Node::known(Arc::clone(side.mask()), self.file().rows());
         let mut named = self.named().clone();
         named.extend(other.named());
-        self.derive(&join(evaluated(self), evaluated(&other)), doubts, named)
+        self.derive(self.part_numbers_with(other.part_numbers()), doubts, named, |number, table| {
+            self.mask_of(&join(self.known_in(number), other.known_in(number)), table)
+        })
+    }
+
+    /// The members in the part with this number, evaluated.
+    fn known_in(&self, number: usize) -> Node<'static> {
+        self.part(number).map_or(Node::constant(false), PartSelection::known)
+    }
+
+    /// The members in the part with this number, whether or not they are evaluated.
+    pub(super) fn node_in(&self, number: usize) -> Node<'_> {
+        self.part(number).map_or(Node::constant(false), PartSelection::node)
     }
 
     fn select_ids(&self, ids: impl IntoIterator<Item = impl Into<Id>>) -> Result<Self, IndexError> {
         let options = SelectOptions::default().cancellation(self.cancellation());
-        Self::new(self.file(), &query::ids(ids), &options)
+        Self::new(Arc::clone(&self.whole().parts), &query::ids(ids), &options)
     }
 }

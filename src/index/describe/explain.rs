@@ -1,10 +1,12 @@
 //! Shows how a query is answered.
 
 use std::fmt;
+use std::sync::Arc;
 
+use crate::Query;
 use crate::index::eval::{Operands, Precedence};
-use crate::index::plan::{Doubts, Planner};
-use crate::index::{IndexError, SelectOptions, TagIndex};
+use crate::index::plan::{Doubts, Planner, Routes, Whole};
+use crate::index::{IndexError, Parts, SelectOptions, TagIndex, across};
 use crate::query::IntoQuery;
 use crate::query::tree::Expr;
 use crate::value::text::is_control;
@@ -24,6 +26,22 @@ pub struct Explanation {
 }
 
 impl Explanation {
+    pub(crate) fn of(
+        parts: Arc<dyn Parts>,
+        query: &Query,
+        options: &SelectOptions,
+    ) -> Result<Self, IndexError> {
+        let options = &options.clone().with_fixed_day(&parts.template().file);
+        let routes = Routes::new(&*parts, query.expr()?, &options.cancellation)?;
+        let whole = Whole::new(parts, Vec::new());
+        let mut planners = across(0..whole.parts.count(), |number| {
+            let file = whole.open(number)?;
+            let planner = Planner::new(file, query, options)?.among(&whole);
+            Ok::<_, IndexError>((planner.routed(routes.as_ref(), number), file.rows()))
+        })?;
+        Ok(explain(&mut planners, query.expr()?, false)?.0)
+    }
+
     /// The operator, such as `AND`, or the whole text of a tag or comparison.
     pub fn label(&self) -> &str {
         &self.label
@@ -103,20 +121,18 @@ impl TagIndex {
         query: impl IntoQuery<'q>,
         options: &SelectOptions,
     ) -> Result<Explanation, IndexError> {
-        let query = query.into_query()?;
-        let mut planner = Planner::new(&self.file, &query, options)?;
-        Ok(explain(&mut planner, query.expr()?, false, self.file.rows())?.0)
+        Explanation::of(Arc::new(self.clone()), &*query.into_query()?, options)
     }
 }
 
-/// Also returns what orders `expr` among the operands of an AND, or of an OR if it `is_in_or`.
+/// Takes each part's planner and rows. Also returns what orders `expr` among the operands of an
+/// AND, or of an OR if it `is_in_or`.
 fn explain(
-    planner: &mut Planner<'_, '_>,
+    planners: &mut [(Planner<'_, '_>, u32)],
     expr: &Expr,
     is_in_or: bool,
-    rows: u32,
 ) -> Result<(Explanation, Precedence), IndexError> {
-    let (count, precedence) = measure(planner, expr, is_in_or, rows)?;
+    let (count, precedence) = measure(planners, expr, is_in_or)?;
     let (label, operands) = match expr {
         Expr::Not(operand) => ("NOT".to_owned(), std::slice::from_ref(&**operand)),
         Expr::And(operands) => ("AND".to_owned(), &operands[..]),
@@ -130,7 +146,7 @@ fn explain(
         || matches!(expr, Expr::AtLeast(needed, _) if *needed == operands.len());
     let mut explained = Vec::new();
     for operand in operands {
-        explained.push(explain(planner, operand, is_or, rows)?);
+        explained.push(explain(planners, operand, is_or)?);
     }
     if is_and || is_or {
         Precedence::sort(&mut explained);
@@ -142,6 +158,18 @@ fn explain(
 /// Kept out of `explain`, whose stack frame repeats for each level of nesting.
 #[inline(never)]
 fn measure(
+    planners: &mut [(Planner<'_, '_>, u32)],
+    expr: &Expr,
+    is_in_or: bool,
+) -> Result<(u64, Precedence), IndexError> {
+    let largest = (0..planners.len()).max_by_key(|&part| planners[part].1).unwrap_or(0);
+    let mut measured =
+        across(planners, |(planner, rows)| measure_part(planner, expr, is_in_or, *rows))?;
+    // Each part chooses its own order. That of the largest is shown.
+    Ok((measured.iter().map(|(count, _)| count).sum(), measured.swap_remove(largest).1))
+}
+
+fn measure_part(
     planner: &mut Planner<'_, '_>,
     expr: &Expr,
     is_in_or: bool,

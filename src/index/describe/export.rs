@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
 
+use super::{Ids, PartSelection};
 use crate::bitmap::{Encoded, Format, FormatError, PositionTooLarge, Writer};
 use crate::index::sets::TILE_WORDS;
-use crate::index::{Cancelled, Selection};
+use crate::index::{Cancelled, Selection, across};
 use crate::value::text::Quoted;
 use crate::{Bitmap, ErrorCategory, FileError, Id};
 
@@ -78,11 +79,19 @@ impl Selection {
     /// is cancelled.
     pub fn to_bitmap(&self) -> Result<Bitmap, ExportError> {
         self.cancellation().check()?;
-        if let Some(first) = self.id_map().shift() {
-            return Ok(self.row_bitmap()?.try_shl(first)?);
+        let mut bitmaps = across(0..self.parts().len(), |position| self.bitmap_of(position))?;
+        Ok(if bitmaps.len() == 1 { bitmaps.remove(0) } else { Bitmap::union_all(&bitmaps) })
+    }
+
+    /// The ids in one of the selection's parts.
+    fn bitmap_of(&self, position: usize) -> Result<Bitmap, ExportError> {
+        let part = &self.parts()[position];
+        if let Some(first) = part.id_map().shift() {
+            return Ok(self.row_bitmap(part)?.try_shl(first)?);
         }
         let mut outcome = Ok(());
-        let ids = self.numeric_ids().map_while(|id| id.map_err(|error| outcome = Err(error)).ok());
+        let ids = self.numeric_ids(position);
+        let ids = ids.map_while(|id| id.map_err(|error| outcome = Err(error)).ok());
         let bitmap = Bitmap::try_from_iter(ids)?;
         outcome.map(|()| bitmap)
     }
@@ -136,24 +145,31 @@ impl Selection {
 
     /// The ids, in any order.
     fn ranges(&self) -> Result<Vec<RangeInclusive<u64>>, ExportError> {
-        let Some(first) = self.id_map().shift() else {
-            return self.numeric_ids().map(|id| id.map(|id| id..=id)).collect();
-        };
-        let id = |row: &u64| first + row;
-        Ok(self.row_bitmap()?.ranges().map(|rows| id(rows.start())..=id(rows.end())).collect())
+        let mut ranges = Vec::new();
+        for (position, part) in self.parts().iter().enumerate() {
+            if let Some(first) = part.id_map().shift() {
+                let ids = |rows: RangeInclusive<u64>| first + rows.start()..=first + rows.end();
+                ranges.extend(self.row_bitmap(part)?.ranges().map(ids));
+                continue;
+            }
+            for id in self.numeric_ids(position) {
+                ranges.push(id.map(|id| id..=id)?);
+            }
+        }
+        Ok(ranges)
     }
 
-    fn numeric_ids(&self) -> impl Iterator<Item = Result<u64, ExportError>> {
-        self.ids().enumerate().map(|(step, id)| {
+    fn numeric_ids(&self, position: usize) -> impl Iterator<Item = Result<u64, ExportError>> {
+        Ids::in_order(self, position..position + 1).enumerate().map(|(step, id)| {
             self.cancellation().check_at(step)?;
             let id = id?;
             id.as_u64().ok_or(ExportError::TextId { id })
         })
     }
 
-    fn row_bitmap(&self) -> Result<Bitmap, Cancelled> {
+    fn row_bitmap(&self, part: &PartSelection) -> Result<Bitmap, Cancelled> {
         let (mut writer, mut next_tile) = (Writer::default(), 0);
-        for (tile, words) in self.mask().filled_tiles() {
+        for (tile, words) in part.mask().filled_tiles() {
             self.cancellation().check()?;
             writer.push_zeros(u64::from(tile - next_tile) * TILE_WORDS as u64);
             writer.push_words(words);

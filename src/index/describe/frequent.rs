@@ -109,6 +109,12 @@ impl<'a> TextValues<'a> {
     }
 }
 
+/// The share of `least` that falls to a part with `own` of `all` members, unless it cannot have that
+/// many. A value that `least` members have reaches its share in some part.
+pub(super) fn share_of(least: u64, own: u32, all: u64) -> Option<u32> {
+    (u128::from(least) * u128::from(own)).div_ceil(all.max(1).into()).try_into().ok()
+}
+
 fn frequent_sets(
     file: &IndexFile,
     values: &Dictionary<'_>,

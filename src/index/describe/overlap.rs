@@ -1,7 +1,7 @@
 //! Compares two audiences.
 
 use crate::index::eval::Node;
-use crate::index::{IndexError, SelectOptions, TagIndex};
+use crate::index::{IndexError, SelectOptions, Selection, TagIndex};
 use crate::query::IntoQuery;
 
 /// How two audiences overlap. Made by [`TagIndex::overlap`].
@@ -18,6 +18,21 @@ pub struct Overlap {
 }
 
 impl Overlap {
+    /// Takes selections of one snapshot.
+    pub(crate) fn of(first: &Selection, second: &Selection) -> Result<Self, IndexError> {
+        let (in_first, in_second) = (first.count(), second.count());
+        let mut in_both = Vec::new();
+        for part in first.parts() {
+            in_both.push((
+                Node::and([part.node(), second.node_in(part.number())]),
+                part.file().rows(),
+            ));
+        }
+        let in_both = in_both.iter().map(|(node, rows)| (node, *rows));
+        let both = Node::count_each(in_both, first.cancellation())?;
+        Ok(Self { both, only_first: in_first - both, only_second: in_second - both })
+    }
+
     /// The profiles in both, as a share of those in either. It is 0 if both are empty.
     pub fn jaccard(&self) -> f64 {
         self.both as f64 / (self.both + self.only_first + self.only_second).max(1) as f64
@@ -49,11 +64,6 @@ impl TagIndex {
         second: impl IntoQuery<'q>,
         options: &SelectOptions,
     ) -> Result<Overlap, IndexError> {
-        let (first, second) =
-            (self.select_with(first, options)?, self.select_with(second, options)?);
-        let (in_first, in_second) = (first.count(), second.count());
-        let both = Node::and([first.node(), second.node()])
-            .count_all(self.file.rows(), &options.cancellation)?;
-        Ok(Overlap { both, only_first: in_first - both, only_second: in_second - both })
+        Overlap::of(&self.select_with(first, options)?, &self.select_with(second, options)?)
     }
 }

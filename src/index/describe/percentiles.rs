@@ -1,10 +1,10 @@
 //! Finds the numbers at several ranks together, from their highest digits down.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::index::eval::{Mask, Node, SliceSets, threads_for};
 use crate::index::plan::{Numbers, between};
-use crate::index::{Cancellation, Cancelled, IndexError};
+use crate::index::{Cancellation, Cancelled, IndexError, across};
 use crate::sys::simd::Cpu;
 use crate::sys::threads;
 
@@ -168,7 +168,7 @@ fn distinct_prefixes(targets: &[Target]) -> Vec<u64> {
     prefixes
 }
 
-/// The keys at `ranks`, which ascend, among the rows of several indexes. Each stores its numbers in
+/// The keys at `ranks`, which ascend, among the rows of several parts. Each stores its numbers in
 /// its own way, so the rounds count ranges of keys.
 pub(super) fn keys_at_ranks(
     parts: &[(Numbers<'_>, Arc<Mask>)],
@@ -188,10 +188,10 @@ pub(super) fn keys_at_ranks(
             let (first, last, _) = sharing[0];
             let bits = u64::BITS - last.abs_diff(first).leading_zeros();
             let shift = bits.saturating_sub(DIGIT_BITS as u32);
-            let mut counts = vec![0; (last.abs_diff(first) >> shift) as usize + 1];
-            for (numbers, rows) in parts {
-                numbers.count_keys(rows, (first, last), shift, &mut counts, cancellation)?;
-            }
+            let digits = (last.abs_diff(first) >> shift) as usize + 1;
+            let counts = add_up(parts, digits, |(numbers, rows), counts| {
+                numbers.count_keys(rows, (first, last), shift, counts, cancellation)
+            })?;
             for (start, end, rank) in sharing {
                 let mut digit = 0;
                 while let Some(rest) = counts.get(digit).and_then(|&count| rank.checked_sub(count))
@@ -207,4 +207,23 @@ pub(super) fn keys_at_ranks(
         }
     }
     Ok(targets.into_iter().map(|(key, ..)| key).collect())
+}
+
+/// The sums of `len` counters, which `count` fills for each part.
+pub(super) fn add_up<Part: Sync>(
+    parts: &[Part],
+    len: usize,
+    count: impl Fn(&Part, &mut [u64]) -> Result<(), Cancelled> + Sync,
+) -> Result<Vec<u64>, Cancelled> {
+    let totals = Mutex::new(vec![0; len]);
+    across(parts, |part| {
+        let mut own = vec![0; len];
+        count(part, &mut own)?;
+        let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
+        for (total, own) in totals.iter_mut().zip(own) {
+            *total += own;
+        }
+        Ok(())
+    })?;
+    Ok(totals.into_inner().unwrap_or_else(PoisonError::into_inner))
 }

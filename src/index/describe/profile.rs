@@ -93,6 +93,14 @@ impl TagIndex {
     }
 }
 
+impl IndexFile {
+    /// The row of the profile with this id, unless there is none or it was deleted.
+    pub(super) fn live_row(&self, id: &Id) -> Result<Option<u32>, FileError> {
+        let Some(row) = self.ids()?.row(id)? else { return Ok(None) };
+        Ok(self.live()?.load(self)?.contains(row).then_some(row))
+    }
+}
+
 /// Looks some rows up in sets. A row's *slot* is its position among them.
 struct Probe<'a> {
     file: &'a IndexFile,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::index::eval::Mask;
+use crate::index::eval::{Mask, Node};
 use crate::index::plan::Numbers;
 use crate::index::{Cancellation, Cancelled};
 
@@ -15,6 +15,34 @@ pub(in crate::index) enum Direction {
     Ascending,
     #[default]
     Descending,
+}
+
+/// Which of the members that tie with a cursor stand before it, or at it.
+#[derive(Clone, Copy)]
+pub(super) enum Ties {
+    /// They are in a later part.
+    None,
+    UpTo(u32),
+    /// They are in an earlier part.
+    All,
+}
+
+impl Ties {
+    fn among(self, tied: &Mask) -> u32 {
+        match self {
+            Self::None => 0,
+            Self::UpTo(row) => tied.rank(row),
+            Self::All => tied.len(),
+        }
+    }
+}
+
+/// Members in order.
+pub(super) struct Page {
+    /// Rows with their stored numbers.
+    pub(super) valued: Vec<(u32, u64)>,
+    /// Those without a value come last.
+    pub(super) missing: Vec<u32>,
 }
 
 impl Numbers<'_> {
@@ -68,42 +96,56 @@ impl Numbers<'_> {
         Ok(page)
     }
 
-    /// A page of `members` in `direction`, then those without a value. It starts `offset` members
-    /// after where the row `after` stands, or would stand if it were a member.
-    pub(in crate::index) fn page(
+    /// The key of one row, if it has a value.
+    pub(super) fn key_of(&self, row: u32) -> Option<i64> {
+        self.present.contains(row).then(|| self.scale.key(self.slices.get(row)))
+    }
+
+    /// How many of `members` stand no later than a cursor that has this key, or no value.
+    pub(super) fn passed(
+        &self,
+        members: &Mask,
+        direction: Direction,
+        (key, ties): (Option<i64>, Ties),
+        cancellation: &Cancellation,
+    ) -> Result<u32, Cancelled> {
+        let valued = self.valued(members, cancellation)?;
+        let valued = valued.as_ref().unwrap_or(members);
+        let Some(key) = key.map(i128::from) else {
+            let missing = members.try_narrow(&!self.present.clone(), cancellation)?;
+            return Ok(valued.len() + ties.among(&missing));
+        };
+        let with_keys = |first, last| match self.scale.stored(first, last, self.bits.len()) {
+            Some((low, high)) => self.between(low, high),
+            None => Node::constant(false),
+        };
+        let up_to = valued.try_narrow(&with_keys(i64::MIN.into(), key), cancellation)?;
+        let tied = up_to.try_narrow(&with_keys(key, key), cancellation)?;
+        let before_ties = match direction {
+            Direction::Ascending => up_to.len() - tied.len(),
+            Direction::Descending => valued.len() - up_to.len(),
+        };
+        Ok(before_ties + ties.among(&tied))
+    }
+
+    /// At most `limit` of `members` in `direction`, after the first `skipped`.
+    pub(super) fn page(
         &self,
         members: &Arc<Mask>,
         direction: Direction,
-        after: Option<u32>,
-        offset: u32,
+        skipped: u32,
         limit: u32,
         cancellation: &Cancellation,
-    ) -> Result<Vec<u32>, Cancelled> {
+    ) -> Result<Page, Cancelled> {
         let valued = self.valued(members, cancellation)?;
         let valued = valued.map_or_else(|| Arc::clone(members), Arc::new);
-        // Those without a value come last, so most pages never reach them.
-        let missing = || members.try_narrow(&!self.present.clone(), cancellation);
-        let passed = match after {
-            None => 0,
-            Some(row) if self.present.contains(row) => {
-                let stored = self.slices.get(row);
-                let up_to = valued.try_narrow(&self.between(0, stored), cancellation)?;
-                let tied = up_to.try_narrow(&self.between(stored, stored), cancellation)?;
-                let before_ties = match direction {
-                    Direction::Ascending => up_to.len() - tied.len(),
-                    Direction::Descending => valued.len() - up_to.len(),
-                };
-                before_ties + tied.rank(row)
-            }
-            Some(row) => valued.len() + missing()?.rank(row),
-        };
-        let skipped = offset.saturating_add(passed);
         let ranked = self.ranked(&valued, direction, skipped, limit, cancellation)?;
-        let mut page = Vec::from_iter(ranked.into_iter().map(|(row, _)| row));
-        let wanted = limit as usize - page.len();
+        let (wanted, mut missing) = (limit as usize - ranked.len(), Vec::new());
+        // Most pages never reach those without a value.
         if wanted > 0 && valued.len() < members.len() {
-            page.extend(missing()?.rows_after(skipped.saturating_sub(valued.len())).take(wanted));
+            let all = members.try_narrow(&!self.present.clone(), cancellation)?;
+            missing.extend(all.rows_after(skipped.saturating_sub(valued.len())).take(wanted));
         }
-        Ok(page)
+        Ok(Page { valued: ranked, missing })
     }
 }

@@ -1,20 +1,18 @@
 //! The profiles that match a query.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 
-use self_cell::self_cell;
+use super::PartSelection;
+use crate::index::eval::{Mask, Node};
+use crate::index::layout::IndexFile;
+use crate::index::plan::{Doubts, Named, Scope, SelectOptions, Whole};
+use crate::index::{Cancellation, Cancelled, IndexError, UnknownValue, across};
+use crate::{FileError, Id, TimeZone};
 
-use crate::index::eval::{Mask, Node, Tile};
-use crate::index::layout::{IdMap, IndexFile};
-use crate::index::plan::{Doubts, Named, Planner, SelectOptions, log_of};
-use crate::index::sets::{TILE_WORDS, tiles};
-use crate::index::{Cancellation, Cancelled, IndexError, UnknownValue};
-use crate::sys::simd::Cpu;
-use crate::{FileError, Id, Query, TimeZone};
-
-/// An audience: the profiles of a [`TagIndex`](crate::TagIndex) that match a query.
+/// An audience: the profiles of a [`TagIndex`](crate::TagIndex) or a dataset that match a query.
 ///
 /// It owns its snapshot of the index, so it can be kept or sent to another thread, and cloning it
 /// only bumps reference counts.
@@ -22,6 +20,9 @@ use crate::{FileError, Id, Query, TimeZone};
 /// A count, a test of one id and the first listing work from the query, and keep nothing. Any other
 /// job evaluates the query once, at a bit for each profile, and from then on every job on the
 /// selection or its clones reads those bits.
+///
+/// A dataset answers as one index of the same profiles would. *The index's order* is then by part,
+/// and within each by row.
 ///
 /// ```
 /// # let mut builder = ewah::TagIndex::builder();
@@ -40,112 +41,89 @@ use crate::{FileError, Id, Query, TimeZone};
 #[derive(Clone)]
 pub struct Selection {
     shared: Arc<Shared>,
-    /// If it can stop a job, the mask is there already, so `count` and `ids` need not fail.
+    /// If it can stop a job, the masks are there already, so `count` and `ids` need not fail.
     cancellation: Cancellation,
 }
 
 /// What the clones of a selection have in common.
 struct Shared {
-    snapshot: PlannedSnapshot,
+    whole: Arc<Whole>,
+    /// The parts that can have members, ascending. There is at least one.
+    parts: Vec<PartSelection>,
     doubts: Doubts,
     /// What its queries name.
     named: Named,
     /// Those of its query, with the day that `IN LAST` ended on.
     options: SelectOptions,
-    /// The members, once a job has needed them all.
-    mask: OnceLock<Arc<Mask>>,
     was_listed: AtomicBool,
 }
 
-self_cell!(
-    struct PlannedSnapshot {
-        owner: Arc<IndexFile>,
-        #[covariant]
-        dependent: Plan,
-    }
-);
-
-struct Plan<'a> {
-    members: Node<'a>,
-    ids: IdMap<'a>,
-}
-
 impl Selection {
-    pub(in crate::index) fn new(
-        file: &Arc<IndexFile>,
-        query: &Query,
-        options: &SelectOptions,
-    ) -> Result<Self, IndexError> {
-        Self::of_table(file, None, query, options)
+    pub(super) fn of_parts(
+        whole: Arc<Whole>,
+        parts: Vec<PartSelection>,
+        doubts: Doubts,
+        named: Named,
+        mut options: SelectOptions,
+    ) -> Result<Self, Cancelled> {
+        let cancellation = std::mem::replace(&mut options.cancellation, Cancellation::NEVER);
+        let was_listed = AtomicBool::new(false);
+        let shared = Arc::new(Shared { whole, parts, doubts, named, options, was_listed });
+        Self { shared, cancellation: Cancellation::NEVER }.stoppable_by(&cancellation)
     }
 
-    /// The events of the index `file` that match `query`, as members of the log's table.
-    pub(in crate::index) fn of_events(
-        file: &IndexFile,
-        query: &Query,
-        options: &SelectOptions,
-    ) -> Result<Self, IndexError> {
-        Self::of_table(log_of(file)?.table(), Some(file), query, options)
-    }
-
-    fn of_table(
-        file: &Arc<IndexFile>,
-        host: Option<&IndexFile>,
-        query: &Query,
-        options: &SelectOptions,
-    ) -> Result<Self, IndexError> {
-        let (mut doubts, mut named) = (Doubts::default(), Named::default());
-        let mut kept = options.clone().cancellation(&Cancellation::NEVER);
-        let snapshot = PlannedSnapshot::try_new(Arc::clone(file), |file| {
-            let mut planner = Planner::new(file, query, options)?.inside(host);
-            let members = planner.profiles(query.expr()?)?;
-            kept.as_of = planner.as_of;
-            (doubts, named) = (planner.doubts, planner.named);
-            Ok::<_, IndexError>(Plan { members, ids: file.ids()? })
-        })?;
-        Ok(Self::planned(snapshot, doubts, named, kept).stoppable_by(&options.cancellation)?)
-    }
-
-    /// A selection of the same snapshot and with the same options, whose members match `node`.
+    /// A selection of the same snapshot and with the same options. For each of the parts `numbers`,
+    /// which ascend, `members` is given the number and the table.
     pub(super) fn derive(
         &self,
-        node: &Node<'_>,
+        numbers: impl IntoIterator<Item = usize>,
         doubts: Doubts,
         named: Named,
+        members: impl Fn(usize, &IndexFile) -> Result<Arc<Mask>, IndexError> + Sync,
     ) -> Result<Self, IndexError> {
-        let mask = Arc::new(Mask::try_of(node, self.file().rows(), &self.cancellation)?);
-        let snapshot = PlannedSnapshot::try_new(Arc::clone(self.file()), |file| {
-            let members = Node::known(Arc::clone(&mask), file.rows());
-            Ok::<_, FileError>(Plan { members, ids: file.ids()? })
+        let (whole, is_log) = (&self.shared.whole, self.scope().is_log());
+        let parts = across(Vec::from_iter(numbers), |number| {
+            let index = whole.open(number)?;
+            PartSelection::evaluated(number, index, is_log, |table| members(number, table))
         })?;
-        let derived = Self::planned(snapshot, doubts, named, self.shared.options.clone());
-        derived.shared.mask.get_or_init(|| mask);
-        Ok(derived.stoppable_by(&self.cancellation)?)
+        Ok(Self::of_parts(Arc::clone(whole), parts, doubts, named, self.options())?)
     }
 
-    /// As [`derive`](Self::derive), with the rows in some words, each of which has its number.
-    pub(in crate::index) fn of_words(
+    /// A selection in the same parts, with a mask for each of them.
+    pub(in crate::index) fn with_masks(&self, masks: Vec<Arc<Mask>>) -> Result<Self, IndexError> {
+        self.derive(self.part_numbers(), Doubts::default(), Named::default(), |number, _| {
+            Ok(Arc::clone(&masks[self.position_of(number).expect("it is one of the parts")]))
+        })
+    }
+
+    /// The same members, in their own parts and those of `numbers`, for a job that reads those too.
+    pub(in crate::index) fn widened(
         &self,
-        words: impl Iterator<Item = (u32, u64)>,
+        numbers: impl IntoIterator<Item = usize>,
     ) -> Result<Self, IndexError> {
-        let rows = self.file().rows();
-        let mut members = vec![vec![0; TILE_WORDS]; tiles(rows).len()];
-        for (number, word) in words {
-            members[number as usize / TILE_WORDS][number as usize % TILE_WORDS] |= word;
+        let numbers = self.part_numbers_with(numbers);
+        if numbers.len() == self.parts().len() {
+            return Ok(self.clone());
         }
-        let members = Node::known(Mask::of_words(members), rows);
-        self.derive(&members, Doubts::default(), Named::default())
+        self.derive(numbers, Doubts::default(), self.named().clone(), |number, table| {
+            match self.part(number) {
+                Some(part) => Ok(Arc::clone(part.mask())),
+                None => self.mask_of(&Node::constant(false), table),
+            }
+        })
     }
 
-    fn planned(
-        snapshot: PlannedSnapshot,
-        doubts: Doubts,
-        named: Named,
-        options: SelectOptions,
-    ) -> Self {
-        let (mask, was_listed) = (OnceLock::new(), AtomicBool::new(false));
-        let shared = Shared { snapshot, doubts, named, options, mask, was_listed };
-        Self { shared: Arc::new(shared), cancellation: Cancellation::NEVER }
+    /// The same members, in every part.
+    pub(in crate::index) fn in_every_part(&self) -> Result<Self, IndexError> {
+        self.widened(0..self.whole().parts.count())
+    }
+
+    pub(super) fn mask_of(
+        &self,
+        node: &Node<'_>,
+        table: &IndexFile,
+    ) -> Result<Arc<Mask>, IndexError> {
+        Ok(Arc::new(Mask::try_of(node, table.rows(), &self.cancellation)?))
     }
 
     /// The same members, with jobs that `cancellation` can stop instead of any earlier token. So
@@ -182,19 +160,16 @@ impl Selection {
 
     /// The number of members. It reads each operand at most once, and builds no result.
     pub fn count(&self) -> u64 {
-        match self.shared.mask.get() {
-            Some(mask) => mask.len().into(),
-            None => count(self.plan(), self.file().rows()),
-        }
+        let plans = self.parts().iter().map(|part| (part.plan(), part.file().rows()));
+        // Parts are evaluated all together, so some are missing only while that goes on.
+        let known = self.parts().iter().map(|part| part.known_count().map(u64::from));
+        let known: Option<u64> = known.sum();
+        known.unwrap_or_else(|| Cancellation::never(|never| Node::count_each(plans, never)))
     }
 
     /// Whether there is no member. It stops at the first one.
     pub fn is_empty(&self) -> bool {
-        let cpu = Cpu::best();
-        match self.shared.mask.get() {
-            Some(mask) => mask.len() == 0,
-            None => tiles(self.file().rows()).all(|tile| self.plan().count(tile, cpu) == 0),
-        }
+        self.parts().iter().all(PartSelection::is_empty)
     }
 
     /// Whether the profile with this id is a member. It looks at that profile alone, in time
@@ -205,11 +180,12 @@ impl Selection {
     /// If the id map is damaged.
     #[inline]
     pub fn contains(&self, id: impl Into<Id>) -> Result<bool, FileError> {
-        let Some(row) = self.id_map().row(&id.into())? else { return Ok(false) };
-        Ok(match self.shared.mask.get() {
-            Some(mask) => mask.contains(row),
-            None => self.plan().contains(row),
-        })
+        let id = id.into();
+        let part = match self.parts() {
+            [only] => Some(only),
+            _ => self.part(id.part(self.whole().parts.count())),
+        };
+        part.map_or(Ok(false), |part| part.contains(&id))
     }
 
     /// For each of `ids` in turn, whether it is a member. A few are tested as by
@@ -234,12 +210,13 @@ impl Selection {
     ) -> Result<Vec<bool>, IndexError> {
         /// Testing one row takes about as long as evaluating this many together.
         const ROWS_PER_TEST: usize = 2048;
-        let many = self.file().rows() as usize / ROWS_PER_TEST;
+        let rows: usize = self.parts().iter().map(|part| part.file().rows() as usize).sum();
+        let many = rows / ROWS_PER_TEST;
         let mut answers = Vec::new();
         for id in ids {
             self.cancellation.check_at(answers.len())?;
             if answers.len() == many {
-                self.mask();
+                self.evaluate(&self.cancellation)?;
             }
             answers.push(self.contains(id)?);
         }
@@ -249,31 +226,72 @@ impl Selection {
     /// The values and ids in the query that no profile has. Each value is compared with up to a few
     /// thousand known ones as the iterator reaches it, so take only as many as will be shown.
     pub fn unknown_values(&self) -> impl ExactSizeIterator<Item = Result<UnknownValue, FileError>> {
-        self.shared.doubts.unknown_values(self.file())
+        self.shared.doubts.unknown_values(self.scope())
     }
 
     /// Refuses a query that looks like a typo, before an edit acts on its members.
     pub(in crate::index) fn check_for_edit(&self) -> Result<(), IndexError> {
-        self.shared.doubts.check(self.file(), self.time_zone().unwrap_or(&TimeZone::UTC))
+        self.shared.doubts.check(self.scope(), self.time_zone().unwrap_or(&TimeZone::UTC))
     }
 
+    /// The parts that can have members, ascending. There is at least one.
     #[inline]
-    pub(in crate::index) fn file(&self) -> &Arc<IndexFile> {
-        self.shared.snapshot.borrow_owner()
+    pub(in crate::index) fn parts(&self) -> &[PartSelection] {
+        &self.shared.parts
     }
 
-    #[inline]
-    pub(in crate::index) fn id_map(&self) -> &IdMap<'_> {
-        &self.shared.snapshot.borrow_dependent().ids
+    /// The members in the part with this number, unless it can have none.
+    pub(in crate::index) fn part(&self, number: usize) -> Option<&PartSelection> {
+        self.position_of(number).map(|position| &self.parts()[position])
+    }
+
+    /// Where the part with this number stands among [`parts`](Self::parts).
+    pub(super) fn position_of(&self, number: usize) -> Option<usize> {
+        self.parts().binary_search_by_key(&number, PartSelection::number).ok()
+    }
+
+    pub(super) fn part_numbers(&self) -> impl Iterator<Item = usize> {
+        self.parts().iter().map(PartSelection::number)
+    }
+
+    pub(super) fn part_numbers_with(
+        &self,
+        others: impl IntoIterator<Item = usize>,
+    ) -> BTreeSet<usize> {
+        self.part_numbers().chain(others).collect()
+    }
+
+    pub(in crate::index) fn whole(&self) -> &Whole {
+        &self.shared.whole
+    }
+
+    /// The members' table, in all parts.
+    pub(in crate::index) fn scope(&self) -> Scope<'_> {
+        let profiles = self.whole().scope();
+        profiles.events().filter(|_| self.parts()[0].host().is_some()).unwrap_or(profiles)
+    }
+
+    /// Clones of an index are one snapshot, also as a dataset.
+    pub(super) fn has_snapshot_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.whole().parts, &other.whole().parts);
+        Arc::ptr_eq(ours, theirs)
+            || (ours.count() == 1
+                && theirs.count() == 1
+                && Arc::ptr_eq(self.parts()[0].file(), other.parts()[0].file()))
     }
 
     pub(in crate::index) fn time_zone(&self) -> Option<&TimeZone> {
-        self.shared.options.zone_for(self.file())
+        self.shared.options.zone_for(self.parts()[0].file())
     }
 
     /// The options for a further question about the members.
     pub(in crate::index) fn options(&self) -> SelectOptions {
         self.shared.options.clone().cancellation(&self.cancellation)
+    }
+
+    /// As [`options`](Self::options), with one day for every `IN LAST` of the job.
+    pub(in crate::index) fn dated_options(&self) -> SelectOptions {
+        self.options().with_fixed_day(self.parts()[0].file())
     }
 
     pub(in crate::index) fn cancellation(&self) -> &Cancellation {
@@ -288,47 +306,20 @@ impl Selection {
         &self.shared.doubts
     }
 
-    #[inline]
-    fn plan(&self) -> &Node<'_> {
-        &self.shared.snapshot.borrow_dependent().members
-    }
-
-    /// The members as an operand: the mask if it is there, or else the plan.
-    pub(super) fn node(&self) -> Node<'_> {
-        match self.shared.mask.get() {
-            Some(mask) => Node::known(Arc::clone(mask), self.file().rows()),
-            None => self.plan().clone(),
-        }
-    }
-
-    /// The members, which are evaluated the first time.
-    pub(in crate::index) fn mask(&self) -> &Arc<Mask> {
-        Cancellation::never(|never| self.evaluate(never))
-    }
-
-    fn evaluate(&self, cancellation: &Cancellation) -> Result<&Arc<Mask>, Cancelled> {
+    /// Gives every part its mask, unless it has one.
+    pub(in crate::index) fn evaluate(&self, cancellation: &Cancellation) -> Result<(), Cancelled> {
         cancellation.check()?;
-        if let Some(mask) = self.shared.mask.get() {
-            return Ok(mask);
-        }
-        // Outside the lock: a pool's thread that waits may take up another job on this selection.
-        let mask = Mask::try_of(self.plan(), self.file().rows(), cancellation)?;
-        Ok(self.shared.mask.get_or_init(|| Arc::new(mask)))
+        let pending = self.parts().iter().filter(|part| part.known_count().is_none());
+        across(Vec::from_iter(pending), |part| part.evaluate(cancellation).map(drop)).map(drop)
     }
 
     /// The first listing streams, since it may want only one page. Later ones share one evaluation,
     /// unless the query is a stored set, which is as quick to read.
     pub(super) fn start_listing(&self) {
-        if self.shared.was_listed.swap(true, Ordering::Relaxed) && self.plan().as_set().is_none() {
-            self.mask();
-        }
-    }
-
-    /// The members within one tile.
-    pub(super) fn tile(&self, tile: u32, cpu: Cpu) -> Tile<'_> {
-        match self.shared.mask.get() {
-            Some(mask) => mask.tile(tile),
-            None => self.plan().tile(tile, cpu),
+        if self.shared.was_listed.swap(true, Ordering::Relaxed)
+            && self.parts().iter().any(|part| part.plan().as_set().is_none())
+        {
+            Cancellation::never(|never| self.evaluate(never));
         }
     }
 }

@@ -9,7 +9,7 @@ use super::source::Source;
 use super::total::Total;
 use crate::index::eval::{Mask, nearest_mean};
 use crate::index::plan::{Content, Numbers};
-use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem, Selection};
+use crate::index::{Cancellation, IndexError, QueryProblem, Selection, across};
 use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::{Date, Kind, Value};
@@ -43,7 +43,7 @@ pub struct Stats {
 impl Selection {
     /// Summarizes the members' values of a number, flag, tag, date, time or list of dates.
     ///
-    /// It takes one pass over the bit slices, or a few if the numbers are wide.
+    /// It takes one pass over the bit slices, or a few if the numbers are wide or in several parts.
     ///
     /// ```
     /// use ewah::{TagIndex, Value};
@@ -63,7 +63,19 @@ impl Selection {
     ///
     /// If the attribute is unknown or is text, the file is damaged, or the job is cancelled.
     pub fn stats(&self, attribute: &str) -> Result<Stats, IndexError> {
-        Stats::across(std::slice::from_ref(self), attribute)
+        let source = Source::for_members(&[self], attribute)?;
+        let Some(domain) = source.domain else { return Err(source.not_a_number().into()) };
+        if source.shape != Shape::One {
+            return Stats::of_date_list(self, &source);
+        }
+        let valued = self.valued(&source)?;
+        let count = valued.iter().map(|(_, rows)| u64::from(rows.len())).sum();
+        let (total, keys) = total_and_ranked(&valued, count, self.cancellation())?;
+        let mut values = Vec::new();
+        if let Some((numbers, _)) = valued.iter().find(|(_, rows)| rows.len() > 0) {
+            values = keys.into_iter().map(|key| numbers.value(key)).collect::<Result<_, _>>()?;
+        }
+        Ok(Stats::new(count, total.sum(domain), total.mean(domain), values))
     }
 
     /// The sum of the members' values of a number, flag or tag, in one pass over its bit slices.
@@ -76,22 +88,38 @@ impl Selection {
     /// If the attribute is unknown or is not a number, the members have both infinities, the file
     /// is damaged, or the job is cancelled.
     pub fn sum(&self, attribute: &str) -> Result<Value, IndexError> {
-        let mut measured = None;
-        let field = self.field(attribute, &mut measured)?;
-        let (name, kind) = (field.name.to_owned(), field.kind);
-        let numbers = field.into_numbers()?;
-        let total = Total::of(&numbers, &*self.valued(&numbers)?, self.cancellation())?;
-        total.sum(numbers.domain).ok_or_else(|| match kind {
+        let source = Source::for_members(&[self], attribute)?;
+        let domain = source.single_domain()?;
+        let total = total_of(&self.valued(&source)?, self.cancellation())?;
+        let Source { name, kind, .. } = source;
+        total.sum(domain).ok_or_else(|| match kind {
             Kind::Float => QueryProblem::UndefinedSum { name }.into(),
             _ => QueryProblem::NoSum { name, kind }.into(),
         })
     }
 
-    /// The members that have a value.
-    fn valued(&self, numbers: &Numbers<'_>) -> Result<Arc<Mask>, Cancelled> {
-        let valued = numbers.valued(self.mask(), self.cancellation())?;
-        Ok(valued.map_or_else(|| Arc::clone(self.mask()), Arc::new))
+    /// For each part, its numbers and the members that have one.
+    pub(super) fn valued<'a>(
+        &'a self,
+        source: &'a Source,
+    ) -> Result<Vec<(Numbers<'a>, Arc<Mask>)>, IndexError> {
+        across(self.parts(), |part| {
+            let numbers = source.numbers(part.file())?;
+            let valued = numbers.valued(part.mask(), self.cancellation())?;
+            Ok((numbers, valued.map_or_else(|| Arc::clone(part.mask()), Arc::new)))
+        })
     }
+}
+
+fn total_of(
+    parts: &[(Numbers<'_>, Arc<Mask>)],
+    cancellation: &Cancellation,
+) -> Result<Total, IndexError> {
+    let mut total = Total::default();
+    for own in across(parts, |(numbers, rows)| Total::of(numbers, rows, cancellation))? {
+        total.merge(&own);
+    }
+    Ok(total)
 }
 
 /// The total of the parts' `count` rows, and their keys at the [`ranks`].
@@ -115,11 +143,7 @@ fn total_and_ranked(
             ranked.stored.iter().map(|&stored| numbers.scale.key(stored)).collect(),
         ));
     }
-    let mut total = Total::default();
-    for (numbers, rows) in parts {
-        total.merge(&Total::of(numbers, rows, cancellation)?);
-    }
-    Ok((total, keys_at_ranks(parts, ranks(count), cancellation)?))
+    Ok((total_of(parts, cancellation)?, keys_at_ranks(parts, ranks(count), cancellation)?))
 }
 
 /// The ranks of the minimum, the percentiles and the maximum among `count` values, if there are
@@ -130,46 +154,21 @@ fn ranks(count: u64) -> impl Iterator<Item = u64> {
 }
 
 impl Stats {
-    /// Summarizes an audience whose members are spread over several indexes, exactly as one index
-    /// of them all would. It takes a round over the parts for each 16 bits of the values' range.
-    ///
-    /// The indexes must agree on the attribute, as for [`Facet::across`](super::Facet::across).
-    ///
-    /// # Errors
-    ///
-    /// As [`Selection::stats`], and if the indexes disagree on the attribute.
-    pub fn across(parts: &[Selection], attribute: &str) -> Result<Self, IndexError> {
-        let Some(first) = parts.first() else { return Ok(Self::new(0, None, None, Vec::new())) };
-        let source = Source::for_members(&Vec::from_iter(parts), attribute)?;
-        let Some(domain) = source.domain else { return Err(source.not_a_number().into()) };
-        if source.shape != Shape::One {
-            return Self::of_date_list(parts, &source);
-        }
-        let mut valued = Vec::new();
-        for part in parts {
-            let numbers = source.field(part.file())?.into_numbers()?;
-            let rows = part.valued(&numbers)?;
-            valued.push((numbers, rows));
-        }
-        let count = valued.iter().map(|(_, rows)| u64::from(rows.len())).sum();
-        let (total, keys) = total_and_ranked(&valued, count, first.cancellation())?;
-        let mut values = Vec::new();
-        if let Some((numbers, _)) = valued.iter().find(|(_, rows)| rows.len() > 0) {
-            values = keys.into_iter().map(|key| numbers.value(key)).collect::<Result<_, _>>()?;
-        }
-        Ok(Self::new(count, total.sum(domain), total.mean(domain), values))
-    }
-
-    fn of_date_list(parts: &[Selection], source: &Source) -> Result<Self, IndexError> {
-        let mut members_by_day = BTreeMap::<Date, u64>::new();
-        for part in parts {
-            let field = source.field(part.file())?;
-            let Content::Values(values) = field.content else { continue };
-            let axis = Axis::plain(part.file(), field, part.cancellation())?;
-            for (position, members) in axis.counts(part.mask(), None, part.cancellation())? {
-                *members_by_day.entry(values.date(position as u64)?).or_default() +=
-                    u64::from(members);
+    fn of_date_list(members: &Selection, source: &Source) -> Result<Self, IndexError> {
+        let cancellation = members.cancellation();
+        let by_part = across(members.parts(), |part| {
+            let (field, mut days) = (source.field(part.file())?, Vec::new());
+            if let Content::Values(values) = field.content {
+                let axis = Axis::plain(part.file(), field, cancellation)?;
+                for (position, members) in axis.counts(part.mask(), None, cancellation)? {
+                    days.push((values.date(position as u64)?, members));
+                }
             }
+            Ok::<_, IndexError>(days)
+        })?;
+        let mut members_by_day = BTreeMap::<Date, u64>::new();
+        for (day, members) in by_part.into_iter().flatten() {
+            *members_by_day.entry(day).or_default() += u64::from(members);
         }
         // Each day that some member has, and the items up to and including it.
         let (mut days, mut count, mut total) = (Vec::new(), 0, 0);

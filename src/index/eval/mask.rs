@@ -5,7 +5,7 @@ use super::conjunction::Conjunction;
 use super::kernels::{self, Operand};
 use super::tile::{Dense, Tile};
 use super::{Node, Words, stretches, threads_for};
-use crate::index::sets::{Set, first_row, tile_of, tiles};
+use crate::index::sets::{Set, TILE_WORDS, first_row, tile_of, tiles};
 use crate::index::{Cancellation, Cancelled};
 use crate::sys::bits::ones;
 use crate::sys::simd::Cpu;
@@ -140,6 +140,18 @@ impl Mask {
             block.copy_from_slice(&words);
             block
         }))
+    }
+
+    /// The rows in some words, each of which has its number, of a table of so many `rows`.
+    pub(in crate::index) fn of_numbered_words(
+        words: impl Iterator<Item = (u32, u64)>,
+        rows: u32,
+    ) -> Self {
+        let mut members = vec![vec![0; TILE_WORDS]; tiles(rows).len()];
+        for (number, word) in words {
+            members[number as usize / TILE_WORDS][number as usize % TILE_WORDS] |= word;
+        }
+        Self::of_words(members)
     }
 
     fn of_tiles(tiles: Vec<Option<FilledTile>>) -> Self {

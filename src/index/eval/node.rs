@@ -314,22 +314,41 @@ impl<'a> Node<'a> {
         rows: u32,
         cancellation: &Cancellation,
     ) -> Result<u64, Cancelled> {
-        if let Some(set) = self.as_set() {
-            return Ok(set.len().into());
-        }
+        Self::count_each(std::iter::once((self, rows)), cancellation)
+    }
+
+    /// The matches of all `nodes`, each among so many rows. The threads share one queue of tiles.
+    pub(in crate::index) fn count_each<'n>(
+        nodes: impl Iterator<Item = (&'n Self, u32)> + Clone + Send,
+        cancellation: &Cancellation,
+    ) -> Result<u64, Cancelled>
+    where
+        'a: 'n,
+    {
+        let sets = nodes.clone().filter_map(|(node, _)| node.as_set());
+        let stored: u64 = sets.map(|set| u64::from(set.len())).sum();
+        let others = nodes.filter(|(node, _)| node.as_set().is_none());
+        let Some(bytes) =
+            others.clone().map(|(node, _)| node.bytes()).reduce(usize::saturating_add)
+        else {
+            return Ok(stored);
+        };
         let cpu = Cpu::best();
-        let counts =
-            threads::share(threads_for(self.bytes()), stretches(tiles(rows)), |stretches| {
-                let mut count = 0;
-                for tile in stretches.flatten() {
+        let work =
+            others.flat_map(|(node, rows)| stretches(tiles(rows)).map(move |tiles| (node, tiles)));
+        let counts = threads::share(threads_for(bytes), work, |work| {
+            let mut count = 0;
+            for (node, tiles) in work {
+                for tile in tiles {
                     cancellation.check()?;
-                    count += u64::from(self.count(tile, cpu));
+                    count += u64::from(node.count(tile, cpu));
                 }
-                Ok(count)
-            });
+            }
+            Ok(count)
+        });
         // A measure that is cancelled gives up within its tile.
         cancellation.check()?;
-        counts.into_iter().sum()
+        Ok(stored + counts.into_iter().sum::<Result<u64, Cancelled>>()?)
     }
 
     /// The number of matches in a tile.

@@ -7,7 +7,7 @@ use crate::index::limits::MAX_PERIODS;
 use crate::index::{Bin, IndexError, QueryProblem, Step};
 use crate::{FileError, TimeZone};
 
-/// Names a period, in any index: its first day, or for an hour its first microsecond.
+/// Names a period, in any part: its first day, or for an hour its first microsecond.
 pub(super) type Period = i64;
 
 /// A step, fitted to the times of one log.
@@ -31,7 +31,7 @@ impl<'p, 'a> Calendar<'p, 'a> {
         if column.has_offsets && zone.is_none() {
             return Err(QueryProblem::NoTimeZone { attribute: column.name.into() }.into());
         }
-        let cancellation = part.members.cancellation();
+        let cancellation = &part.options.cancellation;
         let events = Mask::try_of(&part.time.present, part.table().rows(), cancellation)?;
         let extremes = part.time.extremes(&events, cancellation)?;
         if let Some((first, last)) = extremes {

@@ -1,12 +1,13 @@
 //! How many members get how far through a sequence of steps.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
 
 use super::part::{NOBODY, Part};
-use crate::index::eval::{Chain, EventBatch, EventScan};
-use crate::index::{Bin, Facet, IndexError, QueryProblem, Selection};
+use crate::index::eval::{Chain, EventBatch, EventScan, Mask};
+use crate::index::{Bin, Facet, IndexError, QueryProblem, Selection, across};
 use crate::query::{IntoQuery, SyntaxError};
 use crate::value::text::fold;
 use crate::{Query, Value};
@@ -55,34 +56,30 @@ impl Funnel {
         self
     }
 
-    /// As [`Selection::funnel`], for an audience that is spread over several indexes. A profile
-    /// and all its events must be in one of them.
-    ///
-    /// # Errors
-    ///
-    /// As [`Selection::funnel`], and if the indexes disagree on the attribute to group by.
-    pub fn across(&self, parts: &[Selection]) -> Result<Vec<FunnelRow>, IndexError> {
+    fn count(&self, members: &Selection) -> Result<Vec<FunnelRow>, IndexError> {
         let steps = self.steps.len();
         if !(1..=Self::MAX_STEPS).contains(&steps) {
             return Err(QueryProblem::FunnelLength { steps }.into());
         }
-        let (mut reached, mut audiences) = (vec![0; steps], vec![Vec::new(); steps]);
-        for part in Part::all(parts)? {
-            let tallies = self.tally(&part)?;
-            for (step, reached) in reached.iter_mut().enumerate() {
-                *reached += tallies.iter().flat_map(|it| &it.counts[step + 1..]).sum::<u64>();
-                if self.group.is_some() {
-                    let levels = tallies.iter().flat_map(|it| it.levels.iter().flatten());
-                    let beyond = levels.filter(|&&(_, level)| level as usize > step);
-                    let words = beyond.map(|&(row, _)| (row / 64, 1 << (row % 64)));
-                    audiences[step].push(part.members.of_words(words)?);
-                }
+        let parts = Part::all(members)?;
+        let by_part = across(&parts, |part| self.tally(part))?;
+        let Some(attribute) = &self.group else {
+            let reached =
+                |step: usize| by_part.iter().flatten().flat_map(|it| &it.counts[step + 1..]).sum();
+            return Ok(vec![FunnelRow { group: None, reached: (0..steps).map(reached).collect() }]);
+        };
+        let mut audiences = Vec::new();
+        for step in 0..steps {
+            let mut masks = Vec::new();
+            for (part, tallies) in parts.iter().zip(&by_part) {
+                let levels = tallies.iter().flat_map(|it| it.levels.iter().flatten());
+                let beyond = levels.filter(|&&(_, level)| level as usize > step);
+                let words = beyond.map(|&(row, _)| (row / 64, 1 << (row % 64)));
+                masks.push(Arc::new(Mask::of_numbered_words(words, part.members.file().rows())));
             }
+            audiences.push(members.with_masks(masks)?);
         }
-        match &self.group {
-            Some(attribute) => grouped(attribute, &audiences),
-            None => Ok(vec![FunnelRow { group: None, reached }]),
-        }
+        grouped(attribute, &audiences)
     }
 
     fn tally(&self, part: &Part<'_>) -> Result<Vec<Tally>, IndexError> {
@@ -136,18 +133,18 @@ impl Tally {
     }
 }
 
-/// Takes the parts of each step's audience.
-fn grouped(attribute: &str, audiences: &[Vec<Selection>]) -> Result<Vec<FunnelRow>, IndexError> {
+/// Takes each step's audience.
+fn grouped(attribute: &str, audiences: &[Selection]) -> Result<Vec<FunnelRow>, IndexError> {
     let facet = Facet::by([attribute]).missing(true);
     let mut rows = Vec::new();
-    // The first index that has a value spells it, and at a later step that may be another.
+    // The first part that has a value spells it, and at a later step that may be another.
     let (mut by_bin, mut by_folded) = (HashMap::default(), HashMap::default());
     let folded = |bin: &Bin| match bin {
         Bin::Value(Value::Text(text)) => Some(fold(text).into_owned()),
         _ => None,
     };
-    for (step, parts) in audiences.iter().enumerate() {
-        for counted in facet.across(parts)? {
+    for (step, audience) in audiences.iter().enumerate() {
+        for counted in audience.facet(&facet)? {
             let counted = counted?;
             let bin = &counted.bins[0];
             let known = by_bin.get(bin).copied();
@@ -196,6 +193,6 @@ impl Selection {
     /// If the index has no events, a step does not suit them, there is no step or more than
     /// [`Funnel::MAX_STEPS`], the group is unknown, the file is damaged, or the job is cancelled.
     pub fn funnel(&self, funnel: &Funnel) -> Result<Vec<FunnelRow>, IndexError> {
-        funnel.across(std::slice::from_ref(self))
+        funnel.count(self)
     }
 }

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::part::Part;
-use crate::index::eval::{EventBatch, EventScan};
-use crate::index::plan::log_of;
-use crate::index::{IndexError, Listing, Rows, Selection, UnknownValue};
+use crate::index::eval::{EventBatch, EventScan, Mask};
+use crate::index::{IndexError, Listing, Rows, Selection, UnknownValue, across};
 use crate::query::IntoQuery;
 
 /// Which columns and which page [`Selection::events`] gives. By default, all.
@@ -44,7 +43,7 @@ impl Selection {
     ///
     /// The profile's id comes first. Profiles are in the index's order, and the events of each in
     /// order of time. Beyond the memory of `rows`, it takes up to four bits for each event of the
-    /// log. For an audience in several indexes, write the events of one after another.
+    /// log.
     ///
     /// ```
     /// use ewah::index::{EventListing, RowFormat};
@@ -71,15 +70,17 @@ impl Selection {
         condition: impl IntoQuery<'q>,
         options: &EventListing,
     ) -> Result<Rows, IndexError> {
-        let (part, condition) = (Part::new(self, log_of(self.file())?)?, condition.into_query()?);
-        let mut events = Self::of_events(self.file(), &condition, &part.options)?;
-        if self.mask().len() < self.file().profiles() {
-            let scan = EventScan::new(part.log.owners()?, vec![part.plan(&condition)?]);
-            let by_thread = part.fold(&scan, Vec::new, note_events)?;
-            events = events.of_words(by_thread.into_iter().flatten())?;
+        let (parts, condition) = (Part::all(self)?, condition.into_query()?);
+        let mut events = self.events_in_parts(&condition, &parts[0].options)?;
+        self.evaluate(self.cancellation())?;
+        if self.parts().iter().any(|part| part.mask().len() < part.file().profiles()) {
+            events = events.with_masks(across(&parts, |part| {
+                let scan = EventScan::new(part.log.owners()?, vec![part.plan(&condition)?]);
+                let words = part.fold(&scan, Vec::new, note_events)?.into_iter().flatten();
+                Ok::<_, IndexError>(Arc::new(Mask::of_numbered_words(words, part.table().rows())))
+            })?)?;
         }
-        let host = Some(Arc::clone(self.file()));
-        Rows::new(&events, host, options.columns.as_deref(), &options.page)
+        Rows::new(&events, options.columns.as_deref(), &options.page)
     }
 
     /// Up to `most` of the values in a condition on events that no event has. Such a value matches
@@ -93,7 +94,7 @@ impl Selection {
         condition: impl IntoQuery<'q>,
         most: usize,
     ) -> Result<Vec<UnknownValue>, IndexError> {
-        let events = Self::of_events(self.file(), &*condition.into_query()?, &self.options())?;
+        let events = self.events_in_parts(&*condition.into_query()?, &self.options())?;
         Ok(events.unknown_values().take(most).collect::<Result<_, _>>()?)
     }
 }

@@ -1,7 +1,7 @@
 //! Reports on the events of an audience: funnels, retention, trends and the events themselves.
 //!
 //! Each is one pass over the matching events, by profile and then time. All that it keeps of a
-//! profile is a few words, so threads and indexes can each count their own, and the counts add up.
+//! profile is a few words, so threads and parts can each count their own, and the counts add up.
 
 mod calendar;
 mod funnel;

@@ -1,18 +1,20 @@
-//! The members of one index with their events, and a pass over those on all threads.
+//! The members of one part with their events, and a pass over those on all threads.
 
+use crate::Query;
+use crate::index::describe::PartSelection;
 use crate::index::eval::{EventBatch, EventScan, Node, Words, threads_for};
 use crate::index::layout::{EventLog, IndexFile};
-use crate::index::plan::{Field, Numbers, Planner, SelectOptions, unknown_column};
+use crate::index::plan::{Field, Numbers, Planner, SelectOptions, Whole, log_of};
 use crate::index::sets::TILE_WORDS;
-use crate::index::{Cancelled, IndexError, QueryProblem, Selection};
+use crate::index::{Cancelled, IndexError, Selection, across};
 use crate::sys::threads;
-use crate::{Query, TimeZone};
 
 /// No profile has this row.
 pub(super) const NOBODY: u32 = u32::MAX;
 
 pub(super) struct Part<'a> {
-    pub(super) members: &'a Selection,
+    pub(super) members: &'a PartSelection,
+    whole: &'a Whole,
     pub(super) log: &'a EventLog,
     /// The events' dates or times.
     pub(super) time: Numbers<'a>,
@@ -20,26 +22,15 @@ pub(super) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    /// Those of `selections` whose index has events. Unless there is no selection, some must.
-    pub(super) fn all(selections: &'a [Selection]) -> Result<Vec<Self>, IndexError> {
-        let mut parts = Vec::new();
-        for members in selections {
-            if let Some(log) = members.file().log() {
-                parts.push(Self::new(members, log)?);
-            }
-        }
-        if parts.is_empty() && !selections.is_empty() {
-            return Err(QueryProblem::NoEvents.into());
-        }
-        Ok(parts)
-    }
-
-    pub(super) fn new(members: &'a Selection, log: &'a EventLog) -> Result<Self, IndexError> {
-        let time = Field::of(log.table(), &log.time()?.0)?.into_numbers()?;
-        let mut options = members.options();
+    /// One for each part that can have members. There is at least one.
+    pub(super) fn all(selection: &'a Selection) -> Result<Vec<Self>, IndexError> {
         // All the conditions of a report end on one day, even if it runs past midnight.
-        options.as_of.get_or_insert_with(|| members.time_zone().unwrap_or(&TimeZone::UTC).today());
-        Ok(Self { members, log, time, options })
+        let (whole, options) = (selection.whole(), selection.dated_options());
+        across(selection.parts(), |members| {
+            let log = log_of(members.file())?;
+            let time = Field::of(log.table(), &log.time()?.0)?.into_numbers()?;
+            Ok(Self { members, whole, log, time, options: options.clone() })
+        })
     }
 
     pub(super) fn table(&self) -> &'a IndexFile {
@@ -49,19 +40,8 @@ impl<'a> Part<'a> {
     /// The events that match, whoever has them.
     pub(super) fn plan(&self, condition: &Query) -> Result<Node<'a>, IndexError> {
         Planner::of_events(self.members.file(), condition, &self.options)?
+            .among(self.whole)
             .profiles(condition.expr()?)
-    }
-
-    /// If `error` says that the events lack the column `name`, this tells who has it.
-    pub(super) fn explain(&self, error: IndexError, name: &str) -> IndexError {
-        let IndexError::Query(cause) = &error else { return error };
-        match cause.problem() {
-            QueryProblem::UnknownName { .. } | QueryProblem::BareId { .. } => {
-                unknown_column(self.members.file(), self.table(), name)
-                    .map_or_else(Into::into, Into::into)
-            }
-            _ => error,
-        }
     }
 
     /// The events that match any of `conditions`, with their times as the first column.
@@ -78,7 +58,7 @@ impl<'a> Part<'a> {
         new: impl Fn() -> State + Sync,
         visit: impl Fn(&mut State, &EventBatch) + Sync,
     ) -> Result<Vec<State>, Cancelled> {
-        let (members, cancellation) = (self.members.mask(), self.members.cancellation());
+        let (members, cancellation) = (self.members.mask(), &self.options.cancellation);
         cancellation.check()?;
         let most = threads_for(scan.bytes()).clamp(1, threads::count());
         // One tile of profiles may have all the events, so too few tiles are shared out in pieces.

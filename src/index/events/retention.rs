@@ -8,7 +8,7 @@ use super::part::{NOBODY, Part};
 use crate::Query;
 use crate::index::eval::EventBatch;
 use crate::index::limits::{MAX_PERIODS, MAX_RETENTION_CELLS};
-use crate::index::{Bin, IndexError, QueryProblem, Selection, Step};
+use crate::index::{Bin, IndexError, QueryProblem, Selection, Step, across};
 use crate::query::{IntoQuery, SyntaxError};
 
 /// Which events start a profile, and which are returns. See [`Selection::retention`].
@@ -84,37 +84,27 @@ impl Retention {
         Self { periods: Some(periods), ..self }
     }
 
-    /// As [`Selection::retention`], for an audience that is spread over several indexes. A profile
-    /// and all its events must be in one of them. Periods follow the time zone of the first, and
-    /// end with the last event of any.
-    ///
-    /// # Errors
-    ///
-    /// As [`Selection::retention`].
-    pub fn across(&self, parts: &[Selection]) -> Result<Cohorts, IndexError> {
+    fn cohorts(&self, members: &Selection) -> Result<Cohorts, IndexError> {
         if self.periods.is_some_and(|periods| periods > MAX_PERIODS) {
             return Err(QueryProblem::RetentionSize.into());
         }
-        let zone = parts.first().and_then(Selection::time_zone);
-        let parts = Part::all(parts)?;
-        let (mut cohorts, mut calendars) = (Partial::new(), Vec::new());
-        for part in &parts {
-            let calendar = Calendar::new(part, self.step, zone)?;
-            self.count(part, &calendar, &mut cohorts)?;
-            calendars.push(calendar);
+        // The periods end with the last event of any part.
+        let members = members.in_every_part()?;
+        let parts = Part::all(&members)?;
+        let by_part = across(&parts, |part| {
+            let calendar = Calendar::new(part, self.step, members.time_zone())?;
+            Ok::<_, IndexError>((self.count(part, &calendar)?, calendar))
+        })?;
+        let mut cohorts = Partial::new();
+        for (&period, own) in by_part.iter().flat_map(|(cohorts, _)| cohorts) {
+            add_cohort(&mut cohorts, period, own);
         }
-        match calendars.iter().max_by_key(|calendar| calendar.last()) {
-            Some(latest) => self.finish(cohorts, latest),
-            None => Ok(self.without_cohorts()),
-        }
+        let calendars = by_part.iter().map(|(_, calendar)| calendar);
+        self.finish(cohorts, calendars.max_by_key(|it| it.last()).expect("there is a part"))
     }
 
-    fn count(
-        &self,
-        part: &Part<'_>,
-        calendar: &Calendar<'_, '_>,
-        cohorts: &mut Partial,
-    ) -> Result<(), IndexError> {
+    fn count(&self, part: &Part<'_>, calendar: &Calendar<'_, '_>) -> Result<Partial, IndexError> {
+        let mut cohorts = Partial::new();
         let everything = Query::everyone();
         let mut conditions = vec![part.plan(self.start.as_ref().unwrap_or(&everything))?];
         if self.start.is_some() || self.returning.is_some() {
@@ -122,7 +112,7 @@ impl Retention {
         }
         let return_bit = 1 << (conditions.len() - 1);
         let scan = part.timed(conditions)?;
-        let Some(table) = calendar.table(&scan)? else { return Ok(()) };
+        let Some(table) = calendar.table(&scan)? else { return Ok(cohorts) };
         let periods = table.periods();
         let width = periods.len().min(self.periods.unwrap_or(MAX_PERIODS) + 1);
         check_size(periods.len(), width)?;
@@ -136,15 +126,11 @@ impl Retention {
         for tally in part.fold(&scan, new, |tally, batch| tally.add(batch, &table))? {
             for (&period, own) in periods.iter().zip(tally.cells.chunks(width)) {
                 if own[0] > 0 {
-                    let counts = cohorts.entry(period).or_default();
-                    counts.resize(counts.len().max(width), 0);
-                    for (count, &own) in counts.iter_mut().zip(own) {
-                        *count += u64::from(own);
-                    }
+                    add_cohort(&mut cohorts, period, own);
                 }
             }
         }
-        Ok(())
+        Ok(cohorts)
     }
 
     /// `calendar` is that of the log that ends last.
@@ -176,6 +162,14 @@ impl Retention {
 
     fn without_cohorts(&self) -> Cohorts {
         Cohorts { periods: self.periods.unwrap_or(0), rows: Vec::new() }
+    }
+}
+
+fn add_cohort(cohorts: &mut Partial, period: Period, own: &[impl Copy + Into<u64>]) {
+    let counts = cohorts.entry(period).or_default();
+    counts.resize(counts.len().max(own.len()), 0);
+    for (count, &own) in counts.iter_mut().zip(own) {
+        *count += own.into();
     }
 }
 
@@ -251,6 +245,6 @@ impl Selection {
     ///
     /// As [`trend`](Self::trend), and past [`Retention::MAX_CELLS`].
     pub fn retention(&self, retention: &Retention) -> Result<Cohorts, IndexError> {
-        retention.across(std::slice::from_ref(self))
+        retention.cohorts(self)
     }
 }

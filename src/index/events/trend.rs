@@ -9,7 +9,7 @@ use crate::index::eval::{EventBatch, Node};
 use crate::index::limits::MAX_PERIODS;
 use crate::index::plan::Numbers;
 use crate::index::sets::Scale;
-use crate::index::{Bin, IndexError, QueryProblem, Selection, Shape, Step};
+use crate::index::{Bin, IndexError, QueryProblem, Selection, Step, across};
 use crate::query::{IntoQuery, SyntaxError};
 use crate::value::domain::Domain;
 use crate::{Query, Value};
@@ -61,23 +61,18 @@ impl Trend {
         Self { sum: Some(column.into()), ..self }
     }
 
-    /// As [`Selection::trend`], for an audience that is spread over several indexes. A profile and
-    /// all its events must be in one of them. Periods follow the time zone of the first.
-    ///
-    /// # Errors
-    ///
-    /// As [`Selection::trend`], and if the indexes disagree on the column to add up.
-    pub fn across(&self, parts: &[Selection]) -> Result<Vec<TrendRow>, IndexError> {
-        let zone = parts.first().and_then(Selection::time_zone);
-        let parts = Part::all(parts)?;
-        let Some(first) = parts.first() else { return Ok(Vec::new()) };
-        let summed = self.sum.as_deref().map(|name| summable(&parts, name)).transpose()?;
+    fn rows(&self, members: &Selection) -> Result<Vec<TrendRow>, IndexError> {
+        let parts = Part::all(members)?;
+        let summed = self.sum.as_deref().map(|name| summable(members, name)).transpose()?;
         let source = summed.as_ref().map(|(source, _)| source);
 
-        let (calendar, mut counted) = (Calendar::new(first, self.step, zone)?, BTreeMap::new());
-        self.count(first, &calendar, source, &mut counted)?;
-        for part in &parts[1..] {
-            self.count(part, &Calendar::new(part, self.step, zone)?, source, &mut counted)?;
+        let by_part = across(&parts, |part| {
+            let calendar = Calendar::new(part, self.step, members.time_zone())?;
+            Ok::<_, IndexError>((self.count(part, &calendar, source)?, calendar))
+        })?;
+        let (mut counted, calendar) = (BTreeMap::<Period, Figures>::new(), &by_part[0].1);
+        for (&period, own) in by_part.iter().flat_map(|(counted, _)| counted) {
+            counted.entry(period).or_default().merge(own);
         }
 
         let Some((&first, &last)) = counted.keys().next().zip(counted.keys().next_back()) else {
@@ -102,11 +97,10 @@ impl Trend {
         part: &Part<'_>,
         calendar: &Calendar<'_, '_>,
         summed: Option<&Source>,
-        counted: &mut BTreeMap<Period, Figures>,
-    ) -> Result<(), IndexError> {
+    ) -> Result<BTreeMap<Period, Figures>, IndexError> {
+        let mut counted = BTreeMap::<Period, Figures>::new();
         let matching = part.plan(&self.condition)?;
-        let amounts =
-            summed.map(|source| source.field(part.table())?.into_numbers()).transpose()?;
+        let amounts = summed.map(|source| source.numbers(part.table())).transpose()?;
         let scan = match &amounts {
             None => part.timed(vec![matching])?,
             Some(amounts) => {
@@ -115,7 +109,7 @@ impl Trend {
                 part.timed(vec![matching, valued])?.column(amounts.slices.clone(), as_stored)
             }
         };
-        let Some(table) = calendar.table(&scan)? else { return Ok(()) };
+        let Some(table) = calendar.table(&scan)? else { return Ok(counted) };
         let new = || Tally {
             figures: vec![Figures::default(); table.periods().len()],
             previous: (NOBODY, 0),
@@ -129,20 +123,19 @@ impl Trend {
                 }
             }
         }
-        Ok(())
+        Ok(counted)
     }
 }
 
 /// The column of the events that `name` stands for, if it can be added up.
-fn summable(parts: &[Part<'_>], name: &str) -> Result<(Source, Domain), IndexError> {
-    let tables = Vec::from_iter(parts.iter().map(Part::table));
-    let source = Source::find(&tables, name).map_err(|error| parts[0].explain(error, name))?;
-    match source.domain.filter(|_| source.shape == Shape::One) {
-        None => Err(source.not_a_number().into()),
-        Some(Domain::Date | Domain::Time) => {
+fn summable(members: &Selection, name: &str) -> Result<(Source, Domain), IndexError> {
+    let events = members.scope().events().ok_or(QueryProblem::NoEvents)?;
+    let source = Source::find(&[events], name)?;
+    match source.single_domain()? {
+        Domain::Date | Domain::Time => {
             Err(QueryProblem::NoSum { name: source.name, kind: source.kind }.into())
         }
-        Some(domain) => Ok((source, domain)),
+        domain => Ok((source, domain)),
     }
 }
 
@@ -216,6 +209,6 @@ impl Selection {
     /// needs a time zone; there are more than [`Trend::MAX_PERIODS`]; the file is damaged; or the
     /// job is cancelled.
     pub fn trend(&self, trend: &Trend) -> Result<Vec<TrendRow>, IndexError> {
-        trend.across(std::slice::from_ref(self))
+        trend.rows(self)
     }
 }

@@ -1,9 +1,8 @@
 //! Conditions on events, and the errors for a name that is on the wrong side of a measure.
 
-use super::{Planner, SelectOptions, unknown_name};
+use super::{Planner, SelectOptions};
 use crate::index::layout::{EventLog, IndexFile};
 use crate::index::{IndexError, QueryProblem};
-use crate::value::text::fold;
 use crate::{FileError, Query};
 
 /// The log of an index that is asked about events.
@@ -33,39 +32,12 @@ impl<'q> Planner<'_, 'q> {
         self.host.is_none() && self.file.is_id(key)
     }
 
-    /// What is wrong with a name that the planner's file lacks.
-    pub(super) fn unknown(&self, name: &str) -> Result<QueryProblem, FileError> {
-        match self.host {
-            Some(host) => unknown_column(host, self.file, name),
-            None => unknown_name(self.file, name),
-        }
-    }
-
-    /// Whether a name that the planner's file lacks belongs to the other table of its index.
+    /// Whether a name that the planner's table lacks belongs to the other table of its index.
     pub(super) fn is_misplaced(&self, key: &str) -> Result<bool, FileError> {
-        match (self.host, self.file.log()) {
-            (Some(host), _) => Ok(host.is_id(key) || has_name(host, key)?),
-            (None, Some(log)) => has_name(log.table(), key),
+        match (self.host, self.scope().events()) {
+            (Some(host), _) => Ok(host.is_id(key) || self.scope().profiles().has_name(key)?),
+            (None, Some(events)) => events.has_name(key),
             (None, None) => Ok(false),
         }
     }
-}
-
-/// What is wrong with a name that `table`, the log of `host`, lacks.
-pub(in crate::index) fn unknown_column(
-    host: &IndexFile,
-    table: &IndexFile,
-    name: &str,
-) -> Result<QueryProblem, FileError> {
-    let key = fold(name);
-    if host.is_id(&key) || has_name(host, &key)? {
-        return Ok(QueryProblem::NotOfEvents { name: name.to_owned() });
-    }
-    unknown_name(table, name)
-}
-
-/// Whether an attribute or a tag has this folded name.
-pub(super) fn has_name(file: &IndexFile, key: &str) -> Result<bool, FileError> {
-    let catalogue = file.catalogue()?;
-    Ok(catalogue.find(key)?.is_some() || catalogue.tag(key).next().transpose()?.is_some())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{between, unknown_name};
+use super::between;
 use crate::index::eval::{Mask, Node, SliceSets};
 use crate::index::layout::{Column, Dictionary, IndexFile, Storage, TextColumn};
 use crate::index::sets::{Scale, Set, first_row};
@@ -11,7 +11,6 @@ use crate::store::{Damage, Region};
 use crate::sys::simd::Cpu;
 use crate::value::Shape;
 use crate::value::domain::Domain;
-use crate::value::text::fold;
 use crate::{FileError, Kind, TimeZone, Value};
 
 pub(in crate::index) struct Field<'a> {
@@ -45,20 +44,24 @@ pub(in crate::index) struct Numbers<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub(in crate::index) fn find(file: &'a IndexFile, name: &str) -> Result<Self, IndexError> {
-        let key = fold(name);
-        if let Some(column) = file.catalogue()?.find(&key)? {
-            return Ok(Self::of(file, &column)?);
-        }
-        Self::tag(file, &key)?.ok_or_else(|| Self::unknown(file, name))
+    /// The values in one part of an attribute or tag that some part has, by its folded name.
+    pub(in crate::index) fn in_part(file: &'a IndexFile, key: &str) -> Result<Self, FileError> {
+        Ok(match Self::find(file, key)? {
+            Some(field) => field,
+            // Of the attributes, a part can lack only the nameless one.
+            None => Self::never_true(file, Node::constant(!key.is_empty())),
+        })
     }
 
-    /// The error for a name that is no attribute or tag.
-    pub(in crate::index) fn unknown(file: &IndexFile, name: &str) -> IndexError {
-        if file.is_id(&fold(name)) {
-            return QueryProblem::BareId { name: name.to_owned() }.into();
+    /// The attribute, or else the tag, with this folded name.
+    pub(in crate::index) fn find(
+        file: &'a IndexFile,
+        key: &str,
+    ) -> Result<Option<Self>, FileError> {
+        match file.catalogue()?.find(key)? {
+            Some(column) => Self::of(file, &column).map(Some),
+            None => Self::tag(file, key),
         }
-        unknown_name(file, name).map_or_else(Into::into, Into::into)
     }
 
     /// Stands in for what only other indexes have: a flag that is false in the rows of `present`.

@@ -9,13 +9,25 @@ use crate::{Bitmap, FileError, Id};
 
 impl<'a> Planner<'a, '_> {
     #[inline(never)]
-    pub(super) fn ids(&mut self, ids: impl Iterator<Item = Id>) -> Result<Node<'a>, IndexError> {
+    pub(super) fn ids<T>(
+        &mut self,
+        list: &[T],
+        id_of: impl Fn(&T) -> Id,
+    ) -> Result<Node<'a>, IndexError> {
+        match self.routes.and_then(|(routes, part)| routes.of_list(list, part)) {
+            Some(own) => self.rows_of(own.iter().map(|it| (it.position as usize, it.id.clone()))),
+            None => self.rows_of(list.iter().map(id_of).enumerate()),
+        }
+    }
+
+    /// Takes ids with their positions in their list.
+    fn rows_of(&mut self, ids: impl Iterator<Item = (usize, Id)>) -> Result<Node<'a>, IndexError> {
         let (map, live, mut rows) = (self.file.ids()?, self.live_unless_all()?, Vec::new());
-        for (step, id) in ids.enumerate() {
+        for (step, (position, id)) in ids.enumerate() {
             self.options.cancellation.check_at(step)?;
             match map.row(&id)?.filter(|&row| live.as_ref().is_none_or(|live| live.contains(row))) {
                 Some(row) => rows.push(row),
-                None => self.doubts.unknown_id(id),
+                None => self.doubts.unknown_id(position, id),
             }
         }
         Ok(Node::set(Set::of_rows(rows), self.file.rows()))
@@ -24,6 +36,8 @@ impl<'a> Planner<'a, '_> {
     /// A run of ids costs nothing to its length, which may be far more than there are profiles.
     #[inline(never)]
     pub(super) fn id_set(&mut self, ids: &Bitmap) -> Result<Node<'a>, IndexError> {
+        let own = self.routes.map_or(Some(ids), |(routes, part)| routes.of_set(ids, part));
+        let Some(ids) = own else { return Ok(Node::constant(false)) };
         let (rows, known) = match self.file.ids()?.shift() {
             Some(first) => self.shifted(ids, first)?,
             None => self.looked_up(ids)?,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::measures::PlannedMeasure;
-use super::{Content, Field, Numbers, Planner, SelectOptions, events::has_name};
+use super::{Content, Field, Numbers, Planner, Scope, SelectOptions, Whole};
 use crate::bitmap::Directory;
 use crate::index::eval::{Mask, Measurer, Node, SliceSets, Words, threads_for};
 use crate::index::layout::IndexFile;
@@ -36,17 +36,18 @@ struct TileKeys {
 }
 
 impl Measured {
-    /// The measure that `name` spells, for `members`. An attribute or a tag of that name comes first.
-    pub(in crate::index) fn find(
+    /// The values for `members` of the [`query`](Self::query) that `name` spells. `file` is one of
+    /// the parts of `whole`.
+    pub(in crate::index) fn new(
         file: &IndexFile,
-        name: &str,
+        whole: &Whole,
+        (name, query): (&str, &Query),
         members: &Mask,
         options: &SelectOptions,
-    ) -> Result<Option<Self>, IndexError> {
-        let Some(query) = Self::query(file, name)? else { return Ok(None) };
-        let Expr::Measure(measure) = query.expr()? else { return Ok(None) };
+    ) -> Result<Self, IndexError> {
+        let Expr::Measure(measure) = query.expr()? else { unreachable!("it was parsed as one") };
         let PlannedMeasure { measurer, domain, has_offsets } =
-            Planner::new(file, &query, options)?.measure(&measure.0)?;
+            Planner::new(file, query, options)?.among(whole).measure(&measure.0)?;
         let by_tile = threads::map(threads_for(measurer.bytes()), members.filled_tiles(), |it| {
             keys_in_tile(&measurer, name, it, options)
         });
@@ -67,20 +68,20 @@ impl Measured {
             bits.push(set_of(&|tile, words| tile.mark(words, bit_of)));
         }
         let (name, scale) = (name.to_owned(), Scale { base, step: 1 });
-        Ok(Some(Self { name, domain, has_offsets, scale, present, bits }))
+        Ok(Self { name, domain, has_offsets, scale, present, bits })
     }
 
-    /// Whether [`find`](Self::find) takes `name` for a measure.
-    pub(in crate::index) fn is_named(file: &IndexFile, name: &str) -> Result<bool, IndexError> {
-        Ok(Self::query(file, name)?.is_some())
-    }
-
-    fn query(file: &IndexFile, name: &str) -> Result<Option<Query>, IndexError> {
+    /// The measure that `name` spells, if any. An attribute or a tag of that name comes first.
+    pub(in crate::index) fn query(
+        scope: Scope<'_>,
+        name: &str,
+    ) -> Result<Option<Query>, IndexError> {
+        let Some(parsed) = Query::parse_measure(name).transpose() else { return Ok(None) };
         let key = fold(name);
-        if file.is_id(&key) || has_name(file, &key)? {
+        if scope.form().is_id(&key) || scope.has_name(&key)? {
             return Ok(None);
         }
-        Ok(Query::parse_measure(name)?)
+        Ok(Some(parsed?))
     }
 
     pub(in crate::index) fn domain(&self) -> Domain {

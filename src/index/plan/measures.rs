@@ -63,7 +63,7 @@ impl<'a> Planner<'a, '_> {
         let log = log_of(self.file)?;
         let mut events =
             Planner::new(log.table(), self.query, self.options)?.inside(Some(self.file));
-        (events.polarity, events.as_of) = (self.polarity, self.as_of);
+        (events.polarity, events.as_of, events.whole) = (self.polarity, self.as_of, self.whole);
         events.doubts = take(self.doubts.of_events());
         let planned = events.measure_in(log, measure);
         (*self.doubts.of_events(), self.as_of) = (events.doubts, events.as_of);
@@ -157,9 +157,9 @@ impl<'a> Planner<'a, '_> {
         if let Some(column) = self.catalogue.find(&key)? {
             return Ok((Field::of(self.file, &column)?, self.present(&column)?));
         }
-        match Field::tag(self.file, &key)? {
-            Some(tag) => Ok((tag, Node::constant(true))),
-            None => Err(self.error(name, self.unknown(&text)?)),
+        match self.scope().tag(&key)? {
+            Some(_) => Ok((Field::in_part(self.file, &key)?, Node::constant(true))),
+            None => Err(self.error(name, self.scope().unknown_name(&text)?)),
         }
     }
 

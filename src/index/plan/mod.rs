@@ -12,10 +12,12 @@ mod names;
 mod numbers;
 mod options;
 mod patterns;
+mod routes;
+mod scope;
 mod values;
 
 pub(super) use comparison::{Comparison, Listed, Subject};
-pub(super) use events::{log_of, unknown_column};
+pub(super) use events::log_of;
 pub(super) use field::{Content, Field, Numbers};
 pub use options::SelectOptions;
 use std::ops::Not;
@@ -33,11 +35,17 @@ pub(super) use named::Named;
 pub(super) use names::unknown_name;
 pub(super) use numbers::between;
 pub(super) use patterns::RowPattern;
+pub(super) use routes::Routes;
+pub(super) use scope::{Scope, Whole};
 
 pub(super) struct Planner<'a, 'q> {
     file: &'a IndexFile,
     /// The index, if `file` is the table of its events.
     host: Option<&'q IndexFile>,
+    /// All parts, if the index is one of several.
+    whole: Option<&'q Whole>,
+    /// The query's ids by part, and the number of this one.
+    routes: Option<(&'q Routes, usize)>,
     catalogue: Catalogue<'a>,
     query: &'q Query,
     options: &'q SelectOptions,
@@ -96,6 +104,8 @@ impl<'a, 'q> Planner<'a, 'q> {
         Ok(Self {
             file,
             host: None,
+            whole: None,
+            routes: None,
             catalogue,
             query,
             options,
@@ -104,6 +114,22 @@ impl<'a, 'q> Planner<'a, 'q> {
             named: Named::default(),
             doubts,
         })
+    }
+
+    /// Judges names against all the parts of `whole`, of which the planner's index is one.
+    pub(super) fn among(self, whole: &'q Whole) -> Self {
+        Self { whole: Some(whole).filter(|whole| whole.parts.count() > 1), ..self }
+    }
+
+    /// Looks up only the ids that belong in this `part`.
+    pub(super) fn routed(self, routes: Option<&'q Routes>, part: usize) -> Self {
+        Self { routes: routes.map(|routes| (routes, part)), ..self }
+    }
+
+    /// The planner's table, in all parts.
+    fn scope(&self) -> Scope<'_> {
+        let (index, is_log) = (self.host.unwrap_or(self.file), self.host.is_some());
+        Scope { index, whole: self.whole, is_log }
     }
 
     pub(super) fn cancellation(&self) -> &Cancellation {
@@ -124,6 +150,7 @@ impl<'a, 'q> Planner<'a, 'q> {
     /// The rows that match, among them perhaps some that hold no profile. The plan takes about
     /// `room` bytes at most.
     pub(super) fn rows(&mut self, expr: &Expr, room: usize) -> Result<Node<'a>, IndexError> {
+        self.doubts.start_condition();
         match expr {
             Expr::Everyone => Ok(Node::constant(true)),
             Expr::Tag(name) => self.tag(name),
@@ -131,7 +158,7 @@ impl<'a, 'q> Planner<'a, 'q> {
             Expr::Ids(_) | Expr::IdLike(_) | Expr::Bucket(_) if self.host.is_some() => {
                 Err(id_among_events(expr))
             }
-            Expr::Ids(IdList::Listed(ids)) => self.ids(ids.iter().cloned()),
+            Expr::Ids(IdList::Listed(ids)) => self.ids(ids, Id::clone),
             Expr::Ids(IdList::Set(ids)) => self.id_set(ids),
             Expr::IdLike(like) => self.ids_like(like),
             Expr::Bucket(condition) => self.bucket(&condition.0, &condition.1),
@@ -208,7 +235,7 @@ impl<'a, 'q> Planner<'a, 'q> {
             None if self.options.unknown_tags_match_nobody && !self.is_misplaced(&key)? => {
                 Ok(Node::constant(false))
             }
-            None => Err(self.error(name, self.unknown(&name.text())?)),
+            None => Err(self.error(name, self.scope().unknown_name(&name.text())?)),
         }
     }
 
@@ -264,9 +291,9 @@ impl<'a, 'q> Planner<'a, 'q> {
         let is_id = self.is_id(key);
         let tagged = if is_id { None } else { self.tagged(key)? };
         match (test, tagged) {
-            (_, None) if !is_id => Err(self.error(name, self.unknown(&name.text())?)),
+            (_, None) if !is_id => Err(self.error(name, self.scope().unknown_name(&name.text())?)),
             (None, _) => Ok(Node::constant(false)),
-            (Some(Match::In(ids)), None) => self.ids(ids.iter().map(|id| Id::from(&*id.text()))),
+            (Some(Match::In(ids)), None) => self.ids(ids, |id| Id::from(&*id.text())),
             (Some(Match::Range(..)), None) => {
                 Err(self.error(name, QueryProblem::Unordered { name: name.text().into() }))
             }
@@ -289,7 +316,7 @@ impl<'a, 'q> Planner<'a, 'q> {
         }
     }
 
-    /// The members of a tag, in whichever columns have it.
+    /// The members of a tag, in whichever columns have it. `None` if no part has it.
     fn tagged(&self, key: &str) -> Result<Option<Node<'a>>, FileError> {
         let mut found = None;
         for entry in self.catalogue.tag(key) {
@@ -299,6 +326,9 @@ impl<'a, 'q> Planner<'a, 'q> {
                 Some(earlier) => Node::or([earlier, members]),
                 None => members,
             });
+        }
+        if found.is_none() && self.whole.is_some() {
+            found = self.scope().tag(key)?.map(|_| Node::constant(false));
         }
         Ok(found)
     }

@@ -1,59 +1,98 @@
 //! Suggests what an unknown name or value may be a typo for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::events::has_name;
+use super::Scope;
 use crate::FileError;
-use crate::index::QueryProblem;
 use crate::index::layout::{Dictionary, IndexFile, Storage, TextColumn, key_of};
+use crate::index::{IndexError, QueryProblem};
+use crate::value::Shape;
 use crate::value::text::{fold, nearest};
 
+/// What is wrong with a name that the profiles of one file lack.
 pub(in crate::index) fn unknown_name(
     file: &IndexFile,
     name: &str,
 ) -> Result<QueryProblem, FileError> {
-    /// The first unknown name ends a query, so this is paid once.
-    const MOST_COMPARED: u64 = 100_000;
-    if let Some(log) = file.log()
-        && has_name(log.table(), &fold(name))?
-    {
-        return Ok(QueryProblem::OnlyOfEvents { name: name.to_owned() });
-    }
-    let catalogue = file.catalogue()?;
-    let mut known = Vec::from_iter(file.id_name());
-    for column in catalogue.columns() {
-        known.push(column?.name);
-    }
-    for group in catalogue.tag_groups() {
-        known.extend(candidates(&group?, name, MOST_COMPARED)?);
-    }
-    known.retain(|name| !name.is_empty());
-    let mut nearest = nearest(name, known);
-    nearest.dedup();
-    Ok(QueryProblem::UnknownName { name: name.to_owned(), nearest })
+    Scope::of(file).unknown_name(name)
 }
 
-/// The values of `attribute` that `value` may be a typo for, nearest first.
-pub(super) fn similar_values(
-    file: &IndexFile,
-    attribute: &str,
-    value: &str,
-) -> Result<Vec<String>, FileError> {
-    /// One query can have any number of unknown values.
-    const MOST_COMPARED: u64 = 4096;
-    /// Text by row is in no order, and sorting more rows than these would delay the answer.
-    const MOST_SORTED: u32 = 1 << 15;
-    match file.catalogue()?.find(&fold(attribute))?.map(|column| column.storage) {
-        Some(Storage::Dictionary(values)) => {
-            Ok(nearest(value, candidates(&values, value, MOST_COMPARED)?))
+impl Scope<'_> {
+    /// What is wrong with a name that the table lacks in every part.
+    pub(in crate::index) fn unknown_name(self, name: &str) -> Result<QueryProblem, FileError> {
+        /// The first unknown name ends a query, so this is paid once.
+        const MOST_COMPARED: u64 = 100_000;
+        let (key, name) = (fold(name), name.to_owned());
+        if self.is_log {
+            if self.index.is_id(&key) || self.profiles().has_name(&key)? {
+                return Ok(QueryProblem::NotOfEvents { name });
+            }
+        } else if let Some(events) = self.events()
+            && events.has_name(&key)?
+        {
+            return Ok(QueryProblem::OnlyOfEvents { name });
         }
-        Some(Storage::Texts(texts)) if texts.rows() <= MOST_SORTED => {
-            Ok(nearest(value, candidates(&texts.dictionary(file)?, value, MOST_COMPARED)?))
+        let form = self.full_form()?;
+        let (mut known, mut tags) = (Vec::from_iter(form.id_name()), Vec::new());
+        for column in form.catalogue()?.columns() {
+            let column = column?;
+            known.push(column.name);
+            if column.shape == Shape::Tags {
+                tags.extend(self.values_near(column.name, &name, MOST_COMPARED)?);
+            }
         }
-        Some(Storage::Texts(texts)) => {
-            Ok(nearest(value, text_candidates(&texts, value)?.iter().map(String::as_str)))
+        known.extend(tags.iter().map(String::as_str));
+        known.retain(|name| !name.is_empty());
+        let mut nearest = nearest(&name, known);
+        nearest.dedup();
+        Ok(QueryProblem::UnknownName { name, nearest })
+    }
+
+    /// The error for a name that is given for its values, and is no attribute or tag.
+    pub(in crate::index) fn unknown_field(self, name: &str) -> IndexError {
+        if !self.is_log && self.index.is_id(&fold(name)) {
+            return QueryProblem::BareId { name: name.to_owned() }.into();
         }
-        _ => Ok(Vec::new()),
+        self.unknown_name(name).map_or_else(Into::into, Into::into)
+    }
+
+    /// The values of `attribute` that `value` may be a typo for, nearest first.
+    pub(super) fn similar_values(
+        self,
+        attribute: &str,
+        value: &str,
+    ) -> Result<Vec<String>, FileError> {
+        /// One query can have any number of unknown values.
+        const MOST_COMPARED: u64 = 4096;
+        Ok(nearest(value, self.values_near(attribute, value, MOST_COMPARED)?))
+    }
+
+    /// Each part's [`candidates`] among the values of `attribute`, once each and in order of key.
+    fn values_near(self, attribute: &str, text: &str, most: u64) -> Result<Vec<String>, FileError> {
+        /// Text by row is in no order, and sorting more rows than these would delay the answer.
+        const MOST_SORTED: u32 = 1 << 15;
+        let mut by_key = BTreeMap::new();
+        for table in self.tables() {
+            let table = table?;
+            let Some(column) = table.catalogue()?.find(&fold(attribute))? else { continue };
+            let add = |spelling: &str| {
+                let key = key_of(column.kind, spelling).into_owned();
+                by_key.entry(key).or_insert_with(|| spelling.to_owned());
+            };
+            match column.storage {
+                Storage::Dictionary(values) => {
+                    candidates(&values, text, most)?.into_iter().for_each(add);
+                }
+                Storage::Texts(texts) if texts.rows() <= MOST_SORTED => {
+                    candidates(&texts.dictionary(table)?, text, most)?.into_iter().for_each(add);
+                }
+                Storage::Texts(texts) => {
+                    text_candidates(&texts, text)?.iter().map(String::as_str).for_each(add);
+                }
+                Storage::Slices(_) => {}
+            }
+        }
+        Ok(by_key.into_values().collect())
     }
 }
 

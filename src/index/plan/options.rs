@@ -87,6 +87,13 @@ impl SelectOptions {
         self
     }
 
+    /// Fixes the day of `IN LAST`, so that all parts and conditions of a job end on the same one.
+    pub(in crate::index) fn with_fixed_day(mut self, file: &IndexFile) -> Self {
+        let today = || self.zone_for(file).unwrap_or(&TimeZone::UTC).today();
+        self.as_of = Some(self.as_of.unwrap_or_else(today));
+        self
+    }
+
     /// The zone that was asked for, or else the file's.
     pub(in crate::index) fn zone_for<'a>(&'a self, file: &'a IndexFile) -> Option<&'a TimeZone> {
         self.time_zone.as_ref().or(file.overview().time_zone.as_ref())

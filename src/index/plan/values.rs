@@ -9,6 +9,7 @@ use crate::index::sets::Set;
 use crate::index::{IndexError, QueryProblem};
 use crate::store::Damage;
 use crate::value::domain::Domain;
+use crate::value::text::fold;
 use crate::{Date, FileError, Kind};
 
 impl<'a> Planner<'a, '_> {
@@ -30,16 +31,18 @@ impl<'a> Planner<'a, '_> {
                 }
             }
             Match::In(words) => {
-                for word in *words {
+                for (place, word) in words.iter().enumerate() {
                     match values.find(&key_of(column.kind, &word.text()))? {
                         Some(position) => positions.push(position),
-                        None => self.doubts.unknown_value(column.name, word),
+                        None => self.doubts.unknown_value(place, column.name, word),
                     }
                 }
             }
             Match::Like(like) => positions = self.values_like(column, values, like)?,
             // A column without values is text only for want of another kind.
-            Match::Range(..) | Match::Last(_) if values.len() == 0 => {}
+            Match::Range(..) | Match::Last(_)
+                if values.len() == 0
+                    && !self.scope().has_values_in_parts(&fold(column.name))? => {}
             Match::Range(low, high) => return Err(self.unordered(column, low.or(*high))),
             Match::Last(_) => {
                 return Err(QueryProblem::NotADate { name: column.name.into() }.into());
@@ -66,7 +69,7 @@ impl<'a> Planner<'a, '_> {
             Match::Range(low, high) => return Err(self.unordered(column, low.or(*high))),
         };
         let (mut reader, mut rows, mut found) = (texts.reader()?, Vec::new(), HashSet::default());
-        for word in words {
+        for (place, word) in words.iter().enumerate() {
             self.cancellation().check()?;
             let (key, before) = (key_of(column.kind, &word.text()).into_owned(), rows.len());
             if found.contains(&key) {
@@ -74,7 +77,7 @@ impl<'a> Planner<'a, '_> {
             }
             reader.find(&key, &mut rows)?;
             match rows.len() - before {
-                0 => self.doubts.unknown_value(column.name, word),
+                0 => self.doubts.unknown_value(place, column.name, word),
                 1 => {}
                 // Looking up a common value again and again would take long.
                 _ => _ = found.insert(key),

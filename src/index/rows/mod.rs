@@ -5,7 +5,9 @@
 
 mod cells;
 mod csv;
+mod fields;
 mod format;
+mod interleave;
 mod json;
 mod reader;
 #[cfg(feature = "serde")]
@@ -19,16 +21,19 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use csv::CsvWriter;
+use fields::Field;
 pub use format::{RowFormat, WriteRowsError};
+use interleave::Interleaved;
 pub use json::JsonLinesWriter;
 use reader::ColumnReader;
 #[cfg(feature = "serde")]
 pub use structs::RowsAs;
 use window::Window;
 
-use crate::batch::Batch;
-use crate::index::layout::{IndexFile, memory};
-use crate::index::{Cancellation, Ids, IndexError, Listing, Selection};
+use crate::batch::{Batch, Column};
+use crate::index::describe::Member;
+use crate::index::layout::memory;
+use crate::index::{Ids, IndexError, Listing, Selection};
 use crate::sys::threads;
 pub use crate::value::text::Visible;
 
@@ -74,7 +79,8 @@ impl Selection {
     /// In the index's order, memory does not grow with the members: it holds a batch, and about 16
     /// bytes for each distinct text of a column. [`Listing::by`] holds the whole page, at up to 16
     /// bytes a value. A column of text costs a pass over its distinct values, however few the members,
-    /// unless it is nearly unique and so stored by row.
+    /// unless it is nearly unique and so stored by row. Sorted across the parts of a dataset, it holds
+    /// about a million rows at a time, and takes a pass over the columns for each million.
     ///
     /// ```
     /// use ewah::batch::Values;
@@ -95,24 +101,25 @@ impl Selection {
     ///
     /// If a column is unknown, and as for [`list`](Self::list).
     pub fn rows(&self, options: &RowOptions) -> Result<Rows, IndexError> {
-        Rows::new(self, None, options.columns.as_deref(), &options.listing)
+        Rows::new(self, options.columns.as_deref(), &options.listing)
     }
 }
 
 /// The batches of [`Selection::rows`] and [`Selection::events`]. An item is an error, and the last,
-/// if the file is damaged or the selection's [`Cancellation`] stops it.
+/// if the file is damaged or the selection's [`Cancellation`](super::Cancellation) stops it.
 pub struct Rows {
-    file: Arc<IndexFile>,
-    /// The index, if `file` is the table of its events. The ids are then those of its profiles.
-    host: Option<Arc<IndexFile>>,
-    cancellation: Cancellation,
-    readers: Vec<ColumnReader>,
+    fields: Vec<Field>,
     /// Those after `next_member`.
     members: Ids,
-    next_member: Option<u32>,
+    next_member: Option<Member>,
+    /// The position of the part that `readers` are in.
+    part: usize,
+    readers: Vec<ColumnReader>,
     /// The members that the readers have decoded, in the listing's order.
     rows: Vec<u32>,
-    /// The part of `rows` that no batch has had.
+    /// What has been decoded instead, if the members go back and forth among the parts.
+    interleaved: Interleaved,
+    /// The decoded members that no batch has had.
     unread: Range<usize>,
     progress: Progress,
 }
@@ -127,60 +134,98 @@ enum Progress {
 impl Rows {
     pub(super) fn new(
         selection: &Selection,
-        host: Option<Arc<IndexFile>>,
         columns: Option<&[String]>,
         listing: &Listing,
     ) -> Result<Self, IndexError> {
-        let readers = ColumnReader::all(selection, host.as_deref(), columns)?;
+        let fields = Field::all(selection, columns)?;
         let mut members = selection.list(listing)?;
         Ok(Self {
-            file: Arc::clone(selection.file()),
-            host,
-            cancellation: selection.cancellation().clone(),
-            readers,
-            next_member: members.next_row(),
+            readers: fields.iter().map(ColumnReader::new).collect(),
+            fields,
+            next_member: members.next_member().transpose()?,
             members,
+            part: 0,
             rows: Vec::new(),
+            interleaved: Interleaved::default(),
             unread: 0..0,
             progress: Progress::Unstarted,
         })
     }
 
     fn next_batch(&mut self) -> Result<Batch, IndexError> {
-        self.cancellation.check()?;
+        self.members.selection().cancellation().check()?;
+        let columns = if self.members.is_merged() && !self.is_exhausted() {
+            self.next_across_parts()?
+        } else {
+            self.next_in_part()?
+        };
+        Ok(Batch::new(columns).expect("every column has a cell for each row"))
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.unread.is_empty() && self.next_member.is_none()
+    }
+
+    /// The positions of the next batch among the decoded members.
+    fn take_unread(&mut self) -> Range<usize> {
+        let end = self.unread.end.min(self.unread.start + BATCH_ROWS);
+        std::mem::replace(&mut self.unread.start, end)..end
+    }
+
+    fn next_across_parts(&mut self) -> Result<Vec<Column>, IndexError> {
+        if self.unread.is_empty() {
+            // The last stretch goes before the next is read.
+            self.interleaved = Interleaved::default();
+            let mut members = Vec::new();
+            while let Some(member) = self.next_member
+                && members.len() < Interleaved::MOST_MEMBERS
+            {
+                members.push(member);
+                self.next_member = self.members.next_member().transpose()?;
+            }
+            self.interleaved = Interleaved::read(self.members.selection(), &self.fields, &members)?;
+            self.unread = 0..members.len();
+        }
+        let members = self.take_unread();
+        Ok(self.interleaved.columns(members))
+    }
+
+    fn next_in_part(&mut self) -> Result<Vec<Column>, IndexError> {
         let mut window = None;
         if self.unread.is_empty() {
             self.take_members()?;
             window = Some(Arc::new(Window::of_rows(&self.rows)));
         }
-        let end = self.unread.end.min(self.unread.start + BATCH_ROWS);
-        let rows = &self.rows[self.unread.start..end];
-        self.unread.start = end;
-
-        let (file, is_last) = (&*self.file, self.next_member.is_none());
+        let members = self.take_unread();
+        let (part, rows) = (&self.members.selection().parts()[self.part], &self.rows[members]);
+        let is_last = self.next_member.is_none_or(|next| next.part != self.part);
         let most = if rows.len() < BATCH_ROWS { 1 } else { self.readers.len() };
         let columns = threads::map(most, self.readers.iter_mut(), |reader| {
             if let Some(window) = &window {
-                reader.decode(file, window, is_last)?;
+                reader.decode(part.file(), window, is_last)?;
             }
-            reader.read(file, self.host.as_deref(), rows)
+            Ok(reader.read(part.file(), part.host(), rows)?)
         });
-        let columns = columns.into_iter().collect::<Result<_, _>>()?;
-        Ok(Batch::new(columns).expect("every column has a cell for each row"))
+        columns.into_iter().collect()
     }
 
-    /// Takes a batch of members if they ascend. Otherwise they are spread over all tiles, and it
-    /// takes the rest, so that no tile is decoded again for each batch.
+    /// Takes a batch of one part's members if they ascend. Otherwise they are spread over all
+    /// tiles, and it takes the rest, so that no tile is decoded again for each batch.
     fn take_members(&mut self) -> Result<(), IndexError> {
         let (mut previous, mut ascend) = (self.rows.last().copied(), true);
         self.rows.clear();
-        while let Some(row) = self.next_member
+        if let Some(next) = self.next_member.filter(|next| next.part != self.part) {
+            (self.part, previous) = (next.part, None);
+            self.readers = self.fields.iter().map(ColumnReader::new).collect();
+        }
+        while let Some(Member { part, row }) = self.next_member
+            && part == self.part
             && (self.rows.len() < BATCH_ROWS || !ascend)
         {
             ascend &= previous < Some(row);
             previous = Some(row);
             self.rows.push(row);
-            self.next_member = self.members.next_row();
+            self.next_member = self.members.next_member().transpose()?;
         }
         self.unread = 0..self.rows.len();
         if ascend {
@@ -197,7 +242,7 @@ impl Iterator for Rows {
     fn next(&mut self) -> Option<Self::Item> {
         match self.progress {
             Progress::Failed => return None,
-            Progress::Started if self.unread.is_empty() && self.next_member.is_none() => {
+            Progress::Started if self.is_exhausted() => {
                 return None;
             }
             Progress::Unstarted | Progress::Started => {}

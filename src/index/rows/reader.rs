@@ -3,66 +3,31 @@
 use std::sync::Arc;
 
 use super::cells::{Cells, Code, MISSING, code_count, spelling};
+use super::fields::{Field, Origin};
 use super::window::Window;
 use crate::batch::{Column, TextValues, Values, Zoning};
+use crate::index::IndexError;
 use crate::index::layout::{Dictionary, IndexFile, Owners, Storage, TextColumn};
-use crate::index::plan::{Measured, unknown_column, unknown_name};
 use crate::index::sets::tiles;
-use crate::index::{IndexError, Selection};
 use crate::store::Damage;
 use crate::value::Shape;
 use crate::value::domain::{Domain, key_float};
-use crate::value::text::fold;
 use crate::{Date, FileError, Time};
 
 /// Decoding a dictionary takes a pass over its values, so it covers this many rows for each.
 const ROWS_A_VALUE: u64 = 4;
 
+/// Reads a column in one part.
 pub(super) struct ColumnReader {
-    name: String,
-    source: Source,
-    /// The members' values, if the source is a measure.
-    measured: Option<Measured>,
+    field: Field,
     /// The rows that `cells` are of.
     window: Arc<Window>,
     cells: Cells,
 }
 
-#[derive(Clone, PartialEq, Eq)]
-enum Source {
-    Ids,
-    /// By its number in the catalogue.
-    Attribute(u64),
-    /// By its folded name.
-    Tag(String),
-    Measure,
-}
-
 impl ColumnReader {
-    /// For the id, and then each of the `chosen` names or else every attribute. If `file` is the
-    /// table of a `host`'s events, the id is the host's.
-    pub(super) fn all(
-        members: &Selection,
-        host: Option<&IndexFile>,
-        chosen: Option<&[String]>,
-    ) -> Result<Vec<Self>, IndexError> {
-        let file = members.file();
-        let schema = file.schema()?;
-        let id = host.map(IndexFile::schema).transpose()?.map_or(schema.id, |host| host.id);
-        let mut known = vec![(id.name, Source::Ids)];
-        for (attribute, number) in schema.attributes.into_iter().zip(0..) {
-            known.push((attribute.name, Source::Attribute(number)));
-        }
-        let columns = match chosen {
-            Some(names) => choose(file, host, &known, names)?,
-            None => known,
-        };
-        let reader = |(name, source): (String, Source)| {
-            let measured = if source == Source::Measure { members.measured(&name)? } else { None };
-            let (window, cells) = (Arc::default(), Cells::Keys(Vec::new()));
-            Ok(Self { name, source, measured, window, cells })
-        };
-        columns.into_iter().map(reader).collect()
+    pub(super) fn new(field: &Field) -> Self {
+        Self { field: field.clone(), window: Arc::default(), cells: Cells::Keys(Vec::new()) }
     }
 
     /// Gets ready to read the rows of `window`. Unless it `is_last`, later rows may be wanted too.
@@ -71,17 +36,14 @@ impl ColumnReader {
         file: &IndexFile,
         window: &Arc<Window>,
         is_last: bool,
-    ) -> Result<(), FileError> {
+    ) -> Result<(), IndexError> {
         let mut window = Arc::clone(window);
-        self.cells = match &self.source {
-            Source::Ids => return Ok(()),
-            Source::Measure => {
-                let measured = self.measured.as_ref().expect("its values were worked out");
-                Cells::of_measure(&measured.numbers(file), &window)
-            }
-            Source::Tag(key) => Cells::of_tag(file, key, &window)?,
-            Source::Attribute(number) => {
-                let column = file.catalogue()?.column(*number)?;
+        self.cells = match &self.field.origin {
+            Origin::Ids { .. } => return Ok(()),
+            Origin::Measure(source) => Cells::of_measure(&source.numbers(file)?, &window),
+            Origin::Tag(key) => Cells::of_tag(file, key, &window)?,
+            Origin::Attribute(key) => {
+                let Some(column) = file.catalogue()?.find(key)? else { return Ok(()) };
                 match &column.storage {
                     Storage::Texts(_) => return Ok(()),
                     Storage::Slices(slices) => Cells::of_numbers(file, &column, slices, &window)?,
@@ -111,35 +73,42 @@ impl ColumnReader {
         host: Option<&IndexFile>,
         rows: &[u32],
     ) -> Result<Column, FileError> {
-        let column = match self.source {
-            Source::Ids
+        let name = &self.field.name;
+        let column = match &self.field.origin {
+            &Origin::Ids { are_text }
                 if let Some(host) = host
                     && let Some(log) = host.log() =>
             {
                 let profiles = owners_of(log.owners()?, rows);
-                return Ok(Column::new(&self.name, ids(host, &profiles)?));
+                return Ok(Column::new(name, ids(host, &profiles, are_text)?));
             }
-            Source::Ids => return Ok(Column::new(&self.name, ids(file, rows)?)),
-            Source::Attribute(number) => Some(file.catalogue()?.column(number)?),
-            Source::Tag(_) | Source::Measure => None,
+            &Origin::Ids { are_text } => return Ok(Column::new(name, ids(file, rows, are_text)?)),
+            Origin::Attribute(key) => match file.catalogue()?.find(key)? {
+                Some(column) => Some(column),
+                // Only other parts have saved tags.
+                None => {
+                    let (items, ends) = (Values::Texts(TextValues::default()), vec![0; rows.len()]);
+                    return Ok(Column::lists(name, items, ends).expect("the lists are empty"));
+                }
+            },
+            Origin::Tag(_) | Origin::Measure(_) => None,
         };
         let slots = rows.iter().map(|&row| self.window.slot(row));
         match (&self.cells, column.map(|column| column.storage)) {
-            (_, Some(Storage::Texts(texts))) => {
-                Ok(Column::new(&self.name, texts_by_row(&texts, rows)?))
-            }
+            (_, Some(Storage::Texts(texts))) => Ok(Column::new(name, texts_by_row(&texts, rows)?)),
             (Cells::Keys(keys), storage) => {
-                let domain = match storage {
-                    Some(Storage::Slices(slices)) => slices.domain,
-                    _ => self.measured.as_ref().map_or(Domain::Flag, Measured::domain),
+                let domain = match (storage, &self.field.origin) {
+                    (Some(Storage::Slices(slices)), _) => slices.domain,
+                    (_, Origin::Measure(source)) if let Some(domain) = source.domain => domain,
+                    _ => Domain::Flag,
                 };
                 let region = column.map_or(file.container().whole(), |column| column.region);
                 let values = numbers(domain, slots.map(|slot| keys[slot]));
-                Ok(Column::new(&self.name, values.ok_or_else(|| region.damaged(Damage::Range))?))
+                Ok(Column::new(name, values.ok_or_else(|| region.damaged(Damage::Range))?))
             }
             (Cells::Codes(codes), Some(Storage::Dictionary(values))) => {
                 let codes = Vec::from_iter(slots.map(|slot| codes[slot]));
-                Ok(Column::new(&self.name, texts(&values, &codes)?))
+                Ok(Column::new(name, texts(&values, &codes)?))
             }
             (Cells::Lists { items, bounds }, Some(Storage::Dictionary(values))) => {
                 let (mut codes, mut ends) = (Vec::new(), Vec::with_capacity(rows.len()));
@@ -149,44 +118,11 @@ impl ColumnReader {
                 }
                 let is_text = values.kind().is_text();
                 let items = if is_text { texts(&values, &codes)? } else { dates(&values, &codes)? };
-                Ok(Column::lists(&self.name, items, ends).expect("the ends count the items"))
+                Ok(Column::lists(name, items, ends).expect("the ends count the items"))
             }
             _ => unreachable!("only a dictionary is decoded into codes"),
         }
     }
-}
-
-/// The id, and the columns that `names` stand for.
-fn choose(
-    file: &IndexFile,
-    host: Option<&IndexFile>,
-    known: &[(String, Source)],
-    names: &[String],
-) -> Result<Vec<(String, Source)>, IndexError> {
-    let mut by_key = foldhash::HashMap::default();
-    for column in known {
-        by_key.insert(fold(&column.0), column);
-    }
-    by_key.entry("@id".into()).or_insert(&known[0]);
-    let mut columns = vec![known[0].clone()];
-    for name in names {
-        let key = fold(name);
-        let column = match by_key.get(&key) {
-            Some(&column) => column.clone(),
-            None => match file.catalogue()?.tag(&key).next().transpose()? {
-                Some((tags, tag)) => (tags.spelling(tag)?.into(), Source::Tag(key.to_string())),
-                None if let Some(host) = host => {
-                    return Err(unknown_column(host, file, name)?.into());
-                }
-                None if Measured::is_named(file, name)? => (name.clone(), Source::Measure),
-                None => return Err(unknown_name(file, name)?.into()),
-            },
-        };
-        if !columns.contains(&column) {
-            columns.push(column);
-        }
-    }
-    Ok(columns)
 }
 
 /// A longer window from the same start, if `window` is too short to repay a pass over `values`.
@@ -206,11 +142,15 @@ fn owners_of(owners: &Owners, events: &[u32]) -> Vec<u32> {
     profiles
 }
 
-fn ids(file: &IndexFile, rows: &[u32]) -> Result<Values, FileError> {
+fn ids(file: &IndexFile, rows: &[u32], are_text: bool) -> Result<Values, FileError> {
     let map = file.ids()?;
     let Some(texts) = map.texts() else {
         let numbers = map.numbers(rows)?.into_iter().flatten();
-        return Ok(Values::Unsigned(numbers.map(Some).collect()));
+        return Ok(if are_text {
+            Values::Texts(numbers.map(|number| Some(number.to_string())).collect())
+        } else {
+            Values::Unsigned(numbers.map(Some).collect())
+        });
     };
     let mut ids = TextValues::default();
     for &row in rows {

@@ -1,6 +1,7 @@
 //! Reads a list of ids, in whatever form it was saved, and finds them in an index.
 
 mod error;
+mod roster;
 mod table;
 mod text;
 
@@ -10,15 +11,15 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 
 pub use error::{IdListError, IdListProblem};
+use roster::Roster;
 
 use crate::bitmap::Format;
-use crate::index::Selection;
 use crate::ingest::MAX_RECORD_BYTES;
 use crate::ingest::respelled_ids::whole_float;
 use crate::io::decompress::{decompress, peek, peeked};
 use crate::io::other_format::{OtherFormat, START_BYTES};
 use crate::value::text::unguarded;
-use crate::{FileKind, Id, Query, Source, TagIndex};
+use crate::{Dataset, FileKind, Id, Query, Source};
 
 /// A file of ids: one a line, a column of a data file, or a set in the `ewah` or a Roaring format.
 ///
@@ -87,18 +88,18 @@ impl IdList {
         self
     }
 
-    /// Looks each id up in `index`.
+    /// Looks each id up in a `&TagIndex` or a `&Dataset`. Only the parts of the ids are opened.
     ///
     /// # Errors
     ///
     /// If the column is not clear, a line could mean two profiles, a spreadsheet has rounded an id,
     /// or either file is malformed.
-    pub fn find_in(&self, index: &TagIndex) -> Result<FoundIds, IdListError> {
-        self.find(index).map_err(|problem| IdListError::new(&self.name, problem))
+    pub fn find_in(&self, index: impl Into<Dataset>) -> Result<FoundIds, IdListError> {
+        self.find(&index.into()).map_err(|problem| IdListError::new(&self.name, problem))
     }
 
-    fn find(&self, index: &TagIndex) -> Result<FoundIds, IdListProblem> {
-        let (everyone, id_name) = (index.select(Query::everyone())?, index.id_name());
+    fn find(&self, index: &Dataset) -> Result<FoundIds, IdListProblem> {
+        let (everyone, id_name) = (Roster::of(index), index.id_name());
         let table = match &self.contents {
             Contents::Set(ranges) => return find_ranges(ranges, &everyone),
             Contents::Text(text)
@@ -109,7 +110,7 @@ impl IdList {
             Contents::Text(text) => text.as_bytes(),
             Contents::Binary(bytes) => bytes,
         };
-        let ids = table::read_ids(&self.name, table, self.column.as_deref(), index)?;
+        let ids = table::read_ids(&self.name, table, self.column.as_deref(), index.template())?;
         let mut tally = Tally::default();
         for id in ids.select(Query::everyone())?.ids() {
             let id = id?;
@@ -193,20 +194,20 @@ fn may_be_text(start: &[u8]) -> bool {
 /// Walks the smaller of the set and the index, since a few ranges can hold 2^64 ids.
 fn find_ranges(
     ranges: &[RangeInclusive<u64>],
-    everyone: &Selection,
+    everyone: &Roster<'_>,
 ) -> Result<FoundIds, IdListProblem> {
     let lengths = ranges.iter().map(|range| (range.end() - range.start()).saturating_add(1));
     let listed = lengths.fold(0, u64::saturating_add);
     let members = || ranges.iter().cloned().flatten().map(Id::from);
     let mut known = Vec::new();
-    if listed <= everyone.count() {
+    if listed <= everyone.dataset.len() {
         for id in members() {
             if everyone.contains(&id)? {
                 known.push(id);
             }
         }
     } else {
-        for id in everyone.ids() {
+        for id in everyone.dataset.select(Query::everyone())?.ids() {
             let Some(number) = id?.as_u64() else { continue };
             let next = ranges.get(ranges.partition_point(|range| *range.end() < number));
             if next.is_some_and(|range| range.contains(&number)) {

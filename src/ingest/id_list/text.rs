@@ -1,11 +1,10 @@
 //! Lists of one id a line: as they are, as `ewah ids` prints them, or as a CSV file of one column.
 
-use super::{FoundIds, IdListProblem, Tally};
-use crate::index::Selection;
+use super::{FoundIds, IdListProblem, Roster, Tally};
 use crate::ingest::respelled_ids::whole_float;
 use crate::ingest::row_numbers::is_named_like_id;
 use crate::value::text::{fold, unguarded};
-use crate::{FileError, Id};
+use crate::{Id, IndexError};
 
 const DELIMITERS: [char; 5] = [',', ';', '\t', '|', '\x01'];
 
@@ -13,8 +12,8 @@ const DELIMITERS: [char; 5] = [',', ';', '\t', '|', '\x01'];
 pub(super) fn is_list(
     text: &str,
     id_name: Option<&str>,
-    everyone: &Selection,
-) -> Result<bool, FileError> {
+    everyone: &Roster<'_>,
+) -> Result<bool, IndexError> {
     let may_be_json = text.trim_start().starts_with(['{', '[']);
     let (mut plain, mut structured) = (0_u64, 0_u64);
     for (position, (_, line)) in lines(text).enumerate() {
@@ -38,7 +37,7 @@ pub(super) fn is_list(
 pub(super) fn find_lines(
     text: &str,
     id_name: Option<&str>,
-    everyone: &Selection,
+    everyone: &Roster<'_>,
 ) -> Result<FoundIds, IdListProblem> {
     let has_floats = has_whole_floats(text);
     let mut tally = Tally::default();
@@ -86,8 +85,8 @@ fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
 fn known_readings(
     line: &str,
     has_floats: bool,
-    everyone: &Selection,
-) -> Result<Vec<Id>, FileError> {
+    everyone: &Roster<'_>,
+) -> Result<Vec<Id>, IndexError> {
     let unquoted = unquote(line);
     let whole = whole_float(unquoted.as_deref().unwrap_or(line)).filter(|_| has_floats);
     let unguarded = unguarded(unquoted.as_deref().unwrap_or(line)).map(Id::from);

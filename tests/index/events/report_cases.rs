@@ -136,19 +136,20 @@ fn a_stray_time_is_refused_only_where_it_counts() {
 
 #[test]
 fn parts_may_spell_a_group_differently_or_have_no_events() {
-    let part = |city: &str, kinds: &[&str]| {
-        let index = index_of(|builder| {
-            builder.profile(1)?.set("city", city)?;
+    let id_in = |part| (0_u64..).find(|&id| ewah::Id::from(id).part(3) == part).unwrap();
+    let profiles = [("Lima", &[][..]), ("Oslo", &["A"]), ("OSLO", &["A", "B"])];
+    let index = index_of(|builder| {
+        for (part, (city, kinds)) in profiles.into_iter().enumerate() {
+            builder.profile(id_in(part))?.set("city", city)?;
             for &kind in kinds {
-                builder.event(1)?.set("time", when("2026-03-02"))?.set("kind", kind)?;
+                builder.event(id_in(part))?.set("time", when("2026-03-02"))?.set("kind", kind)?;
             }
-            Ok(())
-        });
-        index.select("*").unwrap()
-    };
-    let parts = [part("Lima", &[]), part("Oslo", &["A"]), part("OSLO", &["A", "B"])];
+        }
+        Ok(())
+    });
+    let parts = ewah::Dataset::from(index).with_parts(3.try_into().unwrap()).unwrap();
     let funnel = Funnel::new(["kind = A", "kind = B"], Duration::ZERO).unwrap().group("city");
-    let rows = funnel.across(&parts).unwrap();
+    let rows = parts.select("*").unwrap().funnel(&funnel).unwrap();
     let rows = rows.iter().map(|row| format!("{} {:?}", row.group.as_ref().unwrap(), row.reached));
     assert_eq!(Vec::from_iter(rows), ["Oslo [2, 1]"]);
 }

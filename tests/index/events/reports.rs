@@ -90,7 +90,7 @@ impl Questions {
         time(START + period * self.days * DAY).date().to_string()
     }
 
-    fn ask(self, parts: &[Selection]) -> Answers {
+    fn ask(self, members: &Selection) -> Answers {
         let [first, second, _] = self.steps.map(Kinds::text);
         let window = Duration::from_micros(self.window as u64);
         let funnel = Funnel::new(self.steps.map(Kinds::text), window).unwrap();
@@ -99,16 +99,16 @@ impl Questions {
         let trend = Trend::by(step).of(&first).unwrap().sum("amount");
 
         let mut answers = Answers::default();
-        answers.funnel.clone_from(&funnel.across(parts).unwrap()[0].reached);
-        for row in funnel.group("team").across(parts).unwrap() {
+        answers.funnel.clone_from(&members.funnel(&funnel).unwrap()[0].reached);
+        for row in members.funnel(&funnel.group("team")).unwrap() {
             assert!(answers.groups.insert(row.group.unwrap().to_string(), row.reached).is_none());
         }
-        for row in retention.periods(self.periods).across(parts).unwrap().rows {
+        for row in members.retention(&retention.periods(self.periods)).unwrap().rows {
             answers
                 .retention
                 .push((row.period.to_string(), [vec![row.size], row.returned].concat()));
         }
-        for row in trend.across(parts).unwrap() {
+        for row in members.trend(&trend).unwrap() {
             let sum = row.sum.unwrap().to_string().parse().unwrap();
             answers
                 .trend
@@ -273,12 +273,12 @@ fn small_logs_agree_with_the_model_and_sqlite_whole_and_in_parts() {
             periods: rng.usize(..12),
         };
         let least = [0, rng.u64(..users + 3)][rng.usize(..2)];
-        let select = |index: TagIndex| index.select(format!("number >= {least}")).unwrap();
+        let (whole, query) = (index(0..users + 3, &log), format!("number >= {least}"));
 
-        let answers = questions.ask(&[select(index(0..users + 3, &log))]);
+        let answers = questions.ask(&whole.select(&query).unwrap());
         assert_eq!(answers, questions.model(&log, |user| user >= least), "seed {seed}");
         questions.check_with_sqlite(&log, least, &answers);
-        let parts = [0, 1].map(|first| select(index((first..users + 3).step_by(2), &log)));
+        let parts = crate::in_parts(&whole, rng).select(&query).unwrap();
         assert_eq!(questions.ask(&parts), answers, "seed {seed}");
     }
 }

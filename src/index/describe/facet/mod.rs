@@ -9,13 +9,15 @@ mod plan;
 mod rows;
 mod texts;
 
+use std::sync::Arc;
+
 use count::Counter;
 use partial::Partial;
 use plan::Plan;
 pub use rows::{FacetRow, Facets};
 
-use crate::index::eval::Mask;
-use crate::index::{IndexError, Selection, limits};
+use crate::Query;
+use crate::index::{IndexError, QueryProblem, Selection, across, limits};
 use crate::value::Step;
 
 /// What [`Selection::facet`] counts by, and what else it works out for each row.
@@ -30,7 +32,7 @@ pub struct Facet {
     named_steps: Vec<(String, Step)>,
     sums: Vec<String>,
     means: Vec<String>,
-    base: Vec<Selection>,
+    base: Option<Selection>,
     order: FacetOrder,
     top: Option<usize>,
     min_count: u64,
@@ -74,7 +76,7 @@ impl Facet {
             named_steps: Vec::new(),
             sums: Vec::new(),
             means: Vec::new(),
-            base: Vec::new(),
+            base: None,
             order: FacetOrder::Count,
             top: None,
             min_count: 0,
@@ -118,9 +120,9 @@ impl Facet {
     }
 
     /// Has lifts compare with `base` instead of with everyone. It may come from another index
-    /// with the same schema. For a base in several parts, call this once for each.
+    /// with the same schema.
     pub fn base(mut self, base: &Selection) -> Self {
-        self.base.push(base.clone());
+        self.base = Some(base.clone());
         self
     }
 
@@ -131,7 +133,7 @@ impl Facet {
     }
 
     /// Keeps exactly the first `count` rows, after sorting. In order of count, values too rare to
-    /// be among them are not read.
+    /// be among them are not read, unless the members are in several parts of a dataset.
     pub fn top(mut self, count: usize) -> Self {
         self.top = Some(count);
         self
@@ -149,67 +151,6 @@ impl Facet {
         self.missing = wanted;
         self
     }
-
-    /// Counts an audience whose members are spread over several indexes, and gives the rows that
-    /// one index of them all would give. It takes a facet of each part in turn, without the
-    /// shortcut of [`top`](Self::top), and holds all their rows until they are merged.
-    ///
-    /// The indexes must agree on each attribute's kind, scale and shape, as they do if they share a
-    /// [schema](crate::Schema). One that lacks a tag or an attribute has nobody with it. Text is
-    /// spelled as in the first part that has it, and days are those of the first part's zone.
-    ///
-    /// ```
-    /// use ewah::{TagIndex, index::Facet};
-    ///
-    /// let mut parts = Vec::new();
-    /// for (id, city) in [(1, "Oslo"), (2, "Lima"), (3, "OSLO")] {
-    ///     let mut builder = TagIndex::builder();
-    ///     builder.profile(id)?.set("city", city)?;
-    ///     parts.push(builder.build()?.select("*")?);
-    /// }
-    ///
-    /// let first = Facet::by(["city"]).across(&parts)?.next().unwrap()?;
-    /// assert_eq!(format!("{}: {}", first.bins[0], first.count), "Oslo: 2");
-    /// # Ok::<(), ewah::IndexError>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// As [`Selection::facet`], and if the indexes disagree on an attribute.
-    pub fn across(&self, parts: &[Selection]) -> Result<Facets, IndexError> {
-        let Some(first) = parts.first() else { return Ok(Facets::empty(self)) };
-        let (plan, cancellation) = (Plan::new(self, parts)?, first.cancellation());
-
-        // A value that is rare in one part may be common in another.
-        let top = self.top.filter(|_| parts.len() == 1 && self.order == FacetOrder::Count);
-        let mut partials = Vec::new();
-        for part in parts {
-            let counter = Counter::new(&plan, part.file(), part.cancellation());
-            partials.push(counter.with_totals().top(top).count(part.mask())?);
-        }
-        let audience = Partial::merge(partials, cancellation)?;
-
-        let mut base = None;
-        if (self.lift || self.order == FacetOrder::Lift) && audience.len() > 0 {
-            base = Some(Partial::merge(self.count_base(&plan, parts)?, cancellation)?);
-        }
-        Facets::finish(self, plan, audience, base.as_ref(), cancellation)
-    }
-
-    fn count_base(&self, plan: &Plan, parts: &[Selection]) -> Result<Vec<Partial>, IndexError> {
-        let (mut partials, cancellation) = (Vec::new(), parts[0].cancellation());
-        for part in &self.base {
-            let part = part.with_cancellation(cancellation)?;
-            partials.push(Counter::new(plan, part.file(), cancellation).count(part.mask())?);
-        }
-        if self.base.is_empty() {
-            for file in parts.iter().map(Selection::file) {
-                let everyone = Mask::try_of(&file.everyone()?, file.rows(), cancellation)?;
-                partials.push(Counter::new(plan, file, cancellation).count(&everyone)?);
-            }
-        }
-        Ok(partials)
-    }
 }
 
 impl Selection {
@@ -218,7 +159,8 @@ impl Selection {
     /// A member with a list counts once for each of its items, or of their steps. It takes about a
     /// pass over each attribute's sets and a step for each member, whatever the number of possible
     /// combinations. The first cross-tab or sum by nearly unique text also sorts that text, and the
-    /// index keeps the result in memory.
+    /// index keeps the result in memory. A dataset holds the rows of all its parts until they are
+    /// merged, and spells text as the first part that has it does.
     ///
     /// ```
     /// use ewah::{TagIndex, index::Facet};
@@ -243,6 +185,40 @@ impl Selection {
     /// order is by a sum or mean that is not asked for; a limit of [`Facet`] is passed; the file is
     /// damaged; or the job is cancelled.
     pub fn facet(&self, facet: &Facet) -> Result<Facets, IndexError> {
-        facet.across(std::slice::from_ref(self))
+        let (has_lift, cancellation) =
+            (facet.lift || facet.order == FacetOrder::Lift, self.cancellation());
+        let base = match &facet.base {
+            Some(base) => Some(base.with_cancellation(cancellation)?),
+            None if has_lift => {
+                let parts = Arc::clone(&self.whole().parts);
+                Some(Self::new(parts, &Query::everyone(), &self.options())?)
+            }
+            None => None,
+        };
+        let plan = Plan::new(facet, self, base.as_ref())?;
+
+        // A value that is rare in one part may be common in another.
+        let top = facet.top.filter(|_| self.parts().len() == 1 && facet.order == FacetOrder::Count);
+        let partials = across(self.parts(), |part| {
+            Counter::new(&plan, part.file(), cancellation).with_totals().top(top).count(part.mask())
+        })?;
+        let audience = Partial::merge(partials, cancellation)?;
+        // Each part has kept within the limit, but together they may not.
+        let extra = Facet::MAX_EXTRA_COMBINATIONS / plan.axes.len() as u64;
+        if self.parts().len() > 1
+            && plan.axes.len() > 1
+            && audience.len() as u64 > audience.members + extra
+        {
+            return Err(QueryProblem::TooManyCombinations.into());
+        }
+
+        let mut in_base = None;
+        if let Some(base) = base.as_ref().filter(|_| has_lift && audience.len() > 0) {
+            let partials = across(base.parts(), |part| {
+                Counter::new(&plan, part.file(), cancellation).count(part.mask())
+            })?;
+            in_base = Some(Partial::merge(partials, cancellation)?);
+        }
+        Facets::finish(facet, plan, audience, in_base.as_ref(), cancellation)
     }
 }

@@ -22,8 +22,11 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    /// There must be at least one part.
-    pub(super) fn new(facet: &Facet, parts: &[Selection]) -> Result<Self, IndexError> {
+    pub(super) fn new(
+        facet: &Facet,
+        audience: &Selection,
+        base: Option<&Selection>,
+    ) -> Result<Self, IndexError> {
         let attributes = facet.attributes.len();
         if !(1..=Facet::MAX_ATTRIBUTES).contains(&attributes) {
             return Err(QueryProblem::FacetWidth { attributes }.into());
@@ -31,23 +34,17 @@ impl Plan {
         if facet.missing && attributes > Facet::MAX_ATTRIBUTES_WITH_MISSING {
             return Err(QueryProblem::FacetWidthWithMissing { attributes }.into());
         }
-        let all = Vec::from_iter(parts.iter().chain(&facet.base));
-        let has_lift = facet.lift || facet.order == FacetOrder::Lift;
-        let find = if has_lift && facet.base.is_empty() {
-            Source::for_everyone
-        } else {
-            Source::for_members
-        };
+        let sides = Vec::from_iter([audience].into_iter().chain(base));
         let mut plan = Self {
             axes: Vec::new(),
             measures: Vec::new(),
             sums: Vec::new(),
             means: Vec::new(),
-            zone: parts[0].time_zone().cloned(),
+            zone: audience.time_zone().cloned(),
             has_missing: facet.missing,
         };
         for name in &facet.attributes {
-            plan.axes.push((find(&all, name)?, None));
+            plan.axes.push((Source::for_members(&sides, name)?, None));
         }
         for (name, step) in &facet.named_steps {
             plan.give_named_step(name, *step)?;
@@ -55,7 +52,7 @@ impl Plan {
         plan.give_plain_steps(&facet.steps)?;
 
         for name in &facet.sums {
-            let source = Source::for_members(&all, name)?;
+            let source = Source::for_members(&[audience], name)?;
             if matches!(source.kind, Kind::Date | Kind::Time) && source.shape == Shape::One {
                 return Err(QueryProblem::NoSum { name: source.name, kind: source.kind }.into());
             }
@@ -63,7 +60,7 @@ impl Plan {
             plan.sums.push(position);
         }
         for name in &facet.means {
-            let position = plan.add_measure(Source::for_members(&all, name)?)?;
+            let position = plan.add_measure(Source::for_members(&[audience], name)?)?;
             plan.means.push(position);
         }
         let figure = match facet.order {
@@ -120,9 +117,7 @@ impl Plan {
 
     /// Its position among the measures.
     fn add_measure(&mut self, source: Source) -> Result<usize, QueryProblem> {
-        let Some(domain) = source.domain.filter(|_| source.shape == Shape::One) else {
-            return Err(source.not_a_number());
-        };
+        let domain = source.single_domain()?;
         let known = self.measures.iter().position(|(known, _)| known.name == source.name);
         Ok(known.unwrap_or_else(|| {
             self.measures.push((source, domain));

@@ -46,7 +46,6 @@ pub struct Facets {
 }
 
 /// What rows are made from.
-#[derive(Default)]
 struct Figures {
     audience: Partial,
     /// The size of the base, and each row's count in it.
@@ -57,16 +56,6 @@ struct Figures {
 }
 
 impl Facets {
-    pub(super) fn empty(facet: &Facet) -> Self {
-        Self {
-            attributes: facet.attributes.clone(),
-            ranges: vec![None; facet.attributes.len()],
-            figures: Figures::default(),
-            order: Vec::new().into_iter(),
-            is_cut: false,
-        }
-    }
-
     pub(super) fn finish(
         facet: &Facet,
         plan: Plan,

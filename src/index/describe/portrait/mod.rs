@@ -10,10 +10,8 @@ mod part;
 mod ranges;
 mod tally;
 
-use std::sync::Arc;
-
 use crate::Query;
-use crate::index::{IndexError, QueryProblem, Selection};
+use crate::index::{IndexError, QueryProblem, Selection, across};
 use part::Part;
 use tally::{Counts, Tallies};
 
@@ -21,7 +19,7 @@ use tally::{Counts, Tallies};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Portrait {
-    bases: Vec<Selection>,
+    base: Option<Selection>,
     top: usize,
     min_count: Option<u64>,
 }
@@ -47,17 +45,15 @@ impl Portrait {
 
     /// Compares with everyone, and keeps the 20 highest lifts.
     pub fn new() -> Self {
-        Self { bases: Vec::new(), top: Self::DEFAULT_TOP, min_count: None }
+        Self { base: None, top: Self::DEFAULT_TOP, min_count: None }
     }
 
-    /// Compares with `base`, a selection of the audience's snapshot. For
-    /// [`across`](Self::across), call it once for each part.
+    /// Compares with `base`, a selection of the audience's snapshot.
     ///
     /// The audience need not lie within the base. If it does not, what the base's query names is
     /// left out too, since those lifts would only restate that query.
     pub fn base(mut self, base: &Selection) -> Self {
-        self.bases.retain(|earlier| !Arc::ptr_eq(earlier.file(), base.file()));
-        self.bases.push(base.clone());
+        self.base = Some(base.clone());
         self
     }
 
@@ -74,36 +70,13 @@ impl Portrait {
         self
     }
 
-    /// The portrait of an audience that is spread over several indexes, given its selection in each.
-    ///
-    /// The lines are those that one index of all the profiles gives, though a name or value may
-    /// have another of its spellings. No profile may be in two parts. A part that lacks an
-    /// attribute has no value of it.
-    ///
-    /// ```
-    /// use ewah::{TagIndex, index::Portrait};
-    ///
-    /// let mut audiences = Vec::new();
-    /// for ids in [0..6, 6..12] {
-    ///     let mut builder = TagIndex::builder();
-    ///     for id in ids {
-    ///         let (tag, city) = if id % 2 == 0 { ("vip", "Oslo") } else { ("new", "Lima") };
-    ///         builder.add(id, [tag])?.set("city", city)?;
-    ///     }
-    ///     audiences.push(builder.build()?.select("vip")?);
-    /// }
-    ///
-    /// let lines = Portrait::new().across(&audiences)?;
-    /// assert_eq!((lines[0].condition.to_string(), lines[0].count), ("city = Oslo".into(), 6));
-    /// # Ok::<(), ewah::IndexError>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// As for [`Selection::portrait`], and if only some parts have a base, or the parts differ in
-    /// an attribute's kind, scale, shape or time zone. Parts with one [`Schema`](crate::Schema) agree.
-    pub fn across(&self, audiences: &[Selection]) -> Result<Vec<PortraitLine>, IndexError> {
-        let parts = self.parts(audiences)?;
+    /// Both sides are in every part.
+    fn lines(
+        &self,
+        audience: &Selection,
+        base: Option<&Selection>,
+    ) -> Result<Vec<PortraitLine>, IndexError> {
+        let parts = across(0..audience.parts().len(), |number| Part::new(number, audience, base))?;
         let total: Counts = parts.iter().map(Part::counts).sum();
         if total.audience == 0 {
             return Ok(Vec::new());
@@ -124,18 +97,6 @@ impl Portrait {
         })?;
         self.keep_top(&mut lines);
         Ok(lines)
-    }
-
-    fn parts<'a>(&'a self, audiences: &'a [Selection]) -> Result<Vec<Part<'a>>, IndexError> {
-        let mut parts = Vec::new();
-        for audience in audiences {
-            let base = self.bases.iter().find(|base| Arc::ptr_eq(base.file(), audience.file()));
-            if !self.bases.is_empty() && (base.is_none() || self.bases.len() > audiences.len()) {
-                return Err(QueryProblem::DifferentSnapshots.into());
-            }
-            parts.push(Part::new(audience, base)?);
-        }
-        Ok(parts)
     }
 
     /// The sort is stable, so full ties stay in order of name and value.
@@ -192,6 +153,13 @@ impl Selection {
     ///
     /// If the base is empty or of another snapshot, the file is damaged, or the job is cancelled.
     pub fn portrait(&self, portrait: &Portrait) -> Result<Vec<PortraitLine>, IndexError> {
-        portrait.across(std::slice::from_ref(self))
+        let base = match &portrait.base {
+            Some(base) if self.has_snapshot_of(base) => {
+                Some(base.with_cancellation(self.cancellation())?.in_every_part()?)
+            }
+            Some(_) => return Err(QueryProblem::DifferentSnapshots.into()),
+            None => None,
+        };
+        portrait.lines(&self.in_every_part()?, base.as_ref())
     }
 }

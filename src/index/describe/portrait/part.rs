@@ -1,4 +1,4 @@
-//! One index's share of the audience and of the base.
+//! One part's share of the audience and of the base.
 
 use std::sync::Arc;
 
@@ -23,19 +23,20 @@ pub(super) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    /// Without a base, it compares with everyone.
+    /// Both sides are in every part. Without a base, it compares with everyone.
     pub(super) fn new(
+        number: usize,
         audience: &'a Selection,
         base: Option<&'a Selection>,
     ) -> Result<Self, IndexError> {
-        let (file, cancellation) = (&**audience.file(), audience.cancellation());
+        let members = &audience.parts()[number];
+        let (file, cancellation) = (&**members.file(), audience.cancellation());
         cancellation.check()?;
         let evaluate = |node| Mask::try_of(&node, file.rows(), cancellation).map(Arc::new);
         let (base_mask, either) = match base {
             Some(base) => {
-                let mask = Arc::clone(base.with_cancellation(cancellation)?.mask());
-                let sides = [&mask, audience.mask()].map(|it| Node::known(it.clone(), file.rows()));
-                (mask, evaluate(Node::or(sides))?)
+                let base = &base.parts()[number];
+                (Arc::clone(base.mask()), evaluate(Node::or([base.known(), members.known()]))?)
             }
             None => {
                 let everyone = evaluate(file.everyone()?)?;
@@ -46,7 +47,7 @@ impl<'a> Part<'a> {
             file,
             cancellation,
             zone: audience.time_zone(),
-            audience: audience.mask(),
+            audience: members.mask(),
             base: base_mask,
             either,
             named_by_audience: audience.named(),

@@ -10,7 +10,8 @@ use std::ops::RangeInclusive;
 use super::grid::{self, Edge};
 use super::ordered::Ordered;
 use crate::TimeZone;
-use crate::index::Cancelled;
+use crate::index::describe::summary::widest;
+use crate::index::{Cancelled, across};
 use crate::value::domain::Domain;
 
 /// Keys of a [`Domain`]. A range that is open below starts at `i64::MIN`, and likewise above.
@@ -100,12 +101,8 @@ impl Cells {
         zone: &TimeZone,
     ) -> Result<(), Cancelled> {
         let whole = self.range(position);
-        let (mut min, mut max) = (i64::MAX, i64::MIN);
-        for part in parts {
-            if let Some((smallest, largest)) = part.extremes(&whole)? {
-                (min, max) = (min.min(smallest), max.max(largest));
-            }
-        }
+        let extremes = across(parts, |part| part.extremes(&whole))?;
+        let (min, max) = widest(extremes.into_iter().flatten()).unwrap_or((i64::MAX, i64::MIN));
         let edges = if min < max { grid::edges(domain, zone, min, max) } else { Vec::new() };
         if edges.is_empty() {
             let spikes = self.0.iter().filter(|cell| cell.is_spike()).count();
@@ -119,8 +116,8 @@ impl Cells {
         self.0[position].values = 0;
         self.0.splice(position + 1..position + 1, edges.into_iter().map(empty));
         let ranges = Vec::from_iter(pieces.clone().map(|piece| self.range(piece)));
-        for part in parts {
-            for (cell, values) in self.0[pieces.clone()].iter_mut().zip(part.weigh(&ranges)?) {
+        for weights in across(parts, |part| part.weigh(&ranges))? {
+            for (cell, values) in self.0[pieces.clone()].iter_mut().zip(weights) {
                 cell.values += values;
             }
         }

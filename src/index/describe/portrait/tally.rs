@@ -8,16 +8,16 @@ use super::conditions::Conditions;
 use super::ordered::Ordered;
 use super::part::Part;
 use super::ranges;
-use crate::index::describe::frequent::TextValues;
-use crate::index::describe::source::Source;
+use crate::index::describe::frequent::{TextValues, share_of};
+use crate::index::describe::source::domain_of;
 use crate::index::layout::{Column, Storage};
 use crate::index::plan::Named;
-use crate::index::{IndexError, QueryProblem};
+use crate::index::{IndexError, across};
 use crate::store::Damage;
 use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::value::text::fold;
-use crate::{Kind, Query, attr, tag};
+use crate::{Query, attr, tag};
 
 /// How many profiles of each side meet a condition. The counts of parts add up.
 #[derive(Clone, Copy, Default)]
@@ -87,7 +87,7 @@ impl<'a> Tallies<'a> {
                 named_groups.extend(columns.iter().filter(|(_, it)| it.shape == Shape::Tags));
                 continue;
             }
-            match agreed_source(columns)?.domain {
+            match domain_of(first) {
                 Some(domain) => self.count_ranges(columns, domain, &mut visit)?,
                 None if first.shape == Shape::Tags => {}
                 None => self.count_text(columns, &mut visit)?,
@@ -120,13 +120,12 @@ impl<'a> Tallies<'a> {
         let has_offsets = columns.iter().any(|(_, column)| column.has_offsets);
         let (part, column) = &columns[0];
         let conditions = Conditions::new(column.name, domain, part.zone, has_offsets);
-        let parts = columns.iter().map(|(part, column)| Ordered::new(part, column));
-        let parts = parts.collect::<Result<Vec<_>, _>>()?;
+        let parts = across(columns, |(part, column)| Ordered::new(part, column))?;
 
         let ranges = ranges::choose(&parts, domain, conditions.zone())?;
         let mut totals = vec![Counts::default(); ranges.len()];
-        for part in &parts {
-            for (total, counts) in totals.iter_mut().zip(part.count(&ranges)?) {
+        for own in across(&parts, |part| part.count(&ranges))? {
+            for (total, counts) in totals.iter_mut().zip(own) {
                 *total += counts;
             }
         }
@@ -184,31 +183,29 @@ impl<'a> Tallies<'a> {
         &self,
         parts: &mut [(&Part<'_>, TextValues<'_>)],
     ) -> Result<BTreeMap<String, (String, Counts)>, IndexError> {
-        let mut merged = BTreeMap::new();
-        for (part, values) in parts.iter_mut() {
-            let share = u128::from(self.min_count) * u128::from(part.audience.len());
-            let Ok(least) = share.div_ceil(self.total.audience.into()).try_into() else { continue };
-            for (key, spelling) in values.frequent(part.audience, least, part.cancellation)? {
-                merged.entry(key).or_insert((spelling, Counts::default()));
+        let named = across(&mut *parts, |(part, values)| {
+            match share_of(self.min_count, part.audience.len(), self.total.audience) {
+                Some(least) => values.frequent(part.audience, least, part.cancellation),
+                None => Ok(Vec::new()),
             }
+        })?;
+        let mut merged = BTreeMap::new();
+        for (key, spelling) in named.into_iter().flatten() {
+            merged.entry(key).or_insert((spelling, Counts::default()));
         }
-        for (part, values) in parts {
-            for (key, (_, counts)) in &mut merged {
+        let by_part = across(parts, |(part, values)| {
+            let mut counts = Vec::new();
+            for key in merged.keys() {
                 part.cancellation.check()?;
-                *counts += part.counts_in(&values.rows(key)?);
+                counts.push(part.counts_in(&values.rows(key)?));
+            }
+            Ok::<_, IndexError>(counts)
+        })?;
+        for own in by_part {
+            for ((_, total), counts) in merged.values_mut().zip(own) {
+                *total += counts;
             }
         }
         Ok(merged)
     }
-}
-
-/// The attribute as all parts have it. Times are cut at midnights, so their zones must agree too.
-fn agreed_source(columns: &Columns<'_>) -> Result<Source, IndexError> {
-    let (first, column) = &columns[0];
-    let files = Vec::from_iter(columns.iter().map(|(part, _)| part.file));
-    let source = Source::find(&files, column.name)?;
-    if source.kind == Kind::Time && columns.iter().any(|(part, _)| part.zone != first.zone) {
-        return Err(QueryProblem::PartsDisagree { name: source.name }.into());
-    }
-    Ok(source)
 }

@@ -47,11 +47,11 @@ impl Whole {
         query: &Query,
         options: &SelectOptions,
     ) -> Result<Vec<Arc<Mask>>, IndexError> {
-        assert_eq!(self.count(), 1);
-        memory::require(&[&self.form.file], 0)?;
-        let selection = self.form.select_with(query, options)?;
-        selection.check_for_edit()?;
-        Ok(vec![Arc::clone(selection.mask())])
+        let selection = Selection::new(Arc::clone(&self.parts), query, options)?;
+        for part in selection.parts() {
+            memory::require(&[part.file()], 0)?;
+        }
+        self.checked_masks(&selection)
     }
 
     /// The same for a condition on the events, with the number of all events.
@@ -60,11 +60,18 @@ impl Whole {
         condition: &Query,
         options: &SelectOptions,
     ) -> Result<(Vec<Arc<Mask>>, u64), IndexError> {
-        assert_eq!(self.count(), 1);
         self.form.file.log().map(|log| log.owners()).transpose()?;
-        let matches = Selection::of_events(&self.form.file, condition, options)?;
+        let matches = Selection::of_events(Arc::clone(&self.parts), condition, options)?;
+        let events = matches.parts().iter().map(|part| u64::from(part.file().rows())).sum();
+        Ok((self.checked_masks(&matches)?, events))
+    }
+
+    /// A part that can have no members gets an empty mask.
+    fn checked_masks(&self, matches: &Selection) -> Result<Vec<Arc<Mask>>, IndexError> {
         matches.check_for_edit()?;
-        Ok((vec![Arc::clone(matches.mask())], self.form.event_count()))
+        matches.evaluate(matches.cancellation())?;
+        let mask = |number| matches.part(number).map(|part| Arc::clone(part.mask()));
+        Ok((0..self.count()).map(|number| mask(number).unwrap_or_default()).collect())
     }
 
     /// The error for a name that no part has.

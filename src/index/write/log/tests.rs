@@ -63,7 +63,10 @@ fn read(index: &TagIndex) -> Result<Model> {
     let (table, owners) = (index.log_table().unwrap(), index.file.log().unwrap().owners()?);
     let (days, serials) = (keys(&table, "time")?, keys(&table, "serial")?);
     let rows_with = |name, text: String| -> Result<Vec<u32>> {
-        Ok(table.select(format!("{name} = '{text}'").as_str())?.mask().rows_after(0).collect())
+        Ok(table.select(format!("{name} = '{text}'").as_str())?.parts()[0]
+            .mask()
+            .rows_after(0)
+            .collect())
     };
     for text in (1..5).filter_map(kind) {
         let rows = (0..).zip(&serials).filter(|(_, serial)| kind(**serial).as_ref() == Some(&text));
