@@ -17,7 +17,7 @@ use crate::index::write::divide::Division;
 use crate::index::write::log::{Load, Strays, find_strays, mask_of};
 use crate::index::write::rounds::{any, make_parts, with_widest};
 use crate::index::write::stage::{Profiles, Staged};
-use crate::index::{IndexError, TagIndex};
+use crate::index::{IndexError, Parts, TagIndex};
 
 /// One batch of changes.
 #[derive(Default)]
@@ -123,10 +123,11 @@ impl<'a> DividedEdit<'a> {
     /// The template of the result, but for what only the values can show.
     fn template(&self) -> Result<TagIndex, IndexError> {
         let (form, given) = (&self.whole.form, &self.changes.index);
-        let has_event_values = |index: &TagIndex, key: &str| {
-            index.log_table().map_or(Ok(false), |table| table.has_values(key))
-        };
-        let old = form.outline(|key| self.keeps_values(key), |key| has_event_values(form, key))?;
+        let has_event_values = |index, key: &str| Parts::has_event_values(index, 0, key);
+        // The form is blank already.
+        let old =
+            form.file.standing_for(|key| self.keeps_values(key), |key| has_event_values(form, key));
+        let old = TagIndex::new(old?);
         let new = given.outline(|key| given.has_values(key), |key| has_event_values(given, key))?;
         let mut plan = Plan::default();
         for (key, tag) in self.plans.values().flat_map(|plan| &plan.tags.by_key) {

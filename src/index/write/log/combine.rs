@@ -9,11 +9,12 @@ use crate::index::eval::Mask;
 use crate::index::layout::{
     DistinctIds, EventLog, EventRoles, IndexWriter, NewLog, Overview, Owners, memory,
 };
+use crate::index::plan::{Content, Field};
 use crate::index::sets::{first_row, tiles};
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::write::encode::all_rows;
 use crate::index::write::stage::zone_or_utc;
-use crate::index::{EventProblem, IndexError};
+use crate::index::{Cancellation, EventProblem, IndexError};
 use crate::sys::pages::collect_huge;
 use crate::sys::simd::Cpu;
 use crate::value::domain::Domain;
@@ -169,21 +170,15 @@ fn follow_in_time(parts: &[LogPart<'_>], zone: &TimeZone) -> Result<bool, FileEr
 
 /// The instants of the first event and the last, in microseconds.
 pub(super) fn span(log: &EventLog, zone: &TimeZone) -> Result<Option<(i64, i64)>, FileError> {
-    let (table, (_, slices), cpu) = (log.table(), log.time()?, Cpu::best());
-    let (bits, events) = (slices.load(table)?, table.everyone()?);
-    let (mut first, mut last) = (None, None);
-    for tile in tiles(table.rows()) {
-        let (times, rows) = (bits.tile(tile, cpu), events.tile(tile, cpu).into_dense(cpu));
-        first = first.into_iter().chain(times.smallest(&rows)).min();
-        last = last.max(times.largest(&rows));
-    }
-    let instant = |stored| match (slices.domain, slices.scale.key(stored)) {
-        (Domain::Date, key) => {
-            Date::from_unix_days(key).map_or(key, |day| zone.start_of(day).unix_micros())
-        }
-        (_, key) => key,
+    let (table, (column, _)) = (log.table(), log.time()?);
+    let Content::Numbers(times) = Field::of(table, &column)?.content else { return Ok(None) };
+    let events = Mask::of(&times.present, table.rows());
+    let instant = |key| match times.domain {
+        Domain::Date => Date::from_unix_days(key).map_or(key, |it| zone.start_of(it).unix_micros()),
+        _ => key,
     };
-    Ok(first.map(instant).zip(last.map(instant)))
+    let extremes = Cancellation::never(|never| times.extremes(&events, never));
+    Ok(extremes.map(|(first, last)| (instant(first), instant(last))))
 }
 
 /// Corrects `moves` for the profiles whose events from different parts overlap in time.
