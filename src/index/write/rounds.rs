@@ -1,12 +1,14 @@
 //! Makes the parts of a dataset a few at a time, so that memory stays at a few parts.
 
-use crate::index::{IndexError, TagIndex};
+use std::convert::Infallible;
+
+use crate::FileError;
+use crate::index::{IndexError, TagIndex, across};
 use crate::sys::threads;
-use crate::{FileError, Threads};
 
 /// `make` of each of `parts`, in order. `prepare` gives it its input, on this thread and in order.
 ///
-/// A thread makes one part at a time. The error is the one that a single index would give.
+/// The error is the one that a single index would give.
 pub(crate) fn make_parts<I: Send, R: Send>(
     parts: &[usize],
     mut prepare: impl FnMut(usize) -> Result<I, IndexError>,
@@ -16,10 +18,7 @@ pub(crate) fn make_parts<I: Send, R: Send>(
     for round in parts.chunks(threads::count()) {
         let inputs = round.iter().map(|&part| Ok((part, prepare(part)?)));
         let inputs = inputs.collect::<Result<Vec<_>, IndexError>>()?;
-        let outcomes = threads::map(round.len(), inputs.into_iter(), |(part, input)| match round {
-            [_] => make(part, input),
-            _ => Threads::one().run(|| make(part, input)),
-        });
+        let Ok(outcomes) = across(inputs, |(part, input)| Ok::<_, Infallible>(make(part, input)));
         for outcome in outcomes {
             match (outcome, fault.take()) {
                 (Ok(part), earlier) => {

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use crate::index::eval::Mask;
 use crate::index::layout::memory;
-use crate::index::plan::unknown_name;
+use crate::index::plan;
 use crate::index::write::rounds::any;
 use crate::index::{IndexError, Parts, QueryProblem, SelectOptions, Selection, TagIndex};
-use crate::value::text::nearest;
 use crate::{FileError, Id, Query};
 
 /// The profiles that an edit starts from.
@@ -76,16 +75,7 @@ impl Whole {
 
     /// The error for a name that no part has.
     pub(super) fn unknown_name(&self, name: &str) -> Result<QueryProblem, FileError> {
-        let mut known = Vec::new();
-        for part in 0..self.count() {
-            match unknown_name(&self.parts.open_once(part)?.file, name)? {
-                QueryProblem::UnknownName { nearest, .. } => known.extend(nearest),
-                other => return Ok(other),
-            }
-        }
-        let mut seen = foldhash::HashSet::default();
-        known.retain(|name| seen.insert(name.clone()));
-        Ok(QueryProblem::UnknownName { name: name.to_owned(), nearest: nearest(name, known) })
+        plan::Whole::new(Arc::clone(&self.parts), Vec::new()).scope().unknown_name(name)
     }
 
     /// The largest number that is an id or, if ewah numbers the profiles, ever was. 0 if none.
