@@ -85,6 +85,20 @@ fn parts_keep_the_order_of_rows_and_only_their_own_tags() {
 }
 
 #[test]
+fn a_fixed_schema_holds_for_all_sources() {
+    let options = Options::new().id("user");
+    let loose = read("user,age\n1,30\n2,40\n", &options);
+    let fixed = read("user,age\n3,50\n", &options.clone().schema(loose.schema().unwrap()));
+    let wider = read("user,age\n4,0.5\n", &options);
+    let merge = |other| merged(&[in_parts(&fixed, 2), in_parts(other, 3)], 4, &Default::default());
+    for other in [&fixed, &loose] {
+        assert_same(&merge(other).unwrap(), &TagIndex::merge([&fixed, other]).unwrap(), "");
+    }
+    let expected = TagIndex::merge([&fixed, &wider]).unwrap_err();
+    assert_eq!(merge(&wider).unwrap_err().to_string(), expected.to_string());
+}
+
+#[test]
 fn numbering_goes_on_after_a_deleted_last_row() {
     let mut edit = read("age\n1\n2\n3\n", &Options::new()).edit();
     edit.delete(3);
@@ -116,4 +130,13 @@ fn an_error_names_the_folder_of_its_source() {
     assert!(error.starts_with(&format!("{}: profile", path.display())), "{error}");
     let error = merged(&sources, Dataset::MAX_PARTS + 1, &MergeOptions::default()).unwrap_err();
     assert!(matches!(error, IndexError::TooManyParts { .. }));
+}
+
+#[test]
+fn an_index_of_format_version_1_divides_as_it_merges() {
+    let old =
+        TagIndex::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/index/version-1/clustered.ewi"))
+            .unwrap();
+    assert_eq!(old.format_version(), 1);
+    assert_same(&in_parts(&old, 3), &TagIndex::merge([&old]).unwrap(), "");
 }

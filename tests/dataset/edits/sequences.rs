@@ -6,7 +6,7 @@ use ewah::ingest::Reader;
 use fastrand::Rng;
 
 use super::random::{self, describe, pick};
-use super::{assert_same, csv, in_parts};
+use super::{assert_same, csv, in_parts, read};
 
 #[derive(Clone, Copy)]
 struct Style {
@@ -61,6 +61,9 @@ fn every_change_gives_what_it_gives_on_one_index() {
         let style = Style { has_ids: rng.u8(..5) > 0, has_event_ids: rng.bool() };
         let (text, options) = random::profiles(rng, style.has_ids);
         let Ok((mut index, _)) = Reader::new(&options).read(csv(&text)) else { continue };
+        if case % 6 == 5 {
+            index = read(&text, &options.schema(index.schema().unwrap()));
+        }
         let mut dataset = in_parts(&index, pick(rng, &[1, 2, 2, 3, 5, 20]));
         for round in 0..25 {
             let (seed, context) = (rng.u64(..), format!("case {case}, round {round}"));

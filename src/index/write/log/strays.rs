@@ -194,3 +194,33 @@ impl Search<'_> {
         hashes.map_err(IndexError::among_events)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::index::EventOptions;
+    use crate::{Date, Id};
+
+    #[test]
+    fn any_number_of_passes_finds_the_same_losers() -> Result<(), IndexError> {
+        // Event `n` of both has the id `n`, but another profile.
+        let log_from = |first: u64| {
+            let mut edit = TagIndex::builder().build()?.edit();
+            edit.event_options(EventOptions::default().event_id("no"));
+            for number in 0..50 {
+                edit.event(first + number).set("time", Date::new(2026, 3, 1)).set("no", number);
+            }
+            edit.apply()
+        };
+        let (old, new) = (log_from(0)?, log_from(100)?);
+        let load = |parts, listed_events| Load { parts, listed_events, shift: 0, records: &[] };
+        let loads = [load(&old, None), load(&new, Some(50))];
+        let moves = |&number: &u32| Id::from(number).part(3) != Id::from(100 + number).part(3);
+        for memory in [100, 1 << 20] {
+            let mut losers = find_strays(&loads, &old, 3, true, memory)?.losers(0, 0).to_vec();
+            losers.sort_unstable();
+            assert_eq!(losers, Vec::from_iter((0..50).filter(moves)));
+        }
+        Ok(())
+    }
+}
