@@ -1,7 +1,6 @@
 //! Portraits and summaries, against counts of their own conditions and against the table.
 
 use std::collections::BTreeSet;
-use std::iter::repeat_with;
 
 use ewah::index::{Facet, Portrait, PortraitLine, QueryProblem, SelectOptions, Selection, Shape};
 use ewah::{Date, Decimal, Kind, Query, TagIndex, Time, Value};

@@ -90,7 +90,7 @@ impl Questions {
         time(START + period * self.days * DAY).date().to_string()
     }
 
-    fn ask(self, members: &Selection) -> Answers {
+    fn ask(self, members: &Selection, parts: usize) -> Answers {
         let [first, second, _] = self.steps.map(Kinds::text);
         let window = Duration::from_micros(self.window as u64);
         let funnel = Funnel::new(self.steps.map(Kinds::text), window).unwrap();
@@ -114,17 +114,15 @@ impl Questions {
                 .trend
                 .push((row.period.to_string(), [row.profiles as i64, row.events as i64, sum]));
         }
-        for part in parts {
-            let (columns, mut csv) = (EventListing::new().columns(["time", "kind"]), Vec::new());
-            part.events(&second, &columns).unwrap().write_to(&mut csv, RowFormat::Csv).unwrap();
-            let lines = Vec::from_iter(str::from_utf8(&csv).unwrap().lines().skip(1));
-            assert!(lines.is_sorted_by_key(|line| {
-                let mut cells = line.split(',');
-                let user = cells.next().unwrap().parse::<u64>().unwrap();
-                (user, cells.next().unwrap().parse::<Time>().unwrap())
-            }));
-            answers.events.extend(lines.into_iter().map(String::from));
-        }
+        let (columns, mut csv) = (EventListing::new().columns(["time", "kind"]), Vec::new());
+        members.events(&second, &columns).unwrap().write_to(&mut csv, RowFormat::Csv).unwrap();
+        let lines = Vec::from_iter(str::from_utf8(&csv).unwrap().lines().skip(1));
+        assert!(lines.is_sorted_by_key(|line| {
+            let mut cells = line.split(',');
+            let user = cells.next().unwrap().parse::<u64>().unwrap();
+            (ewah::Id::from(user).part(parts), user, cells.next().unwrap().parse::<Time>().unwrap())
+        }));
+        answers.events.extend(lines.into_iter().map(String::from));
         answers.events.sort();
         answers
     }
@@ -275,11 +273,15 @@ fn small_logs_agree_with_the_model_and_sqlite_whole_and_in_parts() {
         let least = [0, rng.u64(..users + 3)][rng.usize(..2)];
         let (whole, query) = (index(0..users + 3, &log), format!("number >= {least}"));
 
-        let answers = questions.ask(&whole.select(&query).unwrap());
+        let answers = questions.ask(&whole.select(&query).unwrap(), 1);
         assert_eq!(answers, questions.model(&log, |user| user >= least), "seed {seed}");
         questions.check_with_sqlite(&log, least, &answers);
-        let parts = crate::in_parts(&whole, rng).select(&query).unwrap();
-        assert_eq!(questions.ask(&parts), answers, "seed {seed}");
+        let parts = crate::in_parts(&whole, rng);
+        assert_eq!(
+            questions.ask(&parts.select(&query).unwrap(), parts.part_count()),
+            answers,
+            "seed {seed}"
+        );
     }
 }
 
@@ -302,8 +304,8 @@ fn a_profile_with_half_of_a_large_log_counts_once_on_any_number_of_threads() {
         [(0..USERS, &four), (1..BUSY + 1, &four), (BUSY..BUSY + 9, &Threads::one())]
     {
         let members = index.select(format!("number >= {} AND number < {}", users.start, users.end));
-        let members = [members.unwrap()];
-        let answers = threads.run(|| questions.ask(&members));
+        let members = members.unwrap();
+        let answers = threads.run(|| questions.ask(&members, 1));
         assert!(answers == questions.model(&log, |user| users.contains(&user)), "{users:?}");
     }
 }
