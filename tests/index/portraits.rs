@@ -109,19 +109,6 @@ fn the_lines_of_an_attribute_hold_every_member_once() {
     }
 }
 
-/// The rows that `is_kept`, as a table of their own.
-fn rows_of(table: &Table, is_kept: impl Fn(usize) -> bool) -> Table {
-    let rows = Vec::from_iter((0..table.ids.len()).filter(|&row| is_kept(row)));
-    let mut columns = Vec::new();
-    for column in &table.columns {
-        let mut part = Column::new(&column.name, column.kind, column.shape, column.values.clone());
-        let renumbered = |&(row, value)| Some((rows.binary_search(&row).ok()?, value));
-        part.cells = column.cells.iter().filter_map(renumbered).collect();
-        columns.push(part);
-    }
-    Table { ids: rows.iter().map(|&row| table.ids[row].clone()).collect(), columns }
-}
-
 #[test]
 fn parts_give_the_portrait_of_one_index() {
     let mut compared = 0;

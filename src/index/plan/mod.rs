@@ -327,7 +327,11 @@ impl<'a, 'q> Planner<'a, 'q> {
                 None => members,
             });
         }
-        if found.is_none() && self.whole.is_some() {
+        // No part has a tag with the name of a flag, so none is opened to look for one.
+        if found.is_none()
+            && self.whole.is_some()
+            && self.catalogue.find(key)?.is_none_or(|column| column.kind != Kind::Flag)
+        {
             found = self.scope().tag(key)?.map(|_| Node::constant(false));
         }
         Ok(found)

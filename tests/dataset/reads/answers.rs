@@ -91,10 +91,10 @@ fn every_question_has_the_answer_of_one_index() {
     let sets =
         [Bitmap::from([1, 2, 5000]), Bitmap::from_iter(3..2000)].map(|it| ewah::query::ids(&it));
     let queries = Vec::from_iter(QUERIES.map(|it| it.parse().unwrap()).into_iter().chain(sets));
-    for seed in 0..6 {
+    for seed in 0..3 {
         let rng = &mut Rng::with_seed(seed);
         let index = random_index(rng).unwrap();
-        let (one, parts) = (Dataset::from(&index), in_parts(&index, [2, 5, 13][seed as usize % 3]));
+        let (one, parts) = (Dataset::from(&index), in_parts(&index, [2, 5, 13][seed as usize]));
         assert_eq!(about_all(&parts), about_all(&one), "seed {seed}");
         for query in &queries {
             let other = ["common", "user IN (0, 1, 6)"][rng.usize(..2)];

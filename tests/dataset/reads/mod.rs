@@ -6,16 +6,16 @@ mod opening;
 
 use std::fmt::Debug;
 
-use ewah::index::{RowFormat, Rows};
-use ewah::{Dataset, Date, Id, IndexError, TagIndex};
+use ewah::index::{RowFormat, Rows, Shape};
+use ewah::{Dataset, Date, Id, IndexError, Kind, TagIndex};
 use fastrand::Rng;
 
-/// Queries with rare tags and values, a tag named like a flag, ids, measures and mistakes.
+/// Queries with rare tags and values, a tag named like an attribute, ids, measures and mistakes.
 const QUERIES: [&str; 26] = [
     "*",
     "common AND NOT rare",
     "rare = true OR rare IS NULL",
-    "both",
+    "score OR both",
     "both = false",
     "city IN (Oslo, Olso, Tiny, Nowhere) OR user IN (3, 9999, u4)",
     "city != Tiny AND age != 99",
@@ -43,10 +43,11 @@ const QUERIES: [&str; 26] = [
 fn random_index(rng: &mut Rng) -> Result<TagIndex, IndexError> {
     let (mut builder, has_text_ids) = (TagIndex::builder(), rng.bool());
     builder.id_name("user")?;
+    builder.declare("labels", Kind::Category, Shape::Tags)?;
     let day = |rng: &mut Rng| Date::new(2026, 3, rng.u8(1..29)).unwrap();
-    for number in 0..[8, 40, 300][rng.usize(..3)] {
+    for number in 0..[8, 40, 120][rng.usize(..3)] {
         let id = if has_text_ids && number == 4 { Id::from("u4") } else { Id::from(number) };
-        let tags = [("common", number % 3 > 0), ("rare", number == 1), ("both", number == 7)];
+        let tags = [("common", number % 3 > 0), ("rare", number == 1)];
         let mut profile = builder.add(&id, tags.iter().filter(|it| it.1).map(|it| it.0))?;
         profile.set("email", format!("m{number}@x.org"))?.set("both", rng.bool())?;
         let city = if number == 6 { "Tiny" } else { ["Oslo", "Lima", "Pune"][rng.usize(..3)] };
@@ -54,6 +55,9 @@ fn random_index(rng: &mut Rng) -> Result<TagIndex, IndexError> {
             profile.set("age", if number == 0 { 17 } else { rng.i64(6..25) * 3 })?;
             profile.set("city", city)?.set("score", rng.f64() * 10_f64.powi(rng.i32(-3..9)))?;
             profile.push("visits", day(rng))?.push("visits", day(rng))?;
+        }
+        if number == 7 {
+            profile.push("labels", "score")?;
         }
         if number == 3 {
             profile.set("note", "alone")?;

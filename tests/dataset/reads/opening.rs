@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use ewah::index::{Facet, RowOptions};
-use ewah::{Bitmap, Dataset, Id, IdList, Source, TagIndex};
+use ewah::index::{Facet, RowOptions, Shape};
+use ewah::{Bitmap, Dataset, Id, IdList, Kind, Source, TagIndex};
 
 use super::{in_parts, lines};
 
@@ -14,6 +14,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 fn a_question_about_given_ids_needs_only_their_parts() {
     let mut builder = TagIndex::builder();
     builder.id_name("user").unwrap();
+    builder.declare("labels", Kind::Category, Shape::Tags).unwrap();
     for id in 0..60 {
         builder
             .profile(id)
@@ -38,7 +39,7 @@ fn a_question_about_given_ids_needs_only_their_parts() {
         let members = dataset.select(query).unwrap();
         assert_eq!(
             lines(members.rows(&RowOptions::new()).unwrap()),
-            ["user,vip,city", "7,true,c7"]
+            ["user,labels,vip,city", "7,,true,c7"]
         );
         assert_eq!(members.facet(&Facet::by(["city"])).unwrap().len(), 1);
         assert!(members.not().is_err() && members.facet(&Facet::by(["city"]).lift(true)).is_err());
