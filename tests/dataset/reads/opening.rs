@@ -44,7 +44,8 @@ fn a_question_about_given_ids_needs_only_their_parts() {
         assert_eq!(members.facet(&Facet::by(["city"])).unwrap().len(), 1);
         assert!(members.not().is_err() && members.facet(&Facet::by(["city"]).lift(true)).is_err());
     }
-    assert_eq!(dataset.select(ewah::query::ids(&Bitmap::from([7]))).unwrap().count(), 1);
+    let set = Bitmap::from([7]);
+    assert_eq!(dataset.select(ewah::query::ids(&set)).unwrap().count(), 1);
     assert!(dataset.profile(7).unwrap().is_some());
     let list = IdList::read(Source::reader("ids", "7\n".as_bytes())).unwrap();
     assert_eq!(list.find_in(&dataset).unwrap().known, [Id::from(7)]);
