@@ -62,12 +62,11 @@ impl<'a, T: Editable + Into<Dataset>> Update<'a, T> {
                 Options::new().id(id.ok_or(problem)?)
             }
         };
-        if let Some(column) = given.id.clone() {
-            if held.kind(&column).is_some()
-                || index.has_values(&column).map_err(IndexError::from)?
-            {
-                return Err(Problem::IdIsAttribute { column });
-            }
+        if let Some(column) = &given.id
+            && (held.kind(column).is_some()
+                || index.has_values(column).map_err(IndexError::from)?)
+        {
+            return Err(Problem::IdIsAttribute { column: column.clone() });
         }
         let lasting = stored.fitted_to(&held).with_roles_of(given);
         let mut options = lasting.clone().overridden_by(given);
