@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Streams generated profiles into datasets under a budget, and compares a dataset with one index.
 
-It runs on Linux, and needs 35 GB in the temporary directory for a billion profiles. The comparison
-builds one index of all its profiles, which takes 5 GB of memory for 100 million.
+It runs on Linux, and needs about 40 GB in the temporary directory for a billion profiles. The comparison
+builds one index of all its profiles, which takes about 3 GB of memory for 100 million.
 """
 
 import argparse
