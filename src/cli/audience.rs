@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use ewah::index::{Editor, SelectOptions, Selection};
-use ewah::{Date, FoundIds, IdList, Query, TagIndex, TimeZone};
+use ewah::{Dataset, Date, FoundIds, IdList, Query, TimeZone};
 
 use crate::cli::failure::{Failure, Result};
 use crate::cli::input::Input;
@@ -28,7 +28,7 @@ pub struct QueryArguments {
 /// `INDEX [QUERY]`, for the commands that are about the members themselves.
 #[derive(clap::Args)]
 pub struct AudienceArguments {
-    /// An index, or a data file to index on the fly
+    /// An index or dataset, or a data file to index on the fly
     pub index: Input,
     #[command(flatten)]
     pub query: QueryArguments,
@@ -74,6 +74,12 @@ struct AsOf {
     as_of: Option<Date>,
 }
 
+/// What a [`Chosen`] names, read once for all attempts at an edit.
+pub enum Choice<'a> {
+    Query(Query),
+    Ids(Listed<'a>),
+}
+
 /// What a [`Chosen`] does with a list that has no id of the index.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum IfNobody {
@@ -104,7 +110,7 @@ pub struct Listed<'a> {
 
 /// An index, and the ids that `--ids` narrows it to.
 pub struct Profiles {
-    pub index: TagIndex,
+    pub index: Dataset,
     pub options: SelectOptions,
     row_numbers: bool,
     within: Option<Query>,
@@ -115,15 +121,17 @@ impl AudienceArguments {
         self.query.parse()
     }
 
-    pub fn open(&self) -> Result<Profiles> {
-        self.scope.open(&self.index)
+    /// As [`Scope::read`].
+    pub fn read<T>(&self, ask: impl FnMut(&Profiles) -> Result<T>) -> Result<T> {
+        self.scope.read(&self.index, ask)
     }
 
     /// For a command that prints the members' ids.
-    pub fn open_for_ids(&self) -> Result<Profiles> {
-        let profiles = self.open()?;
-        check_ids_are_meant(&profiles.index, profiles.row_numbers)?;
-        Ok(profiles)
+    pub fn read_for_ids<T>(&self, mut ask: impl FnMut(&Profiles) -> Result<T>) -> Result<T> {
+        self.read(|profiles| {
+            check_ids_are_meant(&profiles.index, profiles.row_numbers)?;
+            ask(profiles)
+        })
     }
 
     /// Every file that is read.
@@ -143,29 +151,38 @@ impl QueryArguments {
 }
 
 impl Chosen {
-    pub fn query(&self, index: &TagIndex, if_nobody: IfNobody) -> Result<Query> {
-        let Some(file) = &self.ids else {
-            let text = self.query.as_deref().or(self.named_query.as_deref());
-            let query = given_query(text, self.query_file.as_ref())?;
-            if query.mentions_ids() {
-                check_ids_are_meant(index, self.row_numbers)?;
-            }
-            return Ok(query);
-        };
-        let listed = Listed::read(file, self.ids_column.as_deref())?;
-        let found = listed.find_in(index, self.row_numbers)?;
-        if found.known.is_empty() && if_nobody == IfNobody::Refuse {
-            return Err(Failure::at(file, Failure::NoKnownId { unknown: found.unknown }));
-        }
-        Ok(ewah::query::ids(found.known))
+    pub fn read(&self) -> Result<Choice<'_>> {
+        let text = self.query.as_deref().or(self.named_query.as_deref());
+        Ok(match &self.ids {
+            Some(file) => Choice::Ids(Listed::read(file, self.ids_column.as_deref())?),
+            None => Choice::Query(given_query(text, self.query_file.as_ref())?),
+        })
     }
 
-    pub fn options(&self, index: &TagIndex) -> SelectOptions {
+    pub fn query(&self, choice: &Choice, index: &Dataset, if_nobody: IfNobody) -> Result<Query> {
+        match choice {
+            Choice::Query(query) => {
+                if query.mentions_ids() {
+                    check_ids_are_meant(index, self.row_numbers)?;
+                }
+                Ok(query.clone())
+            }
+            Choice::Ids(listed) => {
+                let FoundIds { known, unknown, .. } = listed.find_in(index, self.row_numbers)?;
+                if known.is_empty() && if_nobody == IfNobody::Refuse {
+                    return Err(Failure::at(listed.file, Failure::NoKnownId { unknown }));
+                }
+                Ok(ewah::query::ids(known))
+            }
+        }
+    }
+
+    pub fn options(&self, index: &Dataset) -> SelectOptions {
         self.as_of.select_options(index, self.time_zone.as_ref())
     }
 
     /// An editor that answers queries as these arguments ask.
-    pub fn editor(&self, index: &TagIndex) -> Editor {
+    pub fn editor(&self, index: &Dataset) -> Editor<Dataset> {
         let mut editor = index.edit();
         editor.select_options(self.options(index));
         editor
@@ -173,12 +190,14 @@ impl Chosen {
 }
 
 impl Scope {
+    /// Runs `ask` as [`Index::read`](index_file::Index::read) does, so print its answer afterwards.
+    ///
     /// Parse the query before this, so that a typo shows before a data file is indexed.
-    pub fn open(&self, index: &Input) -> Result<Profiles> {
+    pub fn read<T>(&self, index: &Input, mut ask: impl FnMut(&Profiles) -> Result<T>) -> Result<T> {
         // The list first: it may be slow to come, and the index may change meanwhile.
         let listed = self.listed()?;
         let index = index_file::open(index)?.index_or_build(&self.options)?;
-        self.narrow(index, listed.as_ref())
+        index.read(|index| ask(&self.narrow(index.clone(), listed.as_ref())?))
     }
 
     pub fn ids_file(&self) -> Option<&Input> {
@@ -189,7 +208,7 @@ impl Scope {
         self.ids.as_ref().map(|file| Listed::read(file, self.ids_column.as_deref())).transpose()
     }
 
-    pub fn narrow(&self, index: TagIndex, listed: Option<&Listed>) -> Result<Profiles> {
+    pub fn narrow(&self, index: Dataset, listed: Option<&Listed>) -> Result<Profiles> {
         let row_numbers = self.options.row_numbers;
         let found = listed.map(|listed| listed.find_in(&index, row_numbers)).transpose()?;
         let within = found.map(|found| ewah::query::ids(found.known));
@@ -208,7 +227,7 @@ impl<'a> Listed<'a> {
     }
 
     /// Warns if `index` lacks some of the ids.
-    fn find_in(&self, index: &TagIndex, row_numbers: bool) -> Result<FoundIds> {
+    fn find_in(&self, index: &Dataset, row_numbers: bool) -> Result<FoundIds> {
         check_ids_are_meant(index, row_numbers)?;
         let found = self.ids.find_in(index)?;
         if let Some(example) = &found.first_unknown {
@@ -269,7 +288,7 @@ impl Profiles {
 }
 
 /// Stops whatever prints or takes ids, where a row number would pass for the value of a column.
-pub fn check_ids_are_meant(index: &TagIndex, row_numbers: bool) -> Result {
+pub fn check_ids_are_meant(index: &Dataset, row_numbers: bool) -> Result {
     if !row_numbers && let Some(column) = index.overlooked_id_column()? {
         return Err(Failure::OverlookedIds { column });
     }
@@ -277,7 +296,7 @@ pub fn check_ids_are_meant(index: &TagIndex, row_numbers: bool) -> Result {
 }
 
 impl AsOf {
-    fn select_options(&self, index: &TagIndex, time_zone: Option<&TimeZone>) -> SelectOptions {
+    fn select_options(&self, index: &Dataset, time_zone: Option<&TimeZone>) -> SelectOptions {
         // All the queries of a command end on one day, even if it runs past midnight.
         static TODAY: OnceLock<Date> = OnceLock::new();
         let today = || time_zone.or(index.time_zone()).unwrap_or(&TimeZone::UTC).today();

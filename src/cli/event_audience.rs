@@ -22,36 +22,45 @@ pub struct EventAudience {
 }
 
 impl EventAudience {
-    /// The members, after a warning for each value that no event has: in `conditions`, or in the
-    /// `group` of a funnel if that is a measure.
-    pub fn select<'a>(
+    /// What `report` makes of the members, after a warning for each value that no event has: in
+    /// `conditions`, or in the `group` of a funnel if that is a measure.
+    pub fn report<'a, T>(
         &self,
         index: &Input,
-        conditions: impl IntoIterator<Item = &'a Query>,
+        conditions: impl IntoIterator<Item = &'a Query> + Clone,
         group: Option<&String>,
-    ) -> Result<Selection> {
-        const MOST_WARNINGS: usize = 5;
+        report: impl Fn(&Selection) -> std::result::Result<T, IndexError>,
+    ) -> Result<T> {
         let query = given_query(self.query.as_deref(), self.query_file.as_ref())?;
-        let profiles = self.scope.open(index)?;
-        let members = profiles.select(&query)?;
-        profiles.warn_of_typos_in(group)?;
-        let mut unknown = Vec::new();
-        for condition in conditions {
-            let values = members.unknown_event_values(condition, MOST_WARNINGS + 1);
-            for value in values.map_err(with_advice)? {
-                if !unknown.contains(&value) {
-                    unknown.push(value);
-                }
-            }
-        }
-        output::warn(unknown.into_iter().map(Ok), MOST_WARNINGS)?;
-        Ok(members)
+        self.scope.read(index, |profiles| {
+            let members = profiles.select(&query)?;
+            profiles.warn_of_typos_in(group)?;
+            warn_of_unknown_values(&members, conditions.clone())?;
+            Ok(report(&members)?)
+        })
     }
 
     /// The files that these options name.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.query_file.iter().chain(self.scope.ids_file())
     }
+}
+
+fn warn_of_unknown_values<'a>(
+    members: &Selection,
+    conditions: impl IntoIterator<Item = &'a Query>,
+) -> Result {
+    const MOST_WARNINGS: usize = 5;
+    let mut unknown = Vec::new();
+    for condition in conditions {
+        let values = members.unknown_event_values(condition, MOST_WARNINGS + 1);
+        for value in values.map_err(with_advice)? {
+            if !unknown.contains(&value) {
+                unknown.push(value);
+            }
+        }
+    }
+    output::warn(unknown.into_iter().map(Ok), MOST_WARNINGS)
 }
 
 /// Names the options that choose profiles, if a condition on events tried to.

@@ -63,6 +63,13 @@ pub enum Failure {
         if *unknown == 0 { "the list is empty" } else { "the index has none of these ids" }
     )]
     NoKnownId { unknown: u64 },
+    #[error(
+        "this is a dataset, where a file is wanted; `ewah rows` and `ewah ids` write its profiles \
+         to one, and `ewah merge` joins it to other indexes"
+    )]
+    DatasetAsFile,
+    #[error("a file cannot be read from a URL; download it first, or pipe it to `-`")]
+    RemoteFile,
     #[error("cannot start the threads: {0}; give --threads a smaller number")]
     Threads(io::Error),
     #[error("{cause}\nnote: the index also applies the options that it was built with: {stored}")]
@@ -111,6 +118,8 @@ pub enum Usage {
     Target(TargetError),
     #[error("this is written to a file; give a path in place of `-`, or /dev/stdout")]
     OutputIsStream,
+    #[error("a dataset is written to a folder or to S3; give -o one in place of `{0}`")]
+    PartsToStream(String),
     #[error("`{0}` is a stream, which cannot be changed in place; give a path to the file")]
     EditsStream(String),
     #[error("the {0} format is not text; give -o a path, or redirect the output")]

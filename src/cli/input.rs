@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ewah::dataset::Location;
 use ewah::{Lines, Source};
 
 use crate::cli::failure::{Failure, Result, Usage};
@@ -30,9 +31,27 @@ impl Input {
         self.path().filter(|path| path.is_file())
     }
 
+    /// Whether reading uses it up, as it does a pipe.
+    pub fn is_stream(&self) -> bool {
+        self.path().is_none_or(|path| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()))
+    }
+
+    pub fn is_dataset(&self) -> bool {
+        self.path().is_some_and(|path| Location::from(path).is_dataset())
+    }
+
+    fn refuse_dataset(&self) -> Result {
+        match self.path().map(Location::from).filter(Location::is_dataset) {
+            Some(it) if it.local_path().is_some() => Err(Failure::at(it, Failure::DatasetAsFile)),
+            Some(location) => Err(Failure::at(location, Failure::RemoteFile)),
+            None => Ok(()),
+        }
+    }
+
     pub fn open(&self) -> Result<Box<dyn Read + Send>> {
         // A second reader would find standard input empty, and answer as if that were meant.
         static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        self.refuse_dataset()?;
         match self {
             Self::Stdin if STDIN_IS_TAKEN.swap(true, Ordering::Relaxed) => {
                 Err(Usage::StdinTwice.into())
@@ -47,7 +66,7 @@ impl Input {
     pub fn source(&self) -> Result<Source<'static>> {
         match self {
             Self::Stdin => Ok(Source::reader(self.to_string(), self.open()?)),
-            Self::File(path) => Ok(Source::path(path)),
+            Self::File(path) => self.refuse_dataset().map(|()| Source::path(path)),
         }
     }
 
@@ -79,7 +98,8 @@ impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Stdin => f.write_str("standard input"),
-            Self::File(path) => path.display().fmt(f),
+            // This hides the password that a URL may have.
+            Self::File(path) => Location::from(path).fmt(f),
         }
     }
 }

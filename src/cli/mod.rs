@@ -2,6 +2,7 @@
 //!
 //! It is in the library so that the Python package can install it too. It uses only public items.
 
+mod attempts;
 mod audience;
 mod commands;
 mod destination;
@@ -18,6 +19,7 @@ mod output;
 mod panics;
 mod progress;
 mod quantities;
+mod reread;
 mod row_output;
 mod saving;
 mod signals;

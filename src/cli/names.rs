@@ -1,11 +1,11 @@
 //! Several names in one argument.
 
-use ewah::TagIndex;
+use ewah::Dataset;
 
 use crate::cli::failure::Result;
 
 /// As [`split`]. Headers can be sentences, so one attribute's whole name needs no quotes.
-pub fn of_attributes(list: &str, index: &TagIndex) -> Result<Vec<String>> {
+pub fn of_attributes(list: &str, index: &Dataset) -> Result<Vec<String>> {
     Ok(match index.attribute(list)? {
         Some(_) => vec![list.to_owned()],
         None => split(list).collect(),

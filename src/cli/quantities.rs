@@ -3,6 +3,9 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use ewah::Dataset;
+use indicatif::HumanCount;
+
 #[derive(Debug, thiserror::Error)]
 pub enum BadQuantity {
     #[error("give a rate above 0 and below 1, such as 0.01 for 1%")]
@@ -11,6 +14,8 @@ pub enum BadQuantity {
     Size,
     #[error("give a whole number from 1")]
     FromOne,
+    #[error("give a whole number from 1 to {}", HumanCount(Dataset::MAX_PARTS as u64))]
+    Parts,
     #[error("give a whole number with s, m, h or d after it, such as 30m or 7d")]
     Duration,
 }
@@ -27,6 +32,10 @@ pub fn size(text: &str) -> Result<u64, BadQuantity> {
 
 pub fn from_one(text: &str) -> Result<NonZeroUsize, BadQuantity> {
     text.parse().map_err(|_| BadQuantity::FromOne)
+}
+
+pub fn parts(text: &str) -> Result<NonZeroUsize, BadQuantity> {
+    from_one(text).ok().filter(|parts| parts.get() <= Dataset::MAX_PARTS).ok_or(BadQuantity::Parts)
 }
 
 /// A day is 86,400 seconds.

@@ -1,21 +1,28 @@
-//! Leaves no draft behind when the command is told to stop.
+//! Leaves no draft or uncommitted part behind when the command is told to stop.
 
 use crate::cli::failure::Result;
 
-/// Has Ctrl-C, `kill` and a closed terminal remove the drafts before they end the process.
+/// Has Ctrl-C, `kill` and a closed terminal remove those before they end the process.
 #[cfg(unix)]
 pub fn remove_drafts_on_exit() -> Result {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     use signal_hook::iterator::Signals;
     use signal_hook::low_level::emulate_default_handler;
 
+    const MOST_PATIENCE: std::time::Duration = std::time::Duration::from_secs(5);
+
     let fatal = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal));
     let mut signals = Signals::new(fatal)?;
     std::thread::Builder::new().name("signals".into()).spawn(move || {
-        for signal in &mut signals {
-            // Dying of the signal itself is what tells a shell to stop its script.
-            ewah::abandon_saves(|| drop(emulate_default_handler(signal)));
-        }
+        let Some(signal) = signals.forever().next() else { return };
+        // Dying of the signal itself is what tells a shell to stop its script.
+        let exit = move || drop(emulate_default_handler(signal));
+        // A store that does not answer must not keep the command alive.
+        let _ = std::thread::Builder::new().spawn(move || {
+            std::thread::sleep(MOST_PATIENCE);
+            exit();
+        });
+        ewah::dataset::abandon_saves(exit);
     })?;
     Ok(())
 }

@@ -20,7 +20,7 @@ impl Folder {
 
     /// Starts an edit that holds its turn until its standard input is closed.
     fn start_edit(&self, setup: &str) -> Child {
-        let mut edit = self.start(&format!("{setup}; exec $0 tag people.ewi held --ids -"));
+        let mut edit = self.start(&format!("{setup}; exec $0 update people.ewi -"));
         while !self.has_draft() {
             assert!(edit.try_wait().unwrap().is_none());
             std::thread::sleep(Duration::from_millis(2));
@@ -135,7 +135,7 @@ fn a_signal_leaves_no_draft_unless_it_was_ignored() {
     }
     let mut edit = folder.start_edit("trap '' HUP");
     send("HUP", &edit);
-    writeln!(edit.stdin.take().unwrap(), "10").unwrap();
+    writeln!(edit.stdin.take().unwrap(), "id,age\n10,46").unwrap();
     assert!(edit.wait().unwrap().success());
 }
 

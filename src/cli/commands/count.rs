@@ -25,7 +25,7 @@ impl Count {
             return self.count_each_line(output);
         }
         let query = self.audience.query()?;
-        output.value("count", self.audience.open()?.select(&query)?.count())
+        output.value("count", self.audience.read(|profiles| Ok(profiles.select(&query)?.count()))?)
     }
 
     fn count_each_line(&self, output: &mut Output) -> Result {

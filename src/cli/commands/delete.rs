@@ -15,7 +15,7 @@ Example:
   ewah delete profiles.ewi --where 'age < 18' --dry-run
   ewah delete shop.ewi --events-where 'time < 2026-01-01'")]
 pub struct Delete {
-    /// The index to change
+    /// The index or dataset to change
     index: PathBuf,
     #[command(flatten)]
     chosen: Chosen,
@@ -44,21 +44,22 @@ impl Delete {
         })?;
         let left = new.event_count();
         let [deleted, left] = [before - left, left].map(|n| counted(n, "event"));
-        self.saving.report(&self.index, format_args!("deleted {deleted}, leaving {left}"));
+        self.saving.report_index(&self.index, &new, format_args!("deleted {deleted}, leaving {left}"));
         Ok(())
     }
 
     fn delete_profiles(&self) -> Result {
+        let choice = self.chosen.read()?;
         let mut before = 0;
         let new = self.saving.edit(&self.index, |old| {
             before = old.len();
             let mut edit = self.chosen.editor(old);
             // An erasure may be repeated, and a day may bring no request.
-            edit.delete_matching(self.chosen.query(old, IfNobody::Proceed)?)?;
+            edit.delete_matching(self.chosen.query(&choice, old, IfNobody::Proceed)?)?;
             Ok(edit.apply()?)
         })?;
         let [deleted, left] = [before - new.len(), new.len()].map(|n| counted(n, "profile"));
-        self.saving.report(&self.index, format_args!("deleted {deleted}, leaving {left}"));
+        self.saving.report_index(&self.index, &new, format_args!("deleted {deleted}, leaving {left}"));
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use ewah::Dataset;
 use ewah::index::Visible;
 
 use crate::cli::failure::Result;
@@ -14,7 +15,7 @@ An update whose files still have a dropped column adds it again, unless it is gi
 Example:
   ewah drop profiles.ewi hair glasses --dry-run")]
 pub struct Drop {
-    /// The index to change
+    /// The index or dataset to change
     index: PathBuf,
     /// The names; that of a column of events counts only if no attribute or tag has it, and a column
     /// of tags goes with all its tags
@@ -26,29 +27,33 @@ pub struct Drop {
 
 impl Drop {
     pub fn run(self) -> Result {
+        let mut warnings = Vec::new();
         let new = self.saving.edit(&self.index, |old| {
             let mut edit = old.edit();
             for name in &self.names {
                 edit.drop_named(name)?;
             }
-            Ok(edit.apply()?)
+            let new = edit.apply()?;
+            warnings = Vec::from_iter(self.names.iter().filter_map(|name| namesake(name, &new)));
+            Ok(new)
         })?;
-        let mut dropped = Vec::new();
-        for name in &self.names {
-            let quoted = format!("`{}`", Visible(name));
-            if new.select(ewah::tag(name)).is_ok() {
-                output::note(format_args!(
-                    "warning: {quoted} also names a tag, which stays; drop it again to remove that"
-                ));
-            } else if new.edit().drop_named(name).is_ok() {
-                output::note(format_args!(
-                    "warning: {quoted} also names a column of the events, which stays; drop it \
-                     again to remove that"
-                ));
-            }
-            dropped.push(quoted);
-        }
-        self.saving.report(&self.index, format_args!("dropped {}", dropped.join(", ")));
+        warnings.iter().for_each(output::note);
+        let dropped = Vec::from_iter(self.names.iter().map(|name| format!("`{}`", Visible(name))));
+        let outcome = format_args!("dropped {}", dropped.join(", "));
+        self.saving.report_index(&self.index, &new, outcome);
         Ok(())
     }
+}
+
+/// A warning, if something in `index` still has the dropped `name`.
+fn namesake(name: &str, index: &Dataset) -> Option<String> {
+    let other = if index.select(ewah::tag(name)).is_ok() {
+        "a tag"
+    } else if index.edit().drop_named(name).is_ok() {
+        "a column of the events"
+    } else {
+        return None;
+    };
+    let name = Visible(name);
+    Some(format!("warning: `{name}` also names {other}, which stays; drop it again to remove that"))
 }

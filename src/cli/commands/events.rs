@@ -17,7 +17,7 @@ Example:
   ewah events shop.ewi --where 'user = 1042'
   ewah events shop.ewi 'event = refund' --select time,amount -o refunds.parquet")]
 pub struct Events {
-    /// An index with events, or a data file to index on the fly with --events
+    /// An index or dataset with events, or a data file to index on the fly with --events
     index: Input,
     /// Which events
     #[arg(value_name = "COND", default_value = "*")]
@@ -52,6 +52,6 @@ impl Events {
         if !self.select.is_empty() {
             options = options.columns(self.select.iter().flat_map(|list| names::split(list)));
         }
-        Ok(self.audience.select(&self.index, [&condition], None)?.events(&condition, &options)?)
+        self.audience.report(&self.index, [&condition], None, |it| it.events(&condition, &options))
     }
 }

@@ -17,8 +17,9 @@ pub struct Explain {
 impl Explain {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.audience.query()?;
-        let profiles = self.audience.open()?;
-        let plan = profiles.index.explain_with(profiles.checked(&query)?, &profiles.options)?;
+        let plan = self.audience.read(|profiles| {
+            Ok(profiles.index.explain_with(profiles.checked(&query)?, &profiles.options)?)
+        })?;
         if output.has_records() { list_steps(&plan, 0, output) } else { output.text(plan) }
     }
 }

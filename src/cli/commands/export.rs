@@ -34,8 +34,7 @@ impl Export {
         let destination =
             Destination::of(Some(&self.output), self.to, &self.force, inputs, output)?;
         let query = self.audience.query()?;
-        let profiles = self.audience.open_for_ids()?;
-        let members = profiles.select(&query)?;
+        let members = self.audience.read_for_ids(|profiles| profiles.select(&query))?;
         match destination {
             Destination::File(path) => Ok(members.export(path, self.to)?),
             Destination::Stdout => Ok(members.export_to(output.verbatim()?, self.to)?),

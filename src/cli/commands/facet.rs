@@ -21,7 +21,7 @@ Example:
   ewah facet profiles.ewi city --sum spend --mean age --sort sum
   ewah facet profiles.ewi age,joined --step age=10 --step joined=quarter")]
 pub struct Facet {
-    /// An index, or a data file to index on the fly
+    /// An index or dataset, or a data file to index on the fly
     index: Input,
     /// The attributes or tags; among several, a name that holds a comma takes "double quotes"
     #[arg(value_name = "NAME,...")]
@@ -93,9 +93,6 @@ impl Facet {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.query.parse()?;
         let base = self.base.as_deref().map(Query::parse).transpose()?;
-        let profiles = self.scope.open(&self.index)?;
-        let audience = profiles.select(&query)?;
-
         let is_histogram = output.is_terminal() && !self.step.is_empty();
         let order = match self.sort {
             // The largest rows are those that a pipe gets too.
@@ -108,7 +105,9 @@ impl Facet {
         };
         let shows_lift =
             self.lift || base.is_some() || (output.is_terminal() && order == FacetOrder::Lift);
-        let mut facet = self.facet(&profiles)?.sort(order).lift(shows_lift);
+        let rows = self.scope.read(&self.index, |profiles| {
+        let audience = profiles.select(&query)?;
+        let mut facet = self.facet(profiles)?.sort(order).lift(shows_lift);
         if let Some(base) = &base {
             let base = profiles.select_among_everyone(base)?;
             if base.is_empty() {
@@ -116,6 +115,8 @@ impl Facet {
             }
             facet = facet.base(&base);
         }
+        Ok(audience.facet(&facet)?)
+        })?;
         let layout = FacetLayout {
             share: self.share,
             lift: shows_lift,
@@ -124,7 +125,7 @@ impl Facet {
             is_stepped: !self.step.is_empty(),
             may_go_by_value: matches!(self.sort, None | Some(Sort::Value)),
         };
-        layout.print(audience.facet(&facet)?, output)
+        layout.print(rows, output)
     }
 
     fn facet(&self, profiles: &Profiles) -> Result<index::Facet> {

@@ -18,7 +18,7 @@ Example:
   ewah funnel shop.ewi 'event = view' 'event = cart' 'event = purchase' --within 7d
   ewah funnel shop.ewi 'event = view' 'event = purchase' --within 30m --where vip --group city")]
 pub struct Funnel {
-    /// An index with events, or a data file to index on the fly with --events
+    /// An index or dataset with events, or a data file to index on the fly with --events
     index: Input,
     /// Conditions on events, from 2 to 32
     #[arg(value_name = "STEP", required = true, num_args = 2..)]
@@ -39,8 +39,8 @@ impl Funnel {
         let steps = steps.collect::<Result<Vec<_>>>()?;
         let funnel =
             self.group.iter().fold(index::Funnel::new(&steps, self.within)?, index::Funnel::group);
-        let rows =
-            self.audience.select(&self.index, &steps, self.group.as_ref())?.funnel(&funnel)?;
+        let group = self.group.as_ref();
+        let rows = self.audience.report(&self.index, &steps, group, |it| it.funnel(&funnel))?;
         output.funnel(&rows, &self.steps, self.group.as_deref())
     }
 }

@@ -21,9 +21,10 @@ pub struct Ids {
 impl Ids {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.audience.query()?;
-        let profiles = self.audience.open_for_ids()?;
-        profiles.warn_of_typos_in(&self.listing.by)?;
-        let mut ids = profiles.select(&query)?.list(&self.listing.to_listing())?;
+        let mut ids = self.audience.read_for_ids(|profiles| {
+            profiles.warn_of_typos_in(&self.listing.by)?;
+            Ok(profiles.select(&query)?.list(&self.listing.to_listing())?)
+        })?;
         output.header(&["id"])?;
         ids.try_for_each(|id| output.id(&id?))
     }

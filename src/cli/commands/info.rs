@@ -1,7 +1,7 @@
 use ewah::filter::FilterFile;
 use ewah::index::{Attribute, LogSummary, Summary};
 use ewah::ingest::Options;
-use ewah::{Bitmap, FileKind, InstructionSet, Query, TagIndex, Value, tag};
+use ewah::{Bitmap, Dataset, FileKind, InstructionSet, Query, Value, tag};
 
 use super::describe;
 use crate::cli::failure::{Result, Usage};
@@ -10,13 +10,13 @@ use crate::cli::input::Input;
 use crate::cli::input_options::InputOptions;
 use crate::cli::output::{self, Cell, Heading, Output};
 
-/// Describe an index, a filter or a bitmap file, and the vector instructions in use
+/// Describe an index, a dataset, a filter or a bitmap file, and the vector instructions in use
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   ewah info profiles.ewi")]
 pub struct Info {
-    /// An index, a filter, a bitmap in the ewah format, or a data file to index on the fly
+    /// An index, a dataset, a filter, a bitmap in the ewah format, or a data file to index on the fly
     file: Option<Input>,
     #[command(flatten)]
     options: InputOptions,
@@ -40,7 +40,7 @@ impl Info {
             };
             return output.facts(program.into_iter().chain(facts));
         }
-        let index = opened.index_or_build(&self.options)?;
+        let index = opened.index_or_build(&self.options)?.load()?;
         // CSV holds one table.
         if output.is_csv() {
             return list_attributes(&index, output);
@@ -49,16 +49,19 @@ impl Info {
         let log_facts = log.as_ref().map(|log| log_facts(&index, log)).transpose()?;
         let facts = [
             ("format version", Cell::Count(index.format_version().into())),
-            ("size", Cell::Bytes(index.as_bytes().len() as u64)),
+            ("size", Cell::Bytes(index.size_in_bytes())),
             ("profiles", index.len().into()),
             ("clustered", Cell::Value(index.is_clustered().into())),
             ("id column", index.id_name().map(Cell::text).into()),
             ("input options", Options::stored_in(&index)?.map(Cell::text).into()),
-            ("id map", Cell::Bytes(index.id_map_size())),
+            ("id map", Cell::Bytes(index.id_map_size()?)),
             ("tags", Cell::Count(index.tags()?.len() as u64)),
             ("saved tags", saved_tags(&index, output.is_terminal())?),
         ];
-        output.facts(program.into_iter().chain(facts).chain(log_facts.into_iter().flatten()))?;
+        let parts = Cell::Count(index.part_count() as u64);
+        let dataset_facts = index.version().map(|it| [("parts", parts), ("version", it.into())]);
+        let facts = program.into_iter().chain(facts).chain(dataset_facts.into_iter().flatten());
+        output.facts(facts.chain(log_facts.into_iter().flatten()))?;
         if log.is_none() || !index.attributes()?.is_empty() {
             output.text("\n")?;
             list_attributes(&index, output)?;
@@ -72,7 +75,7 @@ impl Info {
     }
 }
 
-fn log_facts(index: &TagIndex, log: &LogSummary) -> Result<[(&'static str, Cell); 7]> {
+fn log_facts(index: &Dataset, log: &LogSummary) -> Result<[(&'static str, Cell); 7]> {
     let (time, event_id) = index.schema()?.events.map(|it| (it.time, it.event_id)).unzip();
     let (first, last) = log.span.clone().unzip();
     Ok([
@@ -109,7 +112,7 @@ fn filter_facts(filter: &FilterFile) -> [(&'static str, Cell); 7] {
 }
 
 /// The names as a query spells them. A terminal gets only the first few.
-fn saved_tags(index: &TagIndex, is_terminal: bool) -> Result<Cell> {
+fn saved_tags(index: &Dataset, is_terminal: bool) -> Result<Cell> {
     const MOST_ON_TERMINAL: usize = 20;
     let tags = index.saved_tags()?;
     let shown = if is_terminal { tags.len().min(MOST_ON_TERMINAL) } else { tags.len() };
@@ -136,7 +139,7 @@ fn headings(column: &'static str, rows: &'static str) -> [Heading<'static>; 9] {
     ]
 }
 
-fn list_attributes(index: &TagIndex, output: &mut Output) -> Result {
+fn list_attributes(index: &Dataset, output: &mut Output) -> Result {
     let (everyone, is_terminal) = (index.select(Query::everyone())?, output.is_terminal());
     let attributes = index.attributes()?;
     let rows = attributes.iter().map(|attribute| {

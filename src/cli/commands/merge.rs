@@ -1,32 +1,42 @@
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use ewah::Dataset;
+use ewah::dataset::{Destination, Location};
 use ewah::index::MergeOptions;
 use ewah::ingest::Options;
-use ewah::{Content, TagIndex};
 
 use crate::cli::failure::{Result, Usage};
-use crate::cli::index_file;
+use crate::cli::index_file::{self, Index};
 use crate::cli::input::Input;
 use crate::cli::input_options::InputOptions;
 use crate::cli::output::{self, counted};
+use crate::cli::quantities;
 use crate::cli::saving::{Force, Saving};
 
-/// Join indexes that were built apart
+/// Join indexes that were built apart, or change their number of parts
 ///
 /// The result is that of one build over all their inputs. Two values for one profile's attribute are
-/// an error, unless --last-wins is given here or was given to every build. An event that two parts
+/// an error, unless --last-wins is given here or was given to every build. An event that two of them
 /// have is an error, unless events have ids or --repeats is given.
+///
+/// The result is a dataset with --parts, or if -o is a folder or on S3. Otherwise it is one index file.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  ewah merge europe.ewi asia.ewi -o world.ewi")]
+  ewah merge europe.ewi asia.ewi -o world.ewi
+  ewah merge world.ewi -o s3://shop/world --parts 16")]
 pub struct Merge {
-    /// Indexes, or data files to index on the fly
+    /// Indexes, datasets, or data files to index on the fly
     #[arg(required = true, value_name = "INDEX")]
-    parts: Vec<Input>,
-    /// The index to write, which may be one of the parts
-    #[arg(short, long, value_name = "INDEX")]
+    inputs: Vec<Input>,
+    /// The index or dataset to write, which may be one of those that are merged
+    #[arg(short, long, value_name = "TARGET")]
     output: PathBuf,
+    /// Make a dataset of N parts [default: as many as a dataset at -o has, or as the inputs need]
+    #[arg(long, value_name = "N", value_parser = quantities::parts)]
+    parts: Option<NonZeroUsize>,
     #[command(flatten)]
     force: Force,
     #[command(flatten)]
@@ -37,27 +47,33 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result {
-        // A part that is an index may be replaced, and one that is data is no index.
-        self.force.check(&self.output, Content::Index, [])?;
-        let merged = self.saving.index(&self.output, || self.merge())?;
-        self.saving.report(
+        // An input that is an index may be replaced, and one that is data is no index.
+        let target = self.saving.target(&self.output, self.parts.is_some(), &self.force, [])?;
+        let inputs = self.read_inputs()?;
+        let merged =
+            self.saving.index(&target, |destination| self.merge(&inputs, &target, destination))?;
+        // A dataset's summary counts parts of its own.
+        let noun = if target.saves_parts() { "input" } else { "part" };
+        self.saving.report_index(
             &self.output,
+            &merged,
             format_args!(
                 "{} from {}, {}",
                 counted(merged.len(), "profile"),
-                counted(self.parts.len() as u64, "part"),
-                output::size(merged.as_bytes().len() as u64),
+                counted(inputs.len() as u64, noun),
+                output::size(merged.size_in_bytes()),
             ),
         );
         Ok(())
     }
 
-    fn merge(&self) -> Result<TagIndex> {
-        let (mut parts, mut has_data) = (Vec::new(), false);
-        for input in &self.parts {
+    /// Reads the pipes and the data files. The others are opened once it is this writer's turn.
+    fn read_inputs(&self) -> Result<Vec<Index>> {
+        let (mut indexes, mut has_data) = (Vec::new(), false);
+        for input in &self.inputs {
             let opened = index_file::open(input)?;
             has_data |= opened.is_data;
-            parts.push(if opened.is_data {
+            indexes.push(if opened.is_data {
                 opened.index_or_build(&self.options)?
             } else {
                 opened.index()?
@@ -65,24 +81,36 @@ impl Merge {
         }
         let for_merges = self.options.repeats.into_iter().fold(Options::new(), Options::repeats);
         if !has_data && self.options.to_options()?.last_wins(false) != for_merges {
-            return Err(Usage::OptionsForIndex(self.parts[0].to_string()).into());
+            return Err(Usage::OptionsForIndex(self.inputs[0].to_string()).into());
         }
-        let stored = MergeOptions::stored_in(&parts)?;
+        Ok(indexes)
+    }
+
+    fn merge(&self, inputs: &[Index], target: &Location, to: &Destination) -> Result<Dataset> {
+        let sources = inputs.iter().map(Index::open).collect::<Result<Vec<_>>>()?;
+        let stored = MergeOptions::stored_in(&sources)?;
         let options = if self.options.last_wins { stored.last_wins(true) } else { stored };
         let options = options.repeats(self.options.repeats.unwrap_or_default());
-        let merged = TagIndex::merge_with(&parts, &options)?;
-        note_widenings(&parts, &merged)?;
+        let parts = self.parts.map_or_else(|| target.parts_for(&sources), Ok)?;
+        let merged = Dataset::merge_with(&sources, parts, &options, to)?;
+        note_widenings(&sources, &merged)?;
         Ok(merged)
     }
 }
 
 /// A flag that became an int is no tag any more, and a decimal that became a float is not exact.
-fn note_widenings(parts: &[TagIndex], merged: &TagIndex) -> Result {
-    for attribute in merged.attributes()? {
-        let (name, kind) = (attribute.name(), attribute.kind());
-        for part in parts {
+fn note_widenings(sources: &[Dataset], merged: &Dataset) -> Result {
+    // Schemas come first, since they open no part.
+    let mut kinds = Vec::new();
+    for source in sources {
+        let attributes = source.schema()?.attributes.into_iter();
+        kinds.push(HashSet::<_>::from_iter(attributes.map(|it| (it.name, it.kind))));
+    }
+    for attribute in merged.schema()?.attributes {
+        let new @ (name, kind) = &(attribute.name, attribute.kind);
+        for (source, _) in sources.iter().zip(&kinds).filter(|(_, own)| !own.contains(new)) {
             if let Some(own) =
-                part.attribute(name)?.filter(|it| it.profiles() > 0 && it.kind() != kind)
+                source.attribute(name)?.filter(|it| it.profiles() > 0 && it.kind() != *kind)
             {
                 output::note(format_args!("column `{name}`: {} became {kind}", own.kind()));
                 break;

@@ -29,6 +29,7 @@ mod tag;
 mod top;
 mod trend;
 mod update;
+mod vacuum;
 mod verify;
 
 use ewah::Kind;
@@ -60,6 +61,7 @@ pub enum Command {
     Drop(drop::Drop),
     Rename(rename::Rename),
     Merge(merge::Merge),
+    Vacuum(vacuum::Vacuum),
     Schema(schema::Schema),
     Info(info::Info),
     Verify(verify::Verify),
@@ -95,6 +97,7 @@ impl Command {
             Self::Drop(command) => command.run(),
             Self::Rename(command) => command.run(),
             Self::Merge(command) => command.run(),
+            Self::Vacuum(command) => command.run(),
             Self::Schema(command) => command.run(output),
             Self::Info(command) => command.run(output),
             Self::Verify(command) => command.run(output),

@@ -13,7 +13,7 @@ use crate::cli::output::{Cell, Output};
 Example:
   ewah overlap profiles.ewi programmer 'glasses AND age < 40'")]
 pub struct Overlap {
-    /// An index, or a data file to index on the fly
+    /// An index or dataset, or a data file to index on the fly
     index: Input,
     /// The first audience and the second
     #[arg(value_name = "QUERY")]
@@ -31,9 +31,10 @@ pub struct Overlap {
 impl Overlap {
     pub fn run(self, output: &mut Output) -> Result {
         let [first, second] = self.queries()?;
-        let profiles = self.scope.open(&self.index)?;
-        let (first, second) = (profiles.checked(&first)?, profiles.checked(&second)?);
-        let overlap = profiles.index.overlap_with(first, second, &profiles.options)?;
+        let overlap = self.scope.read(&self.index, |profiles| {
+            let (first, second) = (profiles.checked(&first)?, profiles.checked(&second)?);
+            Ok(profiles.index.overlap_with(first, second, &profiles.options)?)
+        })?;
         output.facts([
             ("both", overlap.both.into()),
             ("only_first", overlap.only_first.into()),

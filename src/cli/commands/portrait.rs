@@ -1,7 +1,7 @@
 use ewah::Query;
 use ewah::index::{self, PortraitLine};
 
-use crate::cli::audience::AudienceArguments;
+use crate::cli::audience::{AudienceArguments, Profiles};
 use crate::cli::failure::Result;
 use crate::cli::output::{self, Cell, Heading, Output, bar};
 
@@ -32,11 +32,14 @@ impl Portrait {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.audience.query()?;
         let base = self.base.as_deref().map(Query::parse).transpose()?;
-        let profiles = self.audience.open()?;
-        let audience = profiles.select(&query)?;
+        let lines = self.audience.read(|profiles| self.lines(profiles, &query, base.as_ref()))?;
+        print(&lines, output)
+    }
 
+    fn lines(&self, profiles: &Profiles, query: &Query, base: Option<&Query>) -> Result<Vec<PortraitLine>> {
+        let audience = profiles.select(query)?;
         let mut portrait = index::Portrait::new().top(self.top);
-        if let Some(base) = &base {
+        if let Some(base) = base {
             portrait = portrait.base(&profiles.select_among_everyone(base)?);
         }
         if let Some(count) = self.min_count {
@@ -46,7 +49,7 @@ impl Portrait {
         if lines.is_empty() && self.top > 0 {
             explain_no_lines(audience.count());
         }
-        print(&lines, output)
+        Ok(lines)
     }
 }
 

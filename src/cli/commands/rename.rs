@@ -13,7 +13,7 @@ Later updates name the column by its new name, and read it as before.
 Example:
   ewah rename profiles.ewi city town")]
 pub struct Rename {
-    /// The index to change
+    /// The index or dataset to change
     index: PathBuf,
     /// The attribute or tag, or else the column of events
     old: String,
@@ -25,13 +25,13 @@ pub struct Rename {
 
 impl Rename {
     pub fn run(self) -> Result {
-        self.saving.edit(&self.index, |index| {
+        let new = self.saving.edit(&self.index, |index| {
             let mut edit = index.edit();
             edit.rename(&self.old, &self.new);
             Ok(edit.apply()?)
         })?;
         let (old, new) = (Visible(&self.old), Visible(&self.new));
-        self.saving.report(&self.index, format_args!("renamed `{old}` to `{new}`"));
+        self.saving.report_index(&self.index, &new, format_args!("renamed `{old}` to `{new}`"));
         Ok(())
     }
 }

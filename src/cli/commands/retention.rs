@@ -16,7 +16,7 @@ Example:
   ewah retention shop.ewi --step week
   ewah retention shop.ewi --step month --start 'event = signup' --return 'event = purchase' --periods 6")]
 pub struct Retention {
-    /// An index with events, or a data file to index on the fly with --events
+    /// An index or dataset with events, or a data file to index on the fly with --events
     index: Input,
     /// The length of a period; weeks start on Monday
     #[arg(long, value_name = "STEP")]
@@ -53,7 +53,9 @@ impl Retention {
         retention = start.iter().try_fold(retention, index::Retention::start)?;
         retention = returning.iter().try_fold(retention, index::Retention::returning)?;
         retention = self.periods.into_iter().fold(retention, index::Retention::periods);
-        let members = self.audience.select(&self.index, start.iter().chain(&returning), None)?;
-        output.retention(&members.retention(&retention)?, self.periods.is_none())
+        let conditions = start.iter().chain(&returning);
+        let cohorts =
+            self.audience.report(&self.index, conditions, None, |it| it.retention(&retention))?;
+        output.retention(&cohorts, self.periods.is_none())
     }
 }

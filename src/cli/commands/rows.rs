@@ -1,6 +1,7 @@
+use ewah::Query;
 use ewah::index::{self, RowOptions};
 
-use crate::cli::audience::AudienceArguments;
+use crate::cli::audience::{AudienceArguments, Profiles};
 use crate::cli::failure::Result;
 use crate::cli::listing::ListingOptions;
 use crate::cli::names;
@@ -29,12 +30,13 @@ pub struct Rows {
 
 impl Rows {
     pub fn run(self, output: &mut Output) -> Result {
-        self.destination.write(self.audience.inputs(), output, || self.rows())
+        self.destination.write(self.audience.inputs(), output, || {
+            let query = self.audience.query()?;
+            self.audience.read_for_ids(|profiles| self.rows(profiles, &query))
+        })
     }
 
-    fn rows(&self) -> Result<index::Rows> {
-        let query = self.audience.query()?;
-        let profiles = self.audience.open_for_ids()?;
+    fn rows(&self, profiles: &Profiles, query: &Query) -> Result<index::Rows> {
         let mut options = RowOptions::new().listing(self.listing.to_listing());
         if !self.select.is_empty() {
             let mut columns = Vec::new();
@@ -45,6 +47,6 @@ impl Rows {
             options = options.columns(columns);
         }
         profiles.warn_of_typos_in(&self.listing.by)?;
-        Ok(profiles.select(&query)?.rows(&options)?)
+        Ok(profiles.select(query)?.rows(&options)?)
     }
 }

@@ -12,7 +12,7 @@ The schema is JSON that you can edit, and then give to `build --schema`.
 Example:
   ewah schema profiles.csv --id id --tags interests > schema.json")]
 pub struct Schema {
-    /// An index, or data files
+    /// An index or dataset, or data files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<Input>,
     #[command(flatten)]
@@ -21,15 +21,16 @@ pub struct Schema {
 
 impl Schema {
     pub fn run(self, output: &mut Output) -> Result {
-        let index = if let [only] = &self.files[..] {
-            index_file::open(only)?.index_or_build(&self.options)?
+        let schema = if let [only] = &self.files[..] {
+            let index = index_file::open(only)?.index_or_build(&self.options)?;
+            index.read(|index| Ok(index.schema()?))?
         } else {
             let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
             let (index, summary) =
                 progress::reading(&self.options.to_options()?, |reader| reader.read(sources))?;
             output::warn_of_data(&summary.warnings, 100)?;
-            index
+            index.schema()?
         };
-        output.schema(&index.schema()?)
+        output.schema(&schema)
     }
 }

@@ -15,7 +15,7 @@ Each value gets a line, so a list has one for each item, and a missing value has
 Example:
   ewah show profiles.ewi 1001 1002")]
 pub struct Show {
-    /// An index, or a data file to index on the fly
+    /// An index or dataset, or a data file to index on the fly
     index: Input,
     /// The profiles' ids
     #[arg(required = true, value_name = "ID", allow_negative_numbers = true)]
@@ -27,8 +27,11 @@ pub struct Show {
 impl Show {
     pub fn run(self, output: &mut Output) -> Result {
         let index = index_file::open(&self.index)?.index_or_build(&self.options)?;
-        check_ids_are_meant(&index, self.options.row_numbers)?;
-        let found = index.profiles(&self.ids)?.into_iter().zip(&self.ids);
+        let found = index.read(|index| {
+            check_ids_are_meant(index, self.options.row_numbers)?;
+            Ok(index.profiles(&self.ids)?)
+        })?;
+        let found = found.into_iter().zip(&self.ids);
         let known = found.map(|(profile, id)| profile.ok_or_else(|| Failure::UnknownId(id.into())));
         let profiles = known.collect::<Result<Vec<_>>>()?;
         let headings = ["id", "name", "value"].map(Heading::Left);

@@ -12,7 +12,7 @@ of dates, is left empty.
 Example:
   ewah stats profiles.ewi spend --where 'programmer AND age < 30'")]
 pub struct Stats {
-    /// An index, or a data file to index on the fly
+    /// An index or dataset, or a data file to index on the fly
     index: Input,
     /// A number, flag, date or time, or a measure of events such as 'COUNT(*)'
     name: String,
@@ -25,9 +25,10 @@ pub struct Stats {
 impl Stats {
     pub fn run(self, output: &mut Output) -> Result {
         let query = self.query.parse()?;
-        let profiles = self.scope.open(&self.index)?;
-        profiles.warn_of_typos_in([&self.name])?;
-        let stats = profiles.select(&query)?.stats(&self.name)?;
+        let stats = self.scope.read(&self.index, |profiles| {
+            profiles.warn_of_typos_in([&self.name])?;
+            Ok(profiles.select(&query)?.stats(&self.name)?)
+        })?;
         output.facts([
             ("count", stats.count.into()),
             ("sum", stats.sum.into()),

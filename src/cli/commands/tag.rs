@@ -12,7 +12,7 @@ Example:
   ewah tag profiles.ewi campaign --where 'programmer AND age < 30'
   ewah tag profiles.ewi campaign --drop")]
 pub struct Tag {
-    /// The index to change
+    /// The index or dataset to change
     index: PathBuf,
     /// The tag; one that exists gets exactly the new members
     name: String,
@@ -28,19 +28,20 @@ pub struct Tag {
 impl Tag {
     pub fn run(self) -> Result {
         let mut outcome = "is dropped".to_owned();
-        self.saving.edit(&self.index, |old| {
+        let choice = (!self.drop).then(|| self.chosen.read()).transpose()?;
+        let new = self.saving.edit(&self.index, |old| {
             let mut edit = self.chosen.editor(old);
-            if self.drop {
-                edit.drop_tag(&self.name);
-            } else {
-                let query = self.chosen.query(old, IfNobody::Refuse)?;
+            if let Some(choice) = &choice {
+                let query = self.chosen.query(choice, old, IfNobody::Refuse)?;
                 edit.tag_matching(&self.name, &query)?;
                 let members = old.select_with(&query, &self.chosen.options(old))?.count();
                 outcome = format!("has {}", counted(members, "member"));
+            } else {
+                edit.drop_tag(&self.name);
             }
             Ok(edit.apply()?)
         })?;
-        self.saving.report(&self.index, format_args!("`{}` {outcome}", self.name));
+        self.saving.report_index(&self.index, &new, format_args!("`{}` {outcome}", self.name));
         Ok(())
     }
 }

@@ -15,7 +15,7 @@ Example:
   ewah trend shop.ewi --step day
   ewah trend shop.ewi 'event = purchase' --step month --sum amount --where vip")]
 pub struct Trend {
-    /// An index with events, or a data file to index on the fly with --events
+    /// An index or dataset with events, or a data file to index on the fly with --events
     index: Input,
     /// Which events
     #[arg(value_name = "COND", default_value = "*")]
@@ -35,7 +35,7 @@ impl Trend {
         let condition = Query::parse(&self.condition)?;
         let trend =
             self.sum.iter().fold(index::Trend::by(self.step).of(&condition)?, index::Trend::sum);
-        let rows = self.audience.select(&self.index, [&condition], None)?.trend(&trend)?;
+        let rows = self.audience.report(&self.index, [&condition], None, |it| it.trend(&trend))?;
         output.trend(rows, self.sum.as_deref())
     }
 }

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use ewah::TagIndex;
+use ewah::Dataset;
 use ewah::ingest::{ColumnSummary, Options, Summary};
 
 use super::describe;
@@ -10,6 +10,7 @@ use crate::cli::input::Input;
 use crate::cli::input_options::InputOptions;
 use crate::cli::output::{self, counted};
 use crate::cli::progress;
+use crate::cli::reread::Rereadable;
 use crate::cli::saving::Saving;
 
 /// Add or change profiles, or add events, from data files
@@ -23,7 +24,7 @@ Example:
   ewah update activity.ewi today.csv --append
   ewah update shop.ewi orders.csv --events time")]
 pub struct Update {
-    /// The index to change; it stays as it was unless every row is good
+    /// The index or dataset to change; it stays as it was unless every row is good
     index: PathBuf,
     /// Data files; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
@@ -42,10 +43,14 @@ pub struct Update {
 
 impl Update {
     pub fn run(self) -> Result {
-        let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
+        let options = self.options.to_options()?;
+        let may_repeat = Saving::may_repeat(&self.index);
+        let files = self.files.iter().map(|file| Rereadable::open(file, may_repeat));
+        let mut files = files.collect::<Result<Vec<_>>>()?;
         let (mut columns, mut outcome, mut warnings) = (Vec::new(), String::new(), Vec::new());
-        self.saving.edit(&self.index, |old| {
-            let (new, summary) = progress::reading(&self.options.to_options()?, |reader| {
+        let new = self.saving.edit(&self.index, |old| {
+            let sources = files.iter_mut().map(Rereadable::source).collect::<Result<Vec<_>>>()?;
+            let (new, summary) = progress::reading(&options, |reader| {
                 match (self.append, self.replace) {
                     (true, _) => reader.append(old, sources),
                     (_, true) => reader.replace(old, sources),
@@ -61,13 +66,13 @@ impl Update {
         for line in columns {
             output::note(line);
         }
-        self.saving.report(&self.index, outcome);
+        self.saving.report_index(&self.index, &new, outcome);
         output::warn_of_data(&warnings, 100)
     }
 }
 
 /// A new column gets a line, since it may be a typo for an old one.
-fn changed_columns(old: &TagIndex, summary: &Summary) -> Result<Vec<String>> {
+fn changed_columns(old: &Dataset, summary: &Summary) -> Result<Vec<String>> {
     let (schema, mut lines) = (old.schema()?, Vec::new());
     let log = schema.events.iter().flat_map(|log| &log.columns);
     let events = HashMap::<_, _>::from_iter(log.map(|it| (it.name.to_lowercase(), it)));
@@ -94,7 +99,7 @@ fn changed_columns(old: &TagIndex, summary: &Summary) -> Result<Vec<String>> {
     Ok(lines)
 }
 
-fn changed_profiles(old: &TagIndex, new: &TagIndex, summary: &Summary) -> String {
+fn changed_profiles(old: &Dataset, new: &Dataset, summary: &Summary) -> String {
     let added = new.len() - old.len();
     if let Some(events) = summary.events {
         let repeats = match summary.rows - events {
@@ -127,7 +132,7 @@ fn losses(columns: &[ColumnSummary]) -> String {
 }
 
 /// They may be why a file was refused, and nothing on the command line shows them.
-fn with_stored_options(failure: Failure, index: &TagIndex, are_events: bool) -> Failure {
+fn with_stored_options(failure: Failure, index: &Dataset, are_events: bool) -> Failure {
     let stored =
         if are_events { Options::stored_for_events(index) } else { Options::stored_in(index) };
     match stored.ok().flatten().map(|options| options.to_string()) {

@@ -6,13 +6,13 @@ use crate::cli::index_file;
 use crate::cli::input::Input;
 use crate::cli::output::{Cell, Output, counted};
 
-/// Check every byte of an index, a filter or a bitmap file
+/// Check every byte of an index, a dataset, a filter or a bitmap file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   ewah verify profiles.ewi")]
 pub struct Verify {
-    /// An index, a filter, or a bitmap in the ewah format
+    /// An index, a dataset, a filter, or a bitmap in the ewah format
     file: Input,
 }
 
@@ -27,10 +27,12 @@ impl Verify {
                 (filter.len(), "key", "keys")
             }
             _ => {
-                let index = file.index()?;
-                index.verify()?;
-                Options::stored_in(&index)?;
-                (index.len(), "profile", "profiles")
+                let profiles = file.index()?.read(|index| {
+                    index.verify()?;
+                    Options::stored_in(index)?;
+                    Ok(index.len())
+                })?;
+                (profiles, "profile", "profiles")
             }
         };
         if output.has_records() {

@@ -18,6 +18,7 @@ use ewah::{Id, Schema};
 pub use facet::FacetLayout;
 pub use terminal::bar;
 
+use crate::cli::attempts;
 use crate::cli::failure::{Failure, Result, Usage};
 use crate::cli::flags::FLAGS;
 
@@ -279,8 +280,13 @@ fn field(cell: &Cell) -> String {
     escaped
 }
 
-/// Prints to standard error. If that is closed, there is nobody left to tell.
+/// Prints to standard error, once the job that it is about will not run again.
 pub fn note(text: impl Display) {
+    attempts::hold(text.to_string()).into_iter().for_each(note_at_once);
+}
+
+/// Prints to standard error. If that is closed, there is nobody left to tell.
+pub fn note_at_once(text: impl Display) {
     let _ = Output::stderr().text(text);
 }
 

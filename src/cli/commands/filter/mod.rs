@@ -52,7 +52,7 @@ impl Filter {
 
 fn open(filter: &Input) -> Result<FilterFile> {
     let opened = index_file::open(filter)?;
-    if opened.is_data {
+    if opened.is_data || filter.is_dataset() {
         Err(Failure::at(filter, FilterFailure::NotAFilter))
     } else {
         opened.filter()
