@@ -137,6 +137,7 @@ mod manual {}
 #[cfg(all(doctest, feature = "parquet", feature = "serde"))]
 #[doc = include_str!("../docs/campaigns.md")]
 #[doc = include_str!("../docs/data-formats.md")]
+#[doc = include_str!("../docs/datasets.md")]
 #[doc = include_str!("../docs/errors.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/measures.md")]

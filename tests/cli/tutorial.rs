@@ -24,6 +24,11 @@ fn the_reports_on_events_print_what_their_page_shows() {
     check_page(include_str!("../../docs/funnels.md"));
 }
 
+#[test]
+fn the_page_on_datasets_prints_what_it_says() {
+    check_page(include_str!("../../docs/datasets.md"));
+}
+
 fn check_page(page: &str) {
     let folder = Folder::new();
     fs::create_dir(folder.path("examples")).unwrap();
