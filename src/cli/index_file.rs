@@ -91,8 +91,8 @@ impl Opened<'_> {
     }
 
     /// The same, for a command that stays open. No overwrite of the file can disturb a copy.
-    pub fn copy_or_build(self, options: &InputOptions) -> Result<Dataset> {
-        self.locate_or_build(options, |path| path.into())?.load()
+    pub fn copy_or_build(self, options: &InputOptions) -> Result<Index> {
+        self.locate_or_build(options, |path| path.into())
     }
 
     fn locate_or_build(
@@ -104,7 +104,8 @@ impl Opened<'_> {
         if self.is_data {
             let options = options.to_options()?;
             let stream = || Source::reader(input.to_string(), self.reader);
-            let source = input.path().filter(|_| !input.is_stream()).map_or_else(stream, Source::path);
+            let source =
+                input.path().filter(|_| !input.is_stream()).map_or_else(stream, Source::path);
             let (index, summary) = progress::reading(&options, |reader| reader.read([source]))?;
             output::warn_of_data(&summary.warnings, 5)?;
             return Ok(Index::InMemory(index.into()));

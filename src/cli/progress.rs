@@ -29,6 +29,15 @@ pub fn reading<T>(
     Ok(outcome?)
 }
 
+/// Shows a spinner while `build` runs.
+pub fn indexing<T>(build: impl FnOnce() -> T) -> T {
+    let bar = ProgressBar::no_length();
+    start_stage(&bar, "indexing {spinner} {elapsed}", None);
+    let outcome = build();
+    bar.finish_and_clear();
+    outcome
+}
+
 fn template(progress: Progress) -> &'static str {
     match (progress.stage, progress.total_bytes) {
         (Stage::Reading, Some(_)) => "reading {wide_bar} {bytes}/{total_bytes}, {msg}, {eta} left",

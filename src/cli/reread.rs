@@ -32,7 +32,10 @@ impl<'a> Rereadable<'a> {
         }
         let pipe = input.open()?;
         let copy = tempfile::tempfile().map_err(|error| Failure::at(input, not_copied(error)))?;
-        Ok(Self { input, pipe: Some(CopiedPipe { pipe, copy, is_in_copy: true, has_ended: false }) })
+        Ok(Self {
+            input,
+            pipe: Some(CopiedPipe { pipe, copy, is_in_copy: true, has_ended: false }),
+        })
     }
 
     /// The input from its start.

@@ -131,7 +131,9 @@ impl Saving {
     pub fn report_index(&self, path: &Path, new: &Dataset, outcome: impl Display) {
         let parts = counted(new.part_count() as u64, "part");
         match new.version().filter(|_| !self.dry_run) {
-            Some(version) => self.report(path, format_args!("{outcome} ({parts}, version {version})")),
+            Some(version) => {
+                self.report(path, format_args!("{outcome} ({parts}, version {version})"))
+            }
             None if new.part_count() > 1 => self.report(path, format_args!("{outcome} ({parts})")),
             None => self.report(path, outcome),
         }
@@ -153,7 +155,10 @@ pub fn check_editable(path: &Path, content: Content) -> Result {
 /// To be called once, before a save.
 pub fn prepare() -> Result {
     ewah::on_save_wait(|path| {
-        output::note_at_once(format_args!("{}: waiting for another writer to finish", path.display()));
+        output::note_at_once(format_args!(
+            "{}: waiting for another writer to finish",
+            path.display()
+        ));
     });
     signals::remove_drafts_on_exit()
 }

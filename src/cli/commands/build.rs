@@ -36,8 +36,8 @@ pub struct Build {
     /// Build a dataset within this much memory, such as 4G
     #[arg(long, value_name = "SIZE", value_parser = quantities::size)]
     memory: Option<u64>,
-    /// The folder for what does not fit in --memory [default: the system's temporary folder]
-    #[arg(long, value_name = "FOLDER", requires = "memory")]
+    /// The folder for what a dataset's build cannot hold in memory [default: the system's temporary folder]
+    #[arg(long, value_name = "FOLDER")]
     temp_dir: Option<PathBuf>,
     /// Sort the rows by value: smaller sets and faster queries, but not listed in input order
     #[arg(long)]
@@ -100,11 +100,11 @@ impl Build {
         layout = self.memory.into_iter().fold(layout, PartOptions::memory);
         layout = self.temp_dir.iter().fold(layout, PartOptions::temp_dir);
         // The input is read once, however often its parts have to be written.
-        let mut spool = progress::reading(options, |reader| reader.spool(sources, &layout))?;
+        let spool = progress::reading(options, |reader| reader.spool(sources, &layout))?;
         let mut summary = Summary::default();
         let dataset = self.saving.index(target, |destination| {
             let dataset;
-            (dataset, summary) = spool.build(destination)?;
+            (dataset, summary) = progress::indexing(|| spool.build(destination))?;
             Ok(dataset)
         })?;
         Ok((dataset, summary))

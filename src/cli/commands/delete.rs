@@ -44,7 +44,11 @@ impl Delete {
         })?;
         let left = new.event_count();
         let [deleted, left] = [before - left, left].map(|n| counted(n, "event"));
-        self.saving.report_index(&self.index, &new, format_args!("deleted {deleted}, leaving {left}"));
+        self.saving.report_index(
+            &self.index,
+            &new,
+            format_args!("deleted {deleted}, leaving {left}"),
+        );
         Ok(())
     }
 
@@ -59,7 +63,11 @@ impl Delete {
             Ok(edit.apply()?)
         })?;
         let [deleted, left] = [before - new.len(), new.len()].map(|n| counted(n, "profile"));
-        self.saving.report_index(&self.index, &new, format_args!("deleted {deleted}, leaving {left}"));
+        self.saving.report_index(
+            &self.index,
+            &new,
+            format_args!("deleted {deleted}, leaving {left}"),
+        );
         Ok(())
     }
 }

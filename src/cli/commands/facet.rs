@@ -106,16 +106,16 @@ impl Facet {
         let shows_lift =
             self.lift || base.is_some() || (output.is_terminal() && order == FacetOrder::Lift);
         let rows = self.scope.read(&self.index, |profiles| {
-        let audience = profiles.select(&query)?;
-        let mut facet = self.facet(profiles)?.sort(order).lift(shows_lift);
-        if let Some(base) = &base {
-            let base = profiles.select_among_everyone(base)?;
-            if base.is_empty() {
-                output::note("the base is empty, so no row has a lift");
+            let audience = profiles.select(&query)?;
+            let mut facet = self.facet(profiles)?.sort(order).lift(shows_lift);
+            if let Some(base) = &base {
+                let base = profiles.select_among_everyone(base)?;
+                if base.is_empty() {
+                    output::note("the base is empty, so no row has a lift");
+                }
+                facet = facet.base(&base);
             }
-            facet = facet.base(&base);
-        }
-        Ok(audience.facet(&facet)?)
+            Ok(audience.facet(&facet)?)
         })?;
         let layout = FacetLayout {
             share: self.share,

@@ -36,7 +36,12 @@ impl Portrait {
         print(&lines, output)
     }
 
-    fn lines(&self, profiles: &Profiles, query: &Query, base: Option<&Query>) -> Result<Vec<PortraitLine>> {
+    fn lines(
+        &self,
+        profiles: &Profiles,
+        query: &Query,
+        base: Option<&Query>,
+    ) -> Result<Vec<PortraitLine>> {
         let audience = profiles.select(query)?;
         let mut portrait = index::Portrait::new().top(self.top);
         if let Some(base) = base {

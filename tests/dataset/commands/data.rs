@@ -15,8 +15,19 @@ pub enum Ids {
 }
 
 pub const COLUMNS: [&str; 13] = [
-    "city", "age", "score", "spend", "ratio", "joined", "seen", "vip", "email", "languages",
-    "interests", "hair", "sparse",
+    "city",
+    "age",
+    "score",
+    "spend",
+    "ratio",
+    "joined",
+    "seen",
+    "vip",
+    "email",
+    "languages",
+    "interests",
+    "hair",
+    "sparse",
 ];
 
 pub struct Data {

@@ -38,7 +38,13 @@ pub const OF_PROFILES: &[Edit] = &[
         it.shell.write("wider.csv", format!("id,age,spend\n{},30.5,1.125\n", it.data.id(3)));
         "update INDEX wider.csv --id id".into()
     },
-    |it| format!("delete INDEX \"age > {} AND @id NOT IN ({})\"", it.data.rng.u8(34..38), it.firsts()),
+    |it| {
+        format!(
+            "delete INDEX \"age > {} AND @id NOT IN ({})\"",
+            it.data.rng.u8(34..38),
+            it.firsts()
+        )
+    },
     |it| {
         let serials = it.data.some_of(4..it.next + 2);
         it.shell.write("erase.txt", it.data.id_list(&serials[..serials.len().div_ceil(3)]));

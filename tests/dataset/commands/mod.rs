@@ -91,7 +91,9 @@ impl Shell {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ewah"));
         command.current_dir(&self.folder).args(shlex::split(line).unwrap());
         let kept = ["EWAH_SIMD", "SYSTEMROOT", "TMPDIR", "TEMP"];
-        command.env_clear().envs(std::env::vars_os().filter(|(name, _)| kept.iter().any(|it| name == it)));
+        command
+            .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| kept.iter().any(|it| name == it)));
         command.envs(self.variables.iter().cloned());
         command
     }

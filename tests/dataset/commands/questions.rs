@@ -95,8 +95,11 @@ pub const OF_EVENTS: &[(&str, Same)] = &[
 ];
 
 /// These show all that an index holds.
-pub const OF_CONTENTS: &[(&str, Same)] =
-    &[("rows INDEX --by @id", Bytes), ("events INDEX", EventsOfEachProfile), ("schema INDEX", Bytes)];
+pub const OF_CONTENTS: &[(&str, Same)] = &[
+    ("rows INDEX --by @id", Bytes),
+    ("events INDEX", EventsOfEachProfile),
+    ("schema INDEX", Bytes),
+];
 
 impl Same {
     /// `stdout` without what may differ.
@@ -107,7 +110,9 @@ impl Same {
             ButForSpelling => return vec![stdout.to_lowercase()],
             ShareOf(_) => return vec![lines.len().to_string()],
             Lines => lines.sort(),
-            EventsOfEachProfile => lines.sort_by_key(|line| line.split(',').next().map(String::from)),
+            EventsOfEachProfile => {
+                lines.sort_by_key(|line| line.split(',').next().map(String::from))
+            }
             LastColumn => lines.iter_mut().for_each(|it| *it = it.rsplit(',').take(1).collect()),
             Facts => lines.iter_mut().for_each(|line| *line = without_sizes(line)),
         }

@@ -108,7 +108,8 @@ fn a_count_that_is_held_open_follows_its_dataset() {
 fn a_stopped_build_removes_its_parts_and_vacuum_those_of_a_killed_one() {
     let shell = Shell::with_people();
     shell.write("many.csv", many_rows());
-    let (live, files) = (shell.parts("people"), || shell.path("people").read_dir().unwrap().count());
+    let (live, files) =
+        (shell.parts("people"), || shell.path("people").read_dir().unwrap().count());
     for (signal, number) in [("TERM", 15), ("KILL", 9)] {
         let mut build = shell.start("build many.csv --id id -o people --parts 2000 --threads 1");
         while files() < 20 {
