@@ -245,19 +245,21 @@ impl<'a> Listed<'a> {
 impl Profiles {
     /// The members, after a warning for each value in `query` that no profile has.
     pub fn select(&self, query: &Query) -> Result<Selection> {
-        // Alone first: joined to the ids, the query would no longer point into its text.
-        let selection = self.select_among_everyone(query)?;
-        match self.within {
-            Some(_) => Ok(self.index.select_with(self.narrowed(query), &self.options)?),
-            None => Ok(selection),
+        if self.within.is_none() {
+            return self.select_among_everyone(query);
         }
+        self.check_ids_in(query)?;
+        let selection = self.index.select_with(self.narrowed(query), &self.options);
+        // Joined to the ids, the query no longer points into its text. But alone, it opens every part.
+        if !selection.as_ref().is_ok_and(|selection| selection.unknown_values().len() == 0) {
+            self.select_among_everyone(query)?;
+        }
+        Ok(selection?)
     }
 
     /// As [`select`](Self::select), but not narrowed to the ids.
     pub fn select_among_everyone(&self, query: &Query) -> Result<Selection> {
-        if query.mentions_ids() {
-            check_ids_are_meant(&self.index, self.row_numbers)?;
-        }
+        self.check_ids_in(query)?;
         let selection = self.index.select_with(query, &self.options)?;
         output::warn(selection.unknown_values().map(|unknown| Ok(unknown?)), 5)?;
         Ok(selection)
@@ -267,7 +269,9 @@ impl Profiles {
     pub fn warn_of_typos_in<'n>(&self, names: impl IntoIterator<Item = &'n String>) -> Result {
         for name in names.into_iter().filter(|name| names::starts_as_measure(name)) {
             // Whatever else is wrong with it, the job itself says.
-            if let Ok(planned) = self.index.select_with(format!("{name} IS NULL"), &self.options) {
+            if let Ok(query) = Query::parse(&format!("{name} IS NULL"))
+                && let Ok(planned) = self.index.select_with(self.narrowed(&query), &self.options)
+            {
                 output::warn(planned.unknown_values().map(|unknown| Ok(unknown?)), 5)?;
             }
         }
@@ -277,6 +281,13 @@ impl Profiles {
     /// `query` within the ids, after the warnings and errors that point into its text.
     pub fn checked(&self, query: &Query) -> Result<Query> {
         self.select(query).map(|_| self.narrowed(query))
+    }
+
+    fn check_ids_in(&self, query: &Query) -> Result {
+        if query.mentions_ids() {
+            check_ids_are_meant(&self.index, self.row_numbers)?;
+        }
+        Ok(())
     }
 
     fn narrowed(&self, query: &Query) -> Query {

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use ewah::Content;
+use ewah::dataset::Location;
 use ewah::index::{RowFormat, Rows};
 
 use crate::cli::failure::{Result, Usage};
@@ -63,7 +64,7 @@ impl RowOutput {
             (Some(format), ..) | (_, Some(format), _) => format,
             // CSV under a name such as `.xlsx` or `.csv.gz` would mislead whoever opens it.
             (None, None, Some(path)) if path.extension().is_some() => RowFormat::of_path(path)
-                .ok_or_else(|| Usage::UnknownRowFormat(path.display().to_string()))?,
+                .ok_or_else(|| Usage::UnknownRowFormat(Location::from(path).to_string()))?,
             (None, None, _) => RowFormat::Csv,
         };
         Ok(if format == RowFormat::Csv && output.is_raw() { RowFormat::RawCsv } else { format })

@@ -63,6 +63,9 @@ impl Dataset {
     /// The most parts that a dataset has.
     pub const MAX_PARTS: usize = 10_000;
 
+    /// The size to aim at: an edit rewrites a whole part, and a query pays a little for each.
+    pub(crate) const PROFILES_PER_PART: u64 = 5_000_000;
+
     /// A dataset of `parts`, which all have the form of `template`.
     pub(crate) fn new(parts: Vec<Arc<Part>>, template: TagIndex, sink: PartSink) -> Self {
         Self { snapshot: Arc::new(Snapshot { parts, template, sink, visit: None }) }

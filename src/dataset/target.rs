@@ -8,9 +8,6 @@ use super::{Dataset, Location};
 use crate::store::{check_outside_datasets, folder_of};
 use crate::{FileError, TargetError};
 
-/// Larger parts make edits slow, and smaller ones queries.
-const PROFILES_PER_PART: u64 = 5_000_000;
-
 impl Location {
     /// Whether saving here makes a dataset even of one part, rather than an index file: this is a
     /// folder, ends with a slash, is on S3, or was given [`in_parts`](Self::in_parts).
@@ -50,7 +47,8 @@ impl Location {
             Some(manifest) => manifest.parts.len(),
             None => {
                 let profiles: u64 = sources.iter().map(Dataset::len).sum();
-                let needed = profiles.div_ceil(PROFILES_PER_PART).min(Dataset::MAX_PARTS as u64);
+                let needed =
+                    profiles.div_ceil(Dataset::PROFILES_PER_PART).min(Dataset::MAX_PARTS as u64);
                 sources.iter().map(Dataset::part_count).fold(needed as usize, usize::max)
             }
         };

@@ -9,9 +9,6 @@ use crate::sys::pages::release_free_memory;
 use crate::sys::threads;
 use crate::{Dataset, Threads};
 
-/// An edit rewrites a whole part, and a query pays a little for each.
-const PROFILES_EACH: u64 = 5_000_000;
-
 /// The bytes that things take while their part is built, at the most.
 pub(super) mod cost {
     use crate::index::write::stage::{IdList, Profiles};
@@ -117,7 +114,7 @@ impl Demand<'_> {
     fn even_parts(&self, room: u64) -> usize {
         let total: u64 = self.weights.0.iter().sum();
         let by_memory = total.div_ceil(room.saturating_sub(self.each_part).max(1));
-        let parts = by_memory.max(self.profiles.div_ceil(PROFILES_EACH));
+        let parts = by_memory.max(self.profiles.div_ceil(Dataset::PROFILES_PER_PART));
         parts.clamp(1, Dataset::MAX_PARTS as u64) as usize
     }
 

@@ -1,6 +1,7 @@
 //! Datasets through the `ewah` command.
 
 mod bad_input;
+mod bucket;
 mod data;
 mod edits;
 mod questions;
@@ -10,11 +11,14 @@ mod targets;
 mod writers;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use tempfile::TempDir;
+
+use crate::minio::Prefix;
 
 const PEOPLE: &str = "\
 id,programmer,hair,age
@@ -30,7 +34,7 @@ id,programmer,hair,age
 struct Shell {
     folder: TempDir,
     /// The command's whole environment, so that it finds no store or credentials of the user's.
-    variables: Vec<(String, String)>,
+    variables: Vec<(OsString, OsString)>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -43,6 +47,13 @@ struct Outcome {
 impl Shell {
     fn new() -> Self {
         Self { folder: TempDir::new().unwrap(), variables: Vec::new() }
+    }
+
+    fn with_store(prefix: &Prefix) -> Self {
+        let mut model = Command::new("ewah");
+        let set = prefix.set_up(&mut model).get_envs();
+        let variables = set.filter_map(|(name, value)| Some((name.into(), value?.into())));
+        Self { variables: variables.collect(), ..Self::new() }
     }
 
     /// With `people.csv`, its index `people.ewi`, and its dataset `people` of three parts.

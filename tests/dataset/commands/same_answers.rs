@@ -10,6 +10,7 @@ use super::data::{COLUMNS, Data, Ids};
 use super::edits::{self, Editing, INPUT_OPTIONS};
 use super::questions::{self, Same};
 use super::{Outcome, Shell};
+use crate::minio::Prefix;
 
 const INDEX: &str = "whole.ewi";
 
@@ -34,6 +35,14 @@ fn without_ids() {
 #[test]
 fn with_more_parts_than_profiles() {
     check(Shell::new(), "split", Case { seed: 4, ids: Ids::Texts, profiles: 10, parts: 16 });
+}
+
+#[test]
+#[ignore = "needs .ci/with-minio"]
+fn on_minio() {
+    let prefix = Prefix::on_minio();
+    let case = Case { seed: 0, ids: Ids::Texts, profiles: 80, parts: 3 };
+    check(Shell::with_store(&prefix), &prefix.url, case);
 }
 
 #[test]

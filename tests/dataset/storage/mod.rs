@@ -5,7 +5,7 @@ mod damage;
 mod distributed;
 mod folder;
 mod killed;
-mod mock;
+pub mod mock;
 mod protocol;
 mod shared;
 
