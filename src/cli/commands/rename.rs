@@ -25,13 +25,13 @@ pub struct Rename {
 
 impl Rename {
     pub fn run(self) -> Result {
-        let new = self.saving.edit(&self.index, |index| {
+        let renamed = self.saving.edit(&self.index, |index| {
             let mut edit = index.edit();
             edit.rename(&self.old, &self.new);
             Ok(edit.apply()?)
         })?;
         let (old, new) = (Visible(&self.old), Visible(&self.new));
-        self.saving.report_index(&self.index, &new, format_args!("renamed `{old}` to `{new}`"));
+        self.saving.report_index(&self.index, &renamed, format_args!("renamed `{old}` to `{new}`"));
         Ok(())
     }
 }
