@@ -3,6 +3,7 @@
 mod column;
 mod convert;
 mod error;
+mod gather;
 mod ids;
 mod parents;
 mod schema;

@@ -38,10 +38,6 @@ pub fn parts(text: &str) -> Result<NonZeroUsize, BadQuantity> {
     from_one(text).ok().filter(|parts| parts.get() <= Dataset::MAX_PARTS).ok_or(BadQuantity::Parts)
 }
 
-/// A day is 86,400 seconds.
 pub fn duration(text: &str) -> Result<Duration, BadQuantity> {
-    let units = [('s', 1), ('m', 60), ('h', 3_600), ('d', 86_400)];
-    let in_unit =
-        |(unit, seconds)| text.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(seconds);
-    units.into_iter().find_map(in_unit).map(Duration::from_secs).ok_or(BadQuantity::Duration)
+    ewah::index::Funnel::parse_window(text).ok_or(BadQuantity::Duration)
 }

@@ -11,6 +11,7 @@ mod merge;
 mod names;
 mod open;
 mod part;
+mod pieces;
 mod queries;
 mod retries;
 mod save;
@@ -38,7 +39,7 @@ pub(crate) use sink::PartSink;
 pub use transaction::abandon_saves;
 pub use vacuum::Vacuumed;
 
-use crate::index::Parts;
+use crate::index::{IdType, IndexError, Parts};
 use crate::{FileError, IdMatching, TagIndex, TimeZone};
 
 /// An index in one or more parts, which answers as one index of the same profiles would.
@@ -130,6 +131,15 @@ impl Dataset {
     /// As [`TagIndex::id_matching`].
     pub fn id_matching(&self) -> IdMatching {
         self.template().id_matching()
+    }
+
+    /// As [`TagIndex::id_type`]. It opens every part.
+    ///
+    /// # Errors
+    ///
+    /// If a part is missing or damaged.
+    pub fn id_type(&self) -> Result<IdType, IndexError> {
+        IdType::of(self.load()?.parts().iter().filter_map(|part| part.opened()))
     }
 
     /// As [`TagIndex::is_numbered`].

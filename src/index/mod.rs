@@ -12,6 +12,7 @@ mod error;
 mod eval;
 mod event_error;
 mod events;
+mod id_type;
 mod layout;
 mod limits;
 mod log_summary;
@@ -25,6 +26,7 @@ mod schema;
 mod serde;
 mod sets;
 mod shared;
+mod tabulate;
 mod verify;
 #[cfg_attr(
     not(feature = "parquet"),
@@ -51,6 +53,7 @@ pub use describe::{
 pub use error::{Conflict, IndexError, Misfit};
 pub use event_error::EventProblem;
 pub use events::{Cohort, Cohorts, EventListing, Funnel, FunnelRow, Retention, Trend, TrendRow};
+pub use id_type::IdType;
 pub(crate) use layout::EventRoles;
 use layout::IndexFile;
 pub use log_summary::LogSummary;

@@ -141,6 +141,15 @@ impl Id {
         }
     }
 
+    /// The id as a signed number, if it is one. A negative one is also [text](Self::as_str).
+    #[inline]
+    pub fn as_i64(&self) -> Option<i64> {
+        match &self.0 {
+            Repr::Number(number) => (*number).try_into().ok(),
+            Repr::Text(text) => Self::parse_signed(text),
+        }
+    }
+
     /// The id as text, unless it is a number. `to_string` gives the text of either.
     pub fn as_str(&self) -> Option<&str> {
         match &self.0 {
@@ -152,6 +161,14 @@ impl Id {
     /// Whether [`IdMatching`] makes a difference to it.
     pub(crate) fn is_email_address(&self) -> bool {
         self.as_str().is_some_and(is_email_address)
+    }
+
+    /// The signed number that prints as exactly `text`.
+    pub(crate) fn parse_signed(text: &str) -> Option<i64> {
+        match text.as_bytes() {
+            [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] => text.parse().ok(),
+            _ => None,
+        }
     }
 
     /// The number that prints as exactly `text`.

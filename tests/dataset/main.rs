@@ -4,5 +4,6 @@ mod builds;
 mod commands;
 mod edits;
 mod minio;
+mod pieces;
 mod reads;
 mod storage;

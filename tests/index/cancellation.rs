@@ -129,3 +129,16 @@ fn a_deadline_never_leaves_part_of_an_answer() {
         assert_eq!(answer, expected);
     }
 }
+
+#[test]
+fn a_lazy_selection_leaves_each_job_its_own_token() {
+    let index = index(500);
+    let (planning, expected) = (Cancellation::new(), index.select(QUERY).unwrap().count());
+    let options = SelectOptions::default().cancellation(&planning).lazy(true);
+    let selection = index.select_with(QUERY, &options).unwrap();
+    planning.cancel();
+
+    assert_eq!(selection.try_count(&Cancellation::when(|| true)), Err(Cancelled::OnRequest));
+    assert_eq!(selection.try_count(&Cancellation::when(|| false)), Ok(expected));
+    assert!(JOBS.iter().all(|job| job(&selection).is_ok()));
+}

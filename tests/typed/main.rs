@@ -3,6 +3,7 @@
 mod batches;
 mod fixed;
 mod natives;
+mod reports;
 mod schemas;
 mod structs;
 

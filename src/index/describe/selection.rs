@@ -66,7 +66,10 @@ impl Selection {
         named: Named,
         mut options: SelectOptions,
     ) -> Result<Self, Cancelled> {
-        let cancellation = std::mem::replace(&mut options.cancellation, Cancellation::NEVER);
+        let mut cancellation = std::mem::replace(&mut options.cancellation, Cancellation::NEVER);
+        if std::mem::take(&mut options.is_lazy) {
+            cancellation = Cancellation::NEVER;
+        }
         let was_listed = AtomicBool::new(false);
         let shared = Arc::new(Shared { whole, parts, doubts, named, options, was_listed });
         Self { shared, cancellation: Cancellation::NEVER }.stoppable_by(&cancellation)
@@ -160,11 +163,20 @@ impl Selection {
 
     /// The number of members. It reads each operand at most once, and builds no result.
     pub fn count(&self) -> u64 {
+        Cancellation::never(|never| self.try_count(never))
+    }
+
+    /// As [`count`](Self::count), and at its cost, but `cancellation` can stop it.
+    ///
+    /// # Errors
+    ///
+    /// If it does. This selection then works as before.
+    pub fn try_count(&self, cancellation: &Cancellation) -> Result<u64, Cancelled> {
         let plans = self.parts().iter().map(|part| (part.plan(), part.file().rows()));
         // Parts are evaluated all together, so some are missing only while that goes on.
         let known = self.parts().iter().map(|part| part.known_count().map(u64::from));
         let known: Option<u64> = known.sum();
-        known.unwrap_or_else(|| Cancellation::never(|never| Node::count_each(plans, never)))
+        known.map_or_else(|| Node::count_each(plans, cancellation), Ok)
     }
 
     /// Whether there is no member. It stops at the first one.

@@ -18,7 +18,7 @@ use crate::{Query, Value};
 pub struct Funnel {
     steps: Vec<Query>,
     window: Duration,
-    group: Option<String>,
+    pub(in crate::index) group: Option<String>,
 }
 
 /// How far the members of an audience, or those of one group, got through a [`Funnel`].
@@ -47,6 +47,14 @@ impl Funnel {
     ) -> Result<Self, SyntaxError> {
         let steps = steps.into_iter().map(|step| Ok(step.into_query()?.into_owned()));
         Ok(Self { steps: steps.collect::<Result<_, _>>()?, window: within, group: None })
+    }
+
+    /// Reads a window such as `30m` or `7d`: a whole number of `s`, `m`, `h`, or `d` of 86,400 seconds.
+    pub fn parse_window(text: &str) -> Option<Duration> {
+        let units = [('s', 1), ('m', 60), ('h', 3_600), ('d', 86_400)];
+        let in_unit =
+            |(unit, seconds)| text.strip_suffix(unit)?.parse::<u64>().ok()?.checked_mul(seconds);
+        units.into_iter().find_map(in_unit).map(Duration::from_secs)
     }
 
     /// Gives a row for each value of an attribute of profiles, and one for those who lack it. The

@@ -20,7 +20,7 @@ use crate::{Query, Value};
 pub struct Trend {
     step: Step,
     condition: Query,
-    sum: Option<String>,
+    pub(in crate::index) sum: Option<String>,
 }
 
 /// One period of a [`Trend`].

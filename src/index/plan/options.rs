@@ -11,6 +11,7 @@ pub struct SelectOptions {
     time_zone: Option<TimeZone>,
     pub(in crate::index) as_of: Option<Date>,
     pub(in crate::index) cancellation: Cancellation,
+    pub(in crate::index) is_lazy: bool,
 }
 
 impl Default for SelectOptions {
@@ -20,6 +21,7 @@ impl Default for SelectOptions {
             time_zone: None,
             as_of: None,
             cancellation: Cancellation::NEVER,
+            is_lazy: false,
         }
     }
 }
@@ -84,6 +86,16 @@ impl SelectOptions {
     #[must_use]
     pub fn cancellation(mut self, cancellation: &Cancellation) -> Self {
         self.cancellation = cancellation.clone();
+        self
+    }
+
+    /// Has the [token](Self::cancellation) stop only the planning, which leaves the query to be
+    /// evaluated when a job needs that. The selection then has no token, so give each job its own
+    /// with [`try_count`](crate::index::Selection::try_count) or
+    /// [`with_cancellation`](crate::index::Selection::with_cancellation).
+    #[must_use]
+    pub fn lazy(mut self, is_lazy: bool) -> Self {
+        self.is_lazy = is_lazy;
         self
     }
 

@@ -30,13 +30,13 @@ pub struct Facet {
     attributes: Vec<String>,
     steps: Vec<Step>,
     named_steps: Vec<(String, Step)>,
-    sums: Vec<String>,
-    means: Vec<String>,
+    pub(in crate::index) sums: Vec<String>,
+    pub(in crate::index) means: Vec<String>,
     base: Option<Selection>,
-    order: FacetOrder,
+    pub(in crate::index) order: FacetOrder,
     top: Option<usize>,
     min_count: u64,
-    lift: bool,
+    pub(in crate::index) lift: bool,
     missing: bool,
 }
 
