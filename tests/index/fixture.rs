@@ -117,7 +117,7 @@ fn every_id_form_reads_as_it_was_written() {
 fn the_input_options_read_as_they_were_written() {
     use ewah::ingest::Options;
 
-    let stored = Options::stored_in(&open(ASCENDING)).unwrap().unwrap();
+    let stored = Options::stored_in(open(ASCENDING)).unwrap().unwrap();
     assert_eq!(stored, Options::new().id("number").columns(["flag"]));
 }
 
