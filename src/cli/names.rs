@@ -6,10 +6,10 @@ use crate::cli::failure::Result;
 
 /// As [`split`]. Headers can be sentences, so one attribute's whole name needs no quotes.
 pub fn of_attributes(list: &str, index: &Dataset) -> Result<Vec<String>> {
-    Ok(match index.attribute(list)? {
-        Some(_) => vec![list.to_owned()],
-        None => split(list).collect(),
-    })
+    let names = Vec::from_iter(split(list));
+    // Describing an attribute opens every part, so a plain name is not looked up.
+    let is_one_name = names != [list] && index.attribute(list)?.is_some();
+    Ok(if is_one_name { vec![list.to_owned()] } else { names })
 }
 
 /// Splits at the commas that are not in double quotes, and removes those quotes. It keeps a measure

@@ -38,7 +38,7 @@ fn check_refused(shell: &Shell, part: &Path) {
 fn a_missing_cut_or_swapped_part_is_named() {
     let shell = Shell::with_people();
     let parts = shell.parts("people");
-    let (last, bytes) = (&parts[2], fs::read(&parts[2]).unwrap());
+    let (last, bytes) = (&parts[1], fs::read(&parts[1]).unwrap());
     fs::remove_file(last).unwrap();
     check_refused(&shell, last);
     let others = [&parts[0], &shell.path("people.ewi")].map(|it| fs::read(it).unwrap());
