@@ -76,10 +76,16 @@ fn changed_columns(old: &Dataset, summary: &Summary) -> Result<Vec<String>> {
     let (schema, mut lines) = (old.schema()?, Vec::new());
     let log = schema.events.iter().flat_map(|log| &log.columns);
     let events = HashMap::<_, _>::from_iter(log.map(|it| (it.name.to_lowercase(), it)));
+    let attributes = schema.attributes.iter();
+    let attributes = HashMap::<_, _>::from_iter(attributes.map(|it| (it.name.to_lowercase(), it)));
     for column in &summary.columns {
         let (name, kind) = (&column.name, describe(column.kind, column.shape));
         let held = match summary.events {
             Some(_) => events.get(&name.to_lowercase()).map(|held| describe(held.kind, held.shape)),
+            // The schema comes first, since describing an attribute opens every part.
+            None if let Some(held) = attributes.get(&name.to_lowercase()) => {
+                Some(describe(held.kind, held.shape))
+            }
             None => old.attribute(name)?.map(|held| describe(held.kind(), held.shape())),
         };
         match held {

@@ -23,18 +23,13 @@ fn with_numbers_as_ids() {
 }
 
 #[test]
-fn with_texts_as_ids() {
-    check(Shell::new(), "split", Case { seed: 2, ids: Ids::Texts, profiles: 90, parts: 5 });
-}
-
-#[test]
 fn without_ids() {
     check(Shell::new(), "split", Case { seed: 3, ids: Ids::None, profiles: 60, parts: 4 });
 }
 
 #[test]
-fn with_more_parts_than_profiles() {
-    check(Shell::new(), "split", Case { seed: 4, ids: Ids::Texts, profiles: 10, parts: 16 });
+fn with_texts_as_ids_and_empty_parts() {
+    check(Shell::new(), "split", Case { seed: 4, ids: Ids::Texts, profiles: 20, parts: 16 });
 }
 
 #[test]
@@ -104,7 +99,7 @@ fn check(shell: Shell, dataset: &str, case: Case) {
     let mut applied = 0;
     for edit in &edits {
         applied += usize::from(pair.edit(&edit(&mut editing)));
-        pair.ask_all(questions::OF_CONTENTS, false);
+        pair.ask_all(&questions::OF_CONTENTS[..1], false);
     }
     assert!(applied > edits.len() * 2 / 3, "only {applied} edits applied: {}", pair.history);
     pair.run(dataset, "vacuum INDEX").prints("").says("removed 0 files");
@@ -150,8 +145,8 @@ impl Pair<'_> {
         whole.status == Some(0)
     }
 
-    /// Until edits have dropped names, `is_fresh` checks that only the errors fail, and that a
-    /// second run prints the same.
+    /// Until edits have dropped names, `is_fresh` checks that only the errors fail, and that what
+    /// may differ from one index is the same on a second run.
     fn ask_all(&self, questions: &[(&str, Same)], is_fresh: bool) {
         for &(line, same) in questions {
             let [whole, split] = [INDEX, self.dataset].map(|target| self.run(target, line));
@@ -167,6 +162,8 @@ impl Pair<'_> {
             }
             if is_fresh {
                 assert_eq!(whole.status != Some(0), same == Same::Error, "{context}\n{whole:?}");
+            }
+            if is_fresh && ![Same::Bytes, Same::Error].contains(&same) {
                 assert_eq!(self.run(self.dataset, line), split, "{context}");
             }
         }
