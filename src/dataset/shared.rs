@@ -55,6 +55,8 @@ struct Source {
     file: Option<Followed<()>>,
     /// The last version that was loaded, whether or not the rules let it through.
     seen: Option<Stamp>,
+    /// The bytes of a manifest that is not newer than that, so that most looks parse nothing.
+    manifest: Option<Vec<u8>>,
 }
 
 impl SharedDataset {
@@ -66,7 +68,7 @@ impl SharedDataset {
     pub fn open(location: impl Into<Location>) -> Result<Self, FileError> {
         let location = location.into().absolute()?;
         let remote = location.local_path().is_none().then(|| location.storage()).transpose()?;
-        let mut source = Source { location, remote, file: None, seen: None };
+        let mut source = Source { location, remote, file: None, seen: None, manifest: None };
         let first = source.load_if_new(None)?.expect("nothing has been seen yet");
         let follower = Mutex::new(Follower { source, rules: Rules::default() });
         let (current, watchers) = (ArcSwap::from_pointee(first), Watchers::default());
@@ -146,8 +148,13 @@ impl Source {
             return Ok(new);
         }
         let storage = self.remote.clone().map_or_else(|| self.location.storage(), Ok)?;
+        let bytes = storage.read_manifest(storage.newest()?)?.filter(|bytes| !bytes.is_empty());
+        if self.seen.is_some() && bytes.is_some() && bytes == self.manifest {
+            return Ok(None);
+        }
         let manifest = Head::require(&*storage)?;
         if self.seen == Some(manifest.stamp()) {
+            self.manifest = bytes;
             return Ok(None);
         }
         let new = Dataset::following(old, &storage, &manifest, PartSink::default())?;
@@ -160,6 +167,7 @@ impl Source {
             }
         }
         (self.seen, self.file) = (new.visit().map(|visit| visit.stamp), None);
+        self.manifest = bytes;
         Ok(Some(new))
     }
 }

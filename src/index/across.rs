@@ -1,6 +1,7 @@
 //! Runs a job in each part, without multiplying threads.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::sys::threads::{self, Threads};
 
@@ -22,4 +23,21 @@ pub(crate) fn across<T, R: Send, E: Send>(
         Threads::one().run(|| work(part)).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))
     });
     outcomes.into_iter().collect()
+}
+
+/// The same for work that may be slight. It wakes other threads only once it has proved worth that.
+pub(crate) fn across_if_slow<T, R: Send, E: Send>(
+    parts: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator + Send>,
+    work: impl Fn(T) -> Result<R, E> + Sync,
+) -> Result<Vec<R>, E> {
+    /// A few times what waking a thread and waiting for it take.
+    const PATIENCE: Duration = Duration::from_micros(300);
+    let (mut parts, mut results, start) = (parts.into_iter(), Vec::new(), Instant::now());
+    while start.elapsed() < PATIENCE
+        && let Some(part) = parts.next()
+    {
+        results.push(work(part)?);
+    }
+    results.extend(across(parts, work)?);
+    Ok(results)
 }

@@ -40,7 +40,7 @@ use std::sync::Arc;
 
 pub use crate::store::Refusal;
 pub use crate::value::{Shape, Step};
-pub(crate) use across::across;
+pub(crate) use across::{across, across_if_slow};
 pub(crate) use as_part::PartForm;
 pub use attribute::Attribute;
 #[cfg(feature = "dataset")]

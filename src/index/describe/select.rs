@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::PartSelection;
 use crate::index::plan::{Doubts, Named, Planner, Routes, Whole, log_of};
-use crate::index::{IndexError, Parts, SelectOptions, Selection, across};
+use crate::index::{IndexError, Parts, SelectOptions, Selection, across_if_slow};
 use crate::{Date, Query};
 
 impl Selection {
@@ -77,7 +77,7 @@ impl Question<'_> {
             let splits_sets = self.routes.is_some_and(Routes::splits_sets);
             let chosen = Vec::from_iter(numbers.by_ref().take(self.whole.chosen_count() - 1));
             let merged = Mutex::new(&mut doubts);
-            parts.extend(across(chosen, |number| {
+            parts.extend(across_if_slow(chosen, |number| {
                 let (part, Findings { doubts, .. }) = self.plan(number, &options)?;
                 merged.lock().unwrap_or_else(PoisonError::into_inner).merge(doubts, splits_sets);
                 Ok::<_, IndexError>(part)
