@@ -73,8 +73,8 @@ pub(super) struct NewRun<'a> {
     pub(super) first: u64,
     /// By record.
     pub(super) buckets: &'a [u16],
-    /// The records, in the order that they are stored in.
-    pub(super) order: &'a [u32],
+    /// Each record's place in the order that they are stored in.
+    pub(super) places: &'a [u32],
     /// How many records each bucket has.
     pub(super) rows: &'a Weights,
     pub(super) dictionary_bytes: u64,
@@ -112,11 +112,11 @@ impl RawColumn {
             return Ok(weights);
         }
         let rows = run.buckets.len();
-        let (grouping, own_order) = match cells.records {
+        let (grouping, own_places) = match cells.records {
             Ints::Counting(len) if len as usize == rows => (None, None),
             _ => Some(Grouping::write(run.store, &cells.records, run.buckets)?).unzip(),
         };
-        let order = own_order.as_deref().unwrap_or(run.order);
+        let places = own_places.as_deref().unwrap_or(run.places);
         let scattered = if grouping.is_some() { cost::SCATTERED } else { 0 };
         let mut weigh = |cells: &Cells, each: u64, lexicon: Option<(&Lexicon, u64)>| match lexicon {
             None if scattered == 0 => weights.add(run.rows, each),
@@ -127,7 +127,8 @@ impl RawColumn {
         };
         let values = if let Some(numbers) = numbers {
             weigh(&cells, cost::KEY, None);
-            StoredValues::Keys(StoredKeys::write(run.store, &numbers, &cells.codes, order)?.into())
+            let codes = cells.codes.scattered(places);
+            StoredValues::Keys(StoredKeys::write(run.store, &numbers, &codes)?.into())
         } else {
             let mut texts = take(&mut self.texts).into_texts();
             let are_typed = typed::separate(&typed, &mut texts, &mut cells);
@@ -137,7 +138,8 @@ impl RawColumn {
                     |it: &str| totals::is_plain_label(it) && !self.options.is_missing(it.trim());
                 self.spilled.first_label = lexicon.find(is_label);
             }
-            let values = self.spill_texts(run, earlier, &lexicon, &cells.codes, order)?;
+            let values =
+                self.spill_texts(run, earlier, &lexicon, &cells.codes.scattered(places))?;
             match values {
                 _ if self.spilled.first_array.is_some() => {
                     weigh(&cells, cost::TEXT, Some((&lexicon, cost::ARRAY_BYTE)));
@@ -173,16 +175,15 @@ impl RawColumn {
         typed
     }
 
-    /// Writes the cells at the positions `order`, whose `codes` are those of `lexicon`.
+    /// Writes cells whose `codes` are those of `lexicon`.
     fn spill_texts(
         &mut self,
         run: &NewRun,
         earlier: Earlier,
         lexicon: &Lexicon,
         codes: &Ints,
-        order: &[u32],
     ) -> Result<StoredValues, SpillError> {
-        let codes = order.iter().map(|&cell| codes.get(cell as usize));
+        let codes = codes.iter();
         let spilled = &mut self.spilled;
         let fits = spilled.dictionary.lexicon.bytes() + lexicon.bytes() <= run.dictionary_bytes;
         if fits && !spilled.is_overgrown {
@@ -210,15 +211,10 @@ impl RawColumn {
 }
 
 impl StoredKeys {
-    fn write(
-        store: &Store,
-        numbers: &Numbers,
-        codes: &Ints,
-        order: &[u32],
-    ) -> Result<Self, SpillError> {
+    fn write(store: &Store, numbers: &Numbers, codes: &Ints) -> Result<Self, SpillError> {
         let flipped = |key: i64| (key ^ i64::MIN).cast_unsigned();
         let bounds = bounds(numbers.keys.iter().flatten().copied().map(flipped));
-        let keys = order.iter().map(|&cell| numbers.keys[codes.get(cell as usize) as usize]);
+        let keys = codes.iter().map(|code| numbers.keys[code as usize]);
         let (least, has_missing) = (*bounds.start(), numbers.keys.contains(&None));
         let are_missing = keys.clone().map(|key| key.is_none().into());
         Ok(Self {

@@ -135,12 +135,13 @@ impl Hashed {
                 buckets[record as usize] = bucket_of((hash >> u64::BITS) as u64);
             }
         });
-        let (grouping, order) = Grouping::write(store, &records, &buckets)?;
+        let (grouping, places) = Grouping::write(store, &records, &buckets)?;
+        let order = Ints::Counting(places.len() as u32).scattered(&places);
         let half = |shift: u32| {
-            let halves = order.iter().map(|&event| (hashes[event as usize] >> shift) as u64);
+            let halves = order.iter().map(|event| (hashes[event as usize] >> shift) as u64);
             Packed::write(store, 0..=u64::MAX, halves)
         };
-        let parts = order.iter().map(|&event| {
+        let parts = order.iter().map(|event| {
             let pick = picks[records.get(event as usize) as usize];
             Id::part_of_hash(ids.hash(pick.offset()), plan.parts) as u64
         });

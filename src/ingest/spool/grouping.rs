@@ -80,8 +80,8 @@ pub(super) struct Stretch {
 }
 
 impl Grouping {
-    /// Groups items that belong to these `records`, given each record's bucket. It also returns the
-    /// items' positions in the order to store them in.
+    /// Groups items that belong to these `records`, given each record's bucket. It also returns each
+    /// item's place in the order that they are to be stored in.
     pub(super) fn write(
         store: &Store,
         records: &Ints,
@@ -98,23 +98,23 @@ impl Grouping {
         for group in 1..starts.len() {
             starts[group] += starts[group - 1];
         }
-        let (mut order, mut next) = (vec![0; records.len()], starts.clone());
-        for (record, position) in records.iter().zip(0..) {
+        let (mut places, mut next) = (Vec::with_capacity(records.len()), starts.clone());
+        for record in records.iter() {
             let next = &mut next[group_of(record)];
-            order[*next as usize] = position;
+            places.push(*next);
             *next += 1;
         }
-        let grouped = order.iter().map(|&position| records.get(position as usize).into());
+        let grouped = records.scattered(&places);
         let grouping = Self {
             groups: 1 << bits,
             starts: Packed::write(
                 store,
-                0..=order.len() as u64,
+                0..=places.len() as u64,
                 starts.into_iter().map(u64::from),
             )?,
-            records: Packed::write(store, 0..=buckets.len() as u64, grouped)?,
+            records: Packed::write(store, 0..=buckets.len() as u64, grouped.iter().map(u64::from))?,
         };
-        Ok((grouping, order))
+        Ok((grouping, places))
     }
 
     pub(super) fn read(&self, store: &Store, share: Share) -> Result<Stretch, SpillError> {

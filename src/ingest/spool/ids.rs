@@ -148,13 +148,14 @@ pub(super) enum IdsView<'a> {
 }
 
 impl StoredIds {
-    /// Writes the ids of these `records`.
+    /// Writes the id of each record at its place.
     pub(super) fn write(
         store: &Store,
         profiles: &Profiles,
-        records: &[u32],
+        places: &[u32],
     ) -> Result<Self, SpillError> {
-        let rows = records.iter().map(|&record| profiles.rows.get(record as usize));
+        let rows = profiles.rows.scattered(places);
+        let rows = rows.iter();
         match &profiles.ids {
             &IdList::Consecutive { first, len } => {
                 let ids = rows.map(|row| first + u64::from(row));

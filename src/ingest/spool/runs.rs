@@ -275,8 +275,8 @@ impl Collector<'_> {
 
     /// Roughly the memory of the rows so far.
     fn bytes(&self) -> u64 {
-        /// For its bucket and its place in the order.
-        const RECORD_BYTES: usize = 4;
+        /// For its bucket, its place in the order, and a code that is moved there.
+        const RECORD_BYTES: usize = 8;
         let columns: usize = self.columns.iter().map(RawColumn::bytes).sum();
         let records = self.profiles.records() as usize * RECORD_BYTES;
         (columns + records + self.profiles.bytes() + self.lines.as_bytes().len()) as u64
@@ -293,7 +293,7 @@ impl Collector<'_> {
         }
         let were_floats = runs.ids.add(&profiles, first).then_some(runs.ids.are_floats);
         let buckets = ids::buckets(&profiles, runs.ids.are_floats);
-        let (grouping, order) = Grouping::write(&runs.store, &Ints::Counting(len), &buckets)?;
+        let (grouping, places) = Grouping::write(&runs.store, &Ints::Counting(len), &buckets)?;
         let mut rows = Weights::default();
         buckets.iter().for_each(|&bucket| rows.add_to(bucket, 1));
         runs.weights.add(&rows, cost::of_row(&profiles, self.options, runs.options.cluster));
@@ -304,11 +304,11 @@ impl Collector<'_> {
             number: runs.runs.len(),
             first,
             buckets: &buckets,
-            order: &order,
+            places: &places,
             rows: &rows,
             dictionary_bytes: runs.budget.dictionary_bytes(self.columns.len()),
         };
-        let ids = StoredIds::write(run.store, &profiles, &order)?;
+        let ids = StoredIds::write(run.store, &profiles, &places)?;
         drop(profiles);
         let (options, held, weights) = (self.options, self.held, Mutex::new(&mut runs.weights));
         let most = threads_for_cells(self.columns.iter().map(|_| len as usize));
@@ -333,7 +333,7 @@ impl Collector<'_> {
         self.lines.clear();
         runs.runs.push(Run { first, rows: grouping, ids, were_floats, lines, line_bytes });
         runs.records += u64::from(len);
-        drop((buckets, order));
+        drop((buckets, places));
         if runs.budget.is_tight() {
             release_free_memory();
         }

@@ -98,7 +98,25 @@ impl Ints {
         }
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = u32> + Clone {
+    /// The values, each moved to its position in `places`. Where those fill a few stretches in
+    /// turn, that misses the cache far less than gathering does.
+    pub(crate) fn scattered(&self, places: &[u32]) -> Self {
+        fn scatter<T: Copy + Default>(values: impl Iterator<Item = T>, places: &[u32]) -> Vec<T> {
+            let mut moved = vec![T::default(); places.len()];
+            for (value, &place) in values.zip(places) {
+                moved[place as usize] = value;
+            }
+            moved
+        }
+        match self {
+            Self::Counting(len) => Self::Words(scatter(0..*len, places)),
+            Self::Bytes(values) => Self::Bytes(scatter(values.iter().copied(), places)),
+            Self::Shorts(values) => Self::Shorts(scatter(values.iter().copied(), places)),
+            Self::Words(values) => Self::Words(scatter(values.iter().copied(), places)),
+        }
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = u32> + Clone {
         (0..self.len()).map(|place| self.get(place))
     }
 
