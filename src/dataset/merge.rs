@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::outlines::outlines_for_merge;
 use super::{Dataset, Destination, Part, PartSink};
 use crate::index::MergeOptions;
 use crate::index::write::divide::Division;
@@ -87,8 +88,7 @@ impl Merge<'_> {
             let merged = TagIndex::merge_with(&indexes, self.options)?;
             return Ok((merged.clone(), vec![self.sink.keep(0, merged)?]));
         }
-        let outlines = self.sources.iter().map(|source| source.as_parts().outline());
-        let outlines = outlines.collect::<Result<Vec<_>, _>>()?;
+        let outlines = outlines_for_merge(self.sources)?;
         let outlines = Vec::from_iter(&outlines);
         let template = TagIndex::merge_sources(&outlines, self.options, |source| {
             any(self.sources[source].parts(), |part| part.open_once()?.has_email_address())

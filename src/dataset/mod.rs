@@ -10,6 +10,7 @@ mod manifest;
 mod merge;
 mod names;
 mod open;
+mod outlines;
 mod part;
 mod pieces;
 mod queries;

@@ -3,7 +3,7 @@
 use ewah::dataset::Destination;
 use ewah::index::{MergeOptions, Repeats};
 use ewah::ingest::{Options, Reader};
-use ewah::{Dataset, IndexError, TagIndex};
+use ewah::{Dataset, IndexError, Kind, TagIndex};
 use fastrand::Rng;
 
 use super::random::{self, describe, pick};
@@ -116,6 +116,24 @@ fn decimals_that_outgrow_one_part_become_floats_in_all() {
     let index = TagIndex::merge(&indexes).unwrap();
     assert!(contents(&index)[0].contains("Float"));
     assert_same(&dataset.unwrap(), &index, "");
+}
+
+#[test]
+fn floats_widen_a_merge_only_if_one_is_left() {
+    let of = |rows: &str| read(&format!("user,n\n{rows}"), &Options::new().id("user"));
+    let (floats, ints, decimals) = (of("1,1e-30\n2,1e30\n"), of("1,5\n3,6\n"), of("2,0.25\n"));
+    let options = MergeOptions::default().last_wins(true);
+    for (indexes, kind) in [
+        (vec![&floats, &ints, &decimals], Kind::Decimal),
+        (vec![&ints, &floats, &floats, &of("1,5\n2,6\n")], Kind::Int),
+        (vec![&floats, &ints], Kind::Float),
+        (vec![&decimals, &ints, &floats], Kind::Float),
+    ] {
+        let index = TagIndex::merge_with(indexes.iter().copied(), &options).unwrap();
+        assert_eq!(index.attribute("n").unwrap().unwrap().kind(), kind);
+        let sources = Vec::from_iter(indexes.iter().map(|it| in_parts(it, 2)));
+        assert_same(&merged(&sources, 3, &options).unwrap(), &index, "");
+    }
 }
 
 #[test]
