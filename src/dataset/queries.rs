@@ -135,18 +135,13 @@ impl Dataset {
         Ok(profiles)
     }
 
-    /// As [`TagIndex::schema`]. It opens one part if there are saved tags, and otherwise none.
+    /// As [`TagIndex::schema`]. It opens no part, unless only the parts know of saved tags.
     ///
     /// # Errors
     ///
     /// If a part that it needs is missing or damaged.
     pub fn schema(&self) -> Result<Schema, FileError> {
-        for part in self.parts() {
-            if part.has_saved_tags()? {
-                return part.open()?.schema();
-            }
-        }
-        self.template().schema()
+        self.as_parts().full_form()?.schema()
     }
 
     /// As [`TagIndex::attributes`]. It opens every part.

@@ -48,7 +48,10 @@ impl Attribute {
             let present = column.present()?.len();
             profiles += u64::from(present);
             size_in_bytes += column.region.len();
-            valued.extend((present > 0).then_some(column));
+            // A tag counts even without members.
+            if present > 0 || column.distinct_values() > Some(0) {
+                valued.push(column);
+            }
         }
         let distinct_values = match (form.distinct_values(), &valued[..]) {
             (None, _) => None,

@@ -36,6 +36,23 @@ pub(crate) trait Parts: Send + Sync + 'static {
     fn has_text_ids(&self, part: usize) -> Result<bool, FileError>;
 }
 
+impl dyn Parts {
+    /// An index of the parts' form that also has their nameless column of tags, if there is one.
+    ///
+    /// A part puts that column wherever it first needed it, so only the template has its true place.
+    /// The template lacks it only beside parts that were written apart, and then one is opened.
+    pub(crate) fn full_form(&self) -> Result<&TagIndex, FileError> {
+        if self.template().file.catalogue()?.find("")?.is_none() {
+            for part in 0..self.count() {
+                if self.has_saved_tags(part)? {
+                    return self.open(part);
+                }
+            }
+        }
+        Ok(self.template())
+    }
+}
+
 impl Parts for TagIndex {
     fn count(&self) -> usize {
         1

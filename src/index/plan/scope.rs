@@ -78,14 +78,10 @@ impl<'a> Scope<'a> {
 
     /// As [`form`](Self::form), with the nameless column of tags if any part has it.
     pub(in crate::index) fn full_form(self) -> Result<&'a IndexFile, FileError> {
-        if let Some(whole) = self.whole.filter(|_| !self.is_log) {
-            for number in whole.numbers() {
-                if whole.parts.has_saved_tags(number)? {
-                    return self.table(number);
-                }
-            }
-        }
-        Ok(self.form())
+        Ok(match self.whole {
+            Some(whole) if !self.is_log => &whole.parts.full_form()?.file,
+            _ => self.form(),
+        })
     }
 
     /// The table of each part, which is opened as the iterator reaches it.

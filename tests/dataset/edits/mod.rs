@@ -6,7 +6,7 @@ mod random;
 mod sequences;
 mod whole;
 
-use ewah::index::{EventListing, RowFormat};
+use ewah::index::{Attribute, EventListing, RowFormat};
 use ewah::ingest::{Options, Reader};
 use ewah::{Dataset, Source, TagIndex};
 
@@ -71,6 +71,15 @@ fn assert_same(dataset: &Dataset, index: &TagIndex, context: &str) {
         ids.retain(|id| id.part(parts.len()) != number);
         assert_eq!(ids, [], "{context}");
     }
+    // Asked where it is, since a merge into one index would mend what the parts disagree on.
+    let facts = |attributes: Vec<Attribute>| {
+        let each = |it: &Attribute| (it.name().to_owned(), it.profiles(), it.distinct_values());
+        Vec::from_iter(attributes.iter().map(each))
+    };
+    assert_eq!(dataset.schema().unwrap(), index.schema().unwrap(), "{context}");
+    let [found, expected] = [dataset.attributes(), index.attributes()].map(|it| facts(it.unwrap()));
+    assert_eq!(found, expected, "{context}");
+
     let (found, expected) = (contents(&dataset.to_index().unwrap()), contents(index));
     for (found, expected) in found.iter().zip(&expected) {
         assert_eq!(found, expected, "{context}");

@@ -98,3 +98,21 @@ fn guards_look_at_all_parts() {
         assert!(matches!(edit.apply(), Err(IndexError::NameInUse { .. })), "{taken}");
     }
 }
+
+#[test]
+fn saved_tags_keep_their_place_and_count_without_members() {
+    let [near, far] = two_ids();
+    let mut edit = with_value("1").edit();
+    edit.profile(far).tag("vip");
+    let mut edit = edit.apply().unwrap().edit();
+    edit.profile(near).set("later", 1);
+    edit.profile(far).set("later", 2);
+    let mut edit = edit.apply().unwrap().edit();
+    edit.tag_matching("nobody", "NOT *").unwrap();
+    let dataset = edit.apply().unwrap();
+
+    let names = dataset.schema().unwrap().attributes.into_iter().map(|it| it.name);
+    assert_eq!(Vec::from_iter(names), ["n", "city", "tags", "later"]);
+    assert_eq!(dataset.attribute("").unwrap().unwrap().distinct_values(), Some(2));
+    assert_eq!(parts_of(&dataset)[0].attribute("").unwrap().unwrap().distinct_values(), Some(1));
+}
