@@ -24,3 +24,12 @@ fn the_pieces_make_the_same_dataset_and_others_are_refused() {
     assert!(Dataset::from_pieces(Vec::new()).is_err());
     assert!(Dataset::from_pieces(vec![index("age"), index("size")]).is_err());
 }
+
+#[test]
+fn verify_finds_an_id_in_the_wrong_part() {
+    let dataset = Dataset::from(index("age")).with_parts(3.try_into().unwrap()).unwrap();
+    let mut pieces = dataset.pieces().unwrap();
+    pieces.swap(2, 3);
+    let error = Dataset::from_pieces(pieces).unwrap().verify().unwrap_err();
+    assert!(error.to_string().contains("share of the ids"), "{error}");
+}

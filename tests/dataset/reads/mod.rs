@@ -1,6 +1,8 @@
 //! Every question on a dataset has the answer of one index.
 
 mod answers;
+mod cancellation;
+mod large;
 mod listings;
 mod opening;
 
