@@ -6,6 +6,9 @@
 8
 """
 
+import importlib as _importlib
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 from ._audience import Audience, RowStream
 from ._bitmap import Bitmap
 from ._build import build, merge
@@ -70,3 +73,13 @@ __all__ = [
     "set_threads",
     "vacuum",
 ]
+
+if _TYPE_CHECKING:
+    from . import spark as spark
+else:
+
+    def __getattr__(name: str) -> object:
+        """`pyewah.spark` is imported when it is first used, since it needs pyspark."""
+        if name == "spark":
+            return _importlib.import_module(".spark", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -158,9 +158,7 @@ class Index:
         tags keep their items. With `replace`, a list of dates may lose items. The data is read with the options
         that the index was built with, and those given here.
         """
-        if replace and (append or options.get("events")):
-            raise QueryError("replace= excludes append= and events=")
-        mode = "append" if append else "replace" if replace else "update"
+        mode = update_mode(append, replace, options)
         with reporting(progress) as report:
             core, summary = self._loaded().update(sources(data, options), input_options(options), mode, report)
         return self._edited(core)._with_summary(summary)
@@ -335,6 +333,12 @@ class Index:
         self.summary = summary
         warn(summary["warnings"], DataWarning)
         return self
+
+
+def update_mode(append: bool, replace: bool, options: InputOptions) -> str:
+    if replace and (append or options.get("events")):
+        raise QueryError("replace= excludes append= and events=")
+    return "append" if append else "replace" if replace else "update"
 
 
 def _from_bytes(pieces: list[bytes], row_numbers: bool) -> Index:

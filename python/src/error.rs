@@ -8,7 +8,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use ewah::dataset::DatasetProblem;
-use ewah::{ErrorCategory, FileError, FileProblem};
+use ewah::ingest::{IngestError, Problem};
+use ewah::{ErrorCategory, FileError, FileProblem, IndexError};
 use pyo3::prelude::*;
 
 use crate::keywords::KEYWORDS;
@@ -83,7 +84,7 @@ impl Failure {
 
 /// The exception for one of an error's causes, if that has its own.
 fn storage_exception(cause: &(dyn Error + 'static)) -> Option<fn(String) -> PyErr> {
-    let kind = match cause.downcast_ref::<FileError>().map(FileError::problem) {
+    let kind = match as_file_error(cause).map(FileError::problem) {
         Some(FileProblem::Dataset(DatasetProblem::Superseded)) => {
             return Some(exceptions::SupersededError::new_err);
         }
@@ -95,6 +96,18 @@ fn storage_exception(cause: &(dyn Error + 'static)) -> Option<fn(String) -> PyEr
         ErrorKind::NotFound => Some(exceptions::NotFoundError::new_err),
         ErrorKind::PermissionDenied => Some(exceptions::AccessError::new_err),
         _ => None,
+    }
+}
+
+/// The errors that wrap a file's show it in their own place, so it is none of their causes.
+fn as_file_error<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a FileError> {
+    let of_index = match error.downcast_ref().map(IngestError::problem) {
+        Some(Problem::Index(error)) => Some(error),
+        _ => error.downcast_ref(),
+    };
+    match of_index {
+        Some(IndexError::File(error)) => Some(error),
+        _ => error.downcast_ref(),
     }
 }
 

@@ -7,6 +7,7 @@ mod arrow;
 mod audience;
 mod bitmap;
 mod building;
+mod distributed;
 mod error;
 mod facet;
 mod facts;
@@ -40,6 +41,7 @@ mod native {
         audience::Audience,
         bitmap::Bitmap,
         building::{Layout, build, merge},
+        distributed::{DistributedLoad, DistributedRead},
         facet::Facet,
         filter::Filter,
         index::Index,

@@ -1,9 +1,11 @@
 """A made-up shop, as frames, as DuckDB's tables, and as an index of one part and of three."""
 
+import os
 import random
 import subprocess
 import sys
 import textwrap
+import uuid
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -72,6 +74,21 @@ def sql(people, orders):
 @pytest.fixture(scope="session", params=[None, 3], ids=["index", "dataset"])
 def shop(request, people, orders):
     return pyewah.build(people, id="user", tags="interests", parts=request.param).update(orders, events="time")
+
+
+@pytest.fixture
+def s3():
+    """A new prefix on the server of `.ci/with-minio`, and the options that reach it."""
+    if "EWAH_TEST_S3_ENDPOINT" not in os.environ:
+        pytest.skip("needs .ci/with-minio")
+    options = {
+        "aws_endpoint": os.environ["EWAH_TEST_S3_ENDPOINT"],
+        "aws_region": "us-east-1",
+        "aws_access_key_id": os.environ["EWAH_TEST_S3_KEY"],
+        "aws_secret_access_key": os.environ["EWAH_TEST_S3_SECRET"],
+        "aws_allow_http": True,
+    }
+    return f"s3://{os.environ['EWAH_TEST_S3_BUCKET']}/{uuid.uuid4()}", {"storage_options": options}
 
 
 @pytest.fixture

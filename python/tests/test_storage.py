@@ -1,9 +1,7 @@
 """Files, folders and S3, with several writers."""
 
-import os
 import pickle
 import traceback
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow as pa
@@ -14,21 +12,6 @@ import pyewah
 
 def counters(value, users=range(30)):
     return pa.table({"user": list(users), "n": [value] * len(users)})
-
-
-@pytest.fixture
-def s3():
-    """A new prefix on the server of `.ci/with-minio`, and the options that reach it."""
-    if "EWAH_TEST_S3_ENDPOINT" not in os.environ:
-        pytest.skip("needs .ci/with-minio")
-    options = {
-        "aws_endpoint": os.environ["EWAH_TEST_S3_ENDPOINT"],
-        "aws_region": "us-east-1",
-        "aws_access_key_id": os.environ["EWAH_TEST_S3_KEY"],
-        "aws_secret_access_key": os.environ["EWAH_TEST_S3_SECRET"],
-        "aws_allow_http": True,
-    }
-    return f"s3://{os.environ['EWAH_TEST_S3_BUCKET']}/{uuid.uuid4()}", {"storage_options": options}
 
 
 @pytest.fixture(autouse=True)

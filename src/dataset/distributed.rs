@@ -133,9 +133,15 @@ impl DistributedWrite {
     /// # Errors
     ///
     /// If `template` is damaged.
-    pub fn with_template(self, template: &TagIndex) -> Result<Self, FileError> {
-        let template = template.blank_numbered_to(self.template.numbered_to().unwrap_or(0))?;
-        Ok(Self { writer: Token::random(), template, ..self })
+    pub fn with_template(mut self, template: &TagIndex) -> Result<Self, FileError> {
+        self.set_template(template)?;
+        Ok(Self { writer: Token::random(), ..self })
+    }
+
+    /// The parts that were written stay this write's, so the caller must see to their form.
+    pub(crate) fn set_template(&mut self, template: &TagIndex) -> Result<(), FileError> {
+        self.template = template.blank_numbered_to(self.template.numbered_to().unwrap_or(0))?;
+        Ok(())
     }
 
     /// The number of parts.
@@ -159,14 +165,45 @@ impl DistributedWrite {
         location: impl Into<Location>,
         number: usize,
     ) -> Result<TagIndex, FileError> {
+        self.old_part_with_base(&location.into(), number).map(|(part, _)| part)
+    }
+
+    /// As [`old_part`](Self::old_part), with the version that it is a part of.
+    pub(crate) fn old_part_with_base(
+        &self,
+        location: &Location,
+        number: usize,
+    ) -> Result<(TagIndex, Dataset), FileError> {
+        self.check_number(&*storage_at(location)?, number)?;
+        let base = self.base(location)?;
+        let part = match base.parts().get(number) {
+            Some(part) => part.open_once()?.standing_alone(base.template())?,
+            None => self.template.clone(),
+        };
+        Ok((part, base))
+    }
+
+    /// The version that an update changes, with no part open. For an overwrite, it is the template.
+    pub(crate) fn base(&self, location: &Location) -> Result<Dataset, FileError> {
         let storage = storage_at(location)?;
-        self.check_number(&*storage, number)?;
         match self.head(&*storage)?.manifest().filter(|_| self.is_update) {
-            Some(base) => {
-                let base = Dataset::following(None, &storage, base, PartSink::default())?;
-                base.parts()[number].open_once()?.standing_alone(base.template())
-            }
-            None => Ok(self.template.clone()),
+            Some(base) => Dataset::following(None, &storage, base, PartSink::default()),
+            None => Ok(self.template.clone().into()),
+        }
+    }
+
+    /// A part that this write has stored.
+    #[cfg(feature = "parquet")]
+    pub(crate) fn open_written(
+        &self,
+        location: &Location,
+        written: &WrittenPart,
+    ) -> Result<TagIndex, FileError> {
+        let (storage, entry) = (&*storage_at(location)?, &written.entry);
+        let Some(file) = entry.file else { return Ok(self.template.clone()) };
+        match storage.open_part(file, entry)? {
+            Some(index) => Ok(index),
+            None => self.head(storage).and(Err(storage.error(DatasetProblem::MissingPart))),
         }
     }
 
@@ -183,17 +220,45 @@ impl DistributedWrite {
         number: usize,
         index: &TagIndex,
     ) -> Result<WrittenPart, FileError> {
-        let (storage, parts) = (&*storage_at(location)?, self.part_count());
+        let storage = &*storage_at(location)?;
         self.check_number(storage, number)?;
         check_form(storage, number, &PartForm::of(&self.template)?, &PartForm::of(index)?)?;
+        self.store_part(storage, number, index)
+    }
+
+    /// As [`write_part`](Self::write_part), before the form of all parts is known.
+    #[cfg(feature = "parquet")]
+    pub(crate) fn write_any_form(
+        &self,
+        location: &Location,
+        number: usize,
+        index: &TagIndex,
+    ) -> Result<WrittenPart, FileError> {
+        let storage = &*storage_at(location)?;
+        self.check_number(storage, number)?;
+        self.store_part(storage, number, index)
+    }
+
+    fn store_part(
+        &self,
+        storage: &dyn Storage,
+        number: usize,
+        index: &TagIndex,
+    ) -> Result<WrittenPart, FileError> {
+        let parts = self.part_count();
         if let Some(id) = index.id_outside(number, parts)? {
             let (home, id) = (id.part(parts), id.to_string());
             let id = Quoted(&id);
             return Err(bad(storage, format!("the id {id} belongs in part {home}, not {number}")));
         }
         let like = self.head(storage)?.model_for(number);
-        let entry =
-            store(storage, PartName::new(number, self.base.version, self.writer), index, like)?;
+        let file = PartName::new(number, self.base.version, self.writer);
+        let entry = store(storage, file, index, like)?;
+        // A slow copy of a task may end after the commit has cleaned up.
+        if let Err(error) = self.head(storage) {
+            storage.remove(&[Name::Part(file)])?;
+            return Err(error);
+        }
         let numbered_to = index.numbered_to().unwrap_or(0);
         Ok(WrittenPart { writer: self.writer, number, numbered_to, entry })
     }

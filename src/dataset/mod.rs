@@ -4,6 +4,7 @@
 
 mod commit;
 mod distributed;
+mod distributed_read;
 mod edit;
 mod location;
 mod manifest;
@@ -29,6 +30,7 @@ use std::sync::Arc;
 
 pub use crate::store::DatasetProblem;
 pub use distributed::{DistributedWrite, WrittenPart};
+pub use distributed_read::DistributedRead;
 pub use location::Location;
 pub(crate) use names::has_manifest;
 #[cfg(feature = "ingest")]

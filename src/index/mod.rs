@@ -46,6 +46,8 @@ pub use attribute::Attribute;
 #[cfg(feature = "dataset")]
 pub(crate) use attribute::tags_of;
 pub use cancellation::{Cancellation, Cancelled};
+#[cfg(feature = "dataset")]
+pub(crate) use describe::Surroundings;
 pub use describe::{
     Bin, Explanation, ExportError, Facet, FacetOrder, FacetRow, Facets, Ids, Listing, Operand,
     Overlap, Portrait, PortraitLine, Profile, ProfileEntry, Selection, Stats, Summary,
@@ -58,6 +60,7 @@ pub(crate) use layout::EventRoles;
 use layout::IndexFile;
 pub use log_summary::LogSummary;
 pub use matcher::{Matcher, Matches, QuerySet, Record, SharedMatcher};
+use parts::KnownTags;
 pub(crate) use parts::Parts;
 pub use plan::SelectOptions;
 pub use query_error::{QueryError, QueryProblem, UnknownValue};

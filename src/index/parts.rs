@@ -1,5 +1,8 @@
 //! An index in one or more parts, as queries and edits see it.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
 use super::TagIndex;
 use crate::FileError;
 
@@ -34,6 +37,21 @@ pub(crate) trait Parts: Send + Sync + 'static {
 
     /// Whether a part stores its ids as text, without opening it.
     fn has_text_ids(&self, part: usize) -> Result<bool, FileError>;
+
+    /// Says so if questions are for one part alone.
+    fn alone(&self) -> Option<&Alone> {
+        None
+    }
+}
+
+/// The tags that were searched for, so that the parts that lack one do not each search again.
+/// By folded name and whether among the events, each has its spelling if it was found.
+pub(crate) type KnownTags = Mutex<BTreeMap<(String, bool), Option<String>>>;
+
+/// The one part that is asked, where other processes ask the others.
+pub(crate) struct Alone {
+    pub(crate) part: usize,
+    pub(crate) tags: KnownTags,
 }
 
 impl dyn Parts {

@@ -17,12 +17,21 @@ use crate::{IndexError, Kind, TagIndex};
 
 impl Collector<'_> {
     /// Makes a new index of all the rows.
-    pub(super) fn build(mut self) -> Result<(TagIndex, Summary), IngestError> {
+    pub(super) fn build(self) -> Result<(TagIndex, Summary), IngestError> {
+        self.build_after(|_| ())
+    }
+
+    /// As [`build`](Self::build), and lets `look` see the values first.
+    pub(super) fn build_after(
+        mut self,
+        look: impl FnOnce(&Staged),
+    ) -> Result<(TagIndex, Summary), IngestError> {
         let options = self.options;
         if options.schema.is_some() {
             self.complete_schema();
         }
         self.finish(|mut batch, summary| {
+            look(&batch);
             describe_input(&mut batch, options, &summary.columns);
             let index = TagIndex::from_staged(batch)?;
             summary.events = options.events.as_ref().map(|_| index.event_count());

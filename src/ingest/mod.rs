@@ -29,6 +29,8 @@ mod csv;
 mod date_format;
 mod dates;
 mod dialect;
+#[cfg(feature = "parquet")]
+mod distributed;
 mod epochs;
 mod error;
 mod events;
@@ -72,6 +74,8 @@ mod update;
 mod workbook;
 
 pub use date_format::DateFormat;
+#[cfg(feature = "parquet")]
+pub use distributed::{DistributedLoad, LoadedPart};
 pub use error::{Ambiguity, IngestError, Problem};
 pub use location::Location;
 pub use notation::{Delimiter, Encoding, NotationError, Quoting};

@@ -212,7 +212,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads all `sources`, in which every column that is named by `given` must occur.
-    fn collect<'c, 's>(
+    pub(super) fn collect<'c, 's>(
         mut self,
         given: &'c Options,
         held: &'c Held,

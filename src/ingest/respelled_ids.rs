@@ -128,7 +128,7 @@ fn knows_any(index: Option<&Dataset>, ids: &[(&str, u32)]) -> Result<bool, Index
 }
 
 /// The `17850` of `17850.0`.
-fn whole_part(id: &str) -> Option<&str> {
+pub(super) fn whole_part(id: &str) -> Option<&str> {
     let whole = id.strip_suffix(".0")?;
     let digits = whole.strip_prefix('-').unwrap_or(whole);
     (are_digits(digits) && (digits == "0" || !digits.starts_with('0'))).then_some(whole)

@@ -13,7 +13,7 @@ use crate::value::text::fold;
 use crate::{Dataset, FileError, Id, IdMatching, IndexError, Kind, Query, TagIndex, attr, query};
 
 /// What an update does to the lists and tags that a profile has.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Mode {
     /// It replaces them, unless a list of dates would lose items.
     Update,
@@ -100,7 +100,12 @@ impl<'a, T: Editable + Into<Dataset>> Update<'a, T> {
         collector.finish(|batch, summary| self.apply(batch, summary, mode))
     }
 
-    fn apply(&self, mut batch: Staged, summary: &mut Summary, mode: Mode) -> Result<T, Problem> {
+    pub(super) fn apply(
+        &self,
+        mut batch: Staged,
+        summary: &mut Summary,
+        mode: Mode,
+    ) -> Result<T, Problem> {
         if summary.columns.is_empty() && !summary.skipped_columns.is_empty() {
             return Err(Problem::NothingToStore { skipped: summary.skipped_columns.clone() });
         }

@@ -1,5 +1,7 @@
 //! An audience, and what can be asked of it: members, facets, statistics and profiles.
 
+#[cfg(feature = "dataset")]
+mod alone;
 mod axis;
 mod bin_table;
 mod bins;
@@ -28,6 +30,8 @@ mod stats;
 mod summary;
 mod total;
 
+#[cfg(feature = "dataset")]
+pub(crate) use alone::Surroundings;
 pub(super) use bin_table::BinTable;
 pub use bins::Bin;
 pub(super) use bins::Bins;

@@ -15,7 +15,10 @@ impl Selection {
         options: &SelectOptions,
     ) -> Result<Self, IndexError> {
         let routes = Routes::new(&*parts, query.expr()?, &options.cancellation)?;
-        let chosen = routes.as_ref().map_or(Vec::new(), Routes::chosen_parts);
+        let chosen = match parts.alone() {
+            Some(alone) => vec![alone.part],
+            None => routes.as_ref().map_or(Vec::new(), Routes::chosen_parts),
+        };
         let whole = Arc::new(Whole::new(parts, chosen));
         Question { whole: &whole, is_log: false, routes: routes.as_ref(), query }.ask(options)
     }
@@ -73,7 +76,7 @@ impl Question<'_> {
         let mut options = options.clone();
         options.as_of = as_of;
 
-        if self.whole.parts.count() > 1 {
+        if self.whole.parts.count() > 1 && self.whole.parts.alone().is_none() {
             let splits_sets = self.routes.is_some_and(Routes::splits_sets);
             let chosen = Vec::from_iter(numbers.by_ref().take(self.whole.chosen_count() - 1));
             let merged = Mutex::new(&mut doubts);

@@ -7,9 +7,9 @@ use crate::{Date, TimeZone};
 /// Options for [`TagIndex::select_with`](crate::TagIndex::select_with).
 #[derive(Clone, Debug)]
 pub struct SelectOptions {
-    pub(in crate::index) unknown_tags_match_nobody: bool,
-    time_zone: Option<TimeZone>,
-    pub(in crate::index) as_of: Option<Date>,
+    pub(crate) unknown_tags_match_nobody: bool,
+    pub(crate) time_zone: Option<TimeZone>,
+    pub(crate) as_of: Option<Date>,
     pub(in crate::index) cancellation: Cancellation,
     pub(in crate::index) is_lazy: bool,
 }

@@ -1,20 +1,17 @@
 //! What a name is judged against: all parts of an index, which are opened only if they must be.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::FileError;
-use crate::index::Parts;
 use crate::index::layout::{Column, IndexFile};
+use crate::index::{KnownTags, Parts};
 
 /// The parts of an index, as one question sees them.
 pub(in crate::index) struct Whole {
     pub(in crate::index) parts: Arc<dyn Parts>,
     /// The parts that the question is about, ascending. It is empty if that is all of them.
     chosen: Vec<usize>,
-    /// The tags that were searched for, so that the parts that lack one do not each search again.
-    /// By folded name and whether among the events, each has its spelling if it was found.
-    tags: Mutex<BTreeMap<(String, bool), Option<String>>>,
+    tags: KnownTags,
 }
 
 impl Whole {
@@ -98,7 +95,8 @@ impl<'a> Scope<'a> {
     /// A spelling of the tag with this folded name, if any part has it.
     pub(in crate::index) fn tag(self, key: &str) -> Result<Option<String>, FileError> {
         let Some(whole) = self.whole else { return self.find_tag(key) };
-        let known = || whole.tags.lock().unwrap_or_else(PoisonError::into_inner);
+        let tags = whole.parts.alone().map_or(&whole.tags, |alone| &alone.tags);
+        let known = || tags.lock().unwrap_or_else(PoisonError::into_inner);
         let name = (key.to_owned(), self.is_log);
         if let Some(found) = known().get(&name) {
             return Ok(found.clone());

@@ -25,7 +25,7 @@ impl TagIndex {
 
     /// As [`blank`](Self::blank). If the profiles are numbered, it is to at least `highest`.
     pub(crate) fn blank_numbered_to(&self, highest: u64) -> Result<Self, FileError> {
-        self.blank_with(highest, |_| (), |_| ())
+        self.blank_with(self.numbered_to().map(|held| held.max(highest)), |_| (), |_| ())
     }
 
     /// A [blank](Self::blank) that stands for profiles which are elsewhere. The functions tell by
@@ -38,6 +38,15 @@ impl TagIndex {
         has_event_values: impl Fn(&str) -> Result<bool, FileError>,
     ) -> Result<Self, FileError> {
         self.blank()?.file.standing_for(has_values, has_event_values).map(Self::new)
+    }
+
+    /// This one of the `parts`, which an edit then treats as if it had the values of all.
+    pub(crate) fn among(&self, parts: &dyn Parts) -> Result<Self, FileError> {
+        let file = self.file.standing_for(
+            |key| any(0..parts.count(), |part| parts.has_values(part, key)),
+            |key| any(0..parts.count(), |part| parts.has_event_values(part, key)),
+        );
+        file.map(Self::new)
     }
 
     /// Whether any profile has a value of this attribute, here or in what an outline stands for.
@@ -123,15 +132,42 @@ impl TagIndex {
             }
         };
         match error {
-            IndexError::Misfit(_) => self.blank_with(0, widen, |_| ()).map(Some),
-            _ => self.blank_with(0, |_| (), widen).map(Some),
+            IndexError::Misfit(_) => self.blank_with(self.numbered_to(), widen, |_| ()).map(Some),
+            _ => self.blank_with(self.numbered_to(), |_| (), widen).map(Some),
         }
+    }
+
+    /// A blank index whose form holds the values of all `outlines`, which stand for parts of one
+    /// dataset. The functions may give the places of a decimal attribute and of such a column of
+    /// the events, by folded name.
+    pub(crate) fn common_form(
+        outlines: &[Self],
+        places: impl Fn(&str) -> Option<u8>,
+        places_in_log: impl Fn(&str) -> Option<u8>,
+    ) -> Result<Self, IndexError> {
+        let merged = match outlines {
+            [only] => only.clone(),
+            _ => Self::merge(outlines).map_err(|error| match error {
+                IndexError::InPart { cause, .. } => *cause,
+                error => error,
+            })?,
+        };
+        let set_places = |column: &mut AttributeSchema, places: Option<u8>| {
+            column.scale = places.filter(|_| column.kind == Kind::Decimal).unwrap_or(column.scale);
+        };
+        // A merge numbers its sources on from each other, but these share their numbers.
+        let highest = outlines.iter().filter_map(Self::numbered_to).max();
+        Ok(merged.blank_with(
+            highest,
+            |column| set_places(column, places(&fold(&column.name))),
+            |column| set_places(column, places_in_log(&fold(&column.name))),
+        )?)
     }
 
     /// The functions may change the kind of each attribute, and of each column of the events.
     fn blank_with(
         &self,
-        highest: u64,
+        numbered_to: Option<u64>,
         change: impl Fn(&mut AttributeSchema),
         change_in_log: impl Fn(&mut AttributeSchema),
     ) -> Result<Self, FileError> {
@@ -143,11 +179,8 @@ impl TagIndex {
             let (roles, owners) = (held.roles().clone(), Owners::of_counts(&[]));
             log = Some(NewLog { table, roles, owners });
         }
-        let overview = Overview {
-            numbered_to: self.numbered_to().map(|held| held.max(highest)),
-            time_zone: file.lasting_zone()?,
-            ..file.overview().clone()
-        };
+        let overview =
+            Overview { numbered_to, time_zone: file.lasting_zone()?, ..file.overview().clone() };
         blank_table(file, &overview, log, change)
     }
 }
@@ -155,10 +188,7 @@ impl TagIndex {
 impl dyn Parts {
     /// The [outline](TagIndex::outline) of all the parts. It opens none.
     pub(crate) fn outline(&self) -> Result<TagIndex, FileError> {
-        self.template().outline(
-            |key| any(0..self.count(), |part| self.has_values(part, key)),
-            |key| any(0..self.count(), |part| self.has_event_values(part, key)),
-        )
+        self.template().blank()?.among(self)
     }
 }
 

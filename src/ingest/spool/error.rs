@@ -8,7 +8,7 @@ use crate::ingest::error::Count;
 use crate::ingest::{IngestError, Problem};
 use crate::io::spill::SpillError;
 use crate::value::text::Quoted;
-use crate::{ErrorCategory, Setting, Vocabulary};
+use crate::{ErrorCategory, Kind, Setting, Vocabulary};
 
 /// Why input cannot be built in parts as the [`PartOptions`] ask.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +46,30 @@ pub enum PartProblem {
         /// The column's name.
         column: String,
     },
+    /// A distributed load has no column of ids, by which its rows would find their parts.
+    NoIds,
+    /// A distributed load has an id such as `17850.0`.
+    #[non_exhaustive]
+    FloatId {
+        /// The column's name.
+        column: String,
+        /// The id.
+        id: String,
+    },
+    /// The parts of a distributed load write one column's numbers or dates in different ways.
+    #[non_exhaustive]
+    MixedConventions {
+        /// The column's name.
+        column: String,
+    },
+    /// Two parts of a distributed load have one event id.
+    #[non_exhaustive]
+    SharedEventId {
+        /// The column's name.
+        column: String,
+        /// The id.
+        id: String,
+    },
     /// The temporary file could not be made, written or read back, most often as the disk is full.
     #[non_exhaustive]
     Spill {
@@ -61,11 +85,14 @@ impl PartProblem {
     /// What kind of failure this is.
     pub fn category(&self) -> ErrorCategory {
         match self {
-            Self::BudgetTooSmall { .. } => ErrorCategory::BadQuery,
+            Self::BudgetTooSmall { .. } | Self::NoIds => ErrorCategory::BadQuery,
             Self::TooFewParts { .. }
             | Self::ProfileTooLarge { .. }
             | Self::InputTooLarge { .. } => ErrorCategory::Limit,
-            Self::Unsettled { .. } => ErrorCategory::BadData,
+            Self::Unsettled { .. }
+            | Self::FloatId { .. }
+            | Self::MixedConventions { .. }
+            | Self::SharedEventId { .. } => ErrorCategory::BadData,
             Self::Spill { .. } => ErrorCategory::Io,
         }
     }
@@ -103,6 +130,31 @@ impl PartProblem {
                 "the parts do not agree on the kind of column {}; give it with {}",
                 Quoted(column),
                 words.name(Setting::Kind)
+            ),
+            Self::NoIds => format!(
+                "rows that lie on many machines cannot be numbered; name their ids with {}",
+                words.name(Setting::Id)
+            ),
+            Self::FloatId { column, id } => format!(
+                "the id {} in column {} looks like a float; cast the column to integers, or add \
+                 {} if the ids are meant so",
+                Quoted(id),
+                Quoted(column),
+                words.set(Setting::Kind, Kind::Exact)
+            ),
+            Self::MixedConventions { column } => format!(
+                "the text in column {} reads one way in some parts and another way in others; \
+                 convert the column, or say how it is written with {}, {} or {}",
+                Quoted(column),
+                words.name(Setting::DateFormat),
+                words.name(Setting::DecimalComma),
+                words.name(Setting::DecimalPoint)
+            ),
+            Self::SharedEventId { column, id } => format!(
+                "the event id {} in column {} is that of events of two profiles; correct one, or \
+                 delete the stored one first",
+                Quoted(id),
+                Quoted(column)
             ),
             Self::Spill { folder, cause } => format!(
                 "cannot use temporary files in {}: {cause}; give {} a folder with more room",

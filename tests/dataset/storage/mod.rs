@@ -3,6 +3,7 @@
 mod bucket;
 mod damage;
 mod distributed;
+mod distributed_load;
 mod folder;
 mod killed;
 pub mod mock;

@@ -138,7 +138,7 @@ impl Numbers {
     }
 
     /// The fewest decimal places that hold every value.
-    pub(super) fn smallest_scale(&self) -> u8 {
+    pub(crate) fn smallest_scale(&self) -> u8 {
         smallest_scale(self.keys.iter().flatten().map(|&key| key.into()), self.domain.scale())
     }
 
