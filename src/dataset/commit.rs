@@ -5,11 +5,11 @@
 use std::collections::HashSet;
 
 use super::manifest::{Entry, Manifest};
-use super::names::{Name, Token};
 use super::retries::Retries;
 use super::storage::{Creation, Storage};
 use super::version::{Head, Stamp};
 use super::{DatasetProblem, Vacuumed};
+use crate::store::dataset_names::{Name, Token};
 use crate::{FileError, TagIndex};
 
 /// How often a manifest is sent while the store neither takes nor refuses it.

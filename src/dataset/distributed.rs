@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::commit::{Commit, Outcome, Purpose, check_present, unreferenced};
 use super::manifest::{Entry, Manifest};
-use super::names::{Name, PartName, Token};
 use super::save::begin_replacement;
 use super::storage::Storage;
 use super::transaction::{check_form, store};
@@ -15,6 +14,7 @@ use super::version::{Head, Stamp};
 use super::{Dataset, DatasetProblem, Location, PartSink};
 use crate::batch::BatchError;
 use crate::index::PartForm;
+use crate::store::dataset_names::{Name, PartName, Token};
 use crate::value::text::Quoted;
 use crate::{Batch, FileError, TagIndex};
 

@@ -6,6 +6,7 @@ use std::{fmt, io};
 
 use super::DatasetProblem;
 use super::storage::{Folder, Storage};
+use crate::store::dataset_names::split_url;
 use crate::store::{Bytes, open_regular};
 use crate::{FileError, TagIndex};
 
@@ -108,21 +109,13 @@ impl Location {
 
     /// The path, unless this is a URL.
     pub fn local_path(&self) -> Option<&Path> {
-        self.url().is_none().then_some(&self.path)
+        split_url(&self.path).is_none().then_some(&self.path)
     }
 
     /// Whether this is a URL, or a folder with a dataset or its remains in it, rather than a file
     /// or a folder of data files. It reads at most the folder's names, and makes no request.
     pub fn is_dataset(&self) -> bool {
         self.local_path().is_none_or(Folder::holds_dataset)
-    }
-
-    /// The scheme and what follows it, if this is a URL.
-    pub(super) fn url(&self) -> Option<(&str, &str)> {
-        let (scheme, rest) = self.path.to_str()?.split_once("://")?;
-        // One letter is a drive.
-        (scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric()))
-            .then_some((scheme, rest))
     }
 
     /// The path, if reading should take it for an index file.
@@ -152,7 +145,7 @@ impl Location {
     /// The folder or the prefix, which need not hold anything yet.
     pub(super) fn storage(&self) -> Result<Arc<dyn Storage>, FileError> {
         #[cfg_attr(not(feature = "cloud"), allow(unused_variables))]
-        let Some((scheme, path)) = self.url() else {
+        let Some((scheme, path)) = split_url(&self.path) else {
             if self.path.components().as_path().metadata().is_ok_and(|found| !found.is_dir()) {
                 return Err(self.refused(
                     "it is a file, and a dataset needs a folder; remove it, or write to another path",
@@ -181,7 +174,7 @@ impl Location {
 /// A URL is shown without a user, a password or a query.
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some((scheme, rest)) = self.url() else { return self.path.display().fmt(f) };
+        let Some((scheme, rest)) = split_url(&self.path) else { return self.path.display().fmt(f) };
         let (rest, query) = rest.split_once('?').map_or((rest, ""), |(rest, _)| (rest, "?***"));
         // A secret key may have slashes, so the host is known only when it has no `:` or `@`.
         let may_have_user = rest.split('/').next().is_some_and(|host| host.contains([':', '@']));

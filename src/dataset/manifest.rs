@@ -6,9 +6,9 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::names::{PartName, Token};
 use super::{Dataset, DatasetProblem};
 use crate::index::{PartForm, Parts};
+use crate::store::dataset_names::{PartName, Token};
 use crate::value::text::is_control;
 use crate::{FileError, FileProblem, TagIndex};
 

@@ -9,7 +9,6 @@ mod edit;
 mod location;
 mod manifest;
 mod merge;
-mod names;
 mod open;
 mod outlines;
 mod part;
@@ -32,9 +31,6 @@ pub use crate::store::DatasetProblem;
 pub use distributed::{DistributedWrite, WrittenPart};
 pub use distributed_read::DistributedRead;
 pub use location::Location;
-pub(crate) use names::has_manifest;
-#[cfg(feature = "ingest")]
-pub(crate) use names::is_dataset_file;
 pub(crate) use part::Part;
 pub use shared::SharedDataset;
 pub use sink::Destination;

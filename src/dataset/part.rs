@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::DatasetProblem;
 use super::manifest::Entry;
-use super::names::{Name, PartName};
 use super::version::Visit;
 use crate::index::{PartForm, Parts};
+use crate::store::dataset_names::{Name, PartName};
 use crate::{FileError, TagIndex};
 
 /// One part. Snapshots share the parts that no edit between them touched.

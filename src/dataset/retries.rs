@@ -5,8 +5,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::DatasetProblem;
-use super::names::Token;
 use crate::FileError;
+use crate::store::dataset_names::Token;
 
 const MOST_TRIES: u32 = 500;
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);

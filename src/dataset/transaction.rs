@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::commit::{Commit, Outcome, Purpose, finish_clean_up};
 use super::manifest::{Entry, Manifest, is_blank};
-use super::names::{Name, PartName, Token};
 use super::storage::Storage;
 use super::version::{Head, Visit};
 use super::{Dataset, DatasetProblem, Part, PartSink};
 use crate::index::PartForm;
+use crate::store::dataset_names::{Name, PartName, Token};
 use crate::sys::threads;
 use crate::{FileError, TagIndex};
 

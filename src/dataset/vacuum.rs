@@ -2,12 +2,12 @@
 
 use super::commit::{Commit, Outcome, Purpose, unreferenced};
 use super::manifest::Manifest;
-use super::names::{Name, Token};
 use super::retries::Retries;
 use super::version::Head;
 use super::{Dataset, Location};
 use crate::FileError;
 use crate::store::Replacement;
+use crate::store::dataset_names::{Name, Token};
 
 /// What [`Dataset::vacuum`] removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::manifest::{Entry, Manifest};
-use super::names::{Name, PartName, Token};
 use super::retries::Retries;
 use super::storage::Storage;
 use super::{Dataset, DatasetProblem, Part, PartSink, Snapshot};
 use crate::index::PartForm;
 use crate::store::Bytes;
+use crate::store::dataset_names::{Name, PartName, Token};
 use crate::{FileError, FileProblem, TagIndex};
 
 /// Tells one version from any other, also of a dataset that was deleted and built again.

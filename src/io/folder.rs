@@ -6,8 +6,8 @@ use std::path::{Component, Path};
 use percent_encoding::percent_decode;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::dataset::{has_manifest, is_dataset_file};
 use crate::io::source::{Origin, Source};
+use crate::store::dataset_names::{has_manifest, is_dataset_file};
 
 /// What Hive and Spark write for a missing value.
 const MISSING_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";

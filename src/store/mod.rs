@@ -6,6 +6,8 @@ mod access;
 mod bytes;
 mod container;
 #[cfg(feature = "dataset")]
+pub(crate) mod dataset_names;
+#[cfg(feature = "dataset")]
 mod dataset_problem;
 mod destination;
 mod draft;

@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::{Creation, Listing, Storage};
 use crate::dataset::DatasetProblem;
 use crate::dataset::manifest::{Entry, Manifest};
-use crate::dataset::names::{MANIFESTS, Name, PartName, Token, has_manifest, is_clutter};
+use crate::store::dataset_names::{MANIFESTS, Name, PartName, Token, has_manifest, is_clutter};
 use crate::store::{Bytes, check_writable, copy_access, folder_of, open_regular};
 use crate::{FileError, TagIndex};
 

@@ -12,7 +12,7 @@ pub(super) use s3::Bucket;
 
 use super::DatasetProblem;
 use super::manifest::Entry;
-use super::names::{Name, PartName};
+use crate::store::dataset_names::{Name, PartName};
 use crate::{FileError, TagIndex};
 
 /// Where the files of one dataset are. Each file appears once and never changes, except that a

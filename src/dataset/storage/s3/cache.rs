@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::FileError;
 use crate::dataset::Location;
 use crate::dataset::manifest::Entry;
-use crate::dataset::names::Token;
+use crate::store::dataset_names::Token;
 use crate::store::{Bytes, open_regular};
 
 const DEFAULT_BYTES: u64 = 10 << 30;

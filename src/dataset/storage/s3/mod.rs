@@ -19,9 +19,9 @@ use object_store::{Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, PutP
 
 use super::{Creation, Listing, Storage};
 use crate::dataset::manifest::{Entry, Manifest};
-use crate::dataset::names::{MANIFESTS, Name, PartName, Token, is_clutter};
 use crate::dataset::{DatasetProblem, Location};
 use crate::store::Bytes;
+use crate::store::dataset_names::{MANIFESTS, Name, PartName, Token, is_clutter};
 use crate::{FileError, TagIndex};
 use cache::Cache;
 use connection::Connection;

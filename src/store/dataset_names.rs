@@ -1,4 +1,6 @@
 //! The names of a dataset's files. Whatever has another name is never read, replaced or deleted.
+//!
+//! They are here, below `dataset`, since whatever writes or reads other files must keep out of these.
 
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
@@ -8,20 +10,20 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 /// The folder within a dataset that holds its manifests.
-pub(super) const MANIFESTS: &str = "manifests";
+pub(crate) const MANIFESTS: &str = "manifests";
 
 /// 64 bits, written as 16 hexadecimal digits: a checksum, or the random mark of one writer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub(super) struct Token(pub(super) u64);
+pub(crate) struct Token(pub(crate) u64);
 
 impl Token {
     /// A forked process inherits its parent's random state, so its id and the time are mixed in.
-    pub(super) fn random() -> Self {
+    pub(crate) fn random() -> Self {
         Self(RandomState::new().hash_one((std::process::id(), SystemTime::now())))
     }
 
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         u64::from_str_radix(text, 16).ok().map(Self).filter(|token| token.to_string() == text)
     }
 }
@@ -49,17 +51,17 @@ impl TryFrom<String> for Token {
 /// The name of a part's file, which no other file ever gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub(super) struct PartName {
-    pub(super) number: usize,
+pub(crate) struct PartName {
+    pub(crate) number: usize,
     /// The version that its writer started from.
     base: u64,
-    pub(super) writer: Token,
+    pub(crate) writer: Token,
     /// Tells apart two tries at one part.
     serial: u32,
 }
 
 impl PartName {
-    pub(super) fn new(number: usize, base: u64, writer: Token) -> Self {
+    pub(crate) fn new(number: usize, base: u64, writer: Token) -> Self {
         Self { number, base, writer, serial: Token::random().0 as u32 }
     }
 
@@ -101,7 +103,7 @@ impl TryFrom<String> for PartName {
 
 /// One of a dataset's files. It prints as its path within the dataset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Name {
+pub(crate) enum Name {
     Manifest(u64),
     Part(PartName),
     /// A manifest that is being written, or a probe of the store.
@@ -110,7 +112,7 @@ pub(super) enum Name {
 
 impl Name {
     /// The part or draft that has this name, directly in the dataset's folder.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         match text.strip_prefix("draft-") {
             Some(rest) => Token::parse(rest.strip_suffix(".ewah-tmp")?).map(Self::Draft),
             None => PartName::parse(text).map(Self::Part),
@@ -118,7 +120,7 @@ impl Name {
     }
 
     /// The version of the manifest that has this name within [`MANIFESTS`].
-    pub(super) fn parse_version(text: &str) -> Option<u64> {
+    pub(crate) fn parse_version(text: &str) -> Option<u64> {
         let digits = text.strip_prefix("version-")?.strip_suffix(".json")?;
         let is_ours = digits.len() == 12 && digits.bytes().all(|byte| byte.is_ascii_digit());
         digits.parse().ok().filter(|&version| is_ours && version > 0)
@@ -135,6 +137,14 @@ impl fmt::Display for Name {
     }
 }
 
+/// The scheme and what follows it, if `path` is a URL.
+pub(crate) fn split_url(path: &Path) -> Option<(&str, &str)> {
+    let (scheme, rest) = path.to_str()?.split_once("://")?;
+    // One letter is a drive.
+    (scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        .then_some((scheme, rest))
+}
+
 /// Whether a dataset was committed in `folder`. A stray copy of a part does not make it one.
 pub(crate) fn has_manifest(folder: &Path) -> bool {
     let mut entries = folder.join(MANIFESTS).read_dir().into_iter().flatten().map_while(Result::ok);
@@ -149,7 +159,7 @@ pub(crate) fn is_dataset_file(path: &Path) -> bool {
 }
 
 /// Whether a system or a file manager puts entries of this name into any folder.
-pub(super) fn is_clutter(name: &str) -> bool {
+pub(crate) fn is_clutter(name: &str) -> bool {
     [".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"].contains(&name)
         || name.starts_with("._")
         || name.starts_with(".nfs")
