@@ -3,6 +3,7 @@
 mod budget;
 mod cases;
 mod columns;
+mod long_runs;
 mod rows;
 mod typed;
 

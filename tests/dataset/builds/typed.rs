@@ -32,7 +32,7 @@ fn values(rng: &mut Rng, sort: u8) -> Values {
     }
 }
 
-fn parquet(first: usize, column: Column) -> Vec<u8> {
+pub fn parquet(first: usize, column: Column) -> Vec<u8> {
     let ids = (first..first + column.len()).map(|id| Some(id as i64));
     let batch = Batch::new(vec![Column::new("id", Values::Ints(ids.collect())), column]).unwrap();
     let mut writer = ParquetWriter::new(Vec::new());
