@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Dataset, DatasetProblem};
 use crate::index::{PartForm, Parts};
+use crate::store::Bytes;
 use crate::store::dataset_names::{PartName, Token};
 use crate::value::text::is_control;
 use crate::{FileError, FileProblem, TagIndex};
@@ -34,7 +35,6 @@ pub(super) struct Manifest {
 
 /// What a manifest says of one part.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Entry {
     /// `None` if the part is the template.
     pub(super) file: Option<PartName>,
@@ -121,9 +121,9 @@ pub(super) fn is_blank(index: &TagIndex) -> Result<bool, FileError> {
     Ok(index.is_empty() && index.tags()?.is_empty())
 }
 
-/// The JSON. Its schema is for people and other programs, so reading skips it.
+/// The JSON. Its schema is for people and other programs, so reading skips it, as it does the fields
+/// that a later release adds.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Written<S> {
     format: u32,
     version: u64,
@@ -131,9 +131,72 @@ struct Written<S> {
     partition: String,
     schema: S,
     parts: Vec<Entry>,
-    template: TagIndex,
+    #[serde(with = "crate::store::serde")]
+    template: Vec<u8>,
     writers: Vec<Token>,
     checksum: Token,
+}
+
+impl Written<IgnoredAny> {
+    /// The fields, if the format is known and the checksum holds.
+    fn parse(bytes: &[u8], path: &Path) -> Result<Self, FileError> {
+        #[derive(Deserialize)]
+        struct Start {
+            format: u32,
+        }
+        /// It takes no memory, where an entry takes many times that of its shortest text.
+        #[derive(Deserialize)]
+        struct Count {
+            parts: Vec<IgnoredAny>,
+        }
+        if bytes.is_empty() {
+            return Err(damaged(path, "it is empty, and no later one exists"));
+        } else if bytes.len() as u64 > Manifest::MAX_BYTES {
+            return Err(damaged(path, format!("it is longer than {} bytes", Manifest::MAX_BYTES)));
+        }
+        let not_json = |error| damaged(path, error);
+        // A later format may lay out the rest differently.
+        let Start { format } = serde_json::from_slice(bytes).map_err(not_json)?;
+        if format > FORMAT {
+            let problem = FileProblem::NewerVersion { found: format, supported: FORMAT };
+            return Err(FileError::new(Some(path), problem));
+        } else if format == 0 {
+            return Err(damaged(path, "there is no format 0"));
+        }
+        let Count { parts } = serde_json::from_slice(bytes).map_err(not_json)?;
+        check_part_count(parts.len()).map_err(|rule| damaged(path, rule))?;
+        // Before the checksum, since a field that cannot be read says more about what is wrong.
+        let written: Self = serde_json::from_slice(bytes).map_err(not_json)?;
+        let covered = bytes.strip_suffix(format!("{}{END}", written.checksum).as_bytes());
+        if covered.map(xxh3_64) != Some(written.checksum.0) {
+            return Err(damaged(path, "its checksum fails"));
+        }
+        Ok(written)
+    }
+}
+
+fn damaged(path: &Path, rule: impl ToString) -> FileError {
+    let rule = rule.to_string().chars().filter(|&c| !is_control(c)).take(500).collect();
+    FileError::new(Some(path), DatasetProblem::BadManifest(rule))
+}
+
+fn check_part_count(parts: usize) -> Result<(), String> {
+    let most = Dataset::MAX_PARTS;
+    if (1..=most).contains(&parts) {
+        return Ok(());
+    }
+    Err(format!("it has {parts} parts, where a dataset has from 1 to {most}"))
+}
+
+/// A template that needs a later release, or a time zone that this machine lacks, is not damaged.
+fn open_template(bytes: Vec<u8>, path: &Path) -> Result<TagIndex, FileError> {
+    use FileProblem::{Io, NewerEncoding, NewerVersion};
+    let template = TagIndex::named(Bytes::from_vec(bytes), path);
+    let verified = template.and_then(|template| template.verify().map(|()| template));
+    verified.map_err(|error| match error.problem() {
+        NewerVersion { .. } | NewerEncoding { .. } | Io(_) => error,
+        problem => damaged(path, format!("in its template, {problem}")),
+    })
 }
 
 impl Manifest {
@@ -146,58 +209,34 @@ impl Manifest {
     const MAX_VERSION: u64 = 999_999_999_999;
 
     /// Reads the manifest of `version`, which errors call `path`.
+    ///
+    /// Only damage is a [`BadManifest`](DatasetProblem::BadManifest), which a build may replace.
     pub(super) fn parse(bytes: &[u8], version: u64, path: &Path) -> Result<Self, FileError> {
-        #[derive(Deserialize)]
-        struct Start {
-            format: u32,
-        }
-        let damaged = |rule: String| {
-            let rule = rule.chars().filter(|&c| !is_control(c)).take(500).collect();
-            FileError::new(Some(path), DatasetProblem::BadManifest(rule))
-        };
-        if bytes.is_empty() {
-            return Err(damaged("it is empty, and no later one exists".into()));
-        } else if bytes.len() as u64 > Self::MAX_BYTES {
-            return Err(damaged(format!("it is longer than {} bytes", Self::MAX_BYTES)));
-        }
-        // A later format may lay out the rest differently.
-        let Start { format } = serde_json::from_slice(bytes).map_err(|e| damaged(e.to_string()))?;
-        if format > FORMAT {
-            let problem = FileProblem::NewerVersion { found: format, supported: FORMAT };
-            return Err(FileError::new(Some(path), problem));
-        }
-        let written: Written<IgnoredAny> =
-            serde_json::from_slice(bytes).map_err(|error| damaged(error.to_string()))?;
-        let Written { last_vacuum, partition, parts, template, writers, checksum, .. } = written;
+        let written = Written::parse(bytes, path)?;
+        let Written { last_vacuum, partition, parts, template, writers, .. } = written;
         if partition != PARTITION {
             return Err(FileError::new(Some(path), DatasetProblem::UnknownPartition(partition)));
         } else if written.version != version {
-            return Err(damaged(format!("it says that it is version {}", written.version)));
+            return Err(damaged(path, format!("it says that it is version {}", written.version)));
         }
+        let template = open_template(template, path)?;
         let manifest = Self { version, last_vacuum, writers, template, parts };
-        manifest.check().map_err(damaged)?;
-        // Last, since the rules above say more about what is wrong.
-        let covered = bytes.strip_suffix(format!("{checksum}{END}").as_bytes());
-        if format == 0 || covered.map(xxh3_64) != Some(checksum.0) {
-            return Err(damaged("its checksum fails".into()));
-        }
+        manifest.check().map_err(|rule| damaged(path, rule))?;
         Ok(manifest)
     }
 
     fn check(&self) -> Result<(), String> {
-        let (parts, most) = (self.parts.len(), Dataset::MAX_PARTS);
-        if !(1..=most).contains(&parts) {
-            return Err(format!("it has {parts} parts, where a dataset has from 1 to {most}"));
-        } else if self.version > Self::MAX_VERSION
+        let in_template = |error: FileError| format!("in its template, {}", error.problem());
+        check_part_count(self.parts.len())?;
+        if self.version > Self::MAX_VERSION
             || self.last_vacuum > self.version
             || !(1..=Self::MAX_WRITERS).contains(&self.writers.len())
         {
             return Err("its history is out of range".into());
-        } else if !self.template.is_empty() {
-            return Err("its template has profiles".into());
+        } else if !is_blank(&self.template).map_err(in_template)? {
+            return Err("its template has profiles or tags".into());
         }
-        let form =
-            PartForm::of(&self.template).map_err(|error| format!("in its template, {error}"))?;
+        let form = PartForm::of(&self.template).map_err(in_template)?;
         self.parts.iter().enumerate().try_for_each(|(number, entry)| entry.check(number, &form))
     }
 
@@ -210,7 +249,7 @@ impl Manifest {
         self.check().map_err(refused)?;
         let Self { version, last_vacuum, writers, template, parts } = self.clone();
         let (format, partition, checksum) = (FORMAT, PARTITION.to_owned(), Token(0));
-        let schema = template.schema()?;
+        let (schema, template) = (template.schema()?, template.as_bytes().to_vec());
         let written = Written {
             format,
             version,
