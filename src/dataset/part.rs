@@ -103,12 +103,36 @@ impl Part {
         }
     }
 
-    /// Checks all of it, and all that the manifest says of it.
-    pub(crate) fn verified(&self) -> Result<TagIndex, FileError> {
-        let index = self.open_once()?;
+    /// The index as storage has it now. An open copy stands in only for a file that a commit took.
+    pub(super) fn fetch(&self) -> Result<TagIndex, FileError> {
+        let Some(stored) = self.stored() else { return self.open_once() };
+        if let Some(index) = stored.visit.storage.fetch_part(stored.file(), &stored.entry)? {
+            return Ok(index);
+        }
+        let absence = stored.visit.explain_absence(stored.file());
+        self.opened().filter(|_| stored.visit.is_overtaken()).cloned().ok_or(absence)
+    }
+
+    /// Checks all of `index`, which is this part: that it has `form`, and what its entry says.
+    pub(super) fn verify(&self, index: &TagIndex, form: &PartForm) -> Result<(), FileError> {
         index.verify()?;
-        self.stored().map_or(Ok(()), |stored| stored.check_in_full(&index))?;
-        Ok(index)
+        if let Some(difference) = form.difference(&PartForm::of(index)?) {
+            return Err(self.error(index, DatasetProblem::WrongForm(difference)));
+        }
+        match self.stored() {
+            Some(stored) if Entry::of(index, stored.file())? != stored.entry => {
+                Err(stored.error(DatasetProblem::WrongPart("summary of columns, tags and ids")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// An error that names its file. A stored `index` that was made here does not know that name.
+    pub(super) fn error(&self, index: &TagIndex, problem: DatasetProblem) -> FileError {
+        match self.stored() {
+            Some(stored) => stored.error(problem),
+            None => index.error(problem),
+        }
     }
 
     /// Whether any profile has a value of the attribute with this folded name. It opens nothing.
@@ -179,16 +203,6 @@ impl Stored {
         match self.form.difference_in_outline(&index)? {
             Some(difference) => Err(self.error(DatasetProblem::WrongForm(difference))),
             None => Ok(index),
-        }
-    }
-
-    fn check_in_full(&self, index: &TagIndex) -> Result<(), FileError> {
-        if let Some(difference) = self.form.difference(&PartForm::of(index)?) {
-            Err(self.error(DatasetProblem::WrongForm(difference)))
-        } else if Entry::of(index, self.file())? != self.entry {
-            Err(self.error(DatasetProblem::WrongPart("list of columns without values")))
-        } else {
-            Ok(())
         }
     }
 

@@ -213,7 +213,10 @@ impl Dataset {
     }
 
     /// As [`TagIndex::verify`]. It also checks that each part has the dataset's form, and only
-    /// its own ids. It holds only a few parts at a time.
+    /// its own ids.
+    ///
+    /// It reads each part from the folder or the bucket, even one that is open or cached, and holds
+    /// only a few at a time.
     ///
     /// # Errors
     ///
@@ -221,12 +224,10 @@ impl Dataset {
     pub fn verify(&self) -> Result<(), FileError> {
         let form = PartForm::of(self.template())?;
         let checked = across(self.parts().iter().enumerate(), |(number, part)| {
-            let index = part.verified()?;
-            if let Some(difference) = form.difference(&PartForm::of(&index)?) {
-                return Err(index.error(DatasetProblem::WrongForm(difference)));
-            }
+            let index = part.fetch()?;
+            part.verify(&index, &form)?;
             if self.part_count() > 1 && index.id_outside(number, self.part_count())?.is_some() {
-                return Err(index.error(DatasetProblem::WrongPart("share of the ids")));
+                return Err(part.error(&index, DatasetProblem::WrongPart("share of the ids")));
             }
             Ok(())
         });

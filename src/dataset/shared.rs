@@ -10,7 +10,7 @@ use arc_swap::ArcSwap;
 use super::storage::Storage;
 use super::version::{Head, Stamp};
 use super::{Dataset, Location, PartSink};
-use crate::index::{Rules, Watchers};
+use crate::index::{PartForm, Rules, Watchers};
 use crate::{FileError, Followed, TagIndex};
 
 /// The latest good version of a dataset, or of an index file. Clones share it.
@@ -159,11 +159,12 @@ impl Source {
         }
         let new = Dataset::following(old, &storage, &manifest, PartSink::default())?;
         let new = new.read_or_follow(|new| new.load().cloned())?;
+        let form = PartForm::of(new.template())?;
         for (number, part) in new.parts().iter().enumerate() {
             let address = |index: &TagIndex| index.as_bytes().as_ptr();
             let before = old.and_then(|old| old.parts().get(number)?.opened());
             if before.map(address) != Some(address(part.open()?)) {
-                part.verified()?;
+                part.verify(part.open()?, &form)?;
             }
         }
         (self.seen, self.file) = (new.visit().map(|visit| visit.stamp), None);

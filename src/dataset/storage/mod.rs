@@ -39,6 +39,11 @@ pub(super) trait Storage: Send + Sync {
     /// Opens a part and [compares](Entry::check_index) it with its entry. `None` if it is absent.
     fn open_part(&self, file: PartName, entry: &Entry) -> Result<Option<TagIndex>, FileError>;
 
+    /// The same, but never from a local copy.
+    fn fetch_part(&self, file: PartName, entry: &Entry) -> Result<Option<TagIndex>, FileError> {
+        self.open_part(file, entry)
+    }
+
     /// Fails if a commit after the version `newest` could not be made, or not safely.
     fn check_writable(&self, newest: u64) -> Result<(), FileError>;
 

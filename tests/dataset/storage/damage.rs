@@ -77,7 +77,8 @@ fn a_manifest_that_breaks_a_rule_says_which() {
         ("\"last_vacuum\": 0", "\"last_vacuum\": 9", "out of range"),
         ("\"events\": 0", "\"events\": 18446744073709551615", "out of range"),
         ("\"events\": 0", "\"events\": 0, \"empty_attributes\": [5]", "out of range"),
-        ("\"events\": 0", "\"events\": 0, \"extra\": 1", "extra"),
+        ("\"format\": 1", "\"format\": 0", "no format 0"),
+        ("\"template\": \"iUVX", "\"template\": \"iUVY", "damaged: in its template"),
     ] {
         fs::write(&path, signed(&text.replacen(from, to, 1))).unwrap();
         assert_says(Dataset::open(folder.path()), &["version-000000000001.json", words]);
@@ -87,6 +88,68 @@ fn a_manifest_that_breaks_a_rule_says_which() {
 
     fs::write(&path, signed(&text.replacen("\"events\": 0", "\"events\": 1", 1))).unwrap();
     assert_says(load(folder.path()), &[first, "number of events"]);
+}
+
+#[test]
+fn fields_of_a_later_release_are_ignored() {
+    let folder = saved("old");
+    let path = manifest_path(folder.path(), 1);
+    let text = fs::read_to_string(&path).unwrap();
+    let text = text.replace("\"events\": 0", "\"events\": 0, \"span\": [1, 2]");
+    let text = text.replace("\"format\": 1", "\"note\": {\"parts\": 1}, \"format\": 1");
+    fs::write(&path, signed(&text)).unwrap();
+    Dataset::open(folder.path()).unwrap().verify().unwrap();
+    assert_eq!(tags_of(&tag(folder.path(), 1, "new")).unwrap(), "new old");
+    assert_tidy(folder.path());
+}
+
+#[test]
+fn a_later_release_is_told_from_damage() {
+    let folder = saved("old");
+    let path = manifest_path(folder.path(), 1);
+    let text = fs::read_to_string(&path).unwrap();
+    // The Base64 of an index's first nine bytes, which end with its format version: 2, and then 9.
+    for later in [text.replace("iUVXQUgNChoC", "iUVXQUgNChoJ"), text.replace("xxh3-64", "xxh4-64")]
+    {
+        fs::write(&path, &later).unwrap();
+        assert_says(Dataset::open(folder.path()), &["its checksum fails"]);
+        fs::write(&path, signed(&later)).unwrap();
+        assert_says(Dataset::open(folder.path()), &["version-000000000001.json", "upgrade"]);
+        assert_says(sample("new", 2).save(folder.path()), &["upgrade"]);
+        assert_eq!(files_in(folder.path()), BTreeSet::from_iter(named_in(text.as_bytes())));
+    }
+}
+
+#[test]
+fn verify_finds_what_an_entry_or_the_template_gets_wrong() {
+    let folder = saved("old");
+    let path = manifest_path(folder.path(), 1);
+    let text = fs::read_to_string(&path).unwrap();
+    for claim in ["\"has_text_ids\": true", "\"empty_attributes\": [0]"] {
+        let changed = text.replacen("\"events\": 0", &format!("\"events\": 0, {claim}"), 1);
+        fs::write(&path, signed(&changed)).unwrap();
+        assert_says(Dataset::open(folder.path()).unwrap().verify(), &["part-00000", "summary"]);
+    }
+    let template = serde_json::from_str::<Value>(&text).unwrap()["template"].to_string();
+    let mut edit = sample("old", 1).to_index().unwrap().edit();
+    edit.delete_matching("*").unwrap();
+    let with_tag = serde_json::to_string(&edit.apply().unwrap()).unwrap();
+    fs::write(&path, signed(&text.replace(&template, &with_tag))).unwrap();
+    assert_says(Dataset::open(folder.path()), &["its template has profiles or tags"]);
+}
+
+#[test]
+fn verify_reads_the_files_of_open_parts_unless_a_commit_took_them() {
+    let folder = saved("old");
+    let dataset = Dataset::open(folder.path()).unwrap();
+    let name = &live_files(folder.path())[2];
+    dataset.load().unwrap();
+    fs::write(folder.path().join(name), "damaged").unwrap();
+    assert_says(dataset.verify(), &[name]);
+    fs::remove_file(folder.path().join(name)).unwrap();
+    assert_says(dataset.verify(), &[name, "missing"]);
+    sample("new", 2).save(folder.path()).unwrap();
+    dataset.verify().unwrap();
 }
 
 #[test]

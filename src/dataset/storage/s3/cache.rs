@@ -5,9 +5,10 @@
 
 use std::collections::HashSet;
 use std::env;
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs::{self, DirBuilder, DirEntry, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
@@ -21,19 +22,26 @@ use crate::store::{Bytes, open_regular};
 
 const DEFAULT_BYTES: u64 = 10 << 30;
 
+/// One in so many bytes is left free, so that the folder need not be measured for each small part.
+const SPARE_SHARE: u64 = 64;
+
 /// The cache, as one dataset sees it.
 pub(super) struct Cache {
     folder: PathBuf,
-    most_bytes: u64,
+    /// What the copies are cut down to.
+    room: u64,
+    /// What may be added to that before they are measured again.
+    spare: u64,
+    /// What is left of that.
+    spare_left: AtomicU64,
     dataset: Token,
 }
 
 /// A file of the cache, whole or still being written.
 struct Cached {
-    path: PathBuf,
+    file: DirEntry,
     dataset: Token,
     part: Token,
-    metadata: Metadata,
 }
 
 impl Cache {
@@ -51,7 +59,8 @@ impl Cache {
         let root = root.unwrap_or_else(|| env::temp_dir().join("ewah-cache"));
         let folder = std::path::absolute(root.join("parts")).map_err(|error| error.to_string())?;
         let dataset = Token(xxh3_64(identity.as_os_str().as_encoded_bytes()));
-        Ok(Self { folder, most_bytes, dataset })
+        let spare = most_bytes / SPARE_SHARE;
+        Ok(Self { folder, room: most_bytes - spare, spare, spare_left: 0.into(), dataset })
     }
 
     fn path(&self, entry: &Entry) -> PathBuf {
@@ -68,17 +77,15 @@ impl Cache {
 
     /// Makes room for a part, and gives the file to write it to.
     pub(super) fn begin(&self, entry: &Entry) -> Result<NamedTempFile, FileError> {
-        self.discard(entry);
-        if entry.bytes <= self.most_bytes {
-            self.shrink_to(self.most_bytes - entry.bytes);
+        self.make_private().map_err(self.failed())?;
+        if entry.bytes <= self.room && entry.bytes > self.spare_left.load(Relaxed) {
+            self.shrink_to(self.room - entry.bytes);
         }
         let begin = || {
             let prefix = format!("{}-{}.part-", self.dataset, key_of(entry));
             let draft = tempfile::Builder::new().prefix(&prefix).tempfile_in(&self.folder)?;
-            if entry.bytes <= self.most_bytes {
-                // So that other processes count it in full.
-                draft.as_file().set_len(entry.bytes)?;
-            }
+            // So that other processes count it in full.
+            draft.as_file().set_len(entry.bytes)?;
             Ok(draft)
         };
         begin().map_err(self.failed())
@@ -92,13 +99,14 @@ impl Cache {
     /// Keeps a `draft` that has passed its checks, unless it is larger than the whole cache.
     pub(super) fn keep(&self, entry: &Entry, draft: NamedTempFile) {
         // Another process may have evicted the draft, which its mapping outlives.
-        if entry.bytes <= self.most_bytes && draft.persist(self.path(entry)).is_ok() {
-            self.shrink_to(self.most_bytes);
+        if entry.bytes > self.room || draft.persist(self.path(entry)).is_err() {
+            return;
         }
-    }
-
-    fn discard(&self, entry: &Entry) {
-        let _ = fs::remove_file(self.path(entry));
+        let take = |left: u64| left.checked_sub(entry.bytes);
+        if self.spare_left.fetch_update(Relaxed, Relaxed, take).is_err() {
+            self.shrink_to(self.room);
+            self.spare_left.store(self.spare, Relaxed);
+        }
     }
 
     /// Deletes the copies of this dataset's parts, apart from the `live` ones.
@@ -106,30 +114,30 @@ impl Cache {
         let live: HashSet<_> = live.iter().map(key_of).collect();
         for copy in self.copies() {
             if copy.dataset == self.dataset && !live.contains(&copy.part) {
-                let _ = fs::remove_file(copy.path);
+                let _ = fs::remove_file(copy.file.path());
             }
         }
     }
 
-    /// Deletes the copies that were used longest ago.
-    fn shrink_to(&self, most_bytes: u64) {
-        let mut copies = self.copies();
-        copies.sort_by_key(|copy| std::cmp::Reverse(copy.metadata.modified().ok()));
-        let mut bytes = 0_u64;
-        for copy in copies {
-            bytes = bytes.saturating_add(copy.metadata.len());
-            if bytes > most_bytes {
-                let _ = fs::remove_file(copy.path);
+    /// Keeps those copies that were used last and fit in `room`.
+    fn shrink_to(&self, mut room: u64) {
+        let measure = |copy: Cached| Some((copy.file.metadata().ok()?, copy.file.path()));
+        let mut copies = Vec::from_iter(self.copies().into_iter().filter_map(measure));
+        copies.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.modified().ok()));
+        for (metadata, path) in copies {
+            if metadata.len() <= room {
+                room -= metadata.len();
+            } else {
+                let _ = fs::remove_file(path);
             }
         }
     }
 
     fn copies(&self) -> Vec<Cached> {
-        let describe = |entry: fs::DirEntry| {
-            let name = entry.file_name();
+        let describe = |file: DirEntry| {
+            let name = file.file_name();
             let (dataset, part) = name.to_str()?.split_once(".part")?.0.split_once('-')?;
-            let (dataset, part) = (Token::parse(dataset)?, Token::parse(part)?);
-            Some(Cached { path: entry.path(), dataset, part, metadata: entry.metadata().ok()? })
+            Some(Cached { dataset: Token::parse(dataset)?, part: Token::parse(part)?, file })
         };
         let entries = fs::read_dir(&self.folder).into_iter().flatten();
         entries.map_while(Result::ok).filter_map(describe).collect()

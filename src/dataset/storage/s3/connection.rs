@@ -16,6 +16,9 @@ const SILENCE: Duration = Duration::from_secs(30);
 /// A server says nothing until it has the whole of a request.
 const SILENCE_IN_UPLOADS: Duration = Duration::from_secs(300);
 
+/// What even a slow line sends well within the usual silence.
+const SMALL_UPLOAD_BYTES: usize = 256 << 10;
+
 /// A client, and the thread that serves its sockets and timers.
 pub(super) struct Connection {
     pub(super) settings: Settings,
@@ -45,11 +48,15 @@ impl Connection {
         self.wait(&driver, &driver.client, request)
     }
 
-    /// As [`run`](Self::run), for a request that may take long to send.
+    /// As [`run`](Self::run), for a request that sends so many `bytes`, which may take long.
     pub(super) fn upload<T: Send>(
         &self,
+        bytes: usize,
         request: impl AsyncFnOnce(&AmazonS3) -> object_store::Result<T> + Send,
     ) -> io::Result<T> {
+        if bytes <= SMALL_UPLOAD_BYTES {
+            return self.run(request);
+        }
         let driver = self.driver()?;
         let uploader = match driver.uploader.get() {
             Some(uploader) => uploader,

@@ -113,25 +113,6 @@ impl Bucket {
         entry.check_index(&index, &path)?;
         index.check_blocks().map(|()| index)
     }
-
-    fn download(&self, file: PartName, entry: &Entry) -> Result<Option<TagIndex>, FileError> {
-        let (name, key) = (Name::Part(file), self.key(file));
-        let head = self.connection.run(async |client| present(client.head(&key).await));
-        let Some(head) = head.map_err(self.failed(name))? else { return Ok(None) };
-        if head.size != entry.bytes {
-            let problem = DatasetProblem::WrongPart("size");
-            return Err(FileError::new(Some(&self.path_of(name)), problem));
-        }
-        let draft = self.cache.begin(entry)?;
-        let written = self.connection.run(async |client| {
-            present(transfer::download(client, &key, entry.bytes, draft.as_file()).await)
-        });
-        let Some(written) = written.map_err(self.failed(name))? else { return Ok(None) };
-        written.map_err(self.cache.failed())?;
-        let index = self.checked(self.cache.read(&draft)?, file, entry)?;
-        self.cache.keep(entry, draft);
-        Ok(Some(index))
-    }
 }
 
 impl Storage for Bucket {
@@ -229,8 +210,27 @@ impl Storage for Bucket {
         // A copy is checked in full, since a query could not fetch it again.
         match self.cache.get(entry)?.map(|copy| self.checked(copy, file, entry)) {
             Some(Ok(index)) => Ok(Some(index)),
-            Some(Err(_)) | None => self.download(file, entry),
+            Some(Err(_)) | None => self.fetch_part(file, entry),
         }
+    }
+
+    fn fetch_part(&self, file: PartName, entry: &Entry) -> Result<Option<TagIndex>, FileError> {
+        let (name, key) = (Name::Part(file), self.key(file));
+        let head = self.connection.run(async |client| present(client.head(&key).await));
+        let Some(head) = head.map_err(self.failed(name))? else { return Ok(None) };
+        if head.size != entry.bytes {
+            let problem = DatasetProblem::WrongPart("size");
+            return Err(FileError::new(Some(&self.path_of(name)), problem));
+        }
+        let draft = self.cache.begin(entry)?;
+        let written = self.connection.run(async |client| {
+            present(transfer::download(client, &key, entry.bytes, draft.as_file()).await)
+        });
+        let Some(written) = written.map_err(self.failed(name))? else { return Ok(None) };
+        written.map_err(self.cache.failed())?;
+        let index = self.checked(self.cache.read(&draft)?, file, entry)?;
+        self.cache.keep(entry, draft);
+        Ok(Some(index))
     }
 
     /// A store may ignore the condition, so only a refusal shows that it knows it.
@@ -252,15 +252,15 @@ impl Storage for Bucket {
 
     fn put_part(&self, file: PartName, index: &TagIndex, _: Name) -> Result<(), FileError> {
         let key = self.key(file);
-        let put = repeated(|| {
-            self.connection.upload(async |client| transfer::upload(client, &key, index).await)
-        });
+        let upload = async |client: &AmazonS3| transfer::upload(client, &key, index).await;
+        let put = repeated(|| self.connection.upload(index.as_bytes().len(), upload));
         put.map_err(self.failed(Name::Part(file)))
     }
 
     fn create_manifest(&self, version: u64, bytes: &[u8]) -> Result<Creation, FileError> {
         let key = self.key(Name::Manifest(version));
-        Ok(match self.connection.upload(async |client| create(client, &key, bytes).await) {
+        let put = self.connection.upload(bytes.len(), async |it| create(it, &key, bytes).await);
+        Ok(match put {
             Ok(true) => Creation::Created,
             Ok(false) => Creation::Taken,
             Err(error) => Creation::Unknown(self.failed(Name::Manifest(version))(error)),
