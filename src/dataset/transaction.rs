@@ -9,9 +9,8 @@ use super::manifest::{Entry, Manifest, is_blank};
 use super::storage::Storage;
 use super::version::{Head, Visit};
 use super::{Dataset, DatasetProblem, Part, PartSink};
-use crate::index::PartForm;
+use crate::index::{PartForm, across};
 use crate::store::dataset_names::{Name, PartName, Token};
-use crate::sys::threads;
 use crate::{FileError, TagIndex};
 
 /// The transactions of this process, and some that have ended.
@@ -92,9 +91,7 @@ impl Transaction {
     ) -> Result<Option<Dataset>, FileError> {
         let (storage, template) = (&self.visit.storage, dataset.template().blank()?);
         let (form, numbered) = (PartForm::of(&template)?, dataset.parts().iter().enumerate());
-        // A few at a time, since a part that lies elsewhere passes through memory.
-        let entries = threads::map(4, numbered, |(number, part)| self.entry(number, part, &form));
-        let parts = entries.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let parts = across(numbered, |(number, part)| self.entry(number, part, &form))?;
         let saved = |manifest: &Manifest| {
             let known = |number: usize, _: &Entry| dataset.parts()[number].opened().cloned();
             Dataset::of_manifest(storage, manifest, PartSink::default(), known).map(Some)

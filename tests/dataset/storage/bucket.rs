@@ -211,6 +211,40 @@ fn the_cache_stays_within_its_size() {
     }
 }
 
+#[test]
+fn many_small_parts_stay_within_the_size_of_the_cache() {
+    let mock = Mock::start();
+    let mut builder = TagIndex::builder();
+    for id in 0..1000 {
+        builder.add(id, ["old"]).unwrap();
+    }
+    let dataset = Dataset::from(builder.build().unwrap()).with_parts(150.try_into().unwrap());
+    let dataset = dataset.unwrap();
+    let size = dataset.size_in_bytes() / 10 * 9;
+    let location = mock.prefix.location().cache_size(size);
+    dataset.save(&location).unwrap();
+    let (opened, mut used) = (Dataset::open(location).unwrap(), 0);
+    for number in 0..opened.part_count() {
+        opened.part(number).unwrap();
+        used = cached(&mock.prefix).iter().map(|it| it.metadata().unwrap().len()).sum();
+        assert!(used <= size);
+    }
+    assert!(used > size / 10 * 9);
+}
+
+#[test]
+fn verify_reads_the_bucket_and_not_the_cache() {
+    let (mock, location) = mock_with_sample();
+    let verify = || Dataset::read(&location, Dataset::verify);
+    verify().unwrap();
+    let key = &part_keys(&mock)[0];
+    mock.state().objects.get_mut(key).unwrap()[300] ^= 1;
+    assert_says(verify(), &[key, "damaged"]);
+    mock.state().objects.remove(key);
+    assert_says(verify(), &[key, "missing"]);
+    assert_eq!(tags_at(&location), "old", "the good copy is still cached");
+}
+
 #[cfg(unix)]
 #[test]
 fn the_cache_is_private() {
@@ -279,6 +313,33 @@ fn a_server_that_keeps_failing_is_an_error() {
     let (mock, location) = mock_with_sample();
     mock.set_hook(|_| Fault::Refuse(503, String::new()));
     assert_says(Dataset::open(location), &["s3://bucket/shop", "503"]);
+}
+
+#[test]
+fn a_server_that_never_answers_is_named() {
+    let (mock, listener) = (Mock::start(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let silent = format!("http://{}", listener.local_addr().unwrap());
+    let location = mock.prefix.location().storage_option("aws_endpoint", &silent);
+    assert_says(
+        Dataset::open(location.storage_option("aws_read_timeout", "20ms")),
+        &[&format!("s3://bucket/shop: no answer from {silent}: "), "timed out; check the endpoint"],
+    );
+}
+
+#[test]
+fn a_save_stops_at_the_first_part_that_fails() {
+    let (mock, puts) = (Mock::start(), Arc::new(AtomicUsize::new(0)));
+    let seen = Arc::clone(&puts);
+    mock.set_hook(move |request| {
+        if request.method != "PUT" || !request.key.contains("part-") {
+            return Fault::None;
+        }
+        seen.fetch_add(1, Relaxed);
+        Fault::Refuse(403, String::new())
+    });
+    let saved = ewah::Threads::one().run(|| sample("old", 4).save(mock.prefix.location()));
+    assert_says(saved, &["part-00000", "403"]);
+    assert_eq!((puts.load(Relaxed), mock.state().objects.len()), (1, 0));
 }
 
 #[test]

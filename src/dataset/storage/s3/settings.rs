@@ -1,6 +1,7 @@
 //! How to reach a bucket: from the URL, the `AWS_*` variables and a location's options.
 
 use std::collections::HashMap;
+use std::error::Error;
 use std::io::{self, ErrorKind};
 use std::time::Duration;
 
@@ -80,33 +81,37 @@ impl Settings {
         builder.with_bucket_name(&self.bucket).build().map_err(|error| self.explain(&error))
     }
 
-    /// The same failure, without any credential.
+    /// The same failure with its way out, and without any credential.
     pub(super) fn explain(&self, error: &object_store::Error) -> io::Error {
-        let mut text = error.to_string();
-        let mut causes = std::error::Error::source(error);
-        while let Some(cause) = causes {
-            if !text.contains(&cause.to_string()) {
-                text = format!("{text}: {cause}");
+        use object_store::Error::{PermissionDenied, Unauthenticated};
+        let is_denied = matches!(error, PermissionDenied { .. } | Unauthenticated { .. });
+        let has_keys = self.options.contains_key(&Key::AccessKeyId);
+        let (mut text, mut root_cause) = (error.to_string(), String::new());
+        for cause in std::iter::successors(error.source(), |&cause| cause.source()) {
+            root_cause = cause.to_string();
+            if !text.contains(&root_cause) {
+                text = format!("{text}: {root_cause}");
             }
-            causes = cause.source();
         }
         let mut text = without_reply(&text).unwrap_or(text);
+        let advice = if is_denied {
+            "; check the credentials and what they allow"
+        } else if !has_keys && text.contains("/api/token") {
+            "; no credentials were found, so set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        } else if text.contains("HTTP error: ") {
+            // Without keys, the server may be one that hands them out, which only the text names.
+            if has_keys {
+                text = format!("no answer from {}: {root_cause}", self.endpoint().unwrap_or("S3"));
+            }
+            "; check the endpoint, the region and the network"
+        } else {
+            ""
+        };
         for secret in self.secrets() {
             text = text.replace(secret, "***");
         }
         text.retain(|c| !is_control(c));
-        let (kind, advice) = match error {
-            object_store::Error::PermissionDenied { .. }
-            | object_store::Error::Unauthenticated { .. } => {
-                (ErrorKind::PermissionDenied, "; check the credentials and what they allow")
-            }
-            _ if !self.options.contains_key(&Key::AccessKeyId) && text.contains("/api/token") => (
-                ErrorKind::Other,
-                "; no credentials were found, so set AWS_ACCESS_KEY_ID and \
-                                    AWS_SECRET_ACCESS_KEY",
-            ),
-            _ => (ErrorKind::Other, ""),
-        };
+        let kind = if is_denied { ErrorKind::PermissionDenied } else { ErrorKind::Other };
         io::Error::new(kind, text + advice)
     }
 
