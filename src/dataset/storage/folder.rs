@@ -165,6 +165,10 @@ impl Storage for Folder {
             newest = newest.max(Name::parse_version(&name_of(&entry)).unwrap_or(0));
             Ok(())
         })?;
+        // A listing may miss a name that is being renamed onto.
+        while self.path(Name::Manifest(newest + 1)).exists() {
+            newest += 1;
+        }
         Ok(newest)
     }
 

@@ -101,6 +101,20 @@ fn the_clean_up_of_a_killed_writer_is_finished_by_the_next() {
 }
 
 #[test]
+fn empty_manifests_may_be_deleted_while_nothing_writes() {
+    let folder = saved("old");
+    for label in ["a", "b"] {
+        tag(folder.path(), 1, label);
+    }
+    for version in [1, 2] {
+        fs::remove_file(manifest_path(folder.path(), version)).unwrap();
+    }
+    assert_eq!(tag(folder.path(), 1, "c").version(), Some(4));
+    assert_eq!(Dataset::vacuum(folder.path()).unwrap().files, 0);
+    assert_eq!(tags_at(folder.path()), "a b c old");
+}
+
+#[test]
 fn an_edit_does_not_follow_a_dataset_that_was_deleted_and_built_again() {
     let (folder, mut runs) = (saved("old"), 0);
     let edited = Dataset::change(folder.path(), |dataset| {
