@@ -1,6 +1,13 @@
 //! An index in many parts, in a folder or on S3.
 //!
-//! Start at [`Dataset`].
+//! | To | Use |
+//! |---|---|
+//! | Ask questions | [`Dataset::read`], or [`Dataset::open`] where nothing writes meanwhile |
+//! | Edit, and lose no other writer's work | [`Dataset::change`] |
+//! | Write a new one | [`Dataset::save`], or [`Dataset::save_with`] if it does not fit in memory |
+//! | Set up S3, map files or make a dry run | [`Location`] |
+//! | Follow new versions in a service | [`SharedDataset`] |
+//! | Share the work among machines | [`DistributedWrite`] and [`DistributedRead`] |
 
 mod commit;
 mod distributed;
@@ -45,6 +52,20 @@ use crate::{FileError, IdMatching, TagIndex, TimeZone};
 ///
 /// A dataset is an immutable snapshot. It is `Send` and `Sync`, and cloning it only bumps a
 /// reference count. A [`TagIndex`] converts into a dataset of one part at no cost.
+///
+/// ```
+/// use ewah::{Dataset, TagIndex};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path();
+///
+/// let mut builder = TagIndex::builder();
+/// builder.add(1001, ["trial"])?;
+/// builder.add(1002, ["paying"])?;
+/// Dataset::from(builder.build()?).with_parts(4.try_into()?)?.save(path)?;
+///
+/// assert_eq!(Dataset::open(path)?.select("trial")?.count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Dataset {
     snapshot: Arc<Snapshot>,
