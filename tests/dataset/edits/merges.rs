@@ -121,7 +121,7 @@ fn decimals_that_outgrow_one_part_become_floats_in_all() {
 #[test]
 fn floats_widen_a_merge_only_if_one_is_left() {
     let of = |rows: &str| read(&format!("user,n\n{rows}"), &Options::new().id("user"));
-    let (floats, ints, decimals) = (of("1,1e-30\n2,1e30\n"), of("1,5\n3,6\n"), of("2,0.25\n"));
+    let (floats, ints, decimals) = (of("1,1.5e-30\n2,2.5e-30\n"), of("1,5\n3,6\n"), of("2,0.25\n"));
     let options = MergeOptions::default().last_wins(true);
     for (indexes, kind) in [
         (vec![&floats, &ints, &decimals], Kind::Decimal),
