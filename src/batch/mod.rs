@@ -1,4 +1,9 @@
 //! Typed columns: the way into an index and out of it.
+//!
+//! A [`Batch`] is some [`Column`]s, each with [`Values`] of one type.
+//! [`Builder::append`](crate::index::Builder::append) and
+//! [`Editor::append`](crate::index::Editor::append) take batches, and
+//! [`Selection::rows`](crate::index::Selection::rows) gives them.
 
 mod column;
 mod convert;

@@ -140,7 +140,7 @@ impl<S: Storage> Bitmap<S> {
         self.directory.coverage == Bitmap::LIMIT / 64 && self.len() == Bitmap::LIMIT
     }
 
-    /// The smallest member.
+    /// The smallest member. It reads the compressed words up to that one.
     pub fn min(&self) -> Option<u64> {
         self.iter().next()
     }

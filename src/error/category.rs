@@ -2,8 +2,8 @@
 
 use std::{fmt, io};
 
-/// What kind of failure an error is, for choosing a status code or an exception. Every error of
-/// this crate gives one from its `category` method.
+/// What kind of failure an error is, for choosing a status code or an exception. Every error that
+/// a call of this crate returns gives one from its `category` method.
 ///
 /// ```
 /// use ewah::{ErrorCategory, Query, TagIndex};

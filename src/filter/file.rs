@@ -92,7 +92,7 @@ impl Contents<&[u8]> {
 
 /// A filter of any kind, asked straight from the bytes of its file. Clones share them.
 ///
-/// Each part's checksum is checked when a lookup first needs it, so the first answer from a mapped
+/// Its bytes are checked when a lookup first needs them, so the first answer from a mapped
 /// file of many gigabytes takes microseconds, and a damaged file gives an error, not a wrong answer.
 #[derive(Clone)]
 pub struct FilterFile(Arc<Opened>);
@@ -113,7 +113,7 @@ impl FilterFile {
         Self::new(Bytes::read(path.as_ref())?, Some(path.as_ref()))
     }
 
-    /// Maps a filter's file. Only the parts that lookups touch are read.
+    /// Maps a filter's file. Only the pages that lookups touch are read.
     ///
     /// # Safety
     ///

@@ -100,7 +100,7 @@ impl Attribute {
 }
 
 impl TagIndex {
-    /// Every attribute, in the order of the input.
+    /// Every attribute, in the order of the input. It reads no value, only who has one.
     ///
     /// # Errors
     ///
@@ -119,6 +119,8 @@ impl TagIndex {
     }
 
     /// The names of the tags, as first spelled, sorted as they are matched. Flags are attributes.
+    ///
+    /// It sorts all the names at each call.
     ///
     /// # Errors
     ///

@@ -12,7 +12,7 @@ use crate::value::text::fold;
 use crate::{FileError, Kind};
 
 impl TagIndex {
-    /// Checks every byte against its checksum, and that the parts agree with each other.
+    /// Checks every byte against its checksum, and that the sections agree with each other.
     ///
     /// Queries check what they read, so this is only needed to learn of damage ahead of them, as
     /// after a copy. It takes time in proportion to the profiles times the attributes, and

@@ -66,7 +66,8 @@ impl<'a> Reader<'a> {
     ///
     /// # Errors
     ///
-    /// If a source cannot be read, is malformed or does not suit the options. No row is dropped.
+    /// If a source cannot be read, is malformed or does not suit the options. A bad row is never
+    /// skipped. Titles, totals and empty rows are, with a [warning](Summary::warnings).
     pub fn read<'s>(
         self,
         sources: impl IntoIterator<Item = impl Into<Source<'s>>>,

@@ -45,8 +45,9 @@ impl Listing {
         Self::default()
     }
 
-    /// Puts the largest values of a number, flag, date or time first. Ties keep the index's order,
-    /// and members without a value come last. It replaces [`sample`](Self::sample).
+    /// Puts the largest values of a number, flag, date, time or [measure](crate::query::measure)
+    /// first. Ties keep the index's order, and members without a value come last. It replaces
+    /// [`sample`](Self::sample).
     ///
     /// Only the page is sorted, so the top few of millions take a pass over each bit slice.
     ///

@@ -41,7 +41,8 @@ pub struct Stats {
 }
 
 impl Selection {
-    /// Summarizes the members' values of a number, flag, tag, date, time or list of dates.
+    /// Summarizes the members' values of a number, flag, tag, date, time, list of dates or
+    /// [measure](crate::query::measure).
     ///
     /// It takes one pass over the bit slices, or a few if the numbers are wide or in several parts.
     ///
@@ -78,7 +79,8 @@ impl Selection {
         Ok(Stats::new(count, total.sum(domain), total.mean(domain), values))
     }
 
-    /// The sum of the members' values of a number, flag or tag, in one pass over its bit slices.
+    /// The sum of the members' values of a number, flag, tag or [measure](crate::query::measure), in
+    /// one pass over its bit slices.
     ///
     /// Integers, flags and decimals give an exact [`Value::Decimal`], which cannot overflow. Floats
     /// are added exactly and rounded once, to infinity if the result is past the largest `f64`.

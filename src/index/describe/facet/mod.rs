@@ -22,8 +22,9 @@ use crate::value::Step;
 
 /// What [`Selection::facet`] counts by, and what else it works out for each row.
 ///
-/// An attribute of any kind will do, and so will a tag, which is true or false. The tags that
-/// belong to no column are the attribute with the empty name.
+/// An attribute of any kind will do, and so will a tag, which is true or false, or a
+/// [measure](crate::query::measure). The tags that belong to no column are the attribute with the
+/// empty name.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Facet {

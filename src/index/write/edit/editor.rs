@@ -162,15 +162,17 @@ impl<T: Editable> Editor<T> {
         self.push_step(name, Step::DropAttribute)
     }
 
-    /// Removes the old index's attribute of this name, or else its tag. The name and the values are
-    /// not in the new index's bytes, and neither are the input options that were stored for it.
-    /// Without the feature `ingest`, which alone can read those, dropping and renaming leave them
-    /// as they are.
+    /// Removes the old index's attribute of this name, or else its tag, or else that column of its
+    /// events.
+    ///
+    /// The name and the values are not in the new index's bytes, and neither are the input options
+    /// that were stored for it. Without the feature `ingest`, which alone can read those, dropping
+    /// and renaming leave them as they are.
     ///
     /// # Errors
     ///
-    /// If the old index has no such attribute, tag or column of the events. That last is meant only
-    /// if the profiles lack the name, and [`apply`](Self::apply) refuses that of the times or ids.
+    /// If nothing in the old index has the name. Dropping the events' times or ids is an error of
+    /// [`apply`](Self::apply).
     pub fn drop_named(&mut self, name: &str) -> Result<&mut Self, IndexError> {
         Ok(match Named::find(&*self.whole()?, name)? {
             Named::Attribute => self.drop_attribute(name),
