@@ -22,6 +22,24 @@
 //! [`TagIndex::save`] writes a file that other processes [`open`](TagIndex::open) or
 //! [`map`](TagIndex::map).
 //!
+//! # Ask what they did
+//!
+//! ```
+//! use ewah::{Date, TagIndex};
+//!
+//! let day: Date = "2026-03-01".parse()?;
+//! let mut builder = TagIndex::builder();
+//! builder.event(1001)?.set("time", day)?.set("event", "purchase")?.set("amount", 600)?;
+//! builder.event(1002)?.set("time", day)?.set("event", "view")?;
+//! let index = builder.build()?;
+//!
+//! assert_eq!(index.select("SUM(amount WHERE event = purchase) > 500")?.count(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The module [`index`] lists what else an index and its audiences can do. `ingest` builds one from
+//! CSV, JSON, Parquet or Excel files, and `dataset` keeps one in many parts, in a folder or on S3.
+//!
 //! # Combine sets of integers
 //!
 //! ```
@@ -46,23 +64,27 @@
 //! # Ok::<(), ewah::filter::FilterError>(())
 //! ```
 //!
-//! The module `ingest` starts from CSV, JSON or Parquet files, and `bulk` counts and intersects the
-//! lines of files that are larger than memory.
+//! For exact answers, `bulk` counts and intersects the lines of files that are larger than memory.
 //!
 //! # Features
 //!
-//! | Feature | Default | Adds |
-//! |---|---|---|
-//! | `cli` | yes | The `ewah` command |
-//! | `parallel` | yes | Large jobs on several [`Threads`], through rayon |
-//! | `ingest` | yes | The `ingest` module, which indexes data files |
-//! | `dataset` | yes | The `dataset` module: an index in many parts |
-//! | `cloud` | yes | Datasets on S3 |
-//! | `bulk` | yes | The `bulk` module, for files larger than memory |
-//! | `arrow` | yes | The `arrow` module: a [`Batch`] to and from Arrow record batches |
-//! | `parquet` | yes | Parquet files, in and out |
-//! | `roaring` | yes | Roaring's portable files, as a [`Format`](bitmap::Format) |
-//! | `serde` | yes | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`], [`TagIndex`], filters, ids, values and results |
+//! All are on by default. Without any, the crate has the bitmap, the index and the filters.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` | The `ewah` command |
+//! | `parallel` | Large jobs on several [`Threads`], through rayon |
+//! | `ingest` | The `ingest` module, which indexes data files |
+//! | `dataset` | The `dataset` module: an index in many parts |
+//! | `cloud` | Datasets on S3 |
+//! | `bulk` | The `bulk` module, for files larger than memory |
+//! | `arrow` | The `arrow` module: a [`Batch`] to and from Arrow record batches |
+//! | `parquet` | Parquet files, in and out |
+//! | `roaring` | Roaring's portable files, as a [`Format`](bitmap::Format) |
+//! | `serde` | `Serialize` and `Deserialize` for [`Bitmap`], [`Query`], [`TagIndex`], filters, ids, values and results, and structs as rows |
+
+// Has docs.rs mark each item with the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(target_endian = "big")]
 compile_error!("ewah reads its little-endian files in place, so it needs a little-endian target");
@@ -91,7 +113,6 @@ mod io;
 pub mod query;
 mod store;
 mod sys;
-#[cfg_attr(not(feature = "parquet"), allow(dead_code, reason = "some serves only data files"))]
 mod value;
 
 pub use batch::Batch;

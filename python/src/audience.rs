@@ -229,7 +229,7 @@ impl Audience {
             if let Some(base) = base {
                 portrait = portrait.base(&base.selection.with_cancellation(token)?);
             }
-            Ok(Portrait::to_batch(&members.portrait(&portrait)?))
+            Ok(portrait.to_batch(&members.portrait(&portrait)?))
         })
     }
 

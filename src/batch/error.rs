@@ -84,7 +84,7 @@ pub struct CellError {
 impl CellError {
     /// What kind of failure this is.
     pub fn category(&self) -> ErrorCategory {
-        ErrorCategory::BadData
+        self.problem.category()
     }
 }
 
@@ -176,6 +176,11 @@ pub enum CellProblem {
 }
 
 impl CellProblem {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
+        ErrorCategory::BadData
+    }
+
     /// What the caller's settings add to the message.
     pub(crate) fn advice_in(&self, words: Vocabulary) -> String {
         match self {

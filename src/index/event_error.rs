@@ -132,7 +132,8 @@ pub enum EventProblem {
 }
 
 impl EventProblem {
-    pub(super) fn category(&self) -> ErrorCategory {
+    /// What kind of failure this is.
+    pub fn category(&self) -> ErrorCategory {
         match self {
             Self::TooMany => ErrorCategory::Limit,
             Self::NeededColumn { .. } | Self::DeletesAll { .. } => ErrorCategory::BadQuery,

@@ -8,7 +8,7 @@ use crate::{Batch, Id, Query};
 ///
 /// An index keeps a negative id as text, and its [rows](super::Selection::rows) have unsigned or
 /// text ids. This gives a frame its signed integers back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IdType {
     /// Every id is an `i64`.
     Signed,
@@ -19,8 +19,9 @@ pub enum IdType {
 }
 
 impl IdType {
-    /// A batch of rows or events, with the ids in its first column as this type. An id that is not
-    /// of the type, as none of the index is, becomes missing.
+    /// A batch of rows or events, with the ids in its first column as this type. It takes one pass
+    /// over the ids. One that does not fit becomes missing, which cannot happen with the type that
+    /// the batch's own index gave.
     pub fn convert(self, batch: Batch) -> Batch {
         let mut columns = batch.into_columns();
         if let Some(ids) = columns.first_mut().filter(|ids| ids.list_ends().is_none()) {

@@ -7,7 +7,8 @@ use super::{Attribute, IndexError, Parts, SelectOptions, Selection, Summary, Tag
 use crate::{Query, Value};
 
 /// An index's events, at a glance. Made by [`TagIndex::log_summary`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct LogSummary {
     /// How many events there are.
@@ -16,7 +17,7 @@ pub struct LogSummary {
     pub profiles: u64,
     /// The date or time of the first event and of the last.
     pub span: Option<(Value, Value)>,
-    /// The events' columns. What each says of profiles is said of events.
+    /// The events' columns. Where these count profiles or members, they count events here.
     pub columns: Vec<(Attribute, Summary)>,
 }
 

@@ -1,6 +1,20 @@
 //! The tag index: profiles in, audiences out.
 //!
-//! Start at [`TagIndex`].
+//! A *profile* has an id, tags, values of attributes, and perhaps events. A [`TagIndex`] holds
+//! profiles and never changes. A [query](crate::query) picks an *audience* of them: a [`Selection`].
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Make an index | [`TagIndex::builder`], [`TagIndex::merge`] |
+//! | Store and load it | [`TagIndex::save`], [`TagIndex::open`], [`TagIndex::map`] |
+//! | Pick an audience, and count it | [`TagIndex::select`], [`Selection::count`] |
+//! | List its members | [`Selection::ids`], [`Selection::list`], [`Selection::rows`], [`Selection::export`] |
+//! | Describe it | [`Selection::facet`], [`Selection::stats`], [`Selection::portrait`] |
+//! | Report on its events | [`Selection::funnel`], [`Selection::retention`], [`Selection::trend`] |
+//! | Change profiles | [`TagIndex::edit`] |
+//! | Serve an index while it changes | [`SharedIndex`] |
+//! | Tell which of many queries one profile matches | [`Matcher`] |
+//! | Stop a job, or give it a deadline | [`Cancellation`] |
 
 mod across;
 #[cfg_attr(not(feature = "dataset"), allow(dead_code, reason = "some serves only storage"))]
@@ -39,7 +53,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use crate::store::Refusal;
-pub use crate::value::{Shape, Step};
+pub use crate::value::{Repeats, Shape, Step};
 pub(crate) use across::{across, across_if_slow};
 pub(crate) use as_part::PartForm;
 pub use attribute::Attribute;
@@ -66,13 +80,13 @@ pub use plan::SelectOptions;
 pub use query_error::{QueryError, QueryProblem, UnknownValue};
 #[cfg(feature = "serde")]
 pub use rows::RowsAs;
-pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, Visible, WriteRowsError};
+pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, WriteRowsError};
 pub use shared::{Applied, Generation, SharedIndex};
 #[cfg(feature = "dataset")]
 pub(crate) use shared::{Rules, Watchers};
 pub use write::{
     Builder, Editable, Editor, EventBuilder, EventEditor, EventOptions, MergeOptions,
-    ParseRepeatsError, ProfileBuilder, ProfileEditor, Rejected, Repeats,
+    ProfileBuilder, ProfileEditor, Rejected,
 };
 
 use crate::query::IntoQuery;
@@ -115,7 +129,7 @@ impl TagIndex {
         Builder::default()
     }
 
-    /// Reads an index file into memory. Checksums are checked as parts are first used.
+    /// Reads an index file into memory. Each block's checksum is checked when it is first used.
     ///
     /// # Errors
     ///
@@ -125,7 +139,7 @@ impl TagIndex {
         IndexFile::open(Bytes::read(path)?, Some(path)).map(Self::new)
     }
 
-    /// Maps an index file, in microseconds whatever its size. Only the parts that queries touch
+    /// Maps an index file, in microseconds whatever its size. Only the blocks that queries touch
     /// are read, and processes that map the same file share them.
     ///
     /// # Safety

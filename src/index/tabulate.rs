@@ -62,8 +62,8 @@ impl Facet {
 }
 
 impl Portrait {
-    /// `lines` as the columns `condition`, `count`, `share` and `lift`.
-    pub fn to_batch(lines: &[PortraitLine]) -> Batch {
+    /// Its `lines` as the columns `condition`, `count`, `share` and `lift`.
+    pub fn to_batch(&self, lines: &[PortraitLine]) -> Batch {
         let conditions = lines.iter().map(|line| Some(line.condition.to_string()));
         batch(vec![
             ("condition".into(), Values::Texts(conditions.collect())),

@@ -57,6 +57,7 @@ impl Decimal {
     }
 
     /// As `parse`, but it also takes an exponent, as in `1.5e3`.
+    #[cfg(feature = "ingest")]
     pub(crate) fn parse_with_exponent(text: &str) -> Option<Self> {
         Self::from_numeral(Numeral::parse(text)?)
     }

@@ -9,6 +9,7 @@ mod numeral;
 mod order;
 pub(crate) mod pattern;
 pub(crate) mod recent;
+mod repeats;
 mod schema;
 #[cfg(feature = "serde")]
 mod serde;
@@ -28,6 +29,7 @@ pub use calendar::{Date, Time};
 pub use decimal::Decimal;
 pub(crate) use decimal::nearest_float;
 pub use id::{Id, IdMatching};
+pub use repeats::Repeats;
 pub use schema::{AttributeSchema, EventSchema, IdSchema, Schema};
 pub use shape::Shape;
 pub use step::Step;
@@ -110,7 +112,10 @@ impl FromStr for Kind {
     }
 }
 
-/// One value of an attribute. It prints as the query language reads it.
+/// One value of an attribute.
+///
+/// It prints plainly, so text has no quotes. To put a value in a query, use [`attr`](crate::attr)
+/// or [`Query::parse_with`](crate::Query::parse_with).
 ///
 /// Values of different kinds are never equal, and sort in the order of the variants. Within a kind
 /// they sort by size, and text by its bytes. `0.0` equals `-0.0`, and NaN equals itself and comes
@@ -205,7 +210,8 @@ pub(crate) fn parse_flag(text: &str) -> Option<bool> {
     }
 }
 
-/// Text that is not a [`Kind`], [`Decimal`], [`Date`], [`Time`], [`TimeZone`] or [`Step`].
+/// Text that is not a [`Kind`], [`Decimal`], [`Date`], [`Time`], [`TimeZone`], [`Step`] or
+/// [`Repeats`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {0}")]
 pub struct ParseValueError(Expected);
@@ -231,4 +237,6 @@ enum Expected {
     Step,
     #[error("a time zone such as UTC, Europe/Oslo or America/New_York")]
     TimeZone,
+    #[error("keep, skip or stop")]
+    Repeats,
 }

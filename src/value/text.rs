@@ -65,12 +65,7 @@ impl fmt::Display for Quoted<'_> {
 }
 
 /// Prints text with an escape for each character that a terminal would obey rather than show.
-///
-/// ```
-/// assert_eq!(ewah::index::Visible("a\x07b").to_string(), r"a\u{7}b");
-/// ```
-#[derive(Clone, Copy, Debug)]
-pub struct Visible<'a>(pub &'a str);
+pub(crate) struct Visible<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Visible<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -89,6 +84,7 @@ pub(crate) fn is_formula(text: &str) -> bool {
 }
 
 /// The text before it got the `'` that keeps a spreadsheet from running it, if it may have.
+#[cfg(feature = "ingest")]
 pub(crate) fn unguarded(text: &str) -> Option<&str> {
     text.strip_prefix('\'').filter(|rest| is_formula(rest))
 }

@@ -105,7 +105,7 @@ fn parquet_holds_every_cell() {
     for model in models() {
         let rows = model.index().select("*").unwrap().rows(&RowOptions::new()).unwrap();
         rows.save(&path, RowFormat::of_path(&path).unwrap()).unwrap();
-        let reader = ParquetReader::open(File::open(&path).unwrap(), &|_| true).unwrap();
+        let reader = ParquetReader::open(File::open(&path).unwrap(), |_| true).unwrap();
         assert_eq!(rows_in(&Vec::from_iter(reader.map(Result::unwrap))), model.rows());
     }
 }

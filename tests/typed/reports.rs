@@ -35,9 +35,10 @@ fn reports_have_the_columns_of_the_command() {
         printed(&facet.to_batch(everyone.facet(&facet).unwrap(), false).unwrap()),
         ["count_2: 5 -", "count: 2 1", "lift: 1 1", "sum_age: 30 30", "mean_age: 15 30"]
     );
-    let lines = shop().select("age < 30").unwrap().portrait(&Portrait::new().min_count(1)).unwrap();
+    let portrait = Portrait::new().min_count(1);
+    let lines = shop().select("age < 30").unwrap().portrait(&portrait).unwrap();
     assert_eq!(
-        printed(&Portrait::to_batch(&lines)),
+        printed(&portrait.to_batch(&lines)),
         ["condition: count = 5", "count: 2", "share: 1", "lift: 1.5"]
     );
     let funnel = Funnel::new(["*", "*"], Duration::MAX).unwrap().group("count");
@@ -49,6 +50,13 @@ fn reports_have_the_columns_of_the_command() {
     let years = trend.to_batch(&everyone.trend(&trend).unwrap());
     assert_eq!(printed(&years), ["period: 2026-01-01", "profiles: 2", "events: 3", "sum_n: 6"]);
     assert_eq!(years.columns()[3].values(), &Values::Ints(vec![Some(6)]));
+}
+
+#[test]
+fn the_summary_of_a_log_comes_back_from_bincode() {
+    let (summary, config) = (shop().log_summary().unwrap().unwrap(), bincode::config::standard());
+    let bytes = bincode::serde::encode_to_vec(&summary, config).unwrap();
+    assert_eq!(bincode::serde::decode_from_slice(&bytes, config).unwrap(), (summary, bytes.len()));
 }
 
 #[test]

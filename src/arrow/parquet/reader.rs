@@ -46,13 +46,13 @@ pub struct ParquetReader {
 impl ParquetReader {
     /// Reads the file's footer. `wants` is asked about each column, such as `home.city`, and first
     /// about the structs and maps around it, such as `home`. What it refuses is not decoded, and
-    /// comes as one column of [`Values::Missing`] under that name.
+    /// comes as one column of [`Values::Missing`] under that name. Give `|_| true` for all.
     ///
     /// # Errors
     ///
     /// If the file is not Parquet, or is damaged.
-    pub fn open(file: File, wants: &dyn Fn(&str) -> bool) -> Result<Self, ColumnarError> {
-        Self::open_within(file, wants, None)
+    pub fn open(file: File, wants: impl Fn(&str) -> bool) -> Result<Self, ColumnarError> {
+        Self::open_within(file, &wants, None)
     }
 
     /// As [`open`](Self::open). A batch takes about `memory` bytes at most, if that is given.

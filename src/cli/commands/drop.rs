@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use ewah::Dataset;
-use ewah::index::Visible;
 
 use crate::cli::failure::Result;
 use crate::cli::output;
 use crate::cli::saving::Saving;
+use crate::value::text::Visible;
 
 /// Remove attributes, tags and columns of events, with all their values
 #[derive(clap::Args)]

@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
-use ewah::index::Visible;
-
 use crate::cli::failure::Result;
 use crate::cli::saving::Saving;
+use crate::value::text::Visible;
 
 /// Give an attribute, a tag or a column of events another name
 #[derive(clap::Args)]

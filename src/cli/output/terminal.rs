@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use ewah::index::Visible;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Cell, Heading};
+use crate::value::text::Visible;
 
 pub fn visible(text: &str) -> String {
     Visible(text).to_string()

@@ -27,6 +27,11 @@ impl Default for SelectOptions {
 }
 
 impl SelectOptions {
+    /// The options of [`TagIndex::select`](crate::TagIndex::select).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Lets a tag that the index lacks match nobody, instead of being an error. That suits queries
     /// that are stored, and run against indexes in which a tag may not have been used yet.
     #[must_use]
@@ -89,9 +94,11 @@ impl SelectOptions {
         self
     }
 
-    /// Has the [token](Self::cancellation) stop only the planning, which leaves the query to be
-    /// evaluated when a job needs that. The selection then has no token, so give each job its own
-    /// with [`try_count`](crate::index::Selection::try_count) or
+    /// Whether the query is left unevaluated even if there is a [token](Self::cancellation), as it
+    /// always is without one.
+    ///
+    /// The token then stops only the planning, and the selection does not keep it. So give each job
+    /// its own, with [`try_count`](crate::index::Selection::try_count) or
     /// [`with_cancellation`](crate::index::Selection::with_cancellation).
     #[must_use]
     pub fn lazy(mut self, is_lazy: bool) -> Self {

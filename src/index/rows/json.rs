@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use super::text::{Scalar, write_rows};
-use crate::Value;
 use crate::batch::{Batch, Column};
 
 /// Writes an object a row, with the columns' names as keys.
@@ -69,13 +68,10 @@ impl<W: Write> JsonLinesWriter<W> {
     }
 }
 
-impl Value {
+#[cfg(feature = "cli")]
+impl crate::Value {
     /// Writes it as a [`JsonLinesWriter`] would.
-    ///
-    /// # Errors
-    ///
-    /// If the sink fails.
-    pub fn write_json(&self, mut sink: impl Write) -> io::Result<()> {
+    pub(crate) fn write_json(&self, mut sink: impl Write) -> io::Result<()> {
         let mut out = Vec::new();
         print(Scalar::of(Some(self)), &mut out)?;
         sink.write_all(&out)

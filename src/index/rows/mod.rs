@@ -35,7 +35,6 @@ use crate::index::describe::Member;
 use crate::index::layout::memory;
 use crate::index::{Ids, IndexError, Listing, Selection};
 use crate::sys::threads;
-pub use crate::value::text::Visible;
 
 /// The most rows in a batch.
 const BATCH_ROWS: usize = 1 << 16;

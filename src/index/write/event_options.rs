@@ -1,7 +1,7 @@
 //! How the events that a program gives are stored.
 
+use crate::index::Repeats;
 use crate::index::layout::{EventLog, EventRoles};
-use crate::index::write::log::Repeats;
 use crate::index::write::stage::{Staged, Values};
 use crate::value::text::fold;
 
@@ -16,17 +16,22 @@ pub struct EventOptions {
 }
 
 impl EventOptions {
+    /// The columns that the log has, and an error for any repeat.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Names the column of dates or times, which every event must have. In a new log it is `time`.
     #[must_use]
-    pub fn time(mut self, name: &str) -> Self {
-        self.time = Some(name.trim().to_owned());
+    pub fn time(mut self, column: impl Into<String>) -> Self {
+        self.time = Some(column.into().trim().to_owned());
         self
     }
 
     /// Names the column that identifies an event, which then counts once however often it is given.
     #[must_use]
-    pub fn event_id(mut self, name: &str) -> Self {
-        self.event_id = Some(name.trim().to_owned());
+    pub fn event_id(mut self, column: impl Into<String>) -> Self {
+        self.event_id = Some(column.into().trim().to_owned());
         self
     }
 

@@ -6,9 +6,9 @@ use crate::index::layout::{IndexFile, IndexWriter, Overview, memory};
 use crate::index::write::combine::{self, Moves, Part, Role, TagChanges};
 use crate::index::write::divide::shifted;
 use crate::index::write::encode::all_rows;
-use crate::index::write::log::{LogPart, RepeatRules, Repeats, combine_logs, find_repeats};
+use crate::index::write::log::{LogPart, RepeatRules, combine_logs, find_repeats};
 use crate::index::write::stage::{Profiles, Typing};
-use crate::index::{EventProblem, IndexError, TagIndex};
+use crate::index::{EventProblem, IndexError, Repeats, TagIndex};
 use crate::value::text::fold;
 use crate::{AttributeSchema, FileError, IdMatching, Kind, TimeZone};
 
@@ -26,6 +26,11 @@ pub struct MergeOptions {
 }
 
 impl MergeOptions {
+    /// The options of [`TagIndex::merge`]: a conflict or a repeated event is an error.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Lets a later part's value of a one-valued attribute replace an earlier part's, which
     /// otherwise is an error. So does a later part's event replace one with its event id.
     #[must_use]

@@ -24,5 +24,4 @@ pub use builder::{Builder, EventBuilder, ProfileBuilder};
 pub(super) use builder::{named, value_of};
 pub use edit::{Editable, Editor, EventEditor, ProfileEditor, Rejected};
 pub use event_options::EventOptions;
-pub use log::{ParseRepeatsError, Repeats};
 pub use merge::MergeOptions;

@@ -41,7 +41,7 @@ pub struct PortraitLine {
 
 impl Portrait {
     /// The number of lines, unless [`top`](Self::top) gives another.
-    pub const DEFAULT_TOP: usize = 20;
+    pub(crate) const DEFAULT_TOP: usize = 20;
 
     /// Compares with everyone, and keeps the 20 highest lifts.
     pub fn new() -> Self {

@@ -14,9 +14,9 @@ use crate::index::write::combine::{
     self, ChangeRows, Moves, Overwritten, Part, Role, TagChanges, Target,
 };
 use crate::index::write::encode::all_rows;
-use crate::index::write::log::{LogPart, RepeatRules, Repeats, combine_logs, find_repeats};
+use crate::index::write::log::{LogPart, RepeatRules, combine_logs, find_repeats};
 use crate::index::write::stage::{IdList, Staged, threads_for_cells, zone_or_utc};
-use crate::index::{EventProblem, IndexError, TagIndex};
+use crate::index::{EventProblem, IndexError, Repeats, TagIndex};
 use crate::sys::threads;
 use crate::value::Shape;
 use crate::value::text::fold;

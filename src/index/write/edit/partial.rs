@@ -20,6 +20,13 @@ pub struct Rejected {
     pub cause: IndexError,
 }
 
+impl Rejected {
+    /// What kind of failure its cause is.
+    pub fn category(&self) -> ErrorCategory {
+        self.cause.category()
+    }
+}
+
 impl fmt::Display for Rejected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the change to {} was rejected: {}", Quoted(&self.id.to_string()), self.cause)

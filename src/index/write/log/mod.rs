@@ -9,7 +9,6 @@ mod strays;
 mod tests;
 
 pub(super) use combine::{LogPart, combine_logs};
-pub use repeats::{ParseRepeatsError, Repeats};
 pub(super) use repeats::{RepeatRules, find_repeats, mask_of};
 pub(super) use sort::sorted_log;
 pub(crate) use strays::{Load, Strays, find_strays};

@@ -3,9 +3,7 @@
 //! Only events that *tie* are compared: those of one profile and time or, in a log with event ids,
 //! those of one id. They are compared by hashes of 128 bits, which have a new seed in every run.
 
-use std::fmt;
 use std::hash::{BuildHasher, RandomState};
-use std::str::FromStr;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -16,53 +14,9 @@ use crate::index::layout::{EventLog, memory};
 use crate::index::sets::{TILE_WORDS, tiles};
 use crate::index::write::combine::{self, Moves, Part, Role};
 use crate::index::write::stage::zone_or_utc;
-use crate::index::{EventProblem, IndexError, TagIndex};
+use crate::index::{EventProblem, IndexError, Repeats, TagIndex};
 use crate::value::text::fold;
 use crate::{FileError, Id, TimeZone};
-
-/// What becomes of an event that equals one from an earlier load, in a log without event ids. It
-/// parses from `stop`, `keep` or `skip`.
-///
-/// Equal events within one load are always all kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Repeats {
-    /// It is an error, since the same data may have been sent twice.
-    #[default]
-    Stop,
-    /// It happened again, and counts again.
-    Keep,
-    /// It was sent again. An event is held as often as the load that has it most often.
-    Skip,
-}
-
-/// A text is not the name of a choice of [`Repeats`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("expected keep, skip or stop")]
-#[non_exhaustive]
-pub struct ParseRepeatsError;
-
-impl FromStr for Repeats {
-    type Err = ParseRepeatsError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "stop" => Ok(Self::Stop),
-            "keep" => Ok(Self::Keep),
-            "skip" => Ok(Self::Skip),
-            _ => Err(ParseRepeatsError),
-        }
-    }
-}
-
-impl fmt::Display for Repeats {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Stop => "stop",
-            Self::Keep => "keep",
-            Self::Skip => "skip",
-        })
-    }
-}
 
 /// How to treat the repeats among some logs.
 #[derive(Clone, Copy, Default)]
