@@ -27,6 +27,8 @@ pub(super) const GEOMETRY: &str = "geoarrow.wkb";
 pub(super) const VARIANT: &str = "arrow.parquet.variant";
 pub(super) const BSON: &str = "bson";
 const PERIOD: &str = "pandas.period";
+/// The extension type of what Arrow has no type for, as another system stores it.
+const OPAQUE: &str = "arrow.opaque";
 
 const MILLIS_PER_DAY: i64 = 86_400_000;
 
@@ -57,6 +59,9 @@ impl Leaf<'_> {
             return Err(self.unsupported(name));
         }
         let array = self.array;
+        if extension == Some(OPAQUE) && !array.data_type().is_string() {
+            return Err(self.unsupported(&opaque_type(self.field).unwrap_or_else(|| OPAQUE.into())));
+        }
         Ok(match array.data_type() {
             DataType::Null => Values::Missing(self.rows.positions.len()),
             DataType::Boolean => Values::Flags(self.read(array.as_boolean(), Some)),
@@ -244,6 +249,12 @@ impl Leaf<'_> {
     fn unsupported(&self, data_type: &str) -> ColumnarError {
         ColumnarError::Unsupported { column: self.name.to_owned(), data_type: data_type.to_owned() }
     }
+}
+
+/// What the system that wrote an opaque column calls its type.
+fn opaque_type(field: &Field) -> Option<String> {
+    let facts: serde_json::Value = serde_json::from_str(field.extension_type_metadata()?).ok()?;
+    Some(facts["type_name"].as_str()?.replace(char::is_control, " "))
 }
 
 fn zoning(zone: Option<&str>) -> Zoning {
