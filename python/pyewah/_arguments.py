@@ -18,6 +18,11 @@ StorageOptions: TypeAlias = Mapping[str, str | bool | int]
 _MOST = 2**64 - 1
 
 
+def path_text(given: Path) -> str:
+    """A leading `~` is the home folder, as in a shell and in the frame libraries."""
+    return os.path.expanduser(os.fsdecode(given))
+
+
 def names(given: Names | None) -> list[str]:
     """One name stands for a list of it."""
     if given is None:
@@ -62,6 +67,12 @@ def duration(keyword: str, given: timedelta | str) -> timedelta | str:
     return given
 
 
+def seconds(keyword: str, given: float | timedelta) -> float:
+    if not isinstance(given, int | float | timedelta):
+        raise ArgumentTypeError(f"{keyword}= takes seconds or a timedelta, not {given!r}")
+    return given.total_seconds() if isinstance(given, timedelta) else given
+
+
 def location(
     path: Path, storage_options: StorageOptions | None, *, map: bool = False, in_parts: bool = False
 ) -> _core.Location:
@@ -71,4 +82,4 @@ def location(
         if not isinstance(key, str) or not isinstance(value, str | int):
             raise ArgumentTypeError("storage_options= takes text as keys, and text, numbers or booleans as values")
         options.append((key, str(value).lower() if isinstance(value, bool) else str(value)))
-    return _core.Location(os.fspath(path), options, map, in_parts)
+    return _core.Location(path_text(path), options, map, in_parts)

@@ -1,6 +1,5 @@
 """The profiles that match a query, and all that can be asked of them."""
 
-import os
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
@@ -8,7 +7,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from . import _core
-from ._arguments import Names, Path, count, duration, names, optional_count
+from ._arguments import Names, Path, count, duration, names, optional_count, path_text
 from ._bitmap import Bitmap, BitmapFormat
 from ._query import QueryLike, parsed
 from ._table import Ids, Table
@@ -84,6 +83,9 @@ class Audience:
     def __sub__(self, other: "Audience | Bitmap") -> "Audience":
         return self._combine("-", other) if isinstance(other, Audience | Bitmap) else NotImplemented
 
+    def __rsub__(self, other: Bitmap) -> "Audience":
+        return ~self & other if isinstance(other, Bitmap) else NotImplemented
+
     __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
 
     def __invert__(self) -> "Audience":
@@ -154,7 +156,7 @@ class Audience:
     def export(self, output: Path, to: BitmapFormat, *, force: bool = False) -> None:
         """Writes the members' numeric ids to a file. Only `force` replaces a file of another format."""
         self._index._check_ids_are_meant()
-        self._core.export(os.fspath(output), to, force)
+        self._core.export(path_text(output), to, force)
 
     def facet(
         self,
@@ -372,7 +374,7 @@ class RowStream:
 
         Only `force` replaces a file. In CSV, text that a spreadsheet would run gets a leading `'`, unless `raw`.
         """
-        self._core.save(os.fspath(output), to, raw, force)
+        self._core.save(path_text(output), to, raw, force)
 
 
 def _follow_recipe(index: "Index", recipe: Recipe) -> Audience:

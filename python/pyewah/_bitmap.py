@@ -2,12 +2,11 @@
 
 import itertools
 import operator
-import os
 from collections.abc import Iterable, Iterator, MutableSet, Set
 from typing import Any, Literal, Self, TypeAlias
 
 from . import _core
-from ._arguments import Path, count
+from ._arguments import Path, count, path_text
 from ._table import Ids
 from ._values import Many, many
 from .errors import DataError, Error, LimitError
@@ -45,7 +44,7 @@ class Bitmap(MutableSet[int]):
     @classmethod
     def open(cls, path: Path, format: BitmapFormat = "ewah") -> Self:
         """Reads a file."""
-        return cls._wrap(_core.Bitmap.open(os.fspath(path), format))
+        return cls._wrap(_core.Bitmap.open(path_text(path), format))
 
     @classmethod
     def at_least(cls, threshold: int, sets: Iterable[Many]) -> Self:
@@ -58,7 +57,7 @@ class Bitmap(MutableSet[int]):
 
     def save(self, output: Path, format: BitmapFormat = "ewah", *, force: bool = False) -> None:
         """Writes a file, whole or not at all. Only `force` replaces a file of another format."""
-        self._core.save(os.fspath(output), format, force)
+        self._core.save(path_text(output), format, force)
 
     def to_table(self) -> Ids:
         """The members as a table, with the column `id`."""

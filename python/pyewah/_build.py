@@ -1,11 +1,10 @@
 """Makes a new index, from data or from other indexes."""
 
-import os
 from collections.abc import Iterable
 from typing import Literal, Unpack
 
 from . import _core
-from ._arguments import Path, StorageOptions, count, location, optional_count
+from ._arguments import Path, StorageOptions, count, location, optional_count, path_text
 from ._index import Index
 from ._options import InputOptions, input_options
 from ._progress import ProgressOption, reporting
@@ -42,9 +41,9 @@ def build(
         raise QueryError("memory= needs output=, since an index that is not saved is all in memory")
     if memory is not None and not isinstance(memory, str):
         memory = str(count("memory", memory))
-    folder = None if temp_dir is None else os.fspath(temp_dir)
+    folder = None if temp_dir is None else path_text(temp_dir)
     layout = _core.Layout(optional_count("parts", parts, least=1), memory, folder, cluster)
-    reading, inputs = input_options(options), sources(data, options)
+    reading, inputs = input_options(options), sources(data)
     target = _target(output, storage_options, force, paths(inputs), in_parts=parts is not None or memory is not None)
     with reporting(progress) as report:
         core, summary = _core.build(inputs, reading, layout, target, report)

@@ -1,10 +1,9 @@
 """Bloom and cuckoo filters."""
 
-import os
 from typing import Literal, Self, TypeAlias
 
 from . import _core
-from ._arguments import Path, count
+from ._arguments import Path, count, path_text
 from ._values import Many, many
 from ._warn import warn
 from .errors import DataWarning, Error
@@ -45,7 +44,7 @@ class Filter:
     @classmethod
     def open(cls, path: Path) -> Self:
         """Reads a file, and checks every byte."""
-        return cls._wrap(_core.Filter.open(os.fspath(path)))
+        return cls._wrap(_core.Filter.open(path_text(path)))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -54,7 +53,7 @@ class Filter:
 
     def save(self, output: Path, *, force: bool = False) -> None:
         """Writes a file, whole or not at all. Only `force` replaces a file that is no filter."""
-        self._core.save(os.fspath(output), force)
+        self._core.save(path_text(output), force)
 
     def to_bytes(self) -> bytes:
         """The contents of its file."""

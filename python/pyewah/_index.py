@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, Unpack
 
 from . import _core
-from ._arguments import Day, Path, StorageOptions, Zone, count, day, location, zone
+from ._arguments import Day, Names, Path, StorageOptions, Zone, count, day, location, names, path_text, zone
 from ._audience import Audience, Reading
 from ._bitmap import Bitmap
 from ._options import InputOptions, input_options
@@ -15,7 +15,7 @@ from ._query import QueryLike, parsed
 from ._sources import Data, sources
 from ._values import Id, Many, many
 from ._warn import warn
-from .errors import DataWarning, QueryError, QueryWarning, SupersededError
+from .errors import ArgumentTypeError, DataWarning, QueryError, QueryWarning, SupersededError
 
 Answer = TypeVar("Answer")
 
@@ -41,6 +41,9 @@ class Index:
 
     def __len__(self) -> int:
         return self._core.len()
+
+    def __contains__(self, id: Id) -> bool:
+        return self.profile(id) is not None
 
     @property
     def event_count(self) -> int:
@@ -160,7 +163,7 @@ class Index:
         """
         mode = update_mode(append, replace, options)
         with reporting(progress) as report:
-            core, summary = self._loaded().update(sources(data, options), input_options(options), mode, report)
+            core, summary = self._loaded().update(sources(data), input_options(options), mode, report)
         return self._edited(core)._with_summary(summary)
 
     def delete(
@@ -204,9 +207,9 @@ class Index:
             raise QueryError("the index has none of ids=; to remove the tag, use drop()")
         return self._edited(self._loaded().tag(name, chosen, reading))
 
-    def drop(self, *names: str) -> "Index":
+    def drop(self, attributes: Names, *more: str) -> "Index":
         """A new index without these attributes, tags or columns of events. Their values are gone from its bytes."""
-        return self._edited(self._loaded().drop(list(names)))
+        return self._edited(self._loaded().drop([*names(attributes), *more]))
 
     def rename(self, old: str, new: str) -> "Index":
         """A new index in which an attribute, a tag or a column of events has another name."""
@@ -279,7 +282,7 @@ class Index:
         if isinstance(ids, Audience):
             ids = ids.ids()
         if isinstance(ids, str | os.PathLike):
-            query, unknown, example = self._loaded().find_ids(os.fspath(ids), column)
+            query, unknown, example = self._loaded().find_ids(path_text(ids), column)
             listed = self._select(query, reading)
         else:
             if column is not None:
@@ -299,6 +302,8 @@ class Index:
         reading: Reading,
     ) -> _core.Query:
         """The profiles that an edit is for."""
+        if values and (query is None or isinstance(query, Audience)):
+            raise ArgumentTypeError("values go with a query's text; to give several audiences, join them with |")
         if isinstance(query, Audience) and query._index is self:
             return query._core.to_query()
         if isinstance(query, Audience):

@@ -4,11 +4,15 @@ import difflib
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypedDict
+from decimal import Decimal
+from numbers import Number
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from . import _core
-from ._arguments import Names, Path, Zone, count, names, zone
+from ._arguments import Names, Path, Zone, count, names, path_text, zone
 from .errors import ArgumentTypeError, QueryError
+
+Nulls: TypeAlias = str | float | Decimal | Iterable[str | float | Decimal]
 
 
 class InputOptions(TypedDict, total=False):
@@ -38,8 +42,8 @@ class InputOptions(TypedDict, total=False):
     """Splits lists at this text, instead of at `,`, `;` and `|`."""
     unpaired: bool
     """Lets several lists gather items from the rows of one id, forgetting which shared a row."""
-    null: Names | Mapping[str, Names] | None
-    """Texts that mean a missing value: in every column, or by column."""
+    null: Nulls | Mapping[str, Nulls] | None
+    """Texts or numbers that mean a missing value: in every column, or by column."""
     last_wins: bool
     """When rows with one id disagree, keeps the later value."""
     columns: Names | None
@@ -104,8 +108,10 @@ def _settings(keyword: str, value: Any) -> list[tuple[str, object]]:
     if keyword == "header" and value is False:
         raise QueryError("header=False says nothing; for data without a header, give no_header=True")
     if keyword == "null" and isinstance(value, Mapping):
-        return [("null_in", (column, text)) for column, texts in value.items() for text in names(texts)]
-    if keyword in ("list", "tags", "null", "columns", "exclude") and isinstance(value, Iterable):
+        return [(keyword, (column, text)) for column, nulls in value.items() for text in _null_texts(nulls)]
+    if keyword == "null":
+        return [(keyword, text) for text in _null_texts(value)]
+    if keyword in ("list", "tags", "columns", "exclude") and isinstance(value, Iterable):
         return [(keyword, name) for name in names(value)]
     if keyword == "type":
         if not isinstance(value, Mapping):
@@ -114,9 +120,14 @@ def _settings(keyword: str, value: Any) -> list[tuple[str, object]]:
     if keyword == "schema" and isinstance(value, Mapping):
         return [(keyword, json.dumps(dict(value)))]
     if keyword == "schema" and isinstance(value, str | os.PathLike):
-        return [("schema_file", os.fspath(value))]
+        return [("schema_file", path_text(value))]
     if keyword == "schema":
         raise ArgumentTypeError("schema= takes a dict, as Index.schema() gives it, or the path of a JSON file")
     if keyword == "header_rows":
         return [(keyword, count(keyword, value, least=1))]
     return [(keyword, zone(value) if keyword == "time_zone" else value)]
+
+
+def _null_texts(given: object) -> list[object]:
+    listed = given if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    return [str(null) if isinstance(null, Number) and not isinstance(null, bool) else null for null in listed]

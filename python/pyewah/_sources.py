@@ -6,22 +6,24 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any, TypeAlias
 
-from ._arguments import Path, names
-from ._options import InputOptions
+from ._arguments import Path, path_text
 from ._values import ArrowArray, ArrowStream, is_arrow, is_instance
-from .errors import ArgumentTypeError, DataError
+from .errors import ArgumentTypeError
 
 Frame: TypeAlias = ArrowStream | ArrowArray
 Data: TypeAlias = Path | Frame | IO[bytes] | Iterable[Path | Frame]
+# Arrow data, and by position the real type of each column that only stands in for one that Arrow cannot hold. The
+# library refuses those, unless the options leave them out.
+Exported: TypeAlias = tuple[object, dict[int, str]]
 # A path, or a name for messages with the bytes of a file or with frames of the same columns.
-Source: TypeAlias = str | tuple[str, bytes] | tuple[str, Iterator[object]]
+Source: TypeAlias = str | tuple[str, bytes] | tuple[str, Iterator[Exported]]
 
 
-def sources(data: Any, options: InputOptions) -> list[Source]:
+def sources(data: Any) -> list[Source]:
     if isinstance(data, list | tuple):
-        return [_source(item, f"frame {number}", options) for number, item in enumerate(data, 1)]
+        return [_source(item, f"frame {number}") for number, item in enumerate(data, 1)]
     if _is_path(data) or _is_frame(data) or isinstance(data, io.IOBase):
-        return [_source(data, "the frame", options)]
+        return [_source(data, "the frame")]
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise _not_data(data)
     items = iter(data)
@@ -29,19 +31,19 @@ def sources(data: Any, options: InputOptions) -> list[Source]:
     if first is None:
         return []
     if _is_path(first):
-        return sources([first, *items], options)
-    return [("the frames", _frames([[first], items], options))]
+        return sources([first, *items])
+    return [("the frames", _frames([[first], items]))]
 
 
 def paths(given: list[Source]) -> list[str]:
     return [source for source in given if isinstance(source, str)]
 
 
-def _source(data: Any, name: str, options: InputOptions) -> Source:
+def _source(data: Any, name: str) -> Source:
     if _is_path(data):
-        return os.fsdecode(data)
+        return path_text(data)
     if _is_frame(data):
-        return name, _frames([[data]], options)
+        return name, _frames([[data]])
     if isinstance(data, io.IOBase):
         content = data.read()
         return str(getattr(data, "name", "the file")), content.encode() if isinstance(content, str) else content
@@ -63,21 +65,21 @@ def _not_data(data: object) -> ArgumentTypeError:
     )
 
 
-def _frames(groups: list[Iterable[Any]], options: InputOptions) -> Iterator[object]:
+def _frames(groups: list[Iterable[Any]]) -> Iterator[Exported]:
     """Each is exported only when its turn comes, since DuckDB ends a result when the next one starts."""
     for group in groups:
         for frame in group:
             if is_instance(frame, "pandas", "DataFrame"):
-                yield _from_pandas(frame, options)
+                yield _from_pandas(frame)
             elif is_instance(frame, "polars", "DataFrame", "LazyFrame"):
-                yield _from_polars(frame, options)
+                yield _from_polars(frame)
             elif is_arrow(frame):
-                yield frame
+                yield frame, {}
             else:
                 raise _not_data(frame)
 
 
-def _from_pandas(frame: Any, options: InputOptions) -> object:
+def _from_pandas(frame: Any) -> Exported:
     """The named levels of its index are columns, as in a Parquet file."""
     try:
         import pyarrow
@@ -86,30 +88,31 @@ def _from_pandas(frame: Any, options: InputOptions) -> object:
 
     levels = [level for level, name in enumerate(frame.index.names) if name is not None and name not in frame.columns]
     columns = [(frame.index.names[level], frame.index.get_level_values(level)) for level in levels]
-    titles, arrays = [], []
-    for label, column in [*columns, *frame.items()]:
+    titles, arrays, stand_ins = [], [], {}
+    for position, (label, column) in enumerate([*columns, *frame.items()]):
         title = ".".join(map(str, label)) if isinstance(label, tuple) else str(label)
         try:
             array = pyarrow.array(column, from_pandas=True)
         except (pyarrow.ArrowException, TypeError, ValueError, OverflowError) as error:
-            _refuse_unless_left_out(title, f"{column.dtype} ({error})", options)
+            stand_ins[position] = f"{column.dtype} ({error!s:.200})"
             array = pyarrow.nulls(len(frame))
         titles.append(title)
         arrays.append(array)
-    return pyarrow.table(arrays, names=titles)
+    return pyarrow.table(arrays, names=titles), stand_ins
 
 
-def _from_polars(frame: Any, options: InputOptions) -> object:
+def _from_polars(frame: Any) -> Exported:
     polars = sys.modules["polars"]
     if isinstance(frame, polars.LazyFrame):
         frame = frame.collect()
-    for name, dtype in frame.schema.items():
+    stand_ins = {}
+    for position, (name, dtype) in enumerate(frame.schema.items()):
         if not _has_arrow_type(dtype):
-            _refuse_unless_left_out(name, str(dtype), options)
+            stand_ins[position] = str(dtype)
             frame = frame.with_columns(polars.lit(None, polars.Boolean).alias(name))
         elif (typed := _without_null_type(polars, dtype)) != dtype:
             frame = frame.cast({name: typed})
-    return frame
+    return frame, stand_ins
 
 
 def _has_arrow_type(dtype: Any) -> bool:
@@ -126,15 +129,3 @@ def _without_null_type(polars: Any, dtype: Any) -> Any:
         inner = _without_null_type(polars, dtype.inner)
         return dtype if inner == dtype.inner else polars.List(inner)
     return polars.String if dtype == polars.Null else dtype
-
-
-def _refuse_unless_left_out(column: str, data_type: str, options: InputOptions) -> None:
-    def is_among(*groups: Any) -> bool:
-        return any(name.strip().casefold() == column.strip().casefold() for group in groups for name in names(group))
-
-    chosen = options.get("columns")
-    roles = [options.get(role) for role in ("id", "events", "event_id", "list", "tags")]
-    if not is_among(options.get("exclude")) and (not chosen or is_among(chosen, *roles)):
-        raise DataError(
-            f"column {column!r} is of type {data_type}, which is not supported; convert it or leave it out (exclude=)"
-        )

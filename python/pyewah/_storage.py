@@ -3,10 +3,11 @@
 import threading
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from typing import NoReturn
 
 from . import _core
-from ._arguments import Path, StorageOptions, location
+from ._arguments import Path, StorageOptions, location, seconds
 from ._index import Index
 from ._warn import warn
 from .errors import ArgumentTypeError, DataWarning, Error
@@ -74,12 +75,13 @@ def vacuum(path: Path, *, storage_options: StorageOptions | None = None) -> dict
 def follow(
     path: Path,
     *,
-    interval: float = 1.0,
+    interval: float | timedelta = 1.0,
     storage_options: StorageOptions | None = None,
     map: bool = False,
     row_numbers: bool = False,
 ) -> "Follower":
-    """Opens an index or a dataset as `open` does, and keeps up with its new versions."""
+    """Opens an index or a dataset as `open` does, and looks for a new version every `interval` seconds."""
+    interval = seconds("interval", interval)
     return Follower(_core.Follower(location(path, storage_options, map=map)), interval, row_numbers)
 
 

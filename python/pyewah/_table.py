@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from . import _core, _display
-from .errors import QueryError
+from .errors import Error, QueryError
 
 _ROWS_AT_ONCE = 65_536
 
@@ -83,9 +83,20 @@ class Table:
 
 
 class Ids(Table):
-    """A table of one column of ids. Iterating gives the ids themselves."""
+    """A table of one column of ids. Iterating, a position and a slice give the ids themselves."""
 
     __slots__ = ()
+
+    def __getitem__(self, key: str | int | slice) -> Any:
+        if isinstance(key, str):
+            return super().__getitem__(key)
+        try:
+            rows = range(len(self))[key]
+        except IndexError:
+            raise _NoRow(f"there is no id at {key} among {len(self)}") from None
+        if isinstance(rows, int):
+            return self._core.values(0, rows, 1)[0]
+        return self._core.values(0, rows.start, len(rows)) if rows.step == 1 else self.to_list()[key]
 
     def __iter__(self) -> Iterator[Any]:
         for start in range(0, len(self), _ROWS_AT_ONCE):
@@ -98,6 +109,10 @@ class Ids(Table):
 
 class _NoColumn(QueryError, KeyError):
     __str__ = Exception.__str__
+
+
+class _NoRow(Error, IndexError):
+    pass
 
 
 def _library(name: str) -> Any:

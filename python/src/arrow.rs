@@ -1,5 +1,6 @@
 //! Takes Arrow data from any Python object that exports it through the C interface.
 
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::{iter, ptr};
 
@@ -9,6 +10,7 @@ use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream};
 use arrow_array::{
     ArrayReader, ArrayRef, RecordBatch, RecordBatchOptions, make_array, new_empty_array,
 };
+use arrow_schema::extension::{EXTENSION_TYPE_METADATA_KEY, EXTENSION_TYPE_NAME_KEY};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -19,6 +21,9 @@ use crate::error::{Failure, Result};
 pub const STREAM: &CStr = c"arrow_array_stream";
 pub const SCHEMA: &CStr = c"arrow_schema";
 const ARRAY: &CStr = c"arrow_array";
+
+/// By position, the real type of each column that only stands in for one that Arrow cannot hold.
+pub type StandIns = BTreeMap<usize, String>;
 
 /// The arrays of a column, or of a table as one column of structs. Reading them needs no GIL.
 pub struct Arrays {
@@ -57,11 +62,18 @@ impl Arrays {
     }
 
     /// As record batches. The first is empty, so that a table without rows has its columns too.
-    pub fn into_table(self) -> Result<impl Iterator<Item = Result<RecordBatch>> + Send + use<>> {
+    pub fn into_table(
+        self,
+        stand_ins: &StandIns,
+    ) -> Result<impl Iterator<Item = Result<RecordBatch>> + Send + use<>> {
         let DataType::Struct(fields) = self.field.data_type() else {
             return Err(Failure::wrong_type("expected a table, not one column; put it in a frame"));
         };
-        let schema = Schema::new(fields.clone());
+        let mark = |(position, field): (usize, &FieldRef)| match stand_ins.get(&position) {
+            Some(real_type) => opaque(field, real_type).into(),
+            None => field.clone(),
+        };
+        let schema = Schema::new(Vec::from_iter(fields.iter().enumerate().map(mark)));
         let chunks = iter::once(Ok(new_empty_array(self.field.data_type()))).chain(self.chunks);
         Ok(chunks.map(move |chunk| {
             let chunk = chunk?;
@@ -87,6 +99,15 @@ impl Arrays {
         let chunks = self.chunks.map(|chunk| Ok(chunk?.as_struct().column(0).clone()));
         Ok(Self { field, chunks: Box::new(chunks) })
     }
+}
+
+/// The library refuses such a column, unless the options leave it out.
+fn opaque(field: &Field, real_type: &str) -> Field {
+    let facts = serde_json::json!({ "type_name": real_type, "vendor_name": "Python" });
+    let mut field = field.clone();
+    field.metadata_mut().insert(EXTENSION_TYPE_NAME_KEY.to_owned(), "arrow.opaque".to_owned());
+    field.metadata_mut().insert(EXTENSION_TYPE_METADATA_KEY.to_owned(), facts.to_string());
+    field
 }
 
 fn contents<T>(capsule: &Bound<'_, PyAny>, name: &CStr) -> PyResult<*mut T> {

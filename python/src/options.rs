@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use ewah::ingest::Options;
 use ewah::{ErrorCategory, Schema};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 use crate::error::{Failure, Result, parse};
 
@@ -44,8 +45,8 @@ fn set(options: Options, keyword: &str, value: &Bound<'_, PyAny>) -> Result<Opti
         "tags" => options.tags(text()?),
         "list_separator" => options.list_separator(text()?),
         "unpaired" => options.unpaired(flag()?),
+        "null" if value.is_instance_of::<PyTuple>() => options.null_in(pair()?.0, pair()?.1),
         "null" => options.null(text()?),
-        "null_in" => options.null_in(pair()?.0, pair()?.1),
         "last_wins" => options.last_wins(flag()?),
         "columns" => options.columns([text()?]),
         "exclude" => options.exclude([text()?]),

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyIterator;
 
-use crate::arrow::Arrays;
+use crate::arrow::{Arrays, StandIns};
 use crate::error::{Failure, Result};
 use crate::work::{Job, guarded};
 
@@ -17,6 +17,7 @@ use crate::work::{Job, guarded};
 pub enum Input {
     Path(PathBuf),
     File(String, PyBackedBytes),
+    /// Each frame comes with its [`StandIns`].
     Frames(String, Py<PyIterator>),
 }
 
@@ -48,15 +49,21 @@ impl Frames<'_> {
                 return batch.map(Some);
             }
             self.batches = None;
-            let next = Python::try_attach(|py| match self.frames.bind(py).clone().next() {
-                Some(frame) => Arrays::import(&frame?),
-                None => Ok(None),
-            });
+            let next = Python::try_attach(|py| self.next_frame(py));
             match next.ok_or_else(|| Failure::internal("Python is shutting down"))?? {
-                Some(arrays) => self.batches = Some(Box::new(arrays.into_table()?)),
+                Some((arrays, stand_ins)) => {
+                    self.batches = Some(Box::new(arrays.into_table(&stand_ins)?));
+                }
                 None => return Ok(None),
             }
         }
+    }
+
+    fn next_frame(&self, py: Python<'_>) -> Result<Option<(Arrays, StandIns)>> {
+        let Some(next) = self.frames.bind(py).clone().next() else { return Ok(None) };
+        let (frame, stand_ins): (Bound<'_, PyAny>, StandIns) = next?.extract()?;
+        let arrays = Arrays::import(&frame)?;
+        Ok(Some((arrays.ok_or_else(|| Failure::wrong_type("expected a frame"))?, stand_ins)))
     }
 }
 

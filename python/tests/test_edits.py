@@ -18,7 +18,7 @@ def test_updates(shop, people):
     assert updated.profile(user)["interests"] == ["zither"] and "age" not in updated.profile(user)
     assert appended.profile(user)["interests"] == [*shop.profile(user).get("interests", []), "zither"]
     assert (len(updated), updated.parts, updated.summary["rows"]) == (1501, shop.parts, 2)
-    assert rows(shop) == before
+    assert rows(shop) == before and 10**6 in updated and 10**6 not in shop
 
 
 def test_errors_of_an_update_name_keywords(shop, orders):
@@ -54,6 +54,8 @@ def test_the_guards_of_edits(shop):
     for call in [shop.delete, lambda: shop.delete("vip", ids=[1]), lambda: shop.tag("a"), lambda: shop.drop("none")]:
         with pytest.raises(pyewah.QueryError):
             call()
+    with pytest.raises(pyewah.ArgumentTypeError, match="several audiences"):
+        shop.delete(shop.select("vip"), shop.select("golf"))
     with pytest.warns(pyewah.QueryWarning, match="lacks 1"):
         assert len(shop.delete(ids=["nobody"])) == len(shop)
     with pytest.warns(pyewah.QueryWarning), pytest.raises(pyewah.QueryError, match="none of ids="):
@@ -69,6 +71,7 @@ def test_expiring_events_keeps_the_profiles(shop, sql):
 def test_dropping_and_renaming(shop):
     edited = shop.drop("age", "score").rename("city", "town")
     assert edited.select().rows().columns == ["user", "town", "vip", "spend", "joined", "seen", "interests"]
+    assert shop.drop(["age", "score"]).schema() == shop.drop("age", "score").schema()
     assert edited.select().facet("town")["count"] == shop.select().facet("city")["count"]
 
 

@@ -56,7 +56,7 @@ def test_every_input_flag_of_the_command_is_a_keyword():
     assert flags == set(pyewah.InputOptions.__annotations__)
     for keyword in flags:
         with pytest.raises(pyewah.ArgumentTypeError, match=f"{keyword}="):
-            pyewah.build(io.StringIO("a\n1\n"), **{keyword: 0.5})
+            pyewah.build(io.StringIO("a\n1\n"), **{keyword: object()})
 
 
 @pytest.mark.parametrize(

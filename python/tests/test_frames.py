@@ -71,6 +71,42 @@ def test_each_library_takes_the_rows_more_than_once():
     assert pa.table(rows) == pa.table(rows) and len(rows) == 3
 
 
+NARROW = """
+    SELECT user::INT AS user, plan::ENUM('pro', 'free') AS plan, age::TINYINT AS age, fee::DECIMAL(5, 2) AS fee,
+        score::FLOAT AS score, seen::TIMESTAMPTZ AS seen, floors::SMALLINT[] AS floors
+    FROM (VALUES
+        (4, 'free', NULL, 1.5, 0.1, '2026-11-01 05:30:00Z', [-1, 2]),
+        (-3, NULL, 31, NULL, NULL, '2026-11-01 06:30:00Z', NULL),
+        (0, 'pro', -7, -0.05, 2.5, NULL, [300])
+    ) AS people(user, plan, age, fee, score, seen, floors)
+"""
+
+
+def test_a_cast_gives_each_library_its_own_frame_back():
+    def back(frame):
+        return pyewah.build(frame, id="user").select().rows()
+
+    db = duckdb.connect()
+    db.execute("SET TimeZone = 'America/New_York'")
+    db.execute(f"CREATE TABLE people AS {NARROW}")
+    db.register("rows", back(db.table("people")))
+    db.execute("CREATE TABLE again AS FROM people LIMIT 0; INSERT INTO again FROM rows")
+    table = pa.table(db.table("people"))
+    assert pa.table(db.table("again")) == table
+
+    assert back(table).to_arrow().cast(table.schema).to_pylist() == table.to_pylist()
+    frame = pl.DataFrame(table).cast({"plan": pl.Enum(["pro", "free"])})
+    assert_frame_equal(back(frame).to_polars().cast(frame.schema), frame)
+    frame = table.drop_columns("floors").to_pandas().astype({"age": "Int8"})
+    pd.testing.assert_frame_equal(back(frame).to_pandas().astype(frame.dtypes), frame)
+
+
+def test_a_list_is_a_set_whose_numbers_are_text():
+    index = pyewah.build(pl.DataFrame({"floors": [[9, 10, 9, None], [], None, [-1]]}))
+    assert index.select().rows()["floors"] == [["10", "9"], None, None, ["-1"]]
+    assert list(index.select("floors IN ?", [9, -1])) == [1, 4]
+
+
 @pytest.mark.parametrize(
     ("ids", "data_type"),
     [([3, 1], pa.int64()), ([-3, 1], pa.int64()), ([2**63, 1], pa.uint64()), (["-03", "1"], pa.string())],
@@ -142,6 +178,7 @@ UNSUPPORTED = {
     "int128": lambda: pl.DataFrame({"n": [1], "odd": pl.Series([1], dtype=pl.Int128)}),
     "bytes": lambda: pa.table({"n": [1], "odd": [b"\xff"]}),
     "duckdb": lambda: duckdb.connect().sql("SELECT 1 AS n, INTERVAL 1 MONTH AS odd"),
+    "opaque": lambda: duckdb.connect(config={"arrow_lossless_conversion": True}).sql("SELECT 1 AS n, 5::INT128 AS odd"),
 }
 
 
@@ -149,8 +186,38 @@ UNSUPPORTED = {
 def test_an_unsupported_column_is_named_with_the_way_out(kind):
     with pytest.raises(pyewah.DataError, match=r"(?s)odd.*exclude="):
         pyewah.build(UNSUPPORTED[kind]())
-    for way_out in [{"exclude": "odd"}, {"columns": ["n"]}]:
-        assert len(pyewah.build(UNSUPPORTED[kind](), **way_out).select("n = 1")) == 1
+    for way_out in [{"exclude": "odd"}, {"columns": pd.Index(["n"])}]:
+        index = pyewah.build(UNSUPPORTED[kind](), **way_out)
+        assert len(index.select("n = 1")) == 1
+    with pytest.raises(pyewah.DataError, match="odd"):
+        pyewah.build(UNSUPPORTED[kind](), columns=iter(["n", "odd"]))
+
+
+def test_an_update_leaves_out_the_unsupported_column_that_the_build_did():
+    frame = pd.DataFrame({"user": [1], "n": [2], "odd": [1j]})
+    assert pyewah.build(frame, id="user", exclude="odd").update(frame.assign(n=3)).profile(1) == {"n": 3}
+
+
+def test_an_opaque_column_of_text_is_text():
+    numeric = pa.array(["1.50"]).cast(pa.opaque(pa.string(), "numeric", "PostgreSQL"))
+    assert pyewah.build(pa.table({"fee": numeric}), type={"fee": "decimal"}).profile(1) == {"fee": Decimal("1.5")}
+
+
+def test_a_query_that_fails_after_its_first_batches_builds_nothing():
+    def batches():
+        yield from TABLE.to_batches()
+        raise ConnectionError("the database went away")
+
+    with pytest.raises(pyewah.DataError, match="went away"):
+        pyewah.build(pa.RecordBatchReader.from_batches(TABLE.schema, batches()), id="user")
+
+
+def test_numbers_can_stand_for_missing_values():
+    frame = pd.DataFrame({"a": [-1, 999], "b": [-1.0, 2.5]})
+    assert pyewah.build(frame, null=-1).profiles([1, 2]) == [{}, {"a": 999, "b": 2.5}]
+    assert pyewah.build(frame, null={"a": [-1, 999], "b": 2.5}).profiles([1, 2]) == [{"b": -1}, {}]
+    with pytest.raises(pyewah.ArgumentTypeError, match="null="):
+        pyewah.build(frame, null={"a": None})
 
 
 @pytest.mark.parametrize("data", [{"a": [1]}, 7, None, b"a,b", [{"a": 1}], iter([7]), pa.array([1])])

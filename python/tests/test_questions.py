@@ -89,6 +89,7 @@ def test_audiences_combine_as_sets_do(shop, sql, combine):
     assert set(combined) == set(pickle.loads(pickle.dumps(combined))) == everyone - combine(vips, young)
     listed = set(range(0, 9000, 3))
     assert set(combine(shop.select("vip"), Bitmap(listed))) == combine(vips, listed & everyone)
+    assert set(combine(Bitmap(listed), shop.select("vip"))) == combine(listed & everyone, vips)
 
 
 def test_audiences_of_two_indexes_do_not_combine(shop):

@@ -24,7 +24,11 @@ def spark(tmp_path_factory):
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         patch.setenv("EWAH_CACHE_DIR", str(scratch / "cache"))
         patch.setenv("SPARK_LOCAL_DIRS", str(scratch))
+        # The session is too short for Java's optimizing compiler to pay.
+        java = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
         settings = {
+            "spark.driver.extraJavaOptions": java,
+            "spark.executor.extraJavaOptions": java,
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.executorEnv.EWAH_CACHE_DIR": str(scratch / "cache"),
@@ -113,7 +117,7 @@ def test_types_and_names_come_out_as_in_one_process(spark, tmp_path):
         "NULL AS nothing",
         "parse_json('1') AS variant",
     )
-    with pytest.raises(pyewah.DataError, match="'variant' is of type variant.*exclude="):
+    with pytest.raises(pyewah.DataError, match="`variant` is of type variant.*exclude="):
         pyewah.spark.write(frame, tmp_path / "shop", id="THE.ID", parts=3)
     assert not (tmp_path / "shop").exists()
 
@@ -238,11 +242,11 @@ def test_an_index_file_with_ids_past_a_long(spark, tmp_path):
     assert read.dtypes == [("user", "decimal(20,0)")] and as_tuples(read.toArrow()) == [(1,), (2**64 - 1,)]
 
 
-def test_wrong_requests_fail_before_any_job(spark, tmp_path):
-    frame, place = spark.range(3), tmp_path / "shop"
+def test_wrong_requests_fail_before_any_job(spark, tmp_path, monkeypatch):
+    frame, place = spark.range(3).where("raise_error('a job ran') IS NULL"), tmp_path / "shop"
     for keywords, error, words in [
         ({"parts": 2}, pyewah.QueryError, "id="),
-        ({"id": "di", "parts": 2}, pyewah.QueryError, "di"),
+        ({"id": "di"}, pyewah.QueryError, "di"),
         ({"id": "id", "mode": "append"}, pyewah.QueryError, "mode="),
         ({"id": "id", "append": True}, pyewah.QueryError, "update"),
         ({"id": "id", "tag": "x"}, pyewah.ArgumentTypeError, "tags="),
@@ -250,7 +254,12 @@ def test_wrong_requests_fail_before_any_job(spark, tmp_path):
     ]:
         with pytest.raises(error, match=words):
             pyewah.spark.write(frame, place, **keywords)
-    assert not place.exists()
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(pyewah.QueryError, match="dbfs:// is not supported"):
+        pyewah.spark.write(frame, "dbfs:/shop", id="id")
+    with pytest.raises(pyewah.ArgumentTypeError, match="SparkSession"):
+        pyewah.spark.read(place, "vip")
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_examples_of_the_manual_run(spark, root, tmp_path, monkeypatch):

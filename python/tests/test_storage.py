@@ -3,6 +3,7 @@
 import pickle
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pyarrow as pa
 import pytest
@@ -85,7 +86,7 @@ def test_an_open_index_stays_and_a_lazy_one_moves_on(stored):
     lazy = [pyewah.open(place, lazy=True, **keywords) for _ in range(3)]
     pyewah.change(place, lambda old: old.update(counters(2)), **keywords)
     assert whole.select().sum("n") == 0
-    answers = [lazy[0].profile(7)["n"], lazy[1].select().stats("n")["max"], lazy[2].drop().profile(7)["n"]]
+    answers = [lazy[0].profile(7)["n"], lazy[1].select().stats("n")["max"], lazy[2].drop([]).profile(7)["n"]]
     assert {*answers, written.profile(7)["n"]} <= {1, 2}
     if whole.parts > 1 and not keywords:
         assert answers == [2, 2, 2] and lazy[0].version == 3
@@ -93,7 +94,7 @@ def test_an_open_index_stays_and_a_lazy_one_moves_on(stored):
 
 def test_a_follower_keeps_the_latest_good_version(stored):
     place, keywords = stored
-    eager, slow = (pyewah.follow(place, interval=interval, **keywords) for interval in (0, 3600))
+    eager, slow = (pyewah.follow(place, interval=interval, **keywords) for interval in (0, timedelta(hours=1)))
     assert eager.current() is eager.current()
     pyewah.change(place, lambda old: old.update(counters(1)), **keywords)
     assert (eager.current().profile(7), slow.current().profile(7)) == ({"n": 1}, {"n": 0})
@@ -101,6 +102,15 @@ def test_a_follower_keeps_the_latest_good_version(stored):
     pyewah.change(place, lambda old: old.delete("*"), **keywords)
     with pytest.warns(pyewah.DataWarning, match="keeping the old version"):
         assert len(eager.current()) == 30
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    pyewah.build(counters(0), id="user", parts=2, output="~/shop")
+    pyewah.open("~/shop").select().stream_rows().save("~/rows.csv")
+    assert len(pyewah.build("~/rows.csv")) == 30
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["rows.csv", "shop"]
 
 
 def test_vacuum_removes_what_a_killed_writer_left(tmp_path, run_python):

@@ -3,6 +3,7 @@
 import pickle
 
 import pyarrow as pa
+import pytest
 
 import pyewah
 
@@ -31,3 +32,13 @@ def test_a_table_of_many_batches_is_cut_for_display_and_whole_otherwise():
     assert repr(rows).endswith("(20 of 70,000 rows)")
     assert rows["n"] == [row["n"] for row in rows] == list(range(70_000))
     assert list(pickle.loads(pickle.dumps(audience.ids(limit=2)))) == [1, 2]
+
+
+def test_ids_are_taken_by_position_as_from_a_list():
+    listed = [7, -3, 5, 1]
+    ids = pyewah.build(pa.table({"user": listed}), id="user").select().ids()
+    for key in [0, -1, slice(1, 3), slice(3, 1), slice(9, None), slice(None, None, -2)]:
+        assert ids[key] == listed[key]
+    assert ids["user"] == pa.array(ids).to_pylist() == listed
+    with pytest.raises(IndexError):
+        ids[4]

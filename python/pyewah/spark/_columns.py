@@ -6,7 +6,8 @@ import pyarrow
 from pyspark.sql import Column, functions, types
 from pyspark.sql.pandas.types import to_arrow_type
 
-from ..errors import DataError, QueryError
+from .._sources import Exported
+from ..errors import QueryError
 
 _SUPPORTED = (
     types.BinaryType,
@@ -24,13 +25,16 @@ _SUPPORTED = (
 )
 
 
-def header(schema: types.StructType) -> Any:
-    """A table with these columns and no rows. One that an index cannot hold has the null type."""
-    columns = [
-        pyarrow.nulls(0, to_arrow_type(field.dataType, timezone="UTC") if _is_supported(field.dataType) else None)
-        for field in schema
-    ]
-    return pyarrow.table(columns, names=schema.names)
+def header(schema: types.StructType) -> Exported:
+    """A table with these columns and no rows."""
+    columns, stand_ins = [], {}
+    for position, field in enumerate(schema):
+        if _is_supported(field.dataType):
+            columns.append(pyarrow.nulls(0, to_arrow_type(field.dataType, timezone="UTC")))
+        else:
+            columns.append(pyarrow.nulls(0))
+            stand_ins[position] = field.dataType.simpleString()
+    return pyarrow.table(columns, names=schema.names), stand_ins
 
 
 def aliases(schema: types.StructType) -> list[str]:
@@ -52,15 +56,10 @@ def needed(schema: types.StructType, summary: dict[str, Any], id_column: str) ->
     used = [_key(id_column), *(_key(column["name"]) for column in summary["columns"])]
     columns = []
     for alias, key, field in zip(aliases(schema), keys, schema, strict=True):
-        if key in skipped and keys.count(key) == 1 and not any(name.startswith(key + ".") for name in used):
-            columns.append(functions.lit(None).alias(alias))
-        elif _is_supported(field.dataType):
-            columns.append(functions.col(alias))
-        else:
-            raise DataError(
-                f"column {field.name!r} is of type {field.dataType.simpleString()}, which is not supported;"
-                " convert it or leave it out (exclude=)"
-            )
+        is_unused = key in skipped and keys.count(key) == 1 and not any(name.startswith(key + ".") for name in used)
+        # Reading the header has refused any unsupported column that is needed.
+        is_null = is_unused or not _is_supported(field.dataType)
+        columns.append(functions.lit(None).alias(alias) if is_null else functions.col(alias))
     return columns
 
 

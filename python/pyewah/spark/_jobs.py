@@ -12,11 +12,14 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 
 from .. import _core, errors
-from .._arguments import Path, StorageOptions, location
+from .._arguments import Path, StorageOptions, location, path_text
 from .._threads import set_threads
 
 # How an executor's traceback ends, where Spark quotes it.
 _RAISED = re.compile(r"^\s*pyewah\.errors\.(\w+Error): (.*)$", re.MULTILINE)
+
+# Hadoop reads `dbfs:/shop` as a URL, so it must not pass for a local folder named `dbfs:`.
+_HADOOP_SCHEME = re.compile(r"^([A-Za-z][A-Za-z0-9]+):/(?!/)")
 
 _SECONDS_FOR_TASKS_TO_END = 60
 
@@ -25,7 +28,7 @@ class Place:
     """A location that can be sent to executors. It has no text, so no traceback shows its credentials."""
 
     def __init__(self, path: Path, storage_options: StorageOptions | None) -> None:
-        self._path = os.fspath(path)
+        self._path = _HADOOP_SCHEME.sub(r"\1:///", path_text(path))
         if "://" not in self._path:
             # An executor has another working folder.
             self._path = os.path.abspath(self._path)

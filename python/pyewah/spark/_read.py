@@ -13,6 +13,7 @@ from .._audience import Reading, RowStream
 from .._index import Index
 from .._query import QueryLike, parsed
 from .._table import Table
+from ..errors import ArgumentTypeError
 from ._jobs import Place, executor_errors, for_parts
 
 # Spark has no unsigned integers.
@@ -68,6 +69,8 @@ def _frame(
     reading: Reading,
     row_numbers: bool,
 ) -> DataFrame:
+    if not hasattr(spark, "createDataFrame"):
+        raise ArgumentTypeError(f"the first argument is a SparkSession, not {type(spark).__name__}")
     index = place.native().open(False)
     Index(index, row_numbers=row_numbers)._check_ids_are_meant()
     chosen = None if columns is None else names(columns)

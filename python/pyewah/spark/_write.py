@@ -4,15 +4,16 @@ import itertools
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, cast
 
 import pyarrow
 from pyspark.sql import Column, DataFrame, SparkSession, functions
 
 from .. import _core
-from .._arguments import Path, StorageOptions, optional_count
+from .._arguments import Path, StorageOptions, optional_count, path_text
 from .._index import Index, update_mode
 from .._options import InputOptions, input_options
+from .._sources import Source
 from .._table import Table
 from .._warn import warn
 from ..errors import ArgumentTypeError, DataWarning, QueryError
@@ -49,11 +50,16 @@ def write(
     if mode == "overwrite" and (append or replace):
         raise QueryError('append= and replace= are for mode="update"')
     place, portable, parts = Place(output, storage_options), _portable(options), optional_count("parts", parts, least=1)
-    reading, header = input_options(portable), ("the frame", iter([_columns.header(frame.schema)]))
-    if mode == "overwrite":
-        parts = parts or _core.DistributedLoad.parts_for(frame.count())
     how = mode if mode == "overwrite" else update_mode(append, replace, options)
-    load, summary = _core.DistributedLoad.begin(place.native(), how, parts or 1, reading, header)
+
+    def begin(parts: int) -> tuple[_core.DistributedLoad, dict[str, Any]]:
+        header = "the frame", iter([_columns.header(frame.schema)])
+        return _core.DistributedLoad.begin(place.native(), how, parts, input_options(portable), header)
+
+    # Beginning writes nothing, and finds a wrong option or place before the rows are counted.
+    load, summary = begin(parts or 1)
+    if mode == "overwrite" and parts is None:
+        load, summary = begin(_core.DistributedLoad.parts_for(frame.count()))
 
     spark = frame.sparkSession
     jobs = Jobs(spark)
@@ -88,7 +94,7 @@ def _portable(options: Mapping[str, Any]) -> dict[str, Any]:
         if keyword == "schema" and isinstance(value, str | os.PathLike):
             # This reports what is wrong with the file.
             input_options({keyword: value})
-            with open(value, "rb") as file:
+            with open(path_text(value), "rb") as file:
                 portable[keyword] = json.load(file)
         elif isinstance(value, Iterable) and not isinstance(value, str | Mapping):
             portable[keyword] = list(value)
@@ -102,8 +108,8 @@ def _by_part(frame: DataFrame, load: _core.DistributedLoad, summary: dict[str, A
         return Table(load.parts_of(ids)).to_arrow().column(0).combine_chunks()
 
     schema, id_column = frame.schema, load.id_column()
-    # Its stubs do not export it.
-    udf = functions.arrow_udf(part_of, "int")  # type: ignore[attr-defined]
+    # Its stubs neither export `arrow_udf` nor have this form of it.
+    udf = cast(Any, functions).arrow_udf(part_of, "int")
     part: Column = udf(_columns.id_alias(schema, id_column))
     rows = frame.toDF(*_columns.aliases(schema)).select(
         *_columns.needed(schema, summary, id_column),
@@ -127,7 +133,7 @@ def _loaded(
             return
         part = first["part"][0].as_py()
         own = (pyarrow.record_batch(batch.columns[:-1], names=names) for batch in itertools.chain([first], batches))
-        source = (f"part {part} of the frame", own)
+        source: Source = f"part {part} of the frame", ((batch, {}) for batch in own)
         loaded, summary = load.load_part(place.native(), part, input_options(options), source)
         warnings = pyarrow.array([summary["warnings"]], pyarrow.list_(pyarrow.string()))
         yield pyarrow.record_batch({"loaded": [loaded], "warnings": warnings})
