@@ -3,6 +3,7 @@
 mod builds;
 mod commands;
 mod edits;
+mod fixture;
 mod minio;
 mod pieces;
 mod reads;

@@ -13,7 +13,7 @@ mod facets;
 mod faults;
 mod files;
 mod filter;
-mod fixture;
+mod fixtures;
 mod format;
 mod grouping;
 mod infinities;
