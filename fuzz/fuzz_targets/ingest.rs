@@ -1,15 +1,19 @@
 //! Indexes arbitrary bytes. The result must verify, answer consistently, and not depend on the
-//! pieces in which the bytes arrive.
+//! pieces in which the bytes arrive or on the parts in which it is built.
 //!
 //! The first line has a letter for each option. What follows a form feed is an update.
 #![no_main]
 
 use std::io::Read;
+use std::num::NonZeroUsize;
 
-use ewah::ingest::{IngestError, Options, Reader, Summary};
+use ewah::dataset::Destination;
+use ewah::index::Repeats;
+use ewah::ingest::{IngestError, Options, PartOptions, Reader, Summary};
 use ewah::{Kind, Source, TagIndex};
+use ewah_fuzz::dataset::assert_holds;
 use ewah_fuzz::index::exercise;
-use ewah_fuzz::{check_message, in_little_memory};
+use ewah_fuzz::{check_message, in_little_memory, split};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|bytes: &[u8]| {
@@ -25,23 +29,41 @@ fuzz_target!(|bytes: &[u8]| {
         assert!(
             built.as_ref().map(TagIndex::as_bytes) == in_pieces.as_ref().map(TagIndex::as_bytes)
         );
+        if letters.contains(&b'p') {
+            check_in_parts(first, &options, built.as_ref());
+        }
 
         if let Some(index) = built.filter(|_| letters.contains(&b'u')) {
-            let (stored, source) = (Options::new(), || [Source::reader("update", update)]);
+            // The other options are stored in the index.
+            let of_load = letters.iter().filter(|letter| b"ek".contains(letter));
+            let stored = of_load.fold(Options::new(), with_option);
+            let source = || [Source::reader("update", update)];
             checked(Reader::new(&stored).update(&index, source()));
             checked(Reader::new(&stored).append(&index, source()));
         }
     });
 });
 
-fn split(bytes: &[u8], at: u8) -> (&[u8], &[u8]) {
-    let mut parts = bytes.splitn(2, |&byte| byte == at);
-    (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
+/// Builds in parts, with every other row in a run of its own and hardly any memory.
+fn check_in_parts(file: &[u8], options: &Options, whole: Option<&TagIndex>) {
+    let [parts, rows] = [3, 2].map(|count| NonZeroUsize::new(count).unwrap());
+    let squeezed = PartOptions::new().parts(parts).tiny_runs(rows, 100);
+    let source = [Source::reader("first", file)];
+    let built = Reader::new(options).read_parts(source, &squeezed, &Destination::memory());
+    match (built.map_err(check_message), whole) {
+        (Ok((dataset, _)), Some(whole)) => assert_holds(&dataset, whole),
+        (built, _) => assert_eq!(built.is_ok(), whole.is_some()),
+    }
 }
 
 fn with_option(options: Options, letter: &u8) -> Options {
     match letter {
         b'i' => options.id("id"),
+        b'e' => options.events("at"),
+        b'E' => options.event_id("a"),
+        b'k' => options.repeats(Repeats::Skip),
+        b'z' => options.time_zone("Europe/Oslo".parse().unwrap()),
+        b'P' => options.pad_rows(true),
         b'l' => options.list("l"),
         b't' => options.tags("t"),
         b'x' => options.exclude(["x"]),

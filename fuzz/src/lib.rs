@@ -2,6 +2,7 @@
 
 #[path = "../../tests/limits/allocator.rs"]
 mod allocator;
+pub mod dataset;
 pub mod index;
 #[path = "../../tests/index/repair.rs"]
 mod repair;
@@ -20,6 +21,12 @@ pub fn repaired(file: &[u8]) -> Vec<u8> {
     let mut file = file.to_vec();
     repair::repair(&mut file);
     file
+}
+
+/// What comes before the first `mark`, and what comes after it.
+pub fn split(bytes: &[u8], mark: u8) -> (&[u8], &[u8]) {
+    let mut parts = bytes.splitn(2, |&byte| byte == mark);
+    (parts.next().unwrap_or_default(), parts.next().unwrap_or_default())
 }
 
 /// Panics unless `message` is short and safe to show on a terminal.
