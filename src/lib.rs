@@ -78,6 +78,7 @@
 //! | `dataset` | The `dataset` module: an index in many parts |
 //! | `cloud` | Datasets on S3 |
 //! | `bulk` | The `bulk` module, for files larger than memory |
+//! | `decompress` | `Source`, which reads gzip and zstd. `ingest` and `bulk` turn it on |
 //! | `arrow` | The `arrow` module: a [`Batch`] to and from Arrow record batches |
 //! | `parquet` | Parquet files, in and out |
 //! | `roaring` | Roaring's portable files, as a [`Format`](bitmap::Format) |
