@@ -2,12 +2,12 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{
-    Date32Type, Date64Type, Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type,
-    DurationMicrosecondType, DurationMillisecondType, DurationNanosecondType, DurationSecondType,
-    Float16Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type,
-    Time32MillisecondType, Time32SecondType, Time64MicrosecondType, Time64NanosecondType,
-    TimestampMicrosecondType, TimestampMillisecondType, TimestampNanosecondType,
-    TimestampSecondType, UInt8Type, UInt16Type, UInt32Type, UInt64Type,
+    ArrowTimestampType, Date32Type, Date64Type, Decimal32Type, Decimal64Type, Decimal128Type,
+    Decimal256Type, DurationMicrosecondType, DurationMillisecondType, DurationNanosecondType,
+    DurationSecondType, Float16Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type,
+    Int64Type, Time32MillisecondType, Time32SecondType, Time64MicrosecondType,
+    Time64NanosecondType, TimestampMicrosecondType, TimestampMillisecondType,
+    TimestampNanosecondType, TimestampSecondType, UInt8Type, UInt16Type, UInt32Type, UInt64Type,
 };
 use arrow_array::{Array, ArrayAccessor, ArrowPrimitiveType};
 use arrow_buffer::i256;
@@ -78,10 +78,14 @@ impl Leaf<'_> {
             DataType::UInt64 => {
                 Values::Unsigned(self.read(array.as_primitive::<UInt64Type>(), Some))
             }
-            DataType::Duration(Second) => self.ints::<DurationSecondType>(),
-            DataType::Duration(Millisecond) => self.ints::<DurationMillisecondType>(),
+            DataType::Duration(Second) => self.durations::<DurationSecondType>(Second)?,
+            DataType::Duration(Millisecond) => {
+                self.durations::<DurationMillisecondType>(Millisecond)?
+            }
             DataType::Duration(Microsecond) => self.ints::<DurationMicrosecondType>(),
-            DataType::Duration(Nanosecond) => self.ints::<DurationNanosecondType>(),
+            DataType::Duration(Nanosecond) => {
+                self.durations::<DurationNanosecondType>(Nanosecond)?
+            }
 
             DataType::Float16 => self.floats::<Float16Type>(|half| float::widen(half.into())),
             DataType::Float32 => self.floats::<Float32Type>(float::widen),
@@ -96,14 +100,10 @@ impl Leaf<'_> {
             DataType::Date64 => self.dates::<Date64Type>(|ms| ms.div_euclid(MILLIS_PER_DAY))?,
             DataType::Timestamp(unit, zone) => {
                 let times = match unit {
-                    Second => self.times::<TimestampSecondType>(|s| s.checked_mul(1_000_000)),
-                    Millisecond => {
-                        self.times::<TimestampMillisecondType>(|ms| ms.checked_mul(1000))
-                    }
-                    Microsecond => self.times::<TimestampMicrosecondType>(Some),
-                    Nanosecond => {
-                        self.times::<TimestampNanosecondType>(|ns| Some(ns.div_euclid(1000)))
-                    }
+                    Second => self.times::<TimestampSecondType>(),
+                    Millisecond => self.times::<TimestampMillisecondType>(),
+                    Microsecond => self.times::<TimestampMicrosecondType>(),
+                    Nanosecond => self.times::<TimestampNanosecondType>(),
                 };
                 Values::Times(times?, zoning(zone.as_deref()))
             }
@@ -218,12 +218,15 @@ impl Leaf<'_> {
         self.try_numbers::<P, _>("a date in the years 0 to 9999", convert).map(Values::Dates)
     }
 
-    fn times<P: ArrowPrimitiveType>(
-        &self,
-        micros: impl Fn(P::Native) -> Option<i64>,
-    ) -> Result<Vec<Option<Time>>> {
-        let convert = |stored| Time::from_unix_micros(micros(stored)?);
+    fn times<P: ArrowTimestampType>(&self) -> Result<Vec<Option<Time>>> {
+        let convert = |count| Time::from_unix_micros(micros(count, P::UNIT)?);
         self.try_numbers::<P, _>("a time in the years 0 to 9999", convert)
+    }
+
+    /// In microseconds, so that sources with different units agree.
+    fn durations<P: ArrowPrimitiveType<Native = i64>>(&self, unit: TimeUnit) -> Result<Values> {
+        let convert = |count| micros(count, unit);
+        self.try_numbers::<P, _>("a duration of at most 292,000 years", convert).map(Values::Ints)
     }
 
     /// Times of day, as text such as `09:30:00`.
@@ -248,6 +251,17 @@ impl Leaf<'_> {
 
     fn unsupported(&self, data_type: &str) -> ColumnarError {
         ColumnarError::Unsupported { column: self.name.to_owned(), data_type: data_type.to_owned() }
+    }
+}
+
+/// A count of `unit`s in whole microseconds, rounded down, unless that overflows.
+#[inline]
+fn micros(count: i64, unit: TimeUnit) -> Option<i64> {
+    match unit {
+        TimeUnit::Second => count.checked_mul(1_000_000),
+        TimeUnit::Millisecond => count.checked_mul(1000),
+        TimeUnit::Microsecond => Some(count),
+        TimeUnit::Nanosecond => Some(count.div_euclid(1000)),
     }
 }
 

@@ -42,8 +42,18 @@ fn integers_keep_their_extremes() {
     check(UInt16Array::from(vec![u16::MAX]), ints(&[65_535]));
     check(UInt32Array::from(vec![u32::MAX]), ints(&[(1 << 32) - 1]));
     check(UInt64Array::from(vec![u64::MAX]), Values::Unsigned(vec![Some(u64::MAX)]));
-    check(DurationSecondArray::from(vec![90]), ints(&[90]));
     check(NullArray::new(2), Values::Missing(2));
+}
+
+#[test]
+fn durations_of_every_unit_count_microseconds() {
+    let micros = || ints(&[90_000_000, -1_000_000]);
+    check(DurationSecondArray::from(vec![90, -1]), micros());
+    check(DurationMillisecondArray::from(vec![90_000, -1000]), micros());
+    check(DurationMicrosecondArray::from(vec![90_000_000, -1_000_000]), micros());
+    check(DurationNanosecondArray::from(vec![90_000_000_999, -999_999_001]), micros());
+    check_second_row_is_refused(DurationSecondArray::from(vec![0, i64::MAX / 1_000_000 + 1]));
+    check_second_row_is_refused(DurationMillisecondArray::from(vec![0, i64::MIN / 1000 - 1]));
 }
 
 #[test]

@@ -69,6 +69,12 @@ fn times_keep_their_range_and_their_zoning() {
 }
 
 #[test]
+fn durations_of_every_unit_count_microseconds() {
+    let waits = |unit| Column::new(unit, Values::Ints(vec![Some(90_000_000), None]));
+    assert_eq!(columns("durations", &|_| true), ["s", "ms", "us", "ns"].map(waits));
+}
+
+#[test]
 fn any_part_of_maps_and_nested_lists_can_be_read() {
     let uuid = "00112233-4455-6677-8899-aabbccddeeff";
     let all = [

@@ -3,7 +3,7 @@
 They were made with pandas 3.1.2, pyarrow 27.0.0, polars 2.2.0 and DuckDB 2.0.1.
 """
 
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
 import duckdb
@@ -73,6 +73,11 @@ def write_times() -> None:
     seconds.to_parquet("pandas-seconds.parquet")
 
 
+def write_durations() -> None:
+    waits = {unit: pa.array([timedelta(seconds=90), None], pa.duration(unit)) for unit in ("s", "ms", "us", "ns")}
+    pq.write_table(pa.table(waits), "durations.parquet")
+
+
 def write_long_texts():
     """A few kilobytes that stand for gigabytes: in one row group, in several, and in lists."""
     texts = pa.DictionaryArray.from_arrays(pa.array([0] * 20_000, pa.int32()), ["x" * 100_000])
@@ -83,6 +88,7 @@ def write_long_texts():
 
 
 write_common_table()
+write_durations()
 write_long_texts()
 write_pandas_indexes()
 write_times()
