@@ -35,7 +35,7 @@ class InputOptions(TypedDict, total=False):
     type: Mapping[str, str] | None
     """The kinds of columns: flag, int, decimal, float, date, time, category or exact."""
     list: Names | None
-    """The columns to read as lists of categories or dates."""
+    """The columns to read as lists: of categories, of dates, or of the kind that `type` gives."""
     tags: Names | None
     """The columns to read as lists whose items are tags."""
     list_separator: str | None

@@ -97,14 +97,23 @@ def test_a_cast_gives_each_library_its_own_frame_back():
     assert back(table).to_arrow().cast(table.schema).to_pylist() == table.to_pylist()
     frame = pl.DataFrame(table).cast({"plan": pl.Enum(["pro", "free"])})
     assert_frame_equal(back(frame).to_polars().cast(frame.schema), frame)
-    frame = table.drop_columns("floors").to_pandas().astype({"age": "Int8"})
+    frame = table.to_pandas().astype({"age": "Int8"})
     pd.testing.assert_frame_equal(back(frame).to_pandas().astype(frame.dtypes), frame)
 
 
-def test_a_list_is_a_set_whose_numbers_are_text():
+def test_a_list_is_a_set():
     index = pyewah.build(pl.DataFrame({"floors": [[9, 10, 9, None], [], None, [-1]]}))
-    assert index.select().rows()["floors"] == [["10", "9"], None, None, ["-1"]]
+    assert index.select().rows()["floors"] == [[9, 10], None, None, [-1]]
     assert list(index.select("floors IN ?", [9, -1])) == [1, 4]
+    assert list(index.select("floors > 9")) == [1]
+
+
+def test_durations_of_any_unit_count_microseconds():
+    def waits(user, unit):
+        return pd.DataFrame({"user": [user], "wait": pd.Series([timedelta(seconds=90)], dtype=f"timedelta64[{unit}]")})
+
+    index = pyewah.build([waits(*each) for each in enumerate(["s", "ms", "us", "ns"])], id="user")
+    assert index.select().rows()["wait"] == [90_000_000] * 4
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,7 @@ def test_types_and_names_come_out_as_in_one_process(spark, tmp_path):
         "timestamp_ntz'2026-03-01 00:30' AS local",
         "named_struct('city', IF(id > 3, 'Oslo', NULL), 'zip', id) AS home",
         "IF(id = 2, array(date'2026-01-02'), NULL) AS days",
+        "IF(id > 3, array(9, 10, int(-id)), NULL) AS floors",
         "map('k', string(id)) AS pairs",
         "binary('abc') AS column_0",
         "NULL AS nothing",
@@ -131,7 +132,7 @@ def test_types_and_names_come_out_as_in_one_process(spark, tmp_path):
     finally:
         spark.conf.set("spark.sql.session.timeZone", "UTC")
     assert_clean(tmp_path / "shop", expected)
-    assert dict(read.dtypes)["a`b"] == "decimal(38,2)"
+    assert dict(read.dtypes)["a`b"] == "decimal(38,2)" and dict(read.dtypes)["floors"] == "array<bigint>"
 
 
 def test_updates_give_what_one_process_gives(spark, tmp_path):

@@ -151,8 +151,10 @@ pub enum CellProblem {
     /// It is a list, and the column holds one value.
     #[error("expected one value, but found a list")]
     List,
-    /// It is a list of something other than text or dates.
-    #[error("lists hold text or dates, but this one holds {kind} values; give them as text")]
+    /// It is a list of something other than text, integers or dates.
+    #[error(
+        "lists hold text, integers or dates, but this one holds {kind} values; give them as text"
+    )]
     #[non_exhaustive]
     ItemKind {
         /// The kind of its items.

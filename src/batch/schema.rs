@@ -60,7 +60,7 @@ impl Schema {
 pub(crate) fn can_hold(shape: Shape, kind: Kind) -> bool {
     matches!(
         (shape, kind),
-        (Shape::One, _) | (_, Kind::Category) | (Shape::List, Kind::Exact | Kind::Date)
+        (Shape::One, _) | (_, Kind::Category) | (Shape::List, Kind::Exact | Kind::Int | Kind::Date)
     )
 }
 
@@ -94,8 +94,8 @@ pub enum SchemaError {
     },
     /// A list or a column of tags has a kind that it cannot hold.
     #[error(
-        "the schema gives {} {shape} of kind {kind}; a list is of kind category, exact or date, \
-         and tags are of kind category",
+        "the schema gives {} {shape} of kind {kind}; a list is of kind category, exact, int or \
+         date, and tags are of kind category",
         Quoted(attribute)
     )]
     #[non_exhaustive]

@@ -43,7 +43,7 @@ pub struct InputOptions {
     /// Set a column's kind: flag, int, decimal, float, date, time, category or exact
     #[arg(long = "type", value_name = "NAME=KIND", value_parser = name_and_kind)]
     kinds: Vec<(String, Kind)>,
-    /// Read this column as a list of categories or dates
+    /// Read this column as a list of categories or dates, or of the kind that --type gives
     #[arg(long, value_name = "NAME")]
     list: Vec<String>,
     /// Read this column as a list, and turn each item into a tag

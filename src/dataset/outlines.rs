@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Dataset;
 use crate::index::Parts;
+use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{IndexError, Kind, TagIndex, attr};
 
@@ -39,10 +40,10 @@ pub(super) fn outlines_for_merge(sources: &[&Dataset]) -> Result<Vec<TagIndex>, 
 fn has_exact_numbers(outlines: &[TagIndex], name: &str) -> Result<bool, IndexError> {
     let mut has_exact = false;
     for outline in outlines {
-        match outline.attribute(name)?.map(|attribute| attribute.kind()) {
+        match outline.attribute(name)?.map(|attribute| (attribute.kind(), attribute.shape())) {
             _ if !outline.has_values(name)? => {}
-            Some(Kind::Float) => {}
-            Some(Kind::Int | Kind::Decimal) => has_exact = true,
+            Some((Kind::Float, _)) => {}
+            Some((Kind::Int | Kind::Decimal, Shape::One)) => has_exact = true,
             _ => return Ok(false),
         }
     }

@@ -61,4 +61,11 @@ impl Vocabulary {
         let spelled = self.0(setting, Some(&value.to_string()));
         spelled.map(|spelled| format!(" ({spelled})")).unwrap_or_default()
     }
+
+    /// The same, for a list of a kind. The kind alone would keep each array as one text.
+    pub(crate) fn aside_list_of(self, kind: impl Display) -> String {
+        let names =
+            self.0(Setting::Kind, Some(&kind.to_string())).zip(self.own_name(Setting::List));
+        names.map(|(kind, list)| format!(" ({kind} with {list})")).unwrap_or_default()
+    }
 }

@@ -160,6 +160,8 @@ pub enum IndexError {
     MixedKinds {
         /// The attribute's name.
         attribute: String,
+        /// Its shape.
+        shape: Shape,
         /// Its kind so far.
         held: Kind,
         /// The kind that it was given.
@@ -197,8 +199,11 @@ pub enum IndexError {
         /// The shape that it was given.
         given: Shape,
     },
-    /// A list was given an item that is neither text nor a date.
-    #[error("the list {} was given a {kind}; lists hold text or dates", Quoted(attribute))]
+    /// A list was given an item that is not text, an integer or a date.
+    #[error(
+        "the list {} was given a {kind}; lists hold text, integers or dates",
+        Quoted(attribute)
+    )]
     #[non_exhaustive]
     ListKind {
         /// The attribute's name.
@@ -326,6 +331,9 @@ impl IndexError {
                 );
             }
             Self::Value { problem, .. } => problem.advice_in(words),
+            Self::MixedKinds { shape: Shape::List, held, given, .. } => {
+                words.aside_list_of(kind_for_both(*held, *given))
+            }
             Self::MixedKinds { held, given, .. } => {
                 words.aside_set(Setting::Kind, kind_for_both(*held, *given))
             }

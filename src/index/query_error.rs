@@ -36,7 +36,9 @@ impl QueryError {
     pub fn message_in(&self, words: Vocabulary) -> String {
         let problem = self.problem();
         let aside = words.aside(match problem {
-            QueryProblem::Unordered { .. } | QueryProblem::NotANumber { .. } => &[Setting::Kind],
+            QueryProblem::Unordered { shape: Shape::One, .. }
+            | QueryProblem::NotANumber { shape: Shape::One, .. } => &[Setting::Kind],
+            QueryProblem::Unordered { .. } => &[Setting::Kind, Setting::List],
             QueryProblem::NotText { .. } | QueryProblem::NotADate { .. } => &[Setting::Kind],
             QueryProblem::NoTimeZone { .. } => &[Setting::TimeZone],
             QueryProblem::NoEvents => &[Setting::Events],
@@ -184,14 +186,19 @@ pub enum QueryProblem {
     },
     /// Text or the id is compared by order.
     #[error(
-        "{} is text or an id, and has no order, so it takes only =, !=, IN, LIKE and IS NULL; \
-        if it holds numbers or dates, build with that kind",
-        Quoted(name)
+        "{} is text or an id, and has no order, so it takes only =, !=, IN, LIKE and IS NULL; {}",
+        Quoted(name),
+        match shape {
+            Shape::One => "if it holds numbers or dates, build with that kind",
+            _ => "if its items are integers or dates, build it as a list of that kind",
+        }
     )]
     #[non_exhaustive]
     Unordered {
         /// The attribute's name, or the id's.
         name: String,
+        /// Its shape.
+        shape: Shape,
     },
     /// Something other than text is tested with `LIKE`.
     #[error(
@@ -231,9 +238,12 @@ pub enum QueryProblem {
     },
     /// Text or a list is to be summarized or ordered by.
     #[error(
-        "{} holds {shape} of kind {kind}, not a number; count its values with a facet, or build \
-         with another kind",
-        Quoted(name)
+        "{} holds {shape} of kind {kind}, not a number; count its values with a facet, or {}",
+        Quoted(name),
+        match shape {
+            Shape::One => "build with another kind",
+            _ => "load each as an event of its own",
+        }
     )]
     #[non_exhaustive]
     NotANumber {

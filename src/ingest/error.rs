@@ -3,6 +3,7 @@
 use std::{fmt, io};
 
 use super::{Location, OtherFormat, PartProblem, TableProblem};
+use crate::value::Shape;
 use crate::{ErrorCategory, FileError, Id, IndexError, Kind, Value, Vocabulary};
 
 /// Why the input could not be indexed, and where.
@@ -202,6 +203,8 @@ pub enum Problem {
         column: String,
         /// Its kind in the index.
         kind: Kind,
+        /// The shape that it was read in.
+        shape: Shape,
         /// The cell.
         value: String,
     },

@@ -135,6 +135,10 @@ impl RawColumn {
         let reading = match (declared, held) {
             (None, None) if earlier.is_event_time => distinct.fit(Kind::Date).map(Some),
             (None, None) => distinct.infer(),
+            // A new list is of integers only while no other source gives it other items.
+            (None, Some(Kind::Int)) if self.shape == Shape::List && earlier.kind.is_none() => {
+                Ok(distinct.fit(Kind::Int).ok())
+            }
             (None, Some(kind)) => distinct.fit(kind).map(Some),
             (Some(kind), _) if kind.is_text() => Ok(None),
             (Some(kind), _) => distinct.declare(kind).map(Some),
@@ -173,7 +177,13 @@ impl Conclusion {
         match &self.numbers {
             _ if self.is_plain || self.kind == Some(Kind::Exact) => None,
             // Joining the times of a day is what was asked for.
-            Some(_) if distinct.shape == Shape::List && distinct.is_declared => None,
+            Some(days)
+                if days.kind() == Kind::Date
+                    && distinct.shape == Shape::List
+                    && distinct.is_declared =>
+            {
+                None
+            }
             Some(numbers) => distinct.merged_numbers(numbers),
             None => distinct.merged_categories(),
         }
@@ -208,7 +218,8 @@ impl Found<'_> {
                 self.refuse(code, |column, value| Problem::WrongKind { column, kind, value })
             }
             Refusal::Unfit(kind, code) => {
-                self.refuse(code, |column, value| Problem::Unfit { column, kind, value })
+                let shape = self.distinct.shape;
+                self.refuse(code, |column, value| Problem::Unfit { column, kind, shape, value })
             }
             Refusal::Rounded(code) => {
                 self.refuse(code, |column, value| Problem::Rounded { column, value })

@@ -5,6 +5,7 @@ use super::convention::{Convention, Unsettled};
 use super::dates::{self, Order};
 use super::epochs::Epoch;
 use super::scalar::{self, Family, is_placeholder, letter_flag, read_as};
+use crate::batch::can_hold;
 use crate::index::write::stage::{Numbers, Values};
 use crate::sys::pages::prefer_huge_pages;
 use crate::value::domain::Domain;
@@ -282,6 +283,7 @@ impl Distinct<'_> {
     pub(super) fn families(&self) -> &'static [Family] {
         match self.shape {
             Shape::Tags => &[],
+            // Digits in a list are often codes, so only a type or a declaration makes them integers.
             Shape::List => &[Family::Calendar],
             // A format such as %Y%m%d claims what would otherwise be numbers.
             Shape::One if self.options.date_format.is_some() => {
@@ -302,7 +304,7 @@ impl Distinct<'_> {
             return Some(value);
         }
         Some(midnight_as_date(value, self.options.zone()))
-            .filter(|value| value.kind() == Kind::Date)
+            .filter(|value| can_hold(self.shape, value.kind()))
     }
 
     /// Beside `yes` and `no`, `N/A` is an answer. Beside a program's booleans it is missing.
@@ -336,7 +338,7 @@ impl Distinct<'_> {
                 Some(Value::Date(date)) if kind == Kind::Time => zone.start_of(date).into(),
                 value => value.ok_or(code)?,
             };
-            if !numbers.push(&value) {
+            if !numbers.push(&value) || !can_hold(self.shape, numbers.kind()) {
                 return Err(code);
             }
         }

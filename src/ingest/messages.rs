@@ -6,6 +6,7 @@ use super::dates::Stamp;
 use super::epochs::Epoch;
 use super::error::Count;
 use super::{Ambiguity, MAX_COLUMNS, MAX_NESTING, MAX_RECORD_BYTES, Problem};
+use crate::value::Shape;
 use crate::value::text::{DidYouMean, Quoted};
 use crate::{Kind, Setting, Vocabulary};
 
@@ -103,8 +104,8 @@ impl Problem {
                 words.name(Setting::Tags)
             ),
             Self::ItemKind { column, kind } => format!(
-                "the items of {} cannot be of kind {kind}; {} takes category, exact or date, and \
-                 {} category",
+                "the items of {} cannot be of kind {kind}; {} takes category, exact, int or date, \
+                 and {} category",
                 Quoted(column),
                 words.name(Setting::List),
                 words.name(Setting::Tags)
@@ -124,14 +125,18 @@ impl Problem {
                 date_format_advice(*kind, words),
                 words.name(Setting::Kind)
             ),
-            Self::Unfit { column, kind, value } => format!(
+            Self::Unfit { column, kind, shape, value } => format!(
                 "{} does not fit column {}, which is of kind {kind}; correct it, mark it missing \
-                 with {}, {}or build again with {}",
+                 with {}, {}or build again with {}{}",
                 Quoted(value),
                 Quoted(column),
                 words.name(Setting::Null),
                 date_format_advice(*kind, words),
-                words.set(Setting::Kind, Kind::Category)
+                words.set(Setting::Kind, Kind::Category),
+                match shape {
+                    Shape::List => format!(" and {}", words.name(Setting::List)),
+                    _ => String::new(),
+                }
             ),
             Self::NoIdColumn => format!(
                 "the index was not built from data files, so name the column of ids with {}",

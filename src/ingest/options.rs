@@ -110,7 +110,8 @@ impl Options {
         self
     }
 
-    /// Reads a column as a list of categories or dates.
+    /// Reads a column as a list of categories or dates. Its items are integers if its source has
+    /// that type for them, or [`kind`](Self::kind) says so.
     pub fn list(mut self, column: impl Into<String>) -> Self {
         self.lists.push(column.into());
         self

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::held::Held;
 use super::{Options, Problem};
+use crate::batch::can_hold;
 use crate::value::Shape;
 use crate::value::text::{fold, nearest};
 use crate::{AttributeSchema, Kind, Schema};
@@ -154,13 +155,13 @@ impl Roles {
 
 impl Mentions {
     fn check(self, name: &str) -> Result<(), Problem> {
-        let item_kinds: &[Kind] = match (self.is_id, self.is_list, self.is_tags) {
+        let shape = match (self.is_id, self.is_list, self.is_tags) {
             (_, false, false) => return Ok(()),
-            (false, true, false) => &[Kind::Category, Kind::Exact, Kind::Date],
-            (false, false, true) => &[Kind::Category],
+            (false, true, false) => Shape::List,
+            (false, false, true) => Shape::Tags,
             _ => return Err(Problem::TwoRoles { column: name.into() }),
         };
-        match self.kind.filter(|kind| !item_kinds.contains(kind)) {
+        match self.kind.filter(|&kind| !can_hold(shape, kind)) {
             Some(kind) => Err(Problem::ItemKind { column: name.into(), kind }),
             None => Ok(()),
         }

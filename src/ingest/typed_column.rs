@@ -28,7 +28,8 @@ impl RawColumn {
         let kind = match (column.values().kind(), self.shape) {
             (None, _) => None,
             (Some(_), Shape::One) if is_list => Some(Kind::Category),
-            (kind, Shape::One) | (kind @ Some(Kind::Date), Shape::List) => kind,
+            (Some(Kind::Int), Shape::List) if exceeds_ints(column.values()) => Some(Kind::Category),
+            (kind, Shape::One) | (kind @ Some(Kind::Int | Kind::Date), Shape::List) => kind,
             // Whether these can be days is for their reading to show.
             (Some(Kind::Time), Shape::List) => None,
             _ => Some(Kind::Category),
@@ -199,6 +200,11 @@ pub(super) fn print(column: &Column, lines: &[u64]) -> (Rows, Vec<u64>) {
         rows.cells.push(Span::new(start, rows.text.len()));
     }
     (rows, marked)
+}
+
+fn exceeds_ints(values: &Values) -> bool {
+    let Values::Unsigned(numbers) = values else { return false };
+    numbers.iter().flatten().any(|&number| i64::try_from(number).is_err())
 }
 
 fn text_of(values: &Values, position: usize) -> Option<String> {

@@ -10,7 +10,7 @@ use std::fmt;
 pub enum Shape {
     /// At most one.
     One,
-    /// Any number of categories or dates.
+    /// Any number of texts, integers or dates.
     List,
     /// Any number of categories, each of which is also a tag.
     Tags,

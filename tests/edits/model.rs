@@ -164,7 +164,10 @@ impl Model {
         for &name in &self.attributes {
             add(attr(name).is_null(), &|profile| profile.values(name).next().is_none());
         }
-        for name in ["level", "amount"].into_iter().filter(|&name| self.attributes.contains(name)) {
+        for name in ["level", "amount", "segments"]
+            .into_iter()
+            .filter(|&name| self.attributes.contains(name))
+        {
             let one = Meaning::Thousandths(1000);
             add(attr(name).ge(1), &|profile| profile.values(name).any(|value| *value >= one));
         }

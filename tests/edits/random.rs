@@ -40,7 +40,7 @@ const fn one(
     Attribute { name, kinds, shape: Shape::One, value }
 }
 
-pub static ATTRIBUTES: [Attribute; 15] = [
+pub static ATTRIBUTES: [Attribute; 16] = [
     one("level", &[Kind::Int], |rng| (pick(rng, &[6, 6, 6, 1000]) * rng.i32(-3..9)).into()),
     one("city", &[Kind::Category], text),
     one("amount", &[Kind::Flag, Kind::Int, Kind::Decimal, Kind::Float], |rng| match rng.u8(..40) {
@@ -65,6 +65,12 @@ pub static ATTRIBUTES: [Attribute; 15] = [
     Attribute { shape: Shape::List, ..one("places", &[Kind::Category], text) },
     Attribute { shape: Shape::List, ..one("tokens", &[Kind::Exact], text) },
     Attribute { shape: Shape::List, ..one("visits", &[Kind::Date], date) },
+    Attribute {
+        shape: Shape::List,
+        ..one("segments", &[Kind::Int], |rng| {
+            pick(rng, &[i64::MIN, -10, -1, 0, 9, 10, 255, i64::MAX]).into()
+        })
+    },
     Attribute {
         shape: Shape::Tags,
         ..one(TAG_COLUMN, &[Kind::Category], |rng| respelled(pick(rng, &TAGS[..3]), rng).into())

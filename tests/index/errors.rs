@@ -150,7 +150,7 @@ fn a_refused_call_adds_nothing() -> Result<(), IndexError> {
     assert!(matches!(profile.set("age", "old"), Err(IndexError::MixedKinds { .. })));
     assert!(matches!(profile.set("pets", "dog"), Err(IndexError::MixedShapes { .. })));
     assert!(matches!(profile.push("age", "x"), Err(IndexError::MixedShapes { .. })));
-    assert!(matches!(profile.push("scores", 3), Err(IndexError::ListKind { .. })));
+    assert!(matches!(profile.push("scores", 3.5), Err(IndexError::ListKind { .. })));
     assert!(builder.build()?.as_bytes() == start().build()?.as_bytes());
     Ok(())
 }

@@ -69,6 +69,7 @@ pub fn table(rows: usize, form: IdForm, rng: &mut Rng) -> Table {
         ("categories", Kind::Category, Shape::List),
         ("exacts", Kind::Exact, Shape::List),
         ("dates", Kind::Date, Shape::List),
+        ("ints", Kind::Int, Shape::List),
     ];
     let columns = columns.map(|(name, kind, shape)| {
         let (distinct, spread) = (pick(rng, &[1, 2, 7, 150]), rng.usize(..SPREADS));

@@ -33,6 +33,7 @@ fn summarizes(stats: &Stats, column: &Column, sorted: &[&Key]) {
     let is_near = |found: f64, expected: f64, size: f64| (found - expected).abs() <= size * 1e-12;
     let unit = if column.kind == Kind::Decimal { 1000 } else { 1 };
     let is_right = match (column.kind, &stats.sum) {
+        (_, sum) if column.shape == Shape::List => sum.is_none(),
         (Kind::Date | Kind::Time, sum) => sum.is_none(),
         (Kind::Float, &Some(Value::Float(sum))) if sum.is_infinite() => {
             (real_mean * 2.1 * count as f64) == sum
@@ -63,7 +64,7 @@ fn summarizes(stats: &Stats, column: &Column, sorted: &[&Key]) {
 #[test]
 fn random_stats_summarize_what_sqlite_sorts() -> rusqlite::Result<()> {
     with_random_tables(35, |table, database, index, rng| {
-        for (place, column) in table.columns.iter().enumerate().skip(1).cycle().take(36) {
+        for (place, column) in table.columns.iter().enumerate().skip(1).cycle().take(39) {
             let filter = random::audience(table, rng);
             let audience = index.select(filter.query(table)).unwrap();
             let (stats, sum) = (audience.stats(&column.name), audience.sum(&column.name));

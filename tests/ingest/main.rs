@@ -8,6 +8,8 @@ mod errors;
 mod flags;
 mod headers;
 mod ids;
+#[cfg(feature = "parquet")]
+mod int_lists;
 mod json;
 mod kinds;
 mod lists;

@@ -100,7 +100,7 @@ fn options_that_do_not_suit_the_input_are_refused() {
         assert_refused("city\nOslo\n", &options, expected);
     }
     assert_refused("x\n1\n", &new().list("x").tags("X"), "`x` can be only one of");
-    assert_refused("x\n1\n", &new().list("x").kind("x", Kind::Int), "the items of `x` cannot be");
+    assert_refused("x\n1\n", &new().list("x").kind("x", Kind::Float), "the items of `x` cannot be");
 }
 
 #[test]

@@ -47,6 +47,13 @@ fn parse_csv(text: &str) -> Vec<Vec<Option<String>>> {
 
 fn parse_cell(text: Option<&str>, kind: Kind, shape: Shape) -> Vec<Value> {
     let Some(text) = text else { return Vec::new() };
+    if (kind, shape) == (Kind::Int, Shape::List) {
+        return serde_json::from_str::<Vec<i64>>(text)
+            .unwrap()
+            .into_iter()
+            .map(Value::Int)
+            .collect();
+    }
     if shape != Shape::One {
         let items: Vec<String> = serde_json::from_str(text).unwrap();
         return items.iter().flat_map(|item| parse_cell(Some(item), kind, Shape::One)).collect();

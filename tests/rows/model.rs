@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::Row;
 
-pub const COLUMNS: [(&str, Kind, Shape); 12] = [
+pub const COLUMNS: [(&str, Kind, Shape); 13] = [
     ("vip", Kind::Flag, Shape::One),
     ("int", Kind::Int, Shape::One),
     ("spend", Kind::Decimal, Shape::One),
@@ -20,6 +20,7 @@ pub const COLUMNS: [(&str, Kind, Shape); 12] = [
     ("languages", Kind::Category, Shape::List),
     ("codes", Kind::Exact, Shape::List),
     ("days", Kind::Date, Shape::List),
+    ("segments", Kind::Int, Shape::List),
     ("interests", Kind::Category, Shape::Tags),
 ];
 
@@ -134,7 +135,11 @@ fn value(kind: Kind, choice: usize, rng: &mut Rng) -> Value {
     const DAYS: [i64; 8] = [-719_528, -1, 0, 59, 11_016, 20_000, 20_001, 2_932_896];
     match kind {
         Kind::Flag => rng.bool().into(),
-        Kind::Int => [i64::MIN, -1, 0, i64::MAX, rng.i64(..)][choice % 5].into(),
+        Kind::Int => {
+            [i64::MIN, rng.i64(i64::MIN + 1..-1), -1, 0, 9, 10, rng.i64(11..i64::MAX), i64::MAX]
+                [choice]
+                .into()
+        }
         Kind::Decimal => Decimal::new(rng.i128(-999..999) << (6 * choice), 2).unwrap().into(),
         Kind::Float => {
             let odd = [f64::INFINITY, f64::NEG_INFINITY, f64::MAX, 5e-324, 0.0, 1e20, -3.0];

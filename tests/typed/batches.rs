@@ -135,7 +135,7 @@ fn a_batch_that_fails_names_its_cell_and_changes_nothing() {
         (Column::new("b", Values::Unsigned(vec![None, Some(u64::MAX)])), "out of range"),
         (Column::new("b", decimals([0, i128::MAX], 2)), "more than 18 digits"),
         (Column::lists("b", texts(["x"]), vec![0, 1]).unwrap(), "found a list"),
-        (Column::lists("other", Values::Ints(vec![Some(1)]), vec![0, 1]).unwrap(), "text or dates"),
+        (Column::lists("other", decimals([15], 1), vec![0, 1]).unwrap(), "integers or dates"),
     ];
     let started = || {
         let mut builder = TagIndex::builder();

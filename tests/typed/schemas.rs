@@ -62,7 +62,7 @@ fn an_impossible_schema_is_refused() {
         (Schema::new("id").tags(""), "blank"),
         (Schema::new("id").tags("ID"), "`ID` twice"),
         (Schema::new("id").tags("a").tags(" A"), "twice"),
-        (Schema::new("id").list("a", Kind::Int), "a list of kind int"),
+        (Schema::new("id").list("a", Kind::Float), "a list of kind float"),
         (Schema::new("id").decimal("a", 19), "a scale of 19"),
         (scaled_int, "a scale of 2"),
     ];

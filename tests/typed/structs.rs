@@ -18,6 +18,7 @@ struct User {
     spend: Option<Decimal>,
     seen: SystemTime,
     visits: Vec<Date>,
+    floors: Vec<i16>,
     address: Option<Address>,
     #[serde(flatten)]
     extra: Extra,
@@ -58,6 +59,7 @@ fn users() -> Vec<User> {
             spend: Decimal::new(cents.into(), 2).filter(|_| has()),
             seen: UNIX_EPOCH + Duration::from_millis(seconds.into()),
             visits: day.filter(|_| has()).into_iter().collect(),
+            floors: [-1, 9, 10].into_iter().filter(|_| has()).collect(),
             address: has()
                 .then(|| Address { city: "Oslo".into(), zip: has().then(|| "0150".into()) }),
             extra: Extra { vip: has(), born: day.filter(|_| has()) },
@@ -85,6 +87,7 @@ fn every_way_in_gives_the_same_attributes_and_values() {
         "address.city category 0 One",
         "address.zip category 0 One",
         "born date 0 One",
+        "floors int 0 List",
         "note category 0 One",
         "plan category 0 One",
         "score float 0 One",

@@ -13,9 +13,8 @@ use crate::index::plan::{Content, Field, Numbers};
 use crate::index::{Cancellation, Cancelled, IndexError, QueryProblem};
 use crate::sys::simd::Cpu;
 use crate::sys::threads;
-use crate::value::domain::Domain;
 use crate::value::{Shape, Step};
-use crate::{FileError, Kind, TimeZone};
+use crate::{FileError, TimeZone};
 
 /// Names a bin of one axis. Keys sort as the bins' values do.
 pub(super) type Key = i64;
@@ -33,8 +32,8 @@ pub(super) enum Form<'a> {
     Numbers(Numbers<'a>, Bins),
     /// A key is a position in the dictionary.
     Values(Dictionary<'a>),
-    /// A list of dates with a step: each bin's key, and the positions of its days.
-    Periods(Dictionary<'a>, Bins, Vec<(Key, Range<u64>)>),
+    /// A list of integers or dates with a step: each bin's key, and the positions of its items.
+    Ranges(Dictionary<'a>, Bins, Vec<(Key, Range<u64>)>),
 }
 
 impl<'a> Axis<'a> {
@@ -74,14 +73,12 @@ impl<'a> Axis<'a> {
                 *bins = stepped;
                 Ok(true)
             }
-            Form::Values(days) | Form::Periods(days, ..) => {
-                let bins =
-                    Bins::new(Domain::Date, step, None).filter(|_| days.kind() == Kind::Date);
+            Form::Values(items) | Form::Ranges(items, ..) => {
+                let bins = items.domain().and_then(|domain| Bins::new(domain, step, None));
                 let Some(bins) = bins else { return Ok(false) };
-                let keys =
-                    (0..days.len()).map(|position| Ok(bins.of(days.date(position)?.unix_days())));
-                let periods = spans(&keys.collect::<Result<Vec<_>, FileError>>()?);
-                self.form = Form::Periods(*days, bins, periods);
+                let keys = (0..items.len()).map(|position| Ok(bins.of(items.number(position)?)));
+                let ranges = spans(&keys.collect::<Result<Vec<_>, FileError>>()?);
+                self.form = Form::Ranges(*items, bins, ranges);
                 Ok(true)
             }
         }
@@ -97,7 +94,7 @@ impl<'a> Axis<'a> {
         match &self.form {
             Form::Numbers(numbers, _) => 2_u64.saturating_pow(numbers.bits.len() as u32),
             Form::Values(values) => values.len(),
-            Form::Periods(.., periods) => periods.len() as u64,
+            Form::Ranges(.., ranges) => ranges.len() as u64,
         }
     }
 
@@ -118,8 +115,8 @@ impl<'a> Axis<'a> {
             Form::Values(values) => (0..values.len())
                 .map(|position| Ok((position as Key, self.union(values, position..position + 1)?)))
                 .collect(),
-            Form::Periods(days, _, periods) => (periods.iter())
-                .map(|(key, positions)| Ok((*key, self.union(days, positions.clone())?)))
+            Form::Ranges(items, _, ranges) => (ranges.iter())
+                .map(|(key, positions)| Ok((*key, self.union(items, positions.clone())?)))
                 .collect(),
         }
     }
@@ -137,7 +134,7 @@ impl<'a> Axis<'a> {
             _ if members.len() == 0 => Vec::new(),
             Form::Numbers(numbers, bins) => count_numbers(numbers, bins, members, cancellation)?,
             Form::Values(values) => self.count_values(values, members, top, cancellation)?,
-            Form::Periods(..) => {
+            Form::Ranges(..) => {
                 let mut counts = Vec::new();
                 for (key, rows) in self.bins()? {
                     counts.push((key, members.try_narrow(&rows, cancellation)?.len()));
@@ -179,7 +176,7 @@ impl<'a> Axis<'a> {
                     members.for_each_in(&set.load(self.file)?, |row| visit(row, position as Key));
                 }
             }
-            Form::Periods(..) => {
+            Form::Ranges(..) => {
                 for (key, rows) in self.bins()? {
                     for row in members.try_narrow(&rows, cancellation)?.rows_after(0) {
                         visit(row, key);
@@ -194,7 +191,7 @@ impl<'a> Axis<'a> {
         match &self.form {
             Form::Numbers(numbers, bins) => bins.label(key).ok_or_else(|| numbers.out_of_range()),
             Form::Values(values) => values.value(key as u64).map(Bin::Value),
-            Form::Periods(_, bins, _) => Ok(bins.label(key).expect("the key came from a date")),
+            Form::Ranges(_, bins, _) => Ok(bins.label(key).expect("the key came from an item")),
         }
     }
 

@@ -48,7 +48,7 @@ pub(super) fn is_decoding_quicker(
             Form::Values(values) if axis.is_one_valued && values.len() <= u16::MAX.into() => {
                 of_sets(axis, values, members, top.filter(|_| passes.is_some()))?
             }
-            Form::Values(_) | Form::Periods(..) => return Ok(false),
+            Form::Values(_) | Form::Ranges(..) => return Ok(false),
         });
     }
     let decoding =

@@ -175,7 +175,7 @@ impl<'a> Coder<'a> {
                 let (sets, keys) = keyed.into_iter().map(|(_, set, key)| (set, key)).unzip();
                 Some(Self::Sets(sets, keys))
             }
-            Form::Periods(..) => None,
+            Form::Ranges(..) => None,
         })
     }
 

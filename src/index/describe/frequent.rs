@@ -2,12 +2,13 @@
 
 use foldhash::HashMap;
 
-use crate::FileError;
 use crate::index::eval::Mask;
-use crate::index::layout::{Column, Dictionary, IndexFile, Storage, TextReader};
+use crate::index::layout::{Column, Dictionary, IndexFile, Storage, TextReader, item_number};
 use crate::index::sets::Set;
 use crate::index::{Cancellation, IndexError};
 use crate::store::{Damage, Region};
+use crate::value::domain::Domain;
+use crate::{FileError, Kind, Value};
 
 /// A value's key, which is folded as its kind matches, and its usual spelling.
 type Keyed = (String, String);
@@ -107,6 +108,12 @@ impl<'a> TextValues<'a> {
             }
         }
     }
+}
+
+/// The value that has this key and usual spelling.
+pub(super) fn keyed_value(kind: Kind, key: &str, spelling: String) -> Value {
+    let item = Domain::narrowest(kind).and_then(|domain| domain.value(item_number(domain, key)?));
+    item.unwrap_or(Value::Text(spelling))
 }
 
 /// The share of `least` that falls to a part with `own` of `all` members, unless it cannot have that

@@ -7,12 +7,12 @@ use super::axis::Axis;
 use super::percentiles::keys_at_ranks;
 use super::source::Source;
 use super::total::Total;
-use crate::index::eval::{Mask, nearest_mean};
+use crate::index::eval::Mask;
 use crate::index::plan::{Content, Numbers};
 use crate::index::{Cancellation, IndexError, QueryProblem, Selection, across};
 use crate::value::Shape;
 use crate::value::domain::Domain;
-use crate::{Date, Kind, Value};
+use crate::{Kind, Value};
 
 /// A summary of an audience's numbers or dates. Made by [`Selection::stats`].
 ///
@@ -22,9 +22,9 @@ use crate::{Date, Kind, Value};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Stats {
-    /// The members that have a value. For a list of dates, the items of all members.
+    /// The members that have a value. For a list, the items of all members.
     pub count: u64,
-    /// As [`Selection::sum`] gives it. Dates and times have none.
+    /// As [`Selection::sum`] gives it. Dates, times and lists have none.
     pub sum: Option<Value>,
     /// The smallest value.
     pub min: Option<Value>,
@@ -41,7 +41,7 @@ pub struct Stats {
 }
 
 impl Selection {
-    /// Summarizes the members' values of a number, flag, tag, date, time, list of dates or
+    /// Summarizes the members' values of a number, flag, tag, date, time, list of integers or dates, or
     /// [measure](crate::query::measure).
     ///
     /// It takes one pass over the bit slices, or a few if the numbers are wide or in several parts.
@@ -67,7 +67,7 @@ impl Selection {
         let source = Source::for_members(&[self], attribute)?;
         let Some(domain) = source.domain else { return Err(source.not_a_number().into()) };
         if source.shape != Shape::One {
-            return Stats::of_date_list(self, &source);
+            return Stats::of_list(self, &source, domain);
         }
         let valued = self.valued(&source)?;
         let count = valued.iter().map(|(_, rows)| u64::from(rows.len())).sum();
@@ -156,32 +156,32 @@ fn ranks(count: u64) -> impl Iterator<Item = u64> {
 }
 
 impl Stats {
-    fn of_date_list(members: &Selection, source: &Source) -> Result<Self, IndexError> {
+    /// A list is a set, so the sum of its items would miss those that were given twice.
+    fn of_list(members: &Selection, source: &Source, domain: Domain) -> Result<Self, IndexError> {
         let cancellation = members.cancellation();
         let by_part = across(members.parts(), |part| {
-            let (field, mut days) = (source.field(part.file())?, Vec::new());
+            let (field, mut keys) = (source.field(part.file())?, Vec::new());
             if let Content::Values(values) = field.content {
                 let axis = Axis::plain(part.file(), field, cancellation)?;
                 for (position, members) in axis.counts(part.mask(), None, cancellation)? {
-                    days.push((values.date(position as u64)?, members));
+                    keys.push((values.number(position as u64)?, members));
                 }
             }
-            Ok::<_, IndexError>(days)
+            Ok::<_, IndexError>(keys)
         })?;
-        let mut members_by_day = BTreeMap::<Date, u64>::new();
-        for (day, members) in by_part.into_iter().flatten() {
-            *members_by_day.entry(day).or_default() += u64::from(members);
+        let mut members_by_key = BTreeMap::<i64, u64>::new();
+        for (key, members) in by_part.into_iter().flatten() {
+            *members_by_key.entry(key).or_default() += u64::from(members);
         }
-        // Each day that some member has, and the items up to and including it.
-        let (mut days, mut count, mut total) = (Vec::new(), 0, 0);
-        for (day, members) in members_by_day {
+        // Each key that some member has, and the items up to and including it.
+        let (mut keys, mut count, mut total) = (Vec::new(), 0, Total::default());
+        for (key, members) in members_by_key {
             count += members;
-            total += i128::from(members) * i128::from(day.unix_days());
-            days.push((day, count));
+            total.add_repeated(key, members);
+            keys.push((key, count));
         }
-        let mean = nearest_mean(total, count).and_then(Date::from_unix_days).map(Value::Date);
-        let at = |rank| days[days.partition_point(|&(_, items)| items <= rank)].0.into();
-        Ok(Self::new(count, None, mean, ranks(count).map(at).collect()))
+        let at = |rank| domain.value(keys[keys.partition_point(|&(_, items)| items <= rank)].0);
+        Ok(Self::new(count, None, total.mean(domain), ranks(count).filter_map(at).collect()))
     }
 
     /// `ranked` has the value at each of the [`ranks`].

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::frequent::{TextValues, share_of};
+use super::frequent::{TextValues, keyed_value, share_of};
 use super::percentiles::add_up;
 use super::{PartSelection, Source};
+use crate::Value;
 use crate::index::eval::{Mask, threads_for};
 use crate::index::layout::{Dictionary, Storage};
 use crate::index::plan::Numbers;
 use crate::index::{Cancellation, Cancelled, IndexError, Selection, across};
 use crate::sys::simd::Cpu;
 use crate::sys::threads;
-use crate::{Kind, Value};
 
 /// One attribute of an audience, at a glance. Made by [`Selection::summary`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -94,9 +94,8 @@ impl Selection {
         let mut commonest = Vec::new();
         for (position, (key, spelling)) in spellings.into_iter().enumerate() {
             let count = by_part.iter().map(|counts| u64::from(counts[position])).sum();
-            let date = key.parse().ok().filter(|_| source.kind == Kind::Date).map(Value::Date);
             if count >= least {
-                commonest.push((date.unwrap_or(spelling.into()), count));
+                commonest.push((keyed_value(source.kind, &key, spelling), count));
             }
         }
         let range = widest(parts.into_iter().filter_map(|part| part.range));
@@ -125,7 +124,7 @@ struct ValuedPart<'a> {
     values: TextValues<'a>,
     /// The members that have a value.
     valued: u32,
-    /// Their first and last date, if it is a list of dates.
+    /// Their first and last item, if it is a list of integers or dates.
     range: Option<(Value, Value)>,
 }
 
@@ -140,9 +139,11 @@ impl<'a> ValuedPart<'a> {
         let Some(column) = file.catalogue()?.find(key)? else { return Ok(None) };
         let Some(values) = TextValues::of(file, &column)? else { return Ok(None) };
         let (valued, mut range) = (members.count_in(&column.present()?.load(file)?), None);
-        if let (Storage::Dictionary(dates), Kind::Date) = (column.storage, column.kind) {
-            let first = first_held(part, &dates, 0..dates.len(), cancellation)?;
-            range = first.zip(first_held(part, &dates, (0..dates.len()).rev(), cancellation)?);
+        if let Storage::Dictionary(items) = column.storage
+            && !column.kind.is_text()
+        {
+            let first = first_held(part, &items, 0..items.len(), cancellation)?;
+            range = first.zip(first_held(part, &items, (0..items.len()).rev(), cancellation)?);
         }
         Ok(Some(Self { members, values, valued, range }))
     }

@@ -77,6 +77,12 @@ impl Total {
         }
     }
 
+    /// Adds a key that is not a float's, so many `times`.
+    pub(super) fn add_repeated(&mut self, key: i64, times: u64) {
+        self.count += times;
+        self.keys += i128::from(key) * i128::from(times);
+    }
+
     pub(in crate::index) fn merge(&mut self, other: &Self) {
         self.count += other.count;
         // Only a damaged file comes near the limit.

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::variants::{SpelledRows, Variant, Variants, VariantsWriter};
-use super::{Sets, SetsWriter, StoredSet, TextColumn};
+use super::{Sets, SetsWriter, StoredSet, TextColumn, item_key, item_number};
+use crate::batch::can_hold;
 use crate::index::sets::Scale;
 use crate::store::{Damage, RecordWriter, Region, Strings};
 use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::value::texts::Texts;
-use crate::{Date, Decimal, FileError, Kind, Value};
+use crate::{Decimal, FileError, Kind, Value};
 
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Column<'a> {
@@ -81,10 +82,8 @@ impl<'a> Column<'a> {
             Storage::Slices(Slices { domain, scale: Scale { base, step }, sets })
         } else {
             let (keys, spellings) = (Strings::read(record)?, Strings::read(record)?);
-            let suits_shape = kind == Kind::Category || shape != Shape::Tags;
-            let is_listable = kind.is_text() || kind == Kind::Date;
             let is_aligned = sets.len() == keys.len() + 1 && spellings.len() == keys.len();
-            region.require(suits_shape && is_listable && is_aligned, Damage::Disagreement)?;
+            region.require(can_hold(shape, kind) && is_aligned, Damage::Disagreement)?;
             Storage::Dictionary(Dictionary { kind, keys, spellings, sets, variants: None })
         };
         // Edits copy records of version 1 as they are, and those end here.
@@ -127,7 +126,7 @@ impl<'a> Column<'a> {
     }
 }
 
-/// Values sorted by key: the folded text, the text itself if exact, or a date in ISO 8601.
+/// Values sorted by key: the folded text, the text itself if exact, or else an [`item_key`].
 #[derive(Clone, Copy)]
 pub(in crate::index) struct Dictionary<'a> {
     kind: Kind,
@@ -145,6 +144,11 @@ impl<'a> Dictionary<'a> {
 
     pub(in crate::index) fn kind(&self) -> Kind {
         self.kind
+    }
+
+    /// That of a list's integers or dates. Text has none.
+    pub(in crate::index) fn domain(&self) -> Option<Domain> {
+        Domain::narrowest(self.kind)
     }
 
     /// The size of all the sets.
@@ -171,15 +175,24 @@ impl<'a> Dictionary<'a> {
     }
 
     pub(in crate::index) fn value(&self, place: u64) -> Result<Value, FileError> {
-        if self.kind.is_text() {
-            self.spelling(place).map(Value::from)
-        } else {
-            self.date(place).map(Value::from)
-        }
+        let Some(domain) = self.domain() else { return self.spelling(place).map(Value::from) };
+        domain.value(self.number(place)?).ok_or_else(|| self.out_of_range())
     }
 
-    pub(in crate::index) fn date(&self, place: u64) -> Result<Date, FileError> {
-        self.key(place)?.parse().map_err(|_| self.keys.region().damaged(Damage::Range))
+    /// An integer or a date, as a key of its [domain](Self::domain).
+    pub(in crate::index) fn number(&self, place: u64) -> Result<i64, FileError> {
+        let key = self.key(place)?;
+        self.domain().and_then(|domain| item_number(domain, key)).ok_or_else(|| self.out_of_range())
+    }
+
+    /// The places of the integers or dates whose [numbers](Self::number) are from `first` to `last`.
+    pub(in crate::index) fn span(&self, first: i128, last: i128) -> Result<Range<u64>, FileError> {
+        let key_of = |number: i128| item_key(self.domain()?, number.try_into().ok()?);
+        let below = |number| match key_of(number) {
+            Some(key) => self.lower_bound(&key),
+            None => Ok(if number < 0 { 0 } else { self.len() }),
+        };
+        Ok(below(first)?..below(last + 1)?)
     }
 
     pub(in crate::index) fn members(&self, place: u64) -> Result<StoredSet<'a>, FileError> {
@@ -194,12 +207,16 @@ impl<'a> Dictionary<'a> {
     pub(in crate::index) fn variant(&self, position: u64) -> Result<Variant<'a>, FileError> {
         let variant = self.variants.map(|variants| variants.get(position)).transpose()?;
         let variant = variant.filter(|variant| variant.value < self.len());
-        variant.ok_or_else(|| self.keys.region().damaged(Damage::Range))
+        variant.ok_or_else(|| self.out_of_range())
     }
 
     /// The positions of one value's variants.
     pub(in crate::index) fn variants_of(&self, value: u64) -> Result<Range<u64>, FileError> {
         self.variants.as_ref().map_or(Ok(0..0), |variants| variants.of(value))
+    }
+
+    fn out_of_range(&self) -> FileError {
+        self.keys.region().damaged(Damage::Range)
     }
 }
 

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::values::days_before;
 use super::{Content, Field, Scope};
 use crate::index::eval::Mask;
 use crate::index::layout::IndexFile;
 use crate::index::{IndexError, QueryProblem, UnknownValue};
 use crate::query::tree::Word;
-use crate::value::domain::Domain;
 use crate::{Bitmap, FileError, Id, TimeZone};
 
 /// What planning noticed. Whatever takes work, such as looking for what was meant, waits until
@@ -230,11 +228,12 @@ fn unheld_in<'w>(
     zone: &TimeZone,
 ) -> Result<Vec<&'w Word>, FileError> {
     match &Field::in_part(file, key)?.content {
-        Content::Values(dates) => {
+        Content::Values(items) => {
             let mut unheld = Vec::new();
             for value in values {
-                let Some(days) = Domain::Date.equal(&value.text(), zone) else { continue };
-                if days_before(dates, days.first)? >= days_before(dates, days.last + 1)? {
+                if let Some(keys) = items.domain().and_then(|it| it.equal(&value.text(), zone))
+                    && items.span(keys.first, keys.last)?.is_empty()
+                {
                     unheld.push(value);
                 }
             }

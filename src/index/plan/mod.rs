@@ -26,6 +26,7 @@ use crate::index::eval::{Junction, Node, Operands};
 use crate::index::layout::{Catalogue, Column, IndexFile, Storage, StoredSet};
 use crate::index::{Cancellation, IndexError, QueryError, QueryProblem};
 use crate::query::tree::{Expr, IdList, Like, Test, Word};
+use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::value::text::fold;
 use crate::{Date, FileError, Id, Kind, Query};
@@ -295,7 +296,9 @@ impl<'a, 'q> Planner<'a, 'q> {
             (None, _) => Ok(Node::constant(false)),
             (Some(Match::In(ids)), None) => self.ids(ids, |id| Id::from(&*id.text())),
             (Some(Match::Range(..)), None) => {
-                Err(self.error(name, QueryProblem::Unordered { name: name.text().into() }))
+                let problem =
+                    QueryProblem::Unordered { name: name.text().into(), shape: Shape::One };
+                Err(self.error(name, problem))
             }
             (Some(Match::Like(like)), None) => self.ids_like(like),
             (Some(Match::Last(_)), None) => {

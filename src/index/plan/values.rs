@@ -8,9 +8,7 @@ use crate::index::layout::{Column, Dictionary, TextColumn, key_of};
 use crate::index::sets::Set;
 use crate::index::{IndexError, QueryProblem};
 use crate::store::Damage;
-use crate::value::domain::Domain;
 use crate::value::text::fold;
-use crate::{Date, FileError, Kind};
 
 impl<'a> Planner<'a, '_> {
     pub(super) fn values(
@@ -21,13 +19,11 @@ impl<'a> Planner<'a, '_> {
     ) -> Result<Node<'a>, IndexError> {
         let mut positions = Vec::new();
         match test {
-            _ if column.kind == Kind::Date => {
+            _ if let Some(domain) = values.domain() => {
                 let mut spans = Vec::new();
-                self.for_each_span(column.name, Domain::Date, false, test, |span| {
-                    spans.push([*span.start(), span.end() + 1]);
-                })?;
-                for [start, end] in spans {
-                    positions.extend(days_before(values, start)?..days_before(values, end)?);
+                self.for_each_span(column.name, domain, false, test, |span| spans.push(span))?;
+                for span in spans {
+                    positions.extend(values.span(*span.start(), *span.end())?);
                 }
             }
             Match::In(words) => {
@@ -88,18 +84,10 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn unordered(&self, column: &Column<'_>, bound: Option<Bound<'_>>) -> IndexError {
-        let problem = QueryProblem::Unordered { name: column.name.to_owned() };
+        let problem = QueryProblem::Unordered { name: column.name.to_owned(), shape: column.shape };
         match bound {
             Some(bound) => self.error(bound.value, problem),
             None => problem.into(),
         }
-    }
-}
-
-/// How many of a list's dates come before `day`.
-pub(super) fn days_before(dates: &Dictionary<'_>, day: i128) -> Result<u64, FileError> {
-    match i64::try_from(day).ok().and_then(Date::from_unix_days) {
-        Some(date) => dates.lower_bound(&date.to_string()),
-        None => Ok(if day < 0 { 0 } else { dates.len() }),
     }
 }

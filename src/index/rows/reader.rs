@@ -116,8 +116,14 @@ impl ColumnReader {
                     codes.extend_from_slice(&items[bounds[slot]..bounds[slot + 1]]);
                     ends.push(codes.len());
                 }
-                let is_text = values.kind().is_text();
-                let items = if is_text { texts(&values, &codes)? } else { dates(&values, &codes)? };
+                let items = match values.domain() {
+                    Some(domain) => {
+                        let keys =
+                            look_up(&values, &codes, |code| values.number(u64::from(code - 1)))?;
+                        numbers(domain, keys.into_iter()).expect("each key was read as a value")
+                    }
+                    None => texts(&values, &codes)?,
+                };
                 Ok(Column::lists(name, items, ends).expect("the ends count the items"))
             }
             _ => unreachable!("only a dictionary is decoded into codes"),
@@ -199,10 +205,6 @@ fn numbers(domain: Domain, keys: impl ExactSizeIterator<Item = Option<i64>>) -> 
 fn texts(values: &Dictionary<'_>, codes: &[Code]) -> Result<Values, FileError> {
     let texts = look_up(values, codes, |code| spelling(values, code))?;
     Ok(Values::Texts(texts.into_iter().collect()))
-}
-
-fn dates(values: &Dictionary<'_>, codes: &[Code]) -> Result<Values, FileError> {
-    look_up(values, codes, |code| values.date(u64::from(code - 1))).map(Values::Dates)
 }
 
 /// The value of each code. Where codes must repeat, each is read from the file once.

@@ -77,7 +77,7 @@ impl Schema {
         })
     }
 
-    /// Adds an attribute that holds a list of text or of dates.
+    /// Adds an attribute that holds a list of text, of integers or of dates.
     #[must_use]
     pub fn list(self, name: impl Into<String>, kind: Kind) -> Self {
         self.with(AttributeSchema::new(name, kind, Shape::List))

@@ -56,7 +56,7 @@ fn random_types_meet_as_in_one_index() {
                     sources.push(text.into_bytes());
                     continue;
                 }
-                (2, values @ (Values::Texts(_) | Values::Dates(_))) => {
+                (2..=4, values @ (Values::Texts(_) | Values::Ints(_) | Values::Dates(_))) => {
                     Column::lists("v", values, vec![2, 2, ROWS]).unwrap()
                 }
                 (_, values) => Column::new("v", values),

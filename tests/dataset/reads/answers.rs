@@ -9,8 +9,8 @@ use fastrand::Rng;
 
 use super::{QUERIES, in_parts, lines, random_index, shown, sorted};
 
-const NAMES: [&str; 10] =
-    ["age", "score", "city", "email", "visits", "rare", "both", "", "COUNT(*)", "agee"];
+const NAMES: [&str; 11] =
+    ["age", "score", "city", "email", "visits", "floors", "rare", "both", "", "COUNT(*)", "agee"];
 
 /// All that can be asked about one query, as far as it does not depend on the order of members.
 fn about_query(dataset: &Dataset, query: &Query, other: &str, name: &str) -> Vec<String> {

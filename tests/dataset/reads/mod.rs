@@ -57,6 +57,7 @@ fn random_index(rng: &mut Rng) -> Result<TagIndex, IndexError> {
             profile.set("age", if number == 0 { 17 } else { rng.i64(6..25) * 3 })?;
             profile.set("city", city)?.set("score", rng.f64() * 10_f64.powi(rng.i32(-3..9)))?;
             profile.push("visits", day(rng))?.push("visits", day(rng))?;
+            profile.push("floors", number % 23 - 11)?.push("floors", number % 4)?;
         }
         if number == 7 {
             profile.push("labels", "score")?;

@@ -4,14 +4,14 @@ set -euo pipefail
 
 profiles() {
     awk 'BEGIN {
-        print "user,flag,int,decimal,float,date,time,City,exact,words,days,labels"
+        print "user,flag,int,decimal,float,date,time,City,exact,words,days,labels,ints"
         for (n = 1; n <= 60; n++) {
             printf "User%d@Example.org,%s,%s,", n, n % 2 ? "yes" : "no", n % 10 ? 5 * n - 100 : "?"
             printf "%d.25,%d.5,1969-12-%d,", n % 7, n % 3 - 2, 10 + n % 20
             printf "2026-03-01T00:30:%d+01:00,", 10 + n % 50
             printf "%s,%s,", n % 4 ? "Oslo" : n % 8 ? "OSLO" : "Straße", n % 2 ? "a" : "A"
             printf "%s,2026-01-01;2026-02-0%d,", n % 3 ? "red" : "red;Wine", 1 + n % 9
-            print (n % 20 ? "" : "sparse")
+            printf "%s,%d;10\n", n % 20 ? "" : "sparse", n % 5 - 2
         }
     }'
 }
@@ -29,6 +29,7 @@ events() {
 }
 
 profiles | ewah build - -o all.ewi --id user --tags labels --list words --list days \
+    --list ints --type ints=int \
     --type float=float --type exact=exact --null 'int=?' --time-zone Europe/Oslo
 events | ewah update all.ewi - --events at --event-id order
 ewah tag all.ewi late --where 'int > 150'

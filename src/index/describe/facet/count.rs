@@ -135,7 +135,7 @@ impl<'a> Counter<'a> {
             let label = axis.label(key)?;
             let key = match &axis.form {
                 Form::Values(values) => GroupKey::Text(values.key(key as u64)?.into()),
-                Form::Numbers(..) | Form::Periods(..) => GroupKey::Number(key),
+                Form::Numbers(..) | Form::Ranges(..) => GroupKey::Number(key),
             };
             groups.push(Group { key, label });
         }

@@ -13,7 +13,7 @@ use crate::index::{Cancellation, Cancelled};
 pub(super) enum GroupKey {
     /// The key of a value or range, which depends only on the kind, the scale and the step.
     Number(i64),
-    /// Text as it matches, or a list's date in ISO 8601.
+    /// Text as it matches, or a list's item as its dictionary sorts it.
     Text(Box<str>),
     Missing,
 }

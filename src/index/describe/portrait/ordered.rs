@@ -47,7 +47,7 @@ impl<'a> Ordered<'a> {
                     let rows = dates.members(position)?.load(part.file)?;
                     let count = part.either.count_in(&rows);
                     if count > 0 {
-                        days.push(Day { key: dates.date(position)?.unix_days(), rows, count });
+                        days.push(Day { key: dates.number(position)?, rows, count });
                     }
                 }
                 Form::Days(days)

@@ -8,7 +8,7 @@ use super::conditions::Conditions;
 use super::ordered::Ordered;
 use super::part::Part;
 use super::ranges;
-use crate::index::describe::frequent::{TextValues, share_of};
+use crate::index::describe::frequent::{TextValues, keyed_value, share_of};
 use crate::index::describe::source::domain_of;
 use crate::index::layout::{Column, Storage};
 use crate::index::plan::Named;
@@ -17,7 +17,7 @@ use crate::store::Damage;
 use crate::value::Shape;
 use crate::value::domain::Domain;
 use crate::value::text::fold;
-use crate::{Query, attr, tag};
+use crate::{Kind, Query, attr, tag};
 
 /// How many profiles of each side meet a condition. The counts of parts add up.
 #[derive(Clone, Copy, Default)]
@@ -87,10 +87,12 @@ impl<'a> Tallies<'a> {
                 named_groups.extend(columns.iter().filter(|(_, it)| it.shape == Shape::Tags));
                 continue;
             }
-            match domain_of(first) {
+            // The integers of a list mostly name things, and a range of names says nothing.
+            let are_names = (first.shape, first.kind) == (Shape::List, Kind::Int);
+            match domain_of(first).filter(|_| !are_names) {
                 Some(domain) => self.count_ranges(columns, domain, &mut visit)?,
                 None if first.shape == Shape::Tags => {}
-                None => self.count_text(columns, &mut visit)?,
+                None => self.count_each_value(columns, &mut visit)?,
             }
             // The tags that belong to no column have no name to be missing under.
             if !key.is_empty() {
@@ -136,7 +138,7 @@ impl<'a> Tallies<'a> {
         Ok(())
     }
 
-    fn count_text(
+    fn count_each_value(
         &self,
         columns: &Columns<'_>,
         visit: &mut impl FnMut(Query, Counts),
@@ -145,8 +147,9 @@ impl<'a> Tallies<'a> {
         for (part, column) in columns {
             parts.extend(TextValues::of(part.file, column)?.map(|values| (*part, values)));
         }
-        for (spelling, counts) in self.count_values(&mut parts)?.into_values() {
-            visit(attr(columns[0].1.name).eq(spelling), counts);
+        let Column { name, kind, .. } = columns[0].1;
+        for (key, (spelling, counts)) in self.count_values(&mut parts)? {
+            visit(attr(name).eq(keyed_value(kind, &key, spelling)), counts);
         }
         Ok(())
     }

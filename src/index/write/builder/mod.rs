@@ -155,7 +155,8 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// If the name is blank or in use, there is a schema, or a list is not of text or dates.
+    /// If the name is blank or in use, there is a schema, or a list is not of text, integers or
+    /// dates.
     pub fn declare(
         &mut self,
         name: &str,
@@ -306,7 +307,7 @@ impl ProfileBuilder<'_> {
         self.give(attribute, value_of(attribute, value)?, Shape::One)
     }
 
-    /// Adds an item, text or a date, to a list.
+    /// Adds an item to a list: text, an integer or a date.
     ///
     /// # Errors
     ///

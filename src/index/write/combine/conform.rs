@@ -37,7 +37,12 @@ impl<'a> Piece<'a> {
                 return Err(IndexError::MixedShapes { attribute, held: shape, given: own.shape });
             }
             _ if !fits => {
-                return Err(IndexError::MixedKinds { attribute, held: kind, given: own.kind });
+                return Err(IndexError::MixedKinds {
+                    attribute,
+                    shape,
+                    held: kind,
+                    given: own.kind,
+                });
             }
             (Storage::Slices(own), Storage::Slices(wanted)) => {
                 slices::combine_in(wanted.domain, &[(self, own)], provenance, rows)?

@@ -44,7 +44,7 @@ impl Target<'_> {
                 let given = given.shape;
                 return Err(piece.blame(IndexError::MixedShapes { attribute, held: shape, given }));
             }
-            let mixed = IndexError::MixedKinds { attribute, held: kind, given: given.kind };
+            let mixed = IndexError::MixedKinds { attribute, shape, held: kind, given: given.kind };
             kind = kind.widen(given.kind).ok_or_else(|| piece.blame(mixed))?;
         }
         // A piece without values has a say if it was declared, or where nothing can be lost by it.

@@ -2,8 +2,9 @@
 
 use super::postings::Postings;
 use super::{Context, resolve};
+use crate::batch::can_hold;
 use crate::index::IndexError;
-use crate::index::layout::{DictionaryWriter, SpelledRows};
+use crate::index::layout::{DictionaryWriter, SpelledRows, item_key};
 use crate::index::write::stage::{Column, Values};
 use crate::value::text::fold;
 use crate::value::texts::Texts;
@@ -59,10 +60,9 @@ impl<'a> Terms<'a> {
             Values::Texts { texts, missing, exact: false } => {
                 (Kind::Category, texts.iter().map(fold).collect(), Some(texts), missing)
             }
-            Values::Numbers(dates) if dates.kind() == Kind::Date => {
-                let iso = |key: &Option<i64>| Some(dates.domain.value((*key)?)?.to_string());
-                let keys = dates.keys.iter().map(|key| iso(key).unwrap_or_default());
-                (Kind::Date, keys.collect(), None, &[])
+            Values::Numbers(items) if can_hold(column.shape, items.kind()) => {
+                let keys = items.keys.iter().map(|&number| item_key(items.domain, number?));
+                (items.kind(), keys.map(Option::unwrap_or_default).collect(), None, &[])
             }
             Values::Numbers(numbers) => {
                 return Err(IndexError::ListKind {

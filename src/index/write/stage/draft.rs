@@ -141,7 +141,7 @@ impl Draft {
     }
 
     pub(super) fn limit_table(&mut self) {
-        // The items of lists are dates, which are few, and each of whose codes is sorted later.
+        // Each code of a list's items is sorted later, so equal items go on sharing one.
         if let (Codes::Numbers(numbers), Shape::One) = (&mut self.codes, self.shape) {
             numbers.limit_table(&mut self.cells.codes);
         }
@@ -186,8 +186,8 @@ impl Draft {
                 misfit(self.kind(), record, value.clone())
             }
             Refusal::OtherKind => {
-                let attribute = self.name.clone();
-                IndexError::MixedKinds { attribute, held: self.kind(), given: value.kind() }
+                let (attribute, shape) = (self.name.clone(), self.shape);
+                IndexError::MixedKinds { attribute, shape, held: self.kind(), given: value.kind() }
             }
             Refusal::Rounded => misfit(Kind::Float, record, value.clone()),
             Refusal::RoundsEarlier(code, earlier) => {

@@ -68,7 +68,7 @@ pub(crate) struct Staged {
 
 pub(crate) struct Column {
     pub(crate) name: String,
-    /// Lists hold texts or dates; tags hold categories.
+    /// Lists hold texts, integers or dates; tags hold categories.
     pub(crate) shape: Shape,
     /// Whether its times were written with offsets other than UTC.
     pub(crate) has_offsets: bool,
