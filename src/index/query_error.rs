@@ -38,7 +38,9 @@ impl QueryError {
         let aside = words.aside(match problem {
             QueryProblem::Unordered { shape: Shape::One, .. }
             | QueryProblem::NotANumber { shape: Shape::One, .. } => &[Setting::Kind],
-            QueryProblem::Unordered { .. } => &[Setting::Kind, Setting::List],
+            QueryProblem::Unordered { .. } | QueryProblem::NotText { shape: Shape::List, .. } => {
+                &[Setting::Kind, Setting::List]
+            }
             QueryProblem::NotText { .. } | QueryProblem::NotADate { .. } => &[Setting::Kind],
             QueryProblem::NoTimeZone { .. } => &[Setting::TimeZone],
             QueryProblem::NoEvents => &[Setting::Events],
@@ -211,6 +213,8 @@ pub enum QueryProblem {
         name: String,
         /// Its kind.
         kind: Kind,
+        /// Its shape.
+        shape: Shape,
     },
     /// Something other than dates or times is tested with `IN LAST`.
     #[error(

@@ -5,7 +5,9 @@ use std::fmt;
 use super::dates::Stamp;
 use super::epochs::Epoch;
 use super::error::Count;
+use super::items::json_items;
 use super::{Ambiguity, MAX_COLUMNS, MAX_NESTING, MAX_RECORD_BYTES, Problem};
+use crate::batch::can_hold;
 use crate::value::Shape;
 use crate::value::text::{DidYouMean, Quoted};
 use crate::{Kind, Setting, Vocabulary};
@@ -116,6 +118,16 @@ impl Problem {
                 Quoted(column),
                 words.name(Setting::SkipMissingIds)
             ),
+            Self::WrongKind { column, kind, value }
+                if can_hold(Shape::List, *kind) && json_items(value).is_some() =>
+            {
+                format!(
+                    "{} in column {} is not of kind {kind}; if it is a list of that kind, add {}",
+                    Quoted(value),
+                    Quoted(column),
+                    words.name(Setting::List)
+                )
+            }
             Self::WrongKind { column, kind, value } => format!(
                 "{} in column {} is not of kind {kind}; correct it, mark it missing with {}, \
                  {}or change {}",

@@ -108,8 +108,11 @@ fn the_advice_for_a_list_is_not_that_for_one_value() {
     let texts = read(r#"{"id": 1, "x": [10, 9]}"#, &by_id()).0;
     let message = texts.select("x > 9").unwrap_err().message_in(FLAGS);
     assert!(message.contains("as a list of that kind (--type, --list)"), "{message}");
-    let ints = read(nine_and_ten(1), &by_id()).0.select("x > 9").unwrap();
-    let message = ints.sum("x").unwrap_err().message_in(FLAGS);
+    assert_stops(nine_and_ten(1), &by_id().kind("x", Kind::Int), 1, "add --list");
+    let ints = read(nine_and_ten(1), &by_id()).0;
+    let message = ints.select("x LIKE '1%'").unwrap_err().message_in(FLAGS);
+    assert!(message.contains("a kind of text (--type, --list)"), "{message}");
+    let message = ints.select("x > 9").unwrap().sum("x").unwrap_err().message_in(FLAGS);
     assert!(message.ends_with("as an event of its own"), "{message}");
 }
 

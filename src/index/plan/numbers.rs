@@ -8,9 +8,9 @@ use crate::index::eval::Node;
 use crate::index::layout::{Column, Slices};
 use crate::index::{IndexError, QueryProblem};
 use crate::query::tree::Word;
-use crate::value::Moment;
 use crate::value::domain::{Domain, Equal};
 use crate::value::recent::last_days;
+use crate::value::{Moment, Shape};
 
 /// Past this many values, reading each row's number back beats comparing the slices with each.
 const MAX_COMPARED: usize = 64;
@@ -103,11 +103,20 @@ impl<'a> Planner<'a, '_> {
             }
             Match::Last(_) => return Err(QueryProblem::NotADate { name: attribute.into() }.into()),
             Match::Like(like) => {
-                let problem = QueryProblem::NotText { name: attribute.into(), kind: domain.kind() };
-                return Err(self.error(&like.pattern, problem));
+                return Err(self.not_text(attribute, domain, Shape::One, &like.pattern));
             }
         }
         Ok(())
+    }
+
+    pub(super) fn not_text(
+        &self,
+        name: &str,
+        domain: Domain,
+        shape: Shape,
+        pattern: &Word,
+    ) -> IndexError {
+        self.error(pattern, QueryProblem::NotText { name: name.into(), kind: domain.kind(), shape })
     }
 
     /// The keys that equal a value.

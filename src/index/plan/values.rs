@@ -19,6 +19,9 @@ impl<'a> Planner<'a, '_> {
     ) -> Result<Node<'a>, IndexError> {
         let mut positions = Vec::new();
         match test {
+            Match::Like(like) if let Some(domain) = values.domain() => {
+                return Err(self.not_text(column.name, domain, column.shape, &like.pattern));
+            }
             _ if let Some(domain) = values.domain() => {
                 let mut spans = Vec::new();
                 self.for_each_span(column.name, domain, false, test, |span| spans.push(span))?;
