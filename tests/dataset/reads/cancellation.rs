@@ -11,7 +11,9 @@ use fastrand::Rng;
 
 use super::{in_parts, random_index};
 
-const JOBS: &[fn(&Selection) -> Result<(), IndexError>] = &[
+type Job = fn(&Selection) -> Result<(), IndexError>;
+
+const JOBS: &[Job] = &[
     |it| it.facet(&Facet::by(["city", "age"]).lift(true)).map(drop),
     |it| it.stats("score").map(drop),
     |it| it.stats("visits").map(drop),
