@@ -116,6 +116,11 @@ impl Entry {
     }
 }
 
+/// The rule that a manifest breaks if its template has this damage.
+pub(super) fn in_template(damage: &FileError) -> String {
+    format!("in its template, {}", damage.problem())
+}
+
 /// Whether a part needs no file. Even a tag without members is a name that queries may use.
 pub(super) fn is_blank(index: &TagIndex) -> Result<bool, FileError> {
     Ok(index.is_empty() && index.tags()?.is_empty())
@@ -226,17 +231,16 @@ impl Manifest {
     }
 
     fn check(&self) -> Result<(), String> {
-        let in_template = |error: FileError| format!("in its template, {}", error.problem());
         check_part_count(self.parts.len())?;
         if self.version > Self::MAX_VERSION
             || self.last_vacuum > self.version
             || !(1..=Self::MAX_WRITERS).contains(&self.writers.len())
         {
             return Err("its history is out of range".into());
-        } else if !is_blank(&self.template).map_err(in_template)? {
+        } else if !is_blank(&self.template).map_err(|error| in_template(&error))? {
             return Err("its template has profiles or tags".into());
         }
-        let form = PartForm::of(&self.template).map_err(in_template)?;
+        let form = PartForm::of(&self.template).map_err(|error| in_template(&error))?;
         self.parts.iter().enumerate().try_for_each(|(number, entry)| entry.check(number, &form))
     }
 

@@ -220,8 +220,11 @@ impl Dataset {
     ///
     /// # Errors
     ///
-    /// The first damage that it finds, with the name of the part.
+    /// The first damage that it finds, with the name of the part or the manifest.
     pub fn verify(&self) -> Result<(), FileError> {
+        if let Some(visit) = self.visit() {
+            self.template().verify().map_err(|error| visit.bad_template(&error))?;
+        }
         let form = PartForm::of(self.template())?;
         let checked = across(self.parts().iter().enumerate(), |(number, part)| {
             let index = part.fetch()?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::manifest::{Entry, Manifest};
+use super::manifest::{Entry, Manifest, in_template};
 use super::retries::Retries;
 use super::storage::Storage;
 use super::{Dataset, DatasetProblem, Part, PartSink, Snapshot};
@@ -110,6 +110,12 @@ impl Visit {
 
     pub(super) fn is_to(&self, storage: &dyn Storage) -> bool {
         self.storage.identity() == storage.identity()
+    }
+
+    /// The error for damage in the template, which has no file of its own to name.
+    pub(super) fn bad_template(&self, damage: &FileError) -> FileError {
+        let manifest = self.storage.path_of(Name::Manifest(self.stamp.version));
+        FileError::new(Some(&manifest), DatasetProblem::BadManifest(in_template(damage)))
     }
 
     /// The error for a part that is not there.

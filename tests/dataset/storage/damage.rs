@@ -1,5 +1,9 @@
 //! A damaged dataset is an error that names the file, and never a partial answer.
 
+#[path = "../../index/repair.rs"]
+mod repair;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ewah::{ErrorCategory, Id};
 
 use super::*;
@@ -168,6 +172,29 @@ fn a_part_must_have_the_form_of_the_template() {
     assert_says(load(folder.path()), &["part-00000", "`age`", "`height`"]);
     with_template("age", ewah::Kind::Date);
     assert_says(ewah::dataset::SharedDataset::open(folder.path()), &["part-00000", "date"]);
+}
+
+#[test]
+fn verifying_finds_any_damage_that_a_template_has_behind_its_checksums() {
+    let folder = saved("old");
+    let path = manifest_path(folder.path(), 1);
+    let text = fs::read_to_string(&path).unwrap();
+    let template = serde_json::from_str::<Value>(&text).unwrap()["template"].take();
+    let bytes = serde_json::from_value::<TagIndex>(template.clone()).unwrap().as_bytes().to_vec();
+    let mut damaged = 0;
+    for at in 32..bytes.len() - 4 {
+        let mut forged = bytes.clone();
+        forged[at] ^= 2;
+        repair::repair(&mut forged);
+        if TagIndex::from_bytes(&forged[..]).is_ok_and(|forged| forged.verify().is_err()) {
+            let forged = BASE64_STANDARD.encode(forged);
+            fs::write(&path, signed(&text.replace(template.as_str().unwrap(), &forged))).unwrap();
+            let verified = Dataset::open(folder.path()).and_then(|dataset| dataset.verify());
+            assert_says(verified, &["version-000000000001.json"]);
+            damaged += 1;
+        }
+    }
+    assert!(damaged > 100, "{damaged}");
 }
 
 #[test]
