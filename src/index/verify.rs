@@ -105,7 +105,10 @@ fn verify_dictionary(
     for place in 0..values.len() {
         let ascends = place == 0 || values.key(place - 1)? < values.key(place)?;
         column.region.require(ascends, Damage::Order)?;
-        values.spelling(place).and(values.value(place))?;
+        values.value(place)?;
+        let (key, spelling) = (values.key(place)?, values.spelling(place)?);
+        let spells_key = spelling == key || column.kind == Kind::Category && fold(spelling) == key;
+        column.region.require(spells_key, Damage::Disagreement)?;
         let set = values.members(place)?.load_once(file)?;
         memberships += u64::from(set.len());
         members.push(Node::set(set, file.rows()));

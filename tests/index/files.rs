@@ -371,6 +371,15 @@ fn verifying_finds_any_id_that_does_not_lead_back_to_its_row() {
 }
 
 #[test]
+fn verifying_finds_any_name_or_spelling_that_does_not_fold_to_its_key() {
+    let index = crate::index_of(|builder| builder.add(1, ["Vip"])?.set("City", "Oslo").map(drop));
+    for text in ["Vip", "vip", "City", "city", "Oslo", "oslo"] {
+        let at = memchr::memmem::find(index.as_bytes(), text.as_bytes()).unwrap();
+        assert!(forged(&index, |bytes| bytes[at + 2] = b'x').unwrap().verify().is_err(), "{text}");
+    }
+}
+
+#[test]
 fn errors_name_the_file() {
     let folder = tempfile::tempdir().unwrap();
     let data = folder.path().join("data.csv");

@@ -70,7 +70,7 @@ impl<'a> Catalogue<'a> {
         self.tag_groups().filter_map(move |group| group.and_then(find).transpose())
     }
 
-    /// Checks that every attribute has one key, in order, and that every column of tags is listed.
+    /// Checks that each name has its key, in order, and that every column of tags is listed.
     pub(in crate::index) fn verify_names(self) -> Result<(), FileError> {
         let require = |holds| self.columns.require(holds, Damage::Disagreement);
         let mut owners: Vec<u64> = self.owners.iter()?.collect();
@@ -78,6 +78,9 @@ impl<'a> Catalogue<'a> {
         require(owners.into_iter().eq(0..self.ends.len()) && self.keys.len() == self.ends.len())?;
         let keys = (0..self.keys.len()).map(|place| self.keys.text(place));
         require(keys.collect::<Result<Vec<_>, _>>()?.is_sorted_by(|a, b| a < b))?;
+        for (owner, place) in self.owners.iter()?.zip(0..) {
+            require(fold(self.names.text(owner)?) == self.keys.text(place)?)?;
+        }
         let mut listed = self.tag_groups.iter()?;
         for (column, number) in self.columns().zip(0..) {
             require(column?.shape != Shape::Tags || listed.next() == Some(number))?;
