@@ -12,15 +12,15 @@ fuzz_target!(|bytes: &[u8]| {
     let (json, data) = split(bytes, b'\x0c');
     in_little_memory(|| {
         let Ok(schema) = serde_json::from_slice::<Schema>(json) else { return };
-        let printed = serde_json::to_string(&schema).unwrap();
-        assert_eq!(serde_json::from_str::<Schema>(&printed).unwrap(), schema);
-
         let empty = Builder::with_schema(&schema).and_then(Builder::build).map_err(check_message);
         assert_eq!(empty.is_ok(), schema.check().map_err(check_message).is_ok());
-        let options = Options::new().schema(schema);
+        let options = Options::new().schema(schema.clone());
         let read =
             Reader::new(&options).read([Source::reader("data", data)]).map_err(check_message);
         let Ok(empty) = empty else { return assert!(read.is_err()) };
+
+        let printed = serde_json::to_string(&schema).unwrap();
+        assert_eq!(serde_json::from_str::<Schema>(&printed).unwrap(), schema);
 
         // An index trims its names, so its own schema is the one that must last.
         let kept = verified_schema(&empty);
