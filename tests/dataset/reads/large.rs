@@ -1,4 +1,4 @@
-//! Parts of several tiles, and sorted rows in several batches.
+//! Parts of several tiles, sorted rows in several batches, and text that parts store by row.
 
 use ewah::index::{Facet, Listing, RowOptions, Selection};
 use ewah::{Id, TagIndex};
@@ -41,4 +41,40 @@ fn parts_of_several_tiles_answer_as_one_index() {
     let all = list(&parts, &Listing::new());
     let page = Listing::new().after(&all[100]).offset(110_000).limit(3);
     assert_eq!(list(&parts, &page), all[110_101..110_104]);
+}
+
+#[test]
+fn the_commonest_of_nearly_unique_texts_are_those_of_one_index() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut builder = TagIndex::builder();
+    for id in 0..21_000 {
+        // The first part has a dictionary, and the others store `mixed` by row.
+        let mixed = rng.u32(..if Id::from(id).part(3) == 0 { 3000 } else { 20_000 });
+        let mixed = (id % 1500 > 0).then(|| format!("t{mixed}"));
+        let mut profile = builder.profile(id).unwrap();
+        profile
+            .set("mixed", mixed)
+            .unwrap()
+            .set("unique", format!("u{}", id * 7919 % 21_001))
+            .unwrap();
+        profile.set("group", id % 20).unwrap();
+    }
+    let index = builder.build().unwrap();
+    let dataset = in_parts(&index, 3);
+    for (query, name, top) in [
+        ("*", "mixed", 0),
+        ("*", "mixed", 1),
+        ("*", "mixed", 300),
+        ("*", "unique", 5),
+        ("group > 7", "mixed", 40),
+        ("group = 0", "mixed", 10),
+        ("group = 3", "mixed", 5000),
+    ] {
+        let plain = Facet::by([name]).top(top);
+        for facet in [plain.clone().missing(true), plain.clone().sum("group").lift(true), plain] {
+            let rows = |members: Selection| shown(members.facet(&facet).map(Vec::from_iter));
+            let (parts, one) = (dataset.select(query).unwrap(), index.select(query).unwrap());
+            assert!(rows(parts) == rows(one), "{query}: {facet:?}");
+        }
+    }
 }

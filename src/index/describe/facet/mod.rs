@@ -3,6 +3,7 @@
 //! `plan` looks up the names, `count` turns each part of the audience into a `partial` result, and
 //! `rows` finishes what those merge into. One index is the case of one part.
 
+mod contenders;
 mod count;
 mod partial;
 mod plan;
@@ -161,7 +162,7 @@ impl Selection {
     /// pass over each attribute's sets and a step for each member, whatever the number of possible
     /// combinations. The first cross-tab or sum by nearly unique text also sorts that text, and the
     /// index keeps the result in memory. A dataset holds the rows of all its parts until they are
-    /// merged, and spells text as the first part that has it does.
+    /// merged, or 32 bytes a value for the [`top`](Facet::top) of nearly unique text. It spells text as the first part that has it does.
     ///
     /// ```
     /// use ewah::{TagIndex, index::Facet};
@@ -198,10 +199,16 @@ impl Selection {
         };
         let plan = Plan::new(facet, self, base.as_ref())?;
 
-        // A value that is rare in one part may be common in another.
-        let top = facet.top.filter(|_| self.parts().len() == 1 && facet.order == FacetOrder::Count);
-        let partials = across(self.parts(), |part| {
-            Counter::new(&plan, part.file(), cancellation).with_totals().top(top).count(part.mask())
+        // Only an index by itself knows which of its rows are too rare to matter.
+        let (top, contenders) = match facet.top.filter(|_| facet.order == FacetOrder::Count) {
+            Some(top) if self.parts().len() > 1 => (None, contenders::members(&plan, self, top)?),
+            top => (top, None),
+        };
+        let partials = across(self.parts().iter().enumerate(), |(number, part)| {
+            let counter = Counter::new(&plan, part.file(), cancellation).with_totals().top(top);
+            let members = contenders.as_ref().map_or(part.mask(), |by_part| &by_part[number]);
+            let partial = counter.count(members)?;
+            Ok::<_, IndexError>(Partial { members: part.mask().len().into(), ..partial })
         })?;
         let audience = Partial::merge(partials, cancellation)?;
         // Each part has kept within the limit, but together they may not.

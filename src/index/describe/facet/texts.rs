@@ -23,9 +23,9 @@ const STRETCH: usize = 1 << 14;
 
 /// A value, as one of the rows that have it, with its number of members.
 #[derive(Clone, Copy)]
-struct Counted {
-    row: u32,
-    count: u32,
+pub(super) struct Counted {
+    pub(super) row: u32,
+    pub(super) count: u64,
 }
 
 /// Given `top`, only that many of the largest rows.
@@ -36,19 +36,14 @@ pub(super) fn count(
     top: Option<usize>,
     cancellation: &Cancellation,
 ) -> Result<Partial, IndexError> {
-    memory::require(&[file], 0)?;
-    let is_small = members.len() < column.rows() / SMALL_AUDIENCE;
-    let mut values = if is_small {
-        count_own_rows(column, members, cancellation)?
-    } else {
-        count_in_stored_order(column, members, cancellation)?
-    };
+    let mut values = values(file, column, members, cancellation)?;
     if let Some(top) = top.filter(|&top| top < values.len()) {
         values = largest(column, &values, top, cancellation)?;
     }
 
     let (mut reader, mut keys, mut labels) = (column.reader()?, Texts::default(), Vec::new());
-    let may_be_respelled = is_small && column.kind() != Kind::Exact && !column.is_unique();
+    let may_be_respelled =
+        is_small(members, column) && column.kind() != Kind::Exact && !column.is_unique();
     for (step, value) in values.iter().enumerate() {
         cancellation.check_at(step)?;
         keys.push(&reader.key(value.row)?);
@@ -63,7 +58,7 @@ pub(super) fn count(
     for value in sort_by_text((0..values.len() as u32).collect(), &keys, check)? {
         let label = Bin::Value(std::mem::take(&mut labels[value as usize]).into());
         groups.push(Group { key: GroupKey::Text(keys.get(value).into()), label });
-        counts.push(values[value as usize].count.into());
+        counts.push(values[value as usize].count);
     }
     Ok(Partial {
         members: members.len().into(),
@@ -72,6 +67,25 @@ pub(super) fn count(
         counts,
         totals: Vec::new(),
     })
+}
+
+/// The values that `members` have, by ascending row.
+pub(super) fn values(
+    file: &IndexFile,
+    column: &TextColumn<'_>,
+    members: &Mask,
+    cancellation: &Cancellation,
+) -> Result<Vec<Counted>, IndexError> {
+    memory::require(&[file], 0)?;
+    if is_small(members, column) {
+        count_own_rows(column, members, cancellation)
+    } else {
+        count_in_stored_order(column, members, cancellation)
+    }
+}
+
+fn is_small(members: &Mask, column: &TextColumn<'_>) -> bool {
+    members.len() < column.rows() / SMALL_AUDIENCE
 }
 
 /// Each value by its first member, ascending.
@@ -124,7 +138,7 @@ fn count_in_stored_order(
         counts[first as usize] += u32::from(members.contains(row));
         usual = Some(first);
     }
-    let values = (0..).zip(counts).map(|(row, count)| Counted { row, count });
+    let values = (0..).zip(counts).map(|(row, count)| Counted { row, count: count.into() });
     Ok(values.filter(|value| value.count > 0).collect())
 }
 
@@ -145,7 +159,7 @@ fn hashes(column: &TextColumn<'_>, cancellation: &Cancellation) -> Result<Vec<u3
 }
 
 /// The `top` values with most members, ties by key. There must be more than that.
-fn largest(
+pub(super) fn largest(
     column: &TextColumn<'_>,
     values: &[Counted],
     top: usize,
