@@ -71,5 +71,7 @@ fn execute(Arguments { command, output, threads }: Arguments) -> u8 {
     };
     // Answers given before a failure still count.
     let flushed = output.flush();
-    outcome.and(flushed).map_or_else(Failure::report, |()| 0)
+    let status = outcome.and(flushed).map_or_else(Failure::report, |()| 0);
+    signals::exit_if_received();
+    status
 }

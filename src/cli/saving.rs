@@ -68,6 +68,8 @@ impl Saving {
         } else if is_stream(path) {
             return Err(Usage::PartsToStream(location.to_string()).into());
         } else {
+            // The check writes a probe to S3.
+            prepare()?;
             location.check_for_parts()?;
         }
         Ok(location)
@@ -152,7 +154,7 @@ pub fn check_editable(path: &Path, content: Content) -> Result {
     Ok(Target::new(path, content).force(true).check()?)
 }
 
-/// To be called once, before a save.
+/// To be called before anything is written.
 pub fn prepare() -> Result {
     ewah::on_save_wait(|path| {
         output::note_at_once(format_args!(
@@ -160,5 +162,5 @@ pub fn prepare() -> Result {
             path.display()
         ));
     });
-    signals::remove_drafts_on_exit()
+    signals::tidy_before_exit()
 }

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 
+use super::abandon::Step;
 use super::manifest::{Entry, Manifest};
 use super::retries::Retries;
 use super::storage::{Creation, Storage};
@@ -56,7 +57,7 @@ pub(super) enum Outcome {
 }
 
 impl Commit<'_> {
-    pub(super) fn run(&self) -> Result<Outcome, FileError> {
+    pub(super) fn run(&self, step: &Step) -> Result<Outcome, FileError> {
         let mut retries = Retries::new(self.storage.name());
         loop {
             // Listed before the head is read, so no file here is of a writer that began later.
@@ -84,6 +85,7 @@ impl Commit<'_> {
             }
             match self.create(&manifest)? {
                 Ok(true) => {
+                    step.note_commit();
                     let cleaned = match head.manifest() {
                         Some(old) if !sweeps => self.clean_up(old, &manifest),
                         _ => self.sweep(&leftovers, manifest.version),
@@ -97,6 +99,7 @@ impl Commit<'_> {
                 Ok(false) if self.purpose == Purpose::Replacement => retries.count()?,
                 Ok(false) => return Ok(Outcome::Lost),
                 Err(cause) => {
+                    step.note_commit();
                     let error = self.storage.error(DatasetProblem::Uncertain(cause));
                     return Ok(Outcome::Unknown(error));
                 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::abandon::Step;
 use super::commit::{Commit, Outcome, Purpose, check_present, unreferenced};
 use super::manifest::{Entry, Manifest};
 use super::save::begin_replacement;
 use super::storage::Storage;
-use super::transaction::{check_form, store};
+use super::transaction::{check_form, checked_entry};
 use super::version::{Head, Stamp};
 use super::{Dataset, DatasetProblem, Location, PartSink};
 use crate::batch::BatchError;
@@ -253,7 +254,10 @@ impl DistributedWrite {
         }
         let like = self.head(storage)?.model_for(number);
         let file = PartName::new(number, self.base.version, self.writer);
-        let entry = store(storage, file, index, like)?;
+        let entry = checked_entry(index, file)?;
+        if entry.file.is_some() {
+            storage.put_part(file, index, like)?;
+        }
         // A slow copy of a task may end after the commit has cleaned up.
         if let Err(error) = self.head(storage) {
             storage.remove(&[Name::Part(file)])?;
@@ -306,7 +310,7 @@ impl DistributedWrite {
             present.or_else(|gone| self.head(storage).and(Err(gone)))?;
         }
         let (base, writer, purpose) = (self.base, self.writer, self.purpose());
-        match (Commit { storage, base, writer, purpose, template, parts }).run()? {
+        match (Commit { storage, base, writer, purpose, template, parts }).run(&Step::begin())? {
             Outcome::Won(manifest, cleaned) => cleaned.map(|_| manifest),
             Outcome::Lost => Err(storage.error(DatasetProblem::Overtaken(base.version))),
             Outcome::Unknown(error) => Err(error),

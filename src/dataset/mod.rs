@@ -9,6 +9,7 @@
 //! | Follow new versions in a service | [`SharedDataset`] |
 //! | Share the work among machines | [`DistributedWrite`] and [`DistributedRead`] |
 
+mod abandon;
 mod commit;
 mod distributed;
 mod distributed_read;
@@ -35,6 +36,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use crate::store::DatasetProblem;
+pub use abandon::abandon_saves;
 pub use distributed::{DistributedWrite, WrittenPart};
 pub use distributed_read::DistributedRead;
 pub use location::Location;
@@ -42,7 +44,6 @@ pub(crate) use part::Part;
 pub use shared::SharedDataset;
 pub use sink::Destination;
 pub(crate) use sink::PartSink;
-pub use transaction::abandon_saves;
 pub use vacuum::Vacuumed;
 
 use crate::index::{IdType, IndexError, Parts};

@@ -1,9 +1,10 @@
 //! One try at writing a version: its new parts, which are removed unless they are committed.
 
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use super::abandon::{Step, Uncommitted};
 use super::commit::{Commit, Outcome, Purpose, finish_clean_up};
 use super::manifest::{Entry, Manifest, is_blank};
 use super::storage::Storage;
@@ -13,58 +14,25 @@ use crate::index::{PartForm, across};
 use crate::store::dataset_names::{Name, PartName, Token};
 use crate::{FileError, TagIndex};
 
-/// The transactions of this process, and some that have ended.
-static BEGUN: Mutex<Vec<Weak<Transaction>>> = Mutex::new(Vec::new());
-
-/// As [`ewah::abandon_saves`](crate::abandon_saves), but it also removes the parts that saves of
-/// datasets have written and not begun to commit. A vacuum removes any that it misses.
-///
-/// On S3 this makes requests, so it may take long.
-pub fn abandon_saves(exit: impl FnOnce()) {
-    let begun = BEGUN.lock().unwrap_or_else(PoisonError::into_inner);
-    let running: Vec<_> = begun.iter().filter_map(Weak::upgrade).collect();
-    // While these are held, no part is begun and none is committed.
-    let mut held = Vec::new();
-    for transaction in &running {
-        let mut uncommitted = transaction.uncommitted();
-        transaction.is_abandoned.store(true, Relaxed);
-        transaction.discard(&mut uncommitted);
-        held.push(uncommitted);
-    }
-    crate::abandon_saves(exit);
-}
-
 pub(super) struct Transaction {
     visit: Arc<Visit>,
     base: Head,
     writer: Token,
-    /// The parts that it has put, and that no manifest can refer to.
-    uncommitted: Mutex<Vec<PartName>>,
+    uncommitted: Arc<Uncommitted>,
     may_be_committed: AtomicBool,
-    /// Set under the lock of `uncommitted`, when those are removed early.
-    is_abandoned: AtomicBool,
 }
 
 impl Transaction {
     pub(super) fn begin(storage: &Arc<dyn Storage>, base: Head) -> Arc<Self> {
         let (visit, writer) = (Visit::new(storage, base.stamp()), Token::random());
-        let (uncommitted, may_be_committed, is_abandoned) = Default::default();
-        let transaction =
-            Arc::new(Self { visit, base, writer, uncommitted, may_be_committed, is_abandoned });
-        let mut begun = BEGUN.lock().unwrap_or_else(PoisonError::into_inner);
-        begun.retain(|other| other.strong_count() > 0);
-        begun.push(Arc::downgrade(&transaction));
-        transaction
+        let (uncommitted, may_be_committed) = (Uncommitted::new(&visit), AtomicBool::new(false));
+        Arc::new(Self { visit, base, writer, uncommitted, may_be_committed })
     }
 
     /// After a failure: whether another commit had taken one of its parts or of its `sources`.
     pub(super) fn is_worth_repeating(&self, sources: &[Arc<Visit>]) -> bool {
         !self.may_be_committed.load(Relaxed)
             && sources.iter().chain([&self.visit]).any(|visit| visit.is_overtaken())
-    }
-
-    fn uncommitted(&self) -> MutexGuard<'_, Vec<PartName>> {
-        self.uncommitted.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Stores `index` as the part with this number, unless it is blank.
@@ -78,9 +46,14 @@ impl Transaction {
 
     fn store(&self, number: usize, index: &TagIndex) -> Result<Entry, FileError> {
         let file = PartName::new(number, self.visit.stamp.version, self.writer);
+        let entry = checked_entry(index, file)?;
+        let _step = Step::begin();
         // Noted first, since a put that fails may yet have left the file.
-        self.uncommitted().push(file);
-        store(&*self.visit.storage, file, index, self.base.model_for(number))
+        self.uncommitted.files().push(file);
+        if entry.file.is_some() {
+            self.visit.storage.put_part(file, index, self.base.model_for(number))?;
+        }
+        Ok(entry)
     }
 
     /// Commits `dataset`, and gives it as a saved version. `None` if another writer came first.
@@ -97,6 +70,10 @@ impl Transaction {
             Dataset::of_manifest(storage, manifest, PartSink::default(), known).map(Some)
         };
 
+        let step = Step::begin();
+        if self.uncommitted.is_abandoned() {
+            return Err(FileError::io(storage.name())(io::Error::other("the save was abandoned")));
+        }
         // Any other commit may remove the parts that are taken over from the base.
         if parts.iter().filter_map(|entry| entry.file).any(|file| file.writer != self.writer) {
             purpose = Purpose::Edit;
@@ -113,12 +90,8 @@ impl Transaction {
         let (base, writer) = (self.visit.stamp, self.writer);
         let commit = Commit { storage: &**storage, base, writer, purpose, template, parts };
         // Taken out, so that not even a panic can remove parts that may be committed.
-        let mut uncommitted = std::mem::take(&mut *self.uncommitted());
-        if self.is_abandoned.load(Relaxed) {
-            self.discard(&mut uncommitted);
-            return Err(FileError::io(storage.name())(io::Error::other("the save was abandoned")));
-        }
-        let outcome = commit.run();
+        let mut uncommitted = std::mem::take(&mut *self.uncommitted.files());
+        let outcome = commit.run(&step);
         let may_be_committed = matches!(outcome, Ok(Outcome::Won(..) | Outcome::Unknown(_)));
         self.may_be_committed.store(may_be_committed, Relaxed);
         let result = match outcome {
@@ -131,7 +104,7 @@ impl Transaction {
             Ok(Outcome::Lost) => Ok(None),
             Err(error) => Err(error),
         };
-        self.uncommitted().append(&mut uncommitted);
+        self.uncommitted.files().append(&mut uncommitted);
         result
     }
 
@@ -154,22 +127,12 @@ impl Transaction {
         check_form(storage, number, form, &PartForm::of(&index)?)?;
         self.store(number, &index)
     }
-
-    fn discard(&self, uncommitted: &mut Vec<PartName>) {
-        let files: Vec<_> = uncommitted.drain(..).map(Name::Part).collect();
-        if !files.is_empty() {
-            // What cannot be removed now is left to a vacuum.
-            let _ = self.visit.storage.remove(&files);
-            if self.visit.stamp.version == 0 {
-                self.visit.storage.remove_empty_folders();
-            }
-        }
-    }
 }
 
 impl Drop for Transaction {
     fn drop(&mut self) {
-        self.discard(&mut self.uncommitted());
+        let _step = Step::begin();
+        self.uncommitted.discard();
     }
 }
 
@@ -184,20 +147,11 @@ impl Head {
     }
 }
 
-/// Puts `index` into `file` with the permissions of `like`, unless it is blank.
-pub(super) fn store(
-    storage: &dyn Storage,
-    file: PartName,
-    index: &TagIndex,
-    like: Name,
-) -> Result<Entry, FileError> {
+/// The entry that `index` gets as `file`. It names no file if `index` is blank.
+pub(super) fn checked_entry(index: &TagIndex, file: PartName) -> Result<Entry, FileError> {
     // A damaged copy must not take the place of a good part.
     index.check_blocks()?;
-    let entry = Entry::of(index, file)?;
-    if entry.file.is_some() {
-        storage.put_part(file, index, like)?;
-    }
-    Ok(entry)
+    Entry::of(index, file)
 }
 
 /// Fails unless the part with this number has the `expected` form.

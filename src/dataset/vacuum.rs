@@ -1,5 +1,6 @@
 //! Removes what killed writers left.
 
+use super::abandon::Step;
 use super::commit::{Commit, Outcome, Purpose, unreferenced};
 use super::manifest::Manifest;
 use super::retries::Retries;
@@ -54,14 +55,16 @@ impl Dataset {
             storage.check_writable(manifest.version)?;
             let (base, writer, purpose) = (manifest.stamp(), Token::random(), Purpose::Vacuum);
             let Manifest { template, parts, .. } = manifest;
-            match (Commit { storage, base, writer, purpose, template, parts }).run()? {
+            let step = Step::begin();
+            match (Commit { storage, base, writer, purpose, template, parts }).run(&step)? {
                 Outcome::Won(manifest, removed) => {
                     storage.forget_all_but(&manifest.parts);
                     return removed;
                 }
-                Outcome::Lost => retries.pause()?,
+                Outcome::Lost => drop(step),
                 Outcome::Unknown(error) => return Err(error),
             }
+            retries.pause()?;
         }
     }
 }

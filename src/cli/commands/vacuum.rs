@@ -4,7 +4,7 @@ use ewah::Dataset;
 
 use crate::cli::failure::Result;
 use crate::cli::output::{self, counted};
-use crate::cli::saving::Saving;
+use crate::cli::saving::{self, Saving};
 
 /// Remove what killed writers left in a dataset
 ///
@@ -23,6 +23,7 @@ pub struct Vacuum {
 
 impl Vacuum {
     pub fn run(self) -> Result {
+        saving::prepare()?;
         let removed = Dataset::vacuum(self.saving.location(&self.dataset))?;
         let (files, size) = (counted(removed.files, "file"), output::size(removed.bytes));
         self.saving.report(&self.dataset, format_args!("removed {files}, {size}"));

@@ -6,6 +6,8 @@ mod data;
 mod edits;
 mod questions;
 mod same_answers;
+#[cfg(unix)]
+mod signals;
 mod targets;
 #[cfg(unix)]
 mod writers;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::{Outcome, Shell};
 
 impl Shell {
-    fn start(&self, line: &str) -> Child {
+    pub(super) fn start(&self, line: &str) -> Child {
         let mut command = self.command(line);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
@@ -31,6 +31,11 @@ fn many_rows() -> String {
 
 fn finish(child: Child) -> Outcome {
     child.wait_with_output().unwrap().into()
+}
+
+pub(super) fn send(signal: &str, child: &Child) {
+    let script = format!("kill -{signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
 }
 
 #[test]
@@ -116,11 +121,9 @@ fn a_stopped_build_removes_its_parts_and_vacuum_those_of_a_killed_one() {
             assert!(build.try_wait().unwrap().is_none());
             thread::sleep(Duration::from_millis(1));
         }
-        let script = format!("kill -{signal} {}", build.id());
-        assert!(Command::new("sh").args(["-c", &script]).status().unwrap().success());
+        send(signal, &build);
         assert_eq!(build.wait().unwrap().signal(), Some(number));
-        // One part may have been on its way.
-        assert_eq!(shell.parts("people").len() <= live.len() + 1, signal == "TERM");
+        assert_eq!(shell.parts("people") == live, signal == "TERM");
         shell.run("count people").prints("6\n");
         shell.run("vacuum people").prints("").says("removed");
         assert_eq!(shell.parts("people"), live);

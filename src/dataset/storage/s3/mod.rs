@@ -18,6 +18,7 @@ use object_store::path::Path as Key;
 use object_store::{Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, PutPayload};
 
 use super::{Creation, Listing, Storage};
+use crate::dataset::abandon::Step;
 use crate::dataset::manifest::{Entry, Manifest};
 use crate::dataset::{DatasetProblem, Location};
 use crate::store::Bytes;
@@ -237,6 +238,7 @@ impl Storage for Bucket {
     fn check_writable(&self, _: u64) -> Result<(), FileError> {
         while self.is_probed.get().is_none() {
             let (probe, newest) = (Name::Draft(Token::random()), self.newest()?);
+            let _step = Step::begin();
             let is_refused = repeated(|| self.refuses_second_put(probe));
             let removed = self.remove(&[probe]);
             if is_refused.map_err(FileError::io(&self.name))? {
