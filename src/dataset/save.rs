@@ -122,6 +122,9 @@ pub(super) fn begin_replacement(
         return Err(storage.error(DatasetProblem::Foreign(name)));
     }
     let head = Head::read(storage)?;
+    if matches!(head, Head::Absent) {
+        storage.check_name_is_free()?;
+    }
     if !is_dry_run {
         storage.check_writable(head.stamp().version)?;
     }

@@ -27,7 +27,11 @@ impl Location {
             let resolved = storage.as_ref().map_or(path, |storage| storage.identity());
             check_outside_datasets(folder_of(resolved))?;
         }
-        begin_replacement(&*storage?, self.is_dry_run)?;
+        let storage = &*storage?;
+        if let Some(dataset) = storage.enclosing_dataset()? {
+            return Err(TargetError::InDataset { dataset });
+        }
+        begin_replacement(storage, self.is_dry_run)?;
         Ok(())
     }
 

@@ -47,6 +47,16 @@ pub(super) trait Storage: Send + Sync {
     /// Fails if a commit after the version `newest` could not be made, or not safely.
     fn check_writable(&self, newest: u64) -> Result<(), FileError>;
 
+    /// Fails if a new dataset would have the name of something else. A file system sees to that.
+    fn check_name_is_free(&self) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    /// The name of a dataset that this lies within. A folder has the rule for all local files.
+    fn enclosing_dataset(&self) -> Result<Option<PathBuf>, FileError> {
+        Ok(None)
+    }
+
     /// Stores a part for good, with the permissions of the file that it is `like`.
     fn put_part(&self, file: PartName, index: &TagIndex, like: Name) -> Result<(), FileError>;
 

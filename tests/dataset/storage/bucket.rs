@@ -79,7 +79,8 @@ fn a_failed_clean_up_is_reported_as_committed() {
         let is_refused = request.method == "POST" && is_committed.load(Relaxed);
         if is_refused { Fault::Refuse(403, String::new()) } else { Fault::None }
     });
-    assert_says(Dataset::change(&location, |it| tagged(it, 1, "new")), &["committed as version 2"]);
+    let changed = Dataset::change(&location, |it| tagged(it, 1, "new"));
+    assert_says(changed, &["committed as version 2", "s3:DeleteObject"]);
     assert_eq!(tags_at(&location), "new old");
 }
 
@@ -338,7 +339,7 @@ fn a_save_stops_at_the_first_part_that_fails() {
         Fault::Refuse(403, String::new())
     });
     let saved = ewah::Threads::one().run(|| sample("old", 4).save(mock.prefix.location()));
-    assert_says(saved, &["part-00000", "403"]);
+    assert_says(saved, &["part-00000", "403", "s3:PutObject"]);
     assert_eq!((puts.load(Relaxed), mock.state().objects.len()), (1, 0));
 }
 

@@ -34,6 +34,11 @@ pub struct Request {
 }
 
 impl Request {
+    /// The key that it names, or the prefix that it lists.
+    pub fn subject(&self) -> &str {
+        self.query.get("prefix").unwrap_or(&self.key)
+    }
+
     pub fn is_commit(&self) -> bool {
         self.key.contains("manifests/") && self.headers.contains_key("if-none-match")
     }

@@ -2,6 +2,7 @@
 
 mod cache;
 mod connection;
+mod refusal;
 mod settings;
 mod transfer;
 
@@ -252,6 +253,39 @@ impl Storage for Bucket {
         Ok(())
     }
 
+    /// Some stores take keys below an object's, and then leave them out of every listing.
+    fn check_name_is_free(&self) -> Result<(), FileError> {
+        let key = &self.connection.settings.prefix;
+        if key.as_ref().is_empty() {
+            return Ok(());
+        }
+        let object = self.connection.run(async |client| present(client.head(key).await));
+        if unless_denied(object).map_err(FileError::io(&self.name))?.is_none() {
+            return Ok(());
+        }
+        let reason = "it is an object, and a dataset needs a prefix of its own; remove it, or write \
+                      to another prefix";
+        Err(self.error(DatasetProblem::BadLocation(reason.into())))
+    }
+
+    fn enclosing_dataset(&self) -> Result<Option<PathBuf>, FileError> {
+        let Settings { bucket, prefix, .. } = &self.connection.settings;
+        for depth in 0..prefix.parts().count() {
+            let outer = Key::from_iter(prefix.parts().take(depth));
+            let folder = format!("{}/", outer.clone().join(MANIFESTS));
+            let objects = self.connection.run(async |client| {
+                Ok(client.list_paginated(Some(&folder), Default::default()).await?.result.objects)
+            });
+            let objects = unless_denied(objects).map_err(FileError::io(&self.name))?;
+            let mut names =
+                objects.iter().filter_map(|it| it.location.as_ref().strip_prefix(&folder));
+            if names.any(|name| Name::parse_version(name).is_some()) {
+                return Ok(Some(format!("s3://{bucket}/{outer}").into()));
+            }
+        }
+        Ok(None)
+    }
+
     fn put_part(&self, file: PartName, index: &TagIndex, _: Name) -> Result<(), FileError> {
         let key = self.key(file);
         let upload = async |client: &AmazonS3| transfer::upload(client, &key, index).await;
@@ -308,6 +342,14 @@ async fn create(client: &AmazonS3, key: &Key, bytes: &[u8]) -> object_store::Res
     match client.put_opts(key, bytes.to_vec().into(), PutMode::Create.into()).await {
         Err(Error::AlreadyExists { .. }) => Ok(false),
         result => result.map(|_| true),
+    }
+}
+
+/// Finds nothing where it may not look: a user may have rights to their own prefix alone.
+fn unless_denied<T: Default>(found: io::Result<T>) -> io::Result<T> {
+    match found {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(T::default()),
+        found => found,
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::Duration;
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
 use object_store::{Certificate, ClientOptions, RetryConfig};
 
+use super::refusal::Refusal;
 use crate::dataset::Location;
 use crate::store::Bytes;
 use crate::value::text::{Quoted, is_control};
@@ -83,36 +84,43 @@ impl Settings {
 
     /// The same failure with its way out, and without any credential.
     pub(super) fn explain(&self, error: &object_store::Error) -> io::Error {
-        use object_store::Error::{PermissionDenied, Unauthenticated};
-        let is_denied = matches!(error, PermissionDenied { .. } | Unauthenticated { .. });
         let has_keys = self.options.contains_key(&Key::AccessKeyId);
-        let (mut text, mut root_cause) = (error.to_string(), String::new());
+        let (mut report, mut root_cause) = (error.to_string(), String::new());
         for cause in std::iter::successors(error.source(), |&cause| cause.source()) {
             root_cause = cause.to_string();
-            if !text.contains(&root_cause) {
-                text = format!("{text}: {root_cause}");
+            if !report.contains(&root_cause) {
+                report = format!("{report}: {root_cause}");
             }
         }
-        let mut text = without_reply(&text).unwrap_or(text);
-        let advice = if is_denied {
-            "; check the credentials and what they allow"
-        } else if !has_keys && text.contains("/api/token") {
-            "; no credentials were found, so set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-        } else if text.contains("HTTP error: ") {
+        let refusal = Refusal::parse(&report);
+        let mut text = refusal.as_ref().map_or_else(|| report.clone(), Refusal::to_string);
+        let advice = if !has_keys && report.contains("/api/token") {
+            Some(
+                "no credentials were found, so set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+                    .into(),
+            )
+        } else if let Some(refusal) = &refusal {
+            refusal.advice()
+        } else if report.contains("redirect without LOCATION") {
+            text = "the bucket is in another region".into();
+            Some("set AWS_REGION to its own".into())
+        } else if report.contains("HTTP error: ") {
             // Without keys, the server may be one that hands them out, which only the text names.
             if has_keys {
                 text = format!("no answer from {}: {root_cause}", self.endpoint().unwrap_or("S3"));
             }
-            "; check the endpoint, the region and the network"
+            Some("check the endpoint, the region and the network".into())
         } else {
-            ""
+            None
         };
         for secret in self.secrets() {
             text = text.replace(secret, "***");
         }
         text.retain(|c| !is_control(c));
+        text.extend(advice.map(|advice| format!("; {advice}")));
+        let is_denied = refusal.is_some_and(|refusal| refusal.is_denial());
         let kind = if is_denied { ErrorKind::PermissionDenied } else { ErrorKind::Other };
-        io::Error::new(kind, text + advice)
+        io::Error::new(kind, text)
     }
 
     /// The longest first, since one may contain another.
@@ -175,16 +183,4 @@ fn options_of(location: &Location) -> Result<HashMap<Key, String>, String> {
         }
     }
     Ok(options)
-}
-
-/// `text` with only the status and the code of a server's reply, if it quotes one. The rest may
-/// repeat a key, even one that the instance supplied and that is unknown here.
-fn without_reply(text: &str) -> Option<String> {
-    let (request, reply) = text.split_once("Server returned ")?;
-    let status = reply.strip_prefix("non-2xx status code: ").and_then(|it| it.split(':').next());
-    let code = reply.split_once("<Code>").and_then(|(_, rest)| rest.split('<').next());
-    let code =
-        code.filter(|code| code.len() < 60 && code.bytes().all(|it| it.is_ascii_alphabetic()));
-    let code = code.map(|code| format!(" ({code})")).unwrap_or_default();
-    Some(format!("{request}the server answered {}{code}", status.unwrap_or("with an error")))
 }
