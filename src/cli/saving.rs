@@ -26,7 +26,7 @@ pub struct Force {
 pub struct Saving {
     /// Print the summary, and write nothing
     #[arg(long)]
-    dry_run: bool,
+    pub dry_run: bool,
 }
 
 impl Force {

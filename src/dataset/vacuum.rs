@@ -1,14 +1,17 @@
 //! Removes what killed writers left.
 
+use std::io::{self, ErrorKind};
+
 use super::abandon::Step;
 use super::commit::{Commit, Outcome, Purpose, unreferenced};
 use super::manifest::Manifest;
 use super::retries::Retries;
+use super::storage::Storage;
 use super::version::Head;
 use super::{Dataset, Location};
-use crate::FileError;
 use crate::store::Replacement;
 use crate::store::dataset_names::{Name, Token};
+use crate::{FileError, FileProblem};
 
 /// What [`Dataset::vacuum`] removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,9 +57,10 @@ impl Dataset {
             }
             storage.check_writable(manifest.version)?;
             let (base, writer, purpose) = (manifest.stamp(), Token::random(), Purpose::Vacuum);
-            let Manifest { template, parts, .. } = manifest;
+            let (template, parts) = (manifest.template.clone(), manifest.parts.clone());
             let step = Step::begin();
-            match (Commit { storage, base, writer, purpose, template, parts }).run(&step)? {
+            let outcome = Commit { storage, base, writer, purpose, template, parts }.run(&step);
+            match outcome.map_err(|error| explain_lack_of_room(error, storage, &manifest))? {
                 Outcome::Won(manifest, removed) => {
                     storage.forget_all_but(&manifest.parts);
                     return removed;
@@ -67,4 +71,31 @@ impl Dataset {
             retries.pause()?;
         }
     }
+}
+
+/// Adds the way out of a full disk. Nothing can be removed before the commit, since a file that
+/// looks left over may be a running writer's.
+fn explain_lack_of_room(error: FileError, storage: &dyn Storage, manifest: &Manifest) -> FileError {
+    use ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    let FileProblem::Io(cause) = error.problem() else { return error };
+    if !matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge) {
+        return error;
+    }
+    let Ok(bytes) = manifest.to_bytes(storage.name()) else { return error };
+    let mut message = format!(
+        "{cause}; a vacuum commits a manifest before it removes anything, so free about {} KiB \
+         and vacuum again",
+        bytes.len().next_multiple_of(4096) / 1024
+    );
+    let leftovers = unreferenced(storage.list().unwrap_or_default().ours, manifest);
+    // A newer version may have been committed with any of them.
+    if let Some((file, _)) = leftovers.into_iter().max_by_key(|&(_, bytes)| bytes)
+        && storage.newest().is_ok_and(|newest| newest == manifest.version)
+    {
+        message += &format!(
+            ". Unless a writer is running or has committed since, you may delete {}",
+            storage.path_of(file).display()
+        );
+    }
+    FileError::io(storage.name())(io::Error::new(cause.kind(), message))
 }

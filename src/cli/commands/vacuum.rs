@@ -9,7 +9,8 @@ use crate::cli::saving::{self, Saving};
 /// Remove what killed writers left in a dataset
 ///
 /// It commits a version first, so a writer that is still running loses its race and writes its
-/// parts again. No file that ewah did not write is removed.
+/// parts again. No file that ewah did not write is removed. It does not check the parts: `ewah verify`
+/// does.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -26,7 +27,8 @@ impl Vacuum {
         saving::prepare()?;
         let removed = Dataset::vacuum(self.saving.location(&self.dataset))?;
         let (files, size) = (counted(removed.files, "file"), output::size(removed.bytes));
-        self.saving.report(&self.dataset, format_args!("removed {files}, {size}"));
+        let verb = if self.saving.dry_run { "would remove" } else { "removed" };
+        self.saving.report(&self.dataset, format_args!("{verb} {files}, {size}"));
         Ok(())
     }
 }

@@ -129,3 +129,18 @@ fn a_stopped_build_removes_its_parts_and_vacuum_those_of_a_killed_one() {
         assert_eq!(shell.parts("people"), live);
     }
 }
+
+#[test]
+fn a_vacuum_without_room_names_a_file_that_may_go() {
+    let shell = Shell::with_people();
+    let orphan = "people/part-00000-1-0123456789abcdef-01234567.ewi";
+    shell.write(orphan, "left by a killed writer");
+    let before = shell.contents();
+    shell.run("vacuum people --dry-run").prints("").says("would remove 1 file");
+    let mut limited = Command::new("sh");
+    let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" vacuum people";
+    limited.current_dir(&shell.folder).args(["-c", script, env!("CARGO_BIN_EXE_ewah")]);
+    Outcome::from(limited.output().unwrap()).fails(1).says("free about 4 KiB").says(orphan);
+    assert!(shell.contents() == before);
+    shell.run("vacuum people").prints("").says("removed 1 file");
+}
