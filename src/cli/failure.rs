@@ -120,6 +120,11 @@ pub enum Usage {
     OutputIsStream,
     #[error("a dataset is written to a folder or to S3; give -o one in place of `{0}`")]
     PartsToStream(String),
+    #[error(
+        "one index file is built in memory; add --memory or --parts to build a dataset, \
+         or leave out --temp-dir"
+    )]
+    TempDirForFile,
     #[error("`{0}` is a stream, which cannot be changed in place; give a path to the file")]
     EditsStream(String),
     #[error("the {0} format is not text; give -o a path, or redirect the output")]

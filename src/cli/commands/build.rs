@@ -6,7 +6,7 @@ use ewah::ingest::{Options, PartOptions, Summary};
 use ewah::{Dataset, Source};
 
 use super::describe;
-use crate::cli::failure::Result;
+use crate::cli::failure::{Result, Usage};
 use crate::cli::input::Input;
 use crate::cli::input_options::InputOptions;
 use crate::cli::output::{self, Cell, Heading, Output, counted};
@@ -30,7 +30,7 @@ pub struct Build {
     /// The index or dataset to write; one that exists is replaced only if the build succeeds
     #[arg(short, long, value_name = "INDEX")]
     output: PathBuf,
-    /// Build a dataset of N parts [default: as many as its size needs]
+    /// Build a dataset of N parts [default: as many as its size needs, whatever it replaces]
     #[arg(long, value_name = "N", value_parser = quantities::parts)]
     parts: Option<NonZeroUsize>,
     /// Build a dataset within this much memory, such as 4G
@@ -55,6 +55,9 @@ impl Build {
         let in_parts = self.parts.is_some() || self.memory.is_some();
         let inputs = self.files.iter().chain(&self.options.schema);
         let target = self.saving.target(&self.output, in_parts, &self.force, inputs)?;
+        if self.temp_dir.is_some() && !target.saves_parts() {
+            return Err(Usage::TempDirForFile.into());
+        }
         let sources = self.files.iter().map(Input::source).collect::<Result<Vec<_>>>()?;
         let options = self.options.to_options()?;
         let (index, summary) = if target.saves_parts() {

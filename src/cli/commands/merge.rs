@@ -52,15 +52,13 @@ impl Merge {
         let inputs = self.read_inputs()?;
         let merged =
             self.saving.index(&target, |destination| self.merge(&inputs, &target, destination))?;
-        // A dataset's summary counts parts of its own.
-        let noun = if target.saves_parts() { "input" } else { "part" };
         self.saving.report_index(
             &self.output,
             &merged,
             format_args!(
                 "{} from {}, {}",
                 counted(merged.len(), "profile"),
-                counted(inputs.len() as u64, noun),
+                counted(inputs.len() as u64, "input"),
                 output::size(merged.size_in_bytes()),
             ),
         );

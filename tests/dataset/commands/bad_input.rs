@@ -52,6 +52,19 @@ fn a_missing_cut_or_swapped_part_is_named() {
 }
 
 #[test]
+fn the_parts_of_a_damaged_manifest_merge_into_the_same_profiles() {
+    let shell = Shell::with_people();
+    let rows = shell.run("rows people").stdout;
+    shell.write("people/manifests/version-000000000001.json", "{");
+    shell.run("count people").fails(1).says("damaged");
+    let old = shell.parts("people");
+    let parts = old.iter().map(|part| format!("'{}' ", part.display()));
+    shell.run(&format!("merge {} -o people --parts 3", String::from_iter(parts))).prints("");
+    shell.run("rows people").prints(&rows);
+    assert!(!old.iter().any(|part| part.exists()));
+}
+
+#[test]
 fn a_changed_byte_gives_an_error_or_the_right_answer() {
     let shell = Shell::with_people();
     let rows = shell.run("rows people").stdout;

@@ -34,6 +34,7 @@ fn the_target_and_the_options_choose_between_a_file_and_a_dataset() {
         ("merge people.ewi", "g", Some(5)),
         ("merge people", "g", Some(5)),
         ("merge g --parts 2", "g", Some(2)),
+        ("build people.csv --id id --temp-dir .", "g", Some(1)),
         ("merge people", "vacant", Some(3)),
         ("merge people.csv people --id id", "h/", Some(3)),
     ] {
@@ -46,6 +47,8 @@ fn the_target_and_the_options_choose_between_a_file_and_a_dataset() {
     shell.run("merge people -o i --parts 10001").fails(2).says("10,000");
     shell.run("build people.csv -o i --memory 1K").says("--memory");
     shell.run("build people.csv -o i --memory 256M --temp-dir absent").says("--temp-dir");
+    shell.run("build people.csv -o i --temp-dir .").fails(2).says("leave out --temp-dir");
+    shell.run("merge people -o f").says("6 profiles from 1 input,");
     assert!(!shell.path("i").exists());
 }
 
