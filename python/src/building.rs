@@ -69,7 +69,8 @@ pub fn build<'py>(
             let index = if layout.cluster { index.cluster()? } else { index };
             return Ok((make_at(job, target, |_| Ok(Dataset::from(&index)))?, summary));
         }
-        let spool = job.reader(&options).spool(sources, &layout.parts)?;
+        let parts = target.iter().fold(layout.parts, PartOptions::saved_to);
+        let spool = job.reader(&options).spool(sources, &parts)?;
         let mut summary = Default::default();
         let dataset = make_at(job, target, |destination| {
             let dataset;

@@ -35,6 +35,8 @@ pub use arrow_schema;
 pub use error::ColumnarError;
 
 #[cfg(feature = "parquet")]
+pub(crate) use self::parquet::Footer as ParquetFooter;
+#[cfg(feature = "parquet")]
 pub use self::parquet::{ParquetReader, ParquetWriter};
 #[cfg(feature = "parquet")]
 pub(crate) use stream::StreamReader;

@@ -6,10 +6,9 @@ use super::Problem;
 use super::collect::{Collector, Layout};
 use super::column::RawColumn;
 use super::error::Fault;
-use super::spool::Runs;
 use super::task::{IdColumn, add_ids};
 use super::typed_column::print;
-use crate::arrow::{ColumnarError, ParquetReader, StreamReader};
+use crate::arrow::{ColumnarError, ParquetFooter, StreamReader};
 use crate::batch::{Batch, Column, Ids, Values};
 use crate::index::write::stage::{self, Profiles};
 use crate::io::source::RecordBatches;
@@ -26,22 +25,6 @@ pub(super) enum Typed<'s> {
 }
 
 pub(super) type Batches<'s> = dyn Iterator<Item = Result<Batch, ColumnarError>> + Send + 's;
-
-impl<'s> Typed<'s> {
-    /// Its batches, in which a column that `wants` refuses holds only missing values.
-    pub(super) fn open(
-        self,
-        wants: &dyn Fn(&str) -> bool,
-        batch_bytes: Option<u64>,
-    ) -> Result<Box<Batches<'s>>, Problem> {
-        Ok(match self {
-            Self::Parquet(file) => Box::new(ParquetReader::open_within(file, wants, batch_bytes)?),
-            Self::Arrow(stream) => {
-                Box::new(StreamReader::open(stream, wants)?.ok_or(Problem::Empty)?)
-            }
-        })
-    }
-}
 
 /// One thread's share of a round, in which some batches are added and the next are decoded.
 enum Task<'a, 'c> {
@@ -65,8 +48,7 @@ impl Collector<'_> {
         source: Typed,
         mut report_rows: impl FnMut(u64) -> Result<(), Problem>,
     ) -> Result<(), Fault> {
-        let wants = |name: &str| self.roles.may_use(name) || self.roles.uses_within(name);
-        let mut reader = source.open(&wants, self.runs.as_ref().map(Runs::batch_bytes))?;
+        let mut reader = self.open_typed(name, source)?;
         let mut decoded = Vec::from_iter(reader.next());
         let Some(Ok(first)) = decoded.first() else {
             return decoded.into_iter().try_for_each(|it| it.map(drop).map_err(locate));
@@ -99,7 +81,30 @@ impl Collector<'_> {
             self.add_round(&layout, &batches, &mut reader, &mut decoded)?;
             report_rows(self.rows_read())?;
         }
+        self.forget_pages();
         Ok(())
+    }
+
+    /// The batches of `source`, in which a column that is not wanted holds only missing values.
+    fn open_typed<'s>(
+        &mut self,
+        name: &str,
+        source: Typed<'s>,
+    ) -> Result<Box<Batches<'s>>, Problem> {
+        let wants = |name: &str| self.roles.may_use(name) || self.roles.uses_within(name);
+        Ok(match source {
+            Typed::Parquet(file) => {
+                let footer = ParquetFooter::read(file, &wants)?;
+                let batch_bytes = match self.runs {
+                    Some(_) => Some(self.make_room_for_pages(name, footer.page_bytes()?)?),
+                    None => None,
+                };
+                Box::new(footer.into_reader(batch_bytes)?)
+            }
+            Typed::Arrow(stream) => {
+                Box::new(StreamReader::open(stream, &wants)?.ok_or(Problem::Empty)?)
+            }
+        })
     }
 
     fn keep_rows_with_ids(

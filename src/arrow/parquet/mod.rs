@@ -1,10 +1,12 @@
 //! Parquet files, through the `parquet` crate's Arrow reader and writer.
 
+mod page_sizes;
 mod pages;
 mod pandas;
 mod plan;
 mod reader;
 mod writer;
 
+pub(crate) use reader::Footer;
 pub use reader::ParquetReader;
 pub use writer::ParquetWriter;

@@ -15,6 +15,7 @@ use parquet::arrow::arrow_reader::{
 use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
 use parquet::file::metadata::ParquetMetaData;
 
+use super::page_sizes::bytes_held;
 use super::pages::CheckedFile;
 use super::pandas::RangeIndex;
 use super::plan::{Output, Plan};
@@ -52,35 +53,7 @@ impl ParquetReader {
     ///
     /// If the file is not Parquet, or is damaged.
     pub fn open(file: File, wants: impl Fn(&str) -> bool) -> Result<Self, ColumnarError> {
-        Self::open_within(file, &wants, None)
-    }
-
-    /// As [`open`](Self::open). A batch takes about `memory` bytes at most, if that is given.
-    pub(crate) fn open_within(
-        file: File,
-        wants: &dyn Fn(&str) -> bool,
-        memory: Option<u64>,
-    ) -> Result<Self, ColumnarError> {
-        let footer = guarded(|| ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
-        let metadata = footer.metadata();
-        let rows = checked_rows(metadata, file.metadata()?.len())?;
-        let Plan { schema, leaves, mut outputs } = Plan::new(metadata, footer.schema(), wants);
-
-        let mut range_index = RangeIndex::of(metadata.file_metadata())
-            .filter(|index| schema.column_with_name(&index.name).is_none());
-        if let Some(unwanted) = range_index.take_if(|index| !wants(&index.name)) {
-            outputs.insert(0, Output::Skipped(unwanted.name));
-        }
-
-        let decoder = guarded(|| {
-            let file = CheckedFile { file: Arc::new(file), metadata: Arc::clone(metadata) };
-            let batch_rows = batch_rows(&file, &leaves, memory)?.min(rows.max(1)) as usize;
-            let stored = footer.parquet_schema();
-            let projection = ProjectionMask::leaves(stored, leaves);
-            let levels = parquet_to_arrow_field_levels(stored, projection, Some(schema.fields()))?;
-            ParquetRecordBatchReader::try_new_with_row_groups(&levels, &file, batch_rows, None)
-        })?;
-        Ok(Self { decoder, range_index, outputs, rows, rows_read: 0, is_done: false })
+        Footer::read(file, &wants)?.into_reader(None)
     }
 
     /// The number of rows in the whole file.
@@ -124,6 +97,50 @@ impl ParquetReader {
             });
         }
         Batch::new(columns).map_err(damaged)
+    }
+}
+
+/// A file of which no page has been read yet.
+pub(crate) struct Footer {
+    file: CheckedFile,
+    plan: Plan,
+    range_index: Option<RangeIndex>,
+    rows: u64,
+}
+
+impl Footer {
+    /// `wants` is asked as by [`ParquetReader::open`].
+    pub(crate) fn read(file: File, wants: &dyn Fn(&str) -> bool) -> Result<Self, ColumnarError> {
+        let footer = guarded(|| ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()))?;
+        let metadata = footer.metadata();
+        let rows = checked_rows(metadata, file.metadata()?.len())?;
+        let mut plan = Plan::new(metadata, footer.schema(), wants);
+
+        let mut range_index = RangeIndex::of(metadata.file_metadata())
+            .filter(|index| plan.schema.column_with_name(&index.name).is_none());
+        if let Some(unwanted) = range_index.take_if(|index| !wants(&index.name)) {
+            plan.outputs.insert(0, Output::Skipped(unwanted.name));
+        }
+        let file = CheckedFile { file: Arc::new(file), metadata: Arc::clone(metadata) };
+        Ok(Self { file, plan, range_index, rows })
+    }
+
+    /// The most memory that pages will take. It reads the header of each.
+    pub(crate) fn page_bytes(&self) -> Result<u64, ColumnarError> {
+        guarded(|| Ok::<_, &str>(bytes_held(&self.file, &self.plan.leaves)))
+    }
+
+    /// A batch takes about `memory` bytes at most, if that is given.
+    pub(crate) fn into_reader(self, memory: Option<u64>) -> Result<ParquetReader, ColumnarError> {
+        let Self { file, plan: Plan { schema, leaves, outputs }, range_index, rows } = self;
+        let decoder = guarded(|| {
+            let batch_rows = batch_rows(&file, &leaves, memory)?.min(rows.max(1)) as usize;
+            let stored = file.metadata.file_metadata().schema_descr();
+            let projection = ProjectionMask::leaves(stored, leaves);
+            let levels = parquet_to_arrow_field_levels(stored, projection, Some(schema.fields()))?;
+            ParquetRecordBatchReader::try_new_with_row_groups(&levels, &file, batch_rows, None)
+        })?;
+        Ok(ParquetReader { decoder, range_index, outputs, rows, rows_read: 0, is_done: false })
     }
 }
 

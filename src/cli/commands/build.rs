@@ -98,7 +98,7 @@ impl Build {
         options: &Options,
         target: &Location,
     ) -> Result<(Dataset, Summary)> {
-        let mut layout = PartOptions::new().cluster(self.cluster);
+        let mut layout = PartOptions::new().cluster(self.cluster).saved_to(target);
         layout = self.parts.into_iter().fold(layout, PartOptions::parts);
         layout = self.memory.into_iter().fold(layout, PartOptions::memory);
         layout = self.temp_dir.iter().fold(layout, PartOptions::temp_dir);

@@ -1,11 +1,11 @@
 //! Builds the parts of a spool, and finds the error that one index would give.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Spool;
 use super::grouping::Share;
 use super::runs::Slice;
-use crate::dataset::Destination;
+use crate::dataset::{Destination, Part};
 use crate::index::EventProblem;
 use crate::index::write::stage::{Profiles, Staged, threads_for_cells};
 use crate::ingest::assemble::{describe_input, locate};
@@ -49,12 +49,16 @@ impl Spool {
         let template = self.template().map_err(|failure| failure.error)?;
         let (sink, first_failure) = (destination.sink(), Mutex::new(self.failure_across_parts()));
         let failure = || first_failure.lock().unwrap_or_else(PoisonError::into_inner);
+        let blank = Arc::new(Part::in_memory(template.clone()));
         let build_part = |share: Share| -> Result<_, Failure> {
             if failure().as_ref().is_some_and(|failure| failure.rank.is_none()) {
                 return Ok(None);
             }
             self.cancellation.check().map_err(IndexError::from)?;
             let (slices, profiles) = self.runs.part(share)?;
+            if profiles.ids.len() == 0 {
+                return Ok(Some(Arc::clone(&blank)));
+            }
             let index = self.index(&slices, profiles)?;
             // After a failure, parts are built only to see whether they have an earlier one.
             if failure().is_some() {

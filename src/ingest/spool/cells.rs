@@ -4,7 +4,9 @@ use std::mem::take;
 use std::ops::Range;
 
 use super::grouping::Grouping;
+use super::items::{FewItems, rough_items};
 use super::lexicon::{Dictionary, Lexicon};
+use super::options::Budget;
 use super::packed::{Packed, PackedTexts, bounds};
 use super::plan::{Weights, cost};
 use super::store::Store;
@@ -15,7 +17,11 @@ use crate::ingest::column::RawColumn;
 use crate::ingest::finish::Earlier;
 use crate::ingest::{totals, typed};
 use crate::io::spill::SpillError;
+use crate::value::Shape;
 use crate::value::domain::Domain;
+
+/// How many times more room arrays need than other text, as each item becomes a text of its own.
+const UNPACKING: u64 = 4;
 
 /// What a column has in the runs so far. Its records count from the start of the input.
 #[derive(Default)]
@@ -30,6 +36,7 @@ pub(in crate::ingest) struct Spilled {
     pub(super) dictionary: Dictionary,
     /// Whether the texts have outgrown the dictionary, so that later runs hold their own.
     is_overgrown: bool,
+    items: FewItems,
     pub(super) survey: Survey,
     pub(super) first_array: Option<u64>,
     /// Whether its arrays proved to be flat, and are read as lists.
@@ -77,7 +84,24 @@ pub(super) struct NewRun<'a> {
     pub(super) places: &'a [u32],
     /// How many records each bucket has.
     pub(super) rows: &'a Weights,
+    pub(super) budget: Budget,
     pub(super) dictionary_bytes: u64,
+}
+
+/// What each cell of a run adds to the memory of its part.
+enum Weight {
+    Same(u64),
+    ByCode(Vec<u64>),
+}
+
+impl Weight {
+    #[inline]
+    fn of(&self, code: u32) -> u64 {
+        match self {
+            Self::Same(weight) => *weight,
+            Self::ByCode(weights) => weights[code as usize],
+        }
+    }
 }
 
 impl Spilled {
@@ -91,11 +115,23 @@ impl Spilled {
     /// Roughly its memory, without the dictionary.
     pub(super) fn bytes(&self) -> u64 {
         const RUN_BYTES: usize = 256;
-        (self.runs.len() * RUN_BYTES + self.survey.witnesses.texts.bytes()) as u64
+        (self.runs.len() * RUN_BYTES + self.survey.witnesses.texts.bytes() + self.items.bytes())
+            as u64
+    }
+
+    /// What it adds to the memory of any part, however few rows that has.
+    pub(super) fn cost_of_each_part(&self) -> u64 {
+        cost::COLUMN + self.dictionary.cost + self.items.cost
     }
 }
 
 impl RawColumn {
+    /// What its cells count for in the size of a run.
+    pub(super) fn bytes_in_run(&self) -> u64 {
+        let has_arrays = self.first_array.is_some() || self.spilled.first_array.is_some();
+        self.bytes() as u64 * if has_arrays { UNPACKING } else { 1 }
+    }
+
     /// Moves the cells into `run`, and returns what they add to the memory that parts need.
     pub(super) fn spill(
         &mut self,
@@ -118,15 +154,14 @@ impl RawColumn {
         };
         let places = own_places.as_deref().unwrap_or(run.places);
         let scattered = if grouping.is_some() { cost::SCATTERED } else { 0 };
-        let mut weigh = |cells: &Cells, each: u64, lexicon: Option<(&Lexicon, u64)>| match lexicon {
-            None if scattered == 0 => weights.add(run.rows, each),
+        let mut weigh = |cells: &Cells, each: Weight| match each {
+            Weight::Same(each) if scattered == 0 => weights.add(run.rows, each),
             _ => cells.for_each(|record, code| {
-                let text = lexicon.map_or(0, |(it, each)| it.texts.get(code).len() as u64 * each);
-                weights.add_to(run.buckets[record as usize], scattered + each + text);
+                weights.add_to(run.buckets[record as usize], scattered + each.of(code));
             }),
         };
         let values = if let Some(numbers) = numbers {
-            weigh(&cells, cost::KEY, None);
+            weigh(&cells, self.weight_of_keys(run, &numbers));
             let codes = cells.codes.scattered(places);
             StoredValues::Keys(StoredKeys::write(run.store, &numbers, &codes)?.into())
         } else {
@@ -138,21 +173,45 @@ impl RawColumn {
                     |it: &str| totals::is_plain_label(it) && !self.options.is_missing(it.trim());
                 self.spilled.first_label = lexicon.find(is_label);
             }
+            if self.spilled.first_array.is_some() {
+                let items = lexicon.texts.iter().flat_map(rough_items);
+                self.spilled.items.add(items.map(|it| (it, it.len())), run.dictionary_bytes);
+            }
             let values =
                 self.spill_texts(run, earlier, &lexicon, &cells.codes.scattered(places))?;
-            match values {
-                _ if self.spilled.first_array.is_some() => {
-                    weigh(&cells, cost::TEXT, Some((&lexicon, cost::ARRAY_BYTE)));
-                }
-                StoredValues::Codes(_) => weigh(&cells, cost::CODE, None),
-                _ => weigh(&cells, cost::TEXT, Some((&lexicon, cost::TEXT_BYTE))),
-            }
+            weigh(&cells, self.weight_of_texts(run, &lexicon, &values));
             values
         };
         let stored = StoredCells { grouping: grouping.map(Box::new), values };
         self.spilled.runs.push((run.number, stored));
         self.spilled.cells += cells.len() as u64;
         Ok(weights)
+    }
+
+    fn weight_of_keys(&mut self, run: &NewRun, numbers: &Numbers) -> Weight {
+        /// The length of a number as a key of a dictionary.
+        const KEY_BYTES: usize = 16;
+        let items = &mut self.spilled.items;
+        if self.shape != Shape::One {
+            items.add(numbers.keys.iter().map(|key| (key, KEY_BYTES)), run.dictionary_bytes);
+        }
+        Weight::Same(if items.is_overgrown { cost::of_term(KEY_BYTES) } else { cost::KEY })
+    }
+
+    /// Texts that are not known to be few may all differ, within any one part.
+    fn weight_of_texts(&self, run: &NewRun, lexicon: &Lexicon, stored: &StoredValues) -> Weight {
+        let texts = lexicon.texts.iter();
+        if self.spilled.first_array.is_some() {
+            let may_be_new =
+                |it| if self.spilled.items.is_overgrown { rough_items(it).count() } else { 0 };
+            Weight::ByCode(texts.map(|it| cost::of_array(it.len(), may_be_new(it))).collect())
+        } else if let StoredValues::Codes(_) = stored {
+            Weight::Same(cost::CODE)
+        } else if self.shape == Shape::One {
+            Weight::ByCode(texts.map(|it| cost::of_text(it.len(), run.budget)).collect())
+        } else {
+            Weight::ByCode(texts.map(|it| cost::of_term(it.len())).collect())
+        }
     }
 
     /// Moves what names a record of `run` to the runs, and returns its records that are typed.
@@ -185,7 +244,8 @@ impl RawColumn {
     ) -> Result<StoredValues, SpillError> {
         let codes = codes.iter();
         let spilled = &mut self.spilled;
-        let fits = spilled.dictionary.lexicon.bytes() + lexicon.bytes() <= run.dictionary_bytes;
+        let room = run.dictionary_bytes / if spilled.items.is_overgrown { UNPACKING } else { 1 };
+        let fits = spilled.dictionary.lexicon.bytes() + lexicon.bytes() <= room;
         if fits && !spilled.is_overgrown {
             let shared = spilled.dictionary.add(lexicon);
             let last = spilled.dictionary.lexicon.len() as u64 - 1;

@@ -8,7 +8,7 @@ use crate::ingest::error::Count;
 use crate::ingest::{IngestError, Problem};
 use crate::io::spill::SpillError;
 use crate::value::text::Quoted;
-use crate::{ErrorCategory, Kind, Setting, Vocabulary};
+use crate::{ErrorCategory, Id, Kind, Setting, Vocabulary};
 
 /// Why input cannot be built in parts as the [`PartOptions`] ask.
 #[derive(Debug, thiserror::Error)]
@@ -28,11 +28,37 @@ pub enum PartProblem {
         /// The budget, in bytes.
         memory: u64,
     },
+    /// The parts that were asked for are too many to keep track of within the budget.
+    #[non_exhaustive]
+    TooManyParts {
+        /// How many were asked for.
+        parts: usize,
+        /// The budget, in bytes.
+        memory: u64,
+        /// A budget that has room for so many.
+        needed: u64,
+    },
     /// The rows of one profile, which cannot be divided, are too many for the budget.
     #[non_exhaustive]
     ProfileTooLarge {
+        /// Its id, if the number of its rows gives that away.
+        id: Option<Id>,
         /// The budget, in bytes.
         memory: u64,
+        /// A budget that has room for those that were read.
+        needed: u64,
+        /// How many rows of the input were read, unless that is known to be all.
+        rows_read: Option<u64>,
+    },
+    /// The pages of a Parquet file, which are decompressed whole, are too large for the budget.
+    #[non_exhaustive]
+    PagesTooLarge {
+        /// The name of the source.
+        file: String,
+        /// The budget, in bytes.
+        memory: u64,
+        /// A budget that has room for them.
+        needed: u64,
     },
     /// The input is too large for the budget, in any number of parts.
     #[non_exhaustive]
@@ -87,7 +113,9 @@ impl PartProblem {
         match self {
             Self::BudgetTooSmall { .. } | Self::NoIds => ErrorCategory::BadQuery,
             Self::TooFewParts { .. }
+            | Self::TooManyParts { .. }
             | Self::ProfileTooLarge { .. }
+            | Self::PagesTooLarge { .. }
             | Self::InputTooLarge { .. } => ErrorCategory::Limit,
             Self::Unsettled { .. }
             | Self::FloatId { .. }
@@ -105,7 +133,8 @@ impl PartProblem {
         let budget = name(Setting::Memory);
         match self {
             Self::BudgetTooSmall { memory } => format!(
-                "{memory} bytes are too few to build in; give {budget} at least {}M",
+                "{} is too little to build in; give {budget} at least {}M",
+                size(*memory),
                 PartOptions::MIN_MEMORY >> 20
             ),
             Self::TooFewParts { parts, memory } => format!(
@@ -115,12 +144,31 @@ impl PartProblem {
                 memory >> 20,
                 name(Setting::Parts)
             ),
-            Self::ProfileTooLarge { memory } => format!(
-                "the rows of one id go into one part, and one id has too many for {} MiB; give a \
-                 larger {budget}, or if that id stands for nobody, name it with {} and add {}",
+            Self::TooManyParts { parts, memory, needed } => format!(
+                "{} of this input are too many for {} MiB; give {budget} {}M, or give fewer with {}",
+                Count(*parts as u64, "part"),
                 memory >> 20,
+                needed >> 20,
+                name(Setting::Parts)
+            ),
+            Self::ProfileTooLarge { id, memory, needed, rows_read } => format!(
+                "the rows of one id go into one part, and {} has too many for {} MiB; give {budget} \
+                 {}M{}, or if that id stands for nobody, name it with {} and add {}",
+                id.as_ref()
+                    .map_or("one id".into(), |id| format!("the id {}", Quoted(&id.to_string()))),
+                memory >> 20,
+                needed >> 20,
+                rows_read.map_or(String::new(), |rows| {
+                    format!(" for the first {} and more for the rest", Count(rows, "row"))
+                }),
                 words.name(Setting::Null),
                 words.name(Setting::SkipMissingIds)
+            ),
+            Self::PagesTooLarge { file, memory, needed } => format!(
+                "{file}: its pages are too large to read within {} MiB; give {budget} {}M, or write \
+                 the file with smaller row groups",
+                memory >> 20,
+                needed >> 20
             ),
             Self::InputTooLarge { memory } => format!(
                 "no number of parts fits this input into {} MiB; give a larger {budget}",
@@ -157,11 +205,26 @@ impl PartProblem {
                 Quoted(column)
             ),
             Self::Spill { folder, cause } => format!(
-                "cannot use temporary files in {}: {cause}; give {} a folder with more room",
+                "cannot use temporary files in {}: {cause}; give {} a folder {}",
                 folder.display(),
-                name(Setting::TempDir)
+                name(Setting::TempDir),
+                match cause.kind() {
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => "that exists",
+                    io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem =>
+                        "that you can write to",
+                    _ => "with more room",
+                }
             ),
         }
+    }
+}
+
+/// In the largest unit that it has a whole one of, rounded down.
+fn size(bytes: u64) -> String {
+    match bytes {
+        0x10_0000.. => format!("{} MiB", bytes >> 20),
+        0x400.. => format!("{} KiB", bytes >> 10),
+        _ => format!("{bytes} B"),
     }
 }
 

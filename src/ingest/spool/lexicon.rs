@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::plan::cost;
 use crate::index::write::stage::Cells;
 use crate::ingest::column::items_of_array;
 use crate::value::code_table::CodeTable;
@@ -89,16 +90,16 @@ impl Lexicon {
         merged
     }
 
-    /// The items of its texts, unless one is an array that is not flat.
+    /// The distinct items of its texts, unless one is an array that is not flat.
     pub(super) fn unpacked(&self) -> Option<Self> {
-        let mut unpacked = Self::default();
+        let mut unpacked = Dictionary::default();
         for (position, text) in self.texts.iter().enumerate() {
             for (item, text) in items_of_array(text)?.iter().enumerate() {
                 let place = Place::new(self.places[position].record(), item);
-                unpacked.push(text, self.are_typed[position], place, self.counts[position]);
+                unpacked.add_text(text, self.are_typed[position], place, self.counts[position]);
             }
         }
-        Some(unpacked)
+        Some(unpacked.lexicon)
     }
 
     fn push(&mut self, text: &str, is_typed: bool, place: Place, count: u64) {
@@ -121,27 +122,31 @@ impl Lexicon {
 pub(super) struct Dictionary {
     pub(super) lexicon: Lexicon,
     table: CodeTable,
+    /// What a part needs if it has them all.
+    pub(super) cost: u64,
 }
 
 impl Dictionary {
     /// Takes in the texts of a later run, and returns their codes.
     pub(super) fn add(&mut self, run: &Lexicon) -> Vec<u32> {
-        let Self { lexicon, table } = self;
-        let mut codes = Vec::with_capacity(run.len());
-        for (position, text) in run.texts.iter().enumerate() {
-            let is_typed = run.are_typed[position];
-            let is_it = |code| {
-                lexicon.texts.get(code) == text && lexicon.are_typed[code as usize] == is_typed
-            };
-            let code = table.find(&text, is_it).unwrap_or_else(|| {
-                let code = lexicon.len() as u32;
-                table.insert(&text, code);
-                lexicon.push(text, is_typed, run.places[position], 0);
-                code
-            });
-            lexicon.counts[code as usize] += run.counts[position];
-            codes.push(code);
-        }
-        codes
+        let add =
+            |(at, text)| self.add_text(text, run.are_typed[at], run.places[at], run.counts[at]);
+        run.texts.iter().enumerate().map(add).collect()
+    }
+
+    #[inline]
+    fn add_text(&mut self, text: &str, is_typed: bool, place: Place, count: u64) -> u32 {
+        let Self { lexicon, table, cost } = self;
+        let is_it =
+            |code| lexicon.texts.get(code) == text && lexicon.are_typed[code as usize] == is_typed;
+        let code = table.find(&text, is_it).unwrap_or_else(|| {
+            let code = lexicon.len() as u32;
+            table.insert(&text, code);
+            lexicon.push(text, is_typed, place, 0);
+            *cost += cost::of_term(text.len());
+            code
+        });
+        lexicon.counts[code as usize] += count;
+        code
     }
 }

@@ -16,6 +16,7 @@ mod error;
 mod event_ids;
 mod grouping;
 mod ids;
+mod items;
 mod lexicon;
 mod load;
 mod options;

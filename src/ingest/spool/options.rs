@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::PartProblem;
+use crate::dataset::Location;
 use crate::ingest::Problem;
 use crate::{Dataset, IndexError};
 
@@ -21,6 +22,7 @@ pub struct PartOptions {
     memory: Option<u64>,
     pub(super) temp_dir: Option<PathBuf>,
     pub(super) cluster: bool,
+    is_uploaded: bool,
     tiny: Option<Tiny>,
 }
 
@@ -52,9 +54,15 @@ impl PartOptions {
     /// The most memory to use, in bytes. A part that needs more is then an error.
     ///
     /// Parts that are [kept in memory](crate::dataset::Destination::memory) come on top of it, and so
-    /// does what a format cannot be read without: a whole workbook, or a page of each Parquet column.
+    /// does a workbook, which is read whole.
     pub fn memory(mut self, bytes: u64) -> Self {
         self.memory = Some(bytes);
+        self
+    }
+
+    /// Where the dataset will be saved. For S3, 4 MiB of the memory are left to the uploads.
+    pub fn saved_to(mut self, location: &Location) -> Self {
+        self.is_uploaded = location.local_path().is_none();
         self
     }
 
@@ -83,6 +91,10 @@ impl PartOptions {
     }
 
     pub(super) fn budget(&self) -> Result<Budget, Problem> {
+        /// Its code and stacks.
+        const PROGRAM: u64 = 16 << 20;
+        /// The code, the threads and the buffers of a client.
+        const UPLOADS: u64 = 4 << 20;
         if self.parts.is_some_and(|parts| parts.get() > Dataset::MAX_PARTS) {
             return Err(IndexError::TooManyParts { most: Dataset::MAX_PARTS }.into());
         }
@@ -90,7 +102,8 @@ impl PartOptions {
         if memory < Self::MIN_MEMORY {
             return Err(PartProblem::BudgetTooSmall { memory }.into());
         }
-        Ok(Budget { memory, is_strict: self.memory.is_some(), tiny: self.tiny })
+        let program = PROGRAM + if self.is_uploaded { UPLOADS } else { 0 };
+        Ok(Budget { memory, is_strict: self.memory.is_some(), program, pages: 0, tiny: self.tiny })
     }
 }
 
@@ -100,14 +113,39 @@ pub(super) struct Budget {
     pub(super) memory: u64,
     /// Whether it was given, so that to pass it is an error.
     pub(super) is_strict: bool,
+    /// What the process takes without any data.
+    program: u64,
+    /// What the decoder of the present source holds.
+    pub(super) pages: u64,
     tiny: Option<Tiny>,
 }
 
 impl Budget {
-    /// What is left beside the program's code and stacks, and what the allocator keeps.
+    /// What is left beside the program, and what the allocator keeps.
     pub(super) fn usable(self) -> u64 {
-        const PROGRAM: u64 = 16 << 20;
-        (self.memory - PROGRAM) / 8 * 7
+        (self.memory - self.program) / 8 * 7
+    }
+
+    /// A round budget that has room for `bytes`, beside the shares that grow with it.
+    pub(super) fn enough_for(self, bytes: u64) -> u64 {
+        const STEP: u64 = 16 << 20;
+        (self.program + bytes + bytes / 2).max(self.memory + 1).next_multiple_of(STEP)
+    }
+
+    /// The most that a decoder may hold.
+    pub(super) fn most_pages(self) -> u64 {
+        self.memory - self.program - self.usable() / 8
+    }
+
+    /// The most that runs and a decoder may hold together, with half of the tenth that a build may
+    /// pass its budget by.
+    pub(super) fn most_held(self) -> u64 {
+        (self.memory - self.program).saturating_add(self.memory / 20)
+    }
+
+    /// What the rows that are being read share. It shrinks where pages are large.
+    pub(super) fn for_reading(self) -> u64 {
+        self.usable().min(self.most_pages().saturating_sub(self.pages) + self.usable() / 8)
     }
 
     /// Whether what the allocator keeps of freed memory is enough to matter.
@@ -123,7 +161,7 @@ impl Budget {
 
     /// What the collector may hold. Setting that aside takes up to twice as much again.
     pub(super) fn run_bytes(self) -> u64 {
-        (self.usable() / 6).min(256 << 20)
+        (self.for_reading() / 6).min(256 << 20)
     }
 
     /// Grouping a longer run misses the cache more.

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 
-use super::PartProblem;
 use super::grouping::{BUCKETS, Share};
 use super::options::Budget;
 use crate::sys::pages::release_free_memory;
@@ -11,6 +10,7 @@ use crate::{Dataset, Threads};
 
 /// The bytes that things take while their part is built, at the most.
 pub(super) mod cost {
+    use super::Budget;
     use crate::index::write::stage::{IdList, Profiles};
     use crate::ingest::Options;
 
@@ -19,15 +19,41 @@ pub(super) mod cost {
     /// A cell with a typed value.
     pub(in crate::ingest) const KEY: u64 = 40;
     /// A cell with a text of its own, and each byte of that.
-    pub(in crate::ingest) const TEXT: u64 = 48;
-    pub(in crate::ingest) const TEXT_BYTE: u64 = 4;
-    /// Each byte of an array that may be unpacked.
-    pub(in crate::ingest) const ARRAY_BYTE: u64 = 16;
+    const TEXT: u64 = 48;
+    const TEXT_BYTE: u64 = 4;
+    /// Added for a value that gets a set of its own.
+    const SET: u64 = 96;
     /// Added to a cell that is not the only one of its row, or whose neighbours have none.
     pub(in crate::ingest) const SCATTERED: u64 = 24;
-    /// Each byte of a dictionary, of which a part may need a copy.
-    pub(in crate::ingest) const DICTIONARY_BYTE: u64 = 2;
     pub(in crate::ingest) const COLUMN: u64 = 2 << 10;
+
+    /// A distinct text of a column that has a set for each value. It is held as it was read, as a
+    /// key, and then as both in the column's writer and in its record.
+    pub(in crate::ingest) fn of_term(len: usize) -> u64 {
+        const TERM_BYTE: u64 = 7;
+        TEXT + SET + len as u64 * TERM_BYTE
+    }
+
+    /// A text that is the only one of its row. Such texts repeat or are stored by row, unless they
+    /// are so long that a part has only a few.
+    pub(in crate::ingest) fn of_text(len: usize, budget: Budget) -> u64 {
+        const FEW: u64 = 4096;
+        let by_row = TEXT + len as u64 * TEXT_BYTE;
+        if FEW * by_row > budget.usable() / 3 { of_term(len) } else { by_row }
+    }
+
+    /// An array that may be unpacked, of whose items so many may be `new`.
+    pub(in crate::ingest) fn of_array(len: usize, new: usize) -> u64 {
+        const ARRAY_BYTE: u64 = 16;
+        TEXT + len as u64 * ARRAY_BYTE + new as u64 * SET
+    }
+
+    /// A finished part while the manifest is written, whose entry may list each column as empty.
+    pub(in crate::ingest) fn of_entry(columns: usize) -> u64 {
+        const ENTRY: u64 = 1 << 10;
+        const EMPTY_COLUMN: u64 = 64;
+        ENTRY + columns as u64 * EMPTY_COLUMN
+    }
 
     /// A row of the run that has these ids, without its cells.
     pub(in crate::ingest) fn of_row(profiles: &Profiles, options: &Options, cluster: bool) -> u64 {
@@ -71,6 +97,10 @@ impl Weights {
         self.0.iter_mut().for_each(|own| *own += weight / BUCKETS as u64);
     }
 
+    pub(super) fn heaviest_bucket(&self) -> usize {
+        (0..BUCKETS).max_by_key(|&bucket| self.0[bucket]).unwrap_or(0)
+    }
+
     fn median(&self) -> u64 {
         *self.0.clone().select_nth_unstable(BUCKETS / 2).1
     }
@@ -101,6 +131,8 @@ pub(super) struct Demand<'a> {
     pub(super) weights: &'a Weights,
     /// What a part needs, however few rows it has.
     pub(super) each_part: u64,
+    /// What a finished part needs at the end.
+    pub(super) each_entry: u64,
     /// What stays in memory while the parts are built.
     pub(super) held: u64,
 }
@@ -108,6 +140,17 @@ pub(super) struct Demand<'a> {
 impl Demand<'_> {
     fn of_part(&self, parts: usize) -> u64 {
         self.each_part + self.weights.heaviest(parts)
+    }
+
+    fn of_entries(&self, parts: usize) -> u64 {
+        self.each_entry * self.profiles.min(parts as u64)
+    }
+
+    /// How many of so many `parts` can be built at once in `room`.
+    fn fitting(&self, parts: usize, room: u64) -> u64 {
+        let entries = self.of_entries(parts);
+        // Until the end, there is only one copy of each entry.
+        if entries > room { 0 } else { (room - entries / 4) / self.of_part(parts).max(1) }
     }
 
     /// The parts that would each fit in `room` if they were even.
@@ -118,20 +161,37 @@ impl Demand<'_> {
         parts.clamp(1, Dataset::MAX_PARTS as u64) as usize
     }
 
-    /// About the fewest parts that each fit in `room`, if that is at most `factor` times the even.
-    fn fewest_parts(&self, room: u64, factor: usize) -> Option<usize> {
-        let even = self.even_parts(room);
+    /// About the fewest parts of which `at_once` fit in `room`, if that is at most `factor` times
+    /// the even.
+    fn fewest_parts(&self, room: u64, at_once: u64, factor: usize) -> Option<usize> {
+        let even = self.even_parts(room / at_once);
         let most = (even * factor).min(Dataset::MAX_PARTS);
         let more = |&parts: &usize| (parts < most).then(|| most.min(parts + parts / 32 + 1));
-        std::iter::successors(Some(even), more).find(|&parts| self.of_part(parts) <= room)
+        std::iter::successors(Some(even), more).find(|&parts| self.fitting(parts, room) >= at_once)
     }
 
     /// The choice does not depend on the threads, so that the dataset does not.
     fn best_parts(&self, room: u64) -> Option<usize> {
-        let alone = self.fewest_parts(room, 1).filter(|&parts| parts == 1);
-        let in_pairs = || self.fewest_parts(room / 2, 2);
-        alone.or_else(in_pairs).or_else(|| self.fewest_parts(room, Dataset::MAX_PARTS))
+        let alone = self.fewest_parts(room, 1, 1).filter(|&parts| parts == 1);
+        let in_pairs = || self.fewest_parts(room, 2, 2);
+        alone.or_else(in_pairs).or_else(|| self.fewest_parts(room, 1, Dataset::MAX_PARTS))
     }
+}
+
+/// Why there is no plan. What is `needed` is a budget.
+pub(super) enum Misfit {
+    TooFewParts {
+        parts: usize,
+    },
+    TooManyParts {
+        parts: usize,
+        needed: u64,
+    },
+    /// It is in the heaviest bucket.
+    Profile {
+        needed: u64,
+    },
+    Input,
 }
 
 pub(super) struct Plan {
@@ -148,21 +208,30 @@ impl Plan {
         demand: &Demand,
         given: Option<NonZeroUsize>,
         budget: Budget,
-    ) -> Result<Self, PartProblem> {
-        let (room, memory) = (budget.usable().saturating_sub(demand.held), budget.memory);
+    ) -> Result<Self, Misfit> {
+        // What is held grows with each run, while a decoder may still have its pages.
+        if budget.is_strict && demand.held + budget.pages > budget.most_held() {
+            return Err(Misfit::Input);
+        }
+        let room = budget.usable().saturating_sub(demand.held);
         let chosen = || demand.best_parts(room).unwrap_or_else(|| demand.even_parts(room));
         let parts = given.map_or_else(chosen, NonZeroUsize::get);
-        let fitting = usize::try_from(room / demand.of_part(parts).max(1)).unwrap_or(usize::MAX);
+        let fitting = usize::try_from(demand.fitting(parts, room)).unwrap_or(usize::MAX);
         if fitting > 0 || !budget.is_strict {
             return Ok(Self { parts, room, fitting, budget });
         }
-        let most = demand.weights.0.iter().copied().max().unwrap_or(0);
-        Err(if demand.best_parts(room).is_some() {
-            PartProblem::TooFewParts { parts, memory }
+        let most = demand.weights.0[demand.weights.heaviest_bucket()];
+        let needed = |bytes| budget.enough_for(demand.held + bytes);
+        Err(if given.is_some() && demand.of_entries(parts) > room {
+            // Later rows may fill the parts that are still empty.
+            let entries = demand.each_entry * parts as u64;
+            Misfit::TooManyParts { parts, needed: needed(entries + demand.of_part(parts)) }
+        } else if demand.best_parts(room).is_some() {
+            Misfit::TooFewParts { parts }
         } else if most - demand.weights.median() > (room / 2).max(demand.each_part) {
-            PartProblem::ProfileTooLarge { memory }
+            Misfit::Profile { needed: needed(demand.each_part + most) }
         } else {
-            PartProblem::InputTooLarge { memory }
+            Misfit::Input
         })
     }
 

@@ -6,13 +6,13 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use super::PartOptions;
-use super::cells::NewRun;
-use super::grouping::{Grouping, Pick, Share};
+use super::cells::{NewRun, Spilled};
+use super::grouping::{BUCKETS, Grouping, Pick, Share};
 use super::ids::{self, IdWitnesses, IdsView, StoredIds};
 use super::options::Budget;
-use super::plan::{Demand, Plan, Weights, cost};
+use super::plan::{Demand, Misfit, Plan, Weights, cost};
 use super::store::{Extent, Store};
+use super::{PartOptions, PartProblem};
 use crate::index::write::stage::{IdList, Ints, Profiles, threads_for_cells};
 use crate::ingest::collect::Collector;
 use crate::ingest::column::RawColumn;
@@ -23,7 +23,7 @@ use crate::io::spill::SpillError;
 use crate::sys::pages::release_free_memory;
 use crate::sys::threads;
 use crate::value::text::fold;
-use crate::{BitSet, IdMatching};
+use crate::{BitSet, Id, IdMatching};
 
 /// All but the cells, which their columns keep track of. Records count from the start of the input.
 pub(in crate::ingest) struct Runs {
@@ -40,6 +40,8 @@ pub(in crate::ingest) struct Runs {
     weights: Weights,
     /// What the collector has been given since its memory was measured.
     unmeasured: usize,
+    /// How many runs have ended with one profile too large.
+    overdue: usize,
     /// The names of the sources, once all are read.
     sources: LineMap,
 }
@@ -88,6 +90,7 @@ impl Runs {
             profiles: 0,
             weights: Weights::default(),
             unmeasured: 0,
+            overdue: 0,
             sources: LineMap::default(),
         })
     }
@@ -104,12 +107,6 @@ impl Runs {
     /// How many blocks of input to read ahead, out of the `usual` number.
     pub(in crate::ingest) fn blocks_ahead(&self, usual: usize) -> usize {
         self.budget.blocks_ahead(usual)
-    }
-
-    /// What a batch of a typed source may take. Up to nine are in memory at once.
-    #[cfg(feature = "parquet")]
-    pub(in crate::ingest) fn batch_bytes(&self) -> u64 {
-        self.budget.usable() / 48
     }
 
     /// The folder for temporary files.
@@ -150,18 +147,67 @@ impl Runs {
         column.spilled.add_folder(records.clone(), self.holding(&records), value);
     }
 
-    /// The number of parts for the rows so far, unless they cannot be built within the budget.
+    /// The number of parts for all the rows, unless they cannot be built within the budget.
     pub(super) fn plan(&self, columns: &[RawColumn]) -> Result<Plan, Problem> {
-        let dictionaries: u64 =
-            columns.iter().map(|it| it.spilled.dictionary.lexicon.bytes()).sum();
-        let records: u64 = columns.iter().map(|column| column.spilled.bytes()).sum();
+        self.try_plan(columns).map_err(|misfit| self.refusal(misfit, None))
+    }
+
+    /// Refuses the rows so far if they do not fit, so that this does not cost the reading of all.
+    fn check_plan(&mut self, columns: &[RawColumn]) -> Result<(), Problem> {
+        /// What a profile needs is known only at the end, which is worth waiting a little for.
+        const MOST_OVERDUE: usize = 32;
+        match self.try_plan(columns) {
+            Ok(_) => {}
+            Err(Misfit::Profile { .. }) if self.overdue < MOST_OVERDUE => self.overdue += 1,
+            Err(misfit) => return Err(self.refusal(misfit, Some(self.records))),
+        }
+        Ok(())
+    }
+
+    fn try_plan(&self, columns: &[RawColumn]) -> Result<Plan, Misfit> {
+        let spilled = columns.iter().map(|column| &column.spilled);
+        let held: u64 = spilled.clone().map(|it| it.bytes() + it.dictionary.lexicon.bytes()).sum();
         let demand = Demand {
             profiles: self.profiles,
             weights: &self.weights,
-            each_part: cost::DICTIONARY_BYTE * dictionaries + cost::COLUMN * columns.len() as u64,
-            held: self.store.bytes_in_memory() + dictionaries + records,
+            each_part: spilled.map(Spilled::cost_of_each_part).sum(),
+            each_entry: cost::of_entry(columns.len()),
+            held: self.store.bytes_in_memory() + held,
         };
-        Ok(Plan::new(&demand, self.options.parts, self.budget)?)
+        Plan::new(&demand, self.options.parts, self.budget)
+    }
+
+    /// `rows_read` is given if the input may have more.
+    fn refusal(&self, misfit: Misfit, rows_read: Option<u64>) -> Problem {
+        let memory = self.budget.memory;
+        Problem::from(match misfit {
+            Misfit::TooFewParts { parts } => PartProblem::TooFewParts { parts, memory },
+            Misfit::TooManyParts { parts, needed } => {
+                PartProblem::TooManyParts { parts, memory, needed }
+            }
+            Misfit::Profile { needed } => {
+                PartProblem::ProfileTooLarge { id: self.busiest_id(), memory, needed, rows_read }
+            }
+            Misfit::Input => PartProblem::InputTooLarge { memory },
+        })
+    }
+
+    /// The id that has most of the rows of the heaviest bucket, if one does.
+    fn busiest_id(&self) -> Option<Id> {
+        let share = Share { part: self.weights.heaviest_bucket(), parts: BUCKETS };
+        let (mut leaders, mut rows) = (BTreeMap::<Id, usize>::new(), 0);
+        for run in 0..self.len() {
+            let (slice, ids) = self.slice(run, share).ok()?;
+            let mut profiles = Profiles::new(self.ids.matching);
+            ids.push_to(&mut profiles, &slice.picks).ok()?;
+            let mut counts = vec![0; profiles.ids.len() as usize];
+            profiles.rows.iter().for_each(|row| counts[row as usize] += 1);
+            if let Some((count, row)) = counts.into_iter().zip(0..).max() {
+                *leaders.entry(profiles.ids.get(row)).or_default() += count;
+            }
+            rows += slice.picks.len();
+        }
+        leaders.into_iter().find(|&(_, count)| 2 * count > rows).map(|(id, _)| id)
     }
 
     /// The lines of a run, whose records count from its first.
@@ -266,6 +312,35 @@ impl Collector<'_> {
         Ok(())
     }
 
+    /// Leaves `bytes` of the budget to the pages of `source`, and returns what a batch may take.
+    #[cfg(feature = "parquet")]
+    pub(in crate::ingest) fn make_room_for_pages(
+        &mut self,
+        source: &str,
+        bytes: u64,
+    ) -> Result<u64, Problem> {
+        let runs = self.runs.as_mut().expect("the collector was made for a spool");
+        runs.budget.pages = bytes;
+        let budget = runs.budget;
+        if budget.is_strict && bytes > budget.most_pages() {
+            let (file, needed) = (source.to_owned(), budget.enough_for(bytes));
+            return Err(PartProblem::PagesTooLarge { file, memory: budget.memory, needed }.into());
+        }
+        if self.bytes() > budget.run_bytes() {
+            self.end_run()?;
+        }
+        // Up to nine are in memory at once.
+        Ok(budget.for_reading() / 48)
+    }
+
+    /// Takes back what was left to the pages of a source.
+    #[cfg(feature = "parquet")]
+    pub(in crate::ingest) fn forget_pages(&mut self) {
+        if let Some(runs) = &mut self.runs {
+            runs.budget.pages = 0;
+        }
+    }
+
     /// Sets the last rows aside, and gives up the runs.
     pub(super) fn take_runs(&mut self) -> Result<Runs, Problem> {
         self.end_run()?;
@@ -277,9 +352,9 @@ impl Collector<'_> {
     fn bytes(&self) -> u64 {
         /// For its bucket, its place in the order, and a code that is moved there.
         const RECORD_BYTES: usize = 8;
-        let columns: usize = self.columns.iter().map(RawColumn::bytes).sum();
+        let columns: u64 = self.columns.iter().map(RawColumn::bytes_in_run).sum();
         let records = self.profiles.records() as usize * RECORD_BYTES;
-        (columns + records + self.profiles.bytes() + self.lines.as_bytes().len()) as u64
+        columns + (records + self.profiles.bytes() + self.lines.as_bytes().len()) as u64
     }
 
     fn end_run(&mut self) -> Result<(), Problem> {
@@ -306,6 +381,7 @@ impl Collector<'_> {
             buckets: &buckets,
             places: &places,
             rows: &rows,
+            budget: runs.budget,
             dictionary_bytes: runs.budget.dictionary_bytes(self.columns.len()),
         };
         let ids = StoredIds::write(run.store, &profiles, &places)?;
@@ -337,7 +413,6 @@ impl Collector<'_> {
         if runs.budget.is_tight() {
             release_free_memory();
         }
-        // Now rather than at the end, so that a refusal does not cost the reading of all the input.
-        runs.plan(&self.columns).map(drop)
+        runs.check_plan(&self.columns)
     }
 }

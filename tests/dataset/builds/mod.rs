@@ -1,5 +1,7 @@
 //! A build in parts gives what one index gives, however its input falls into runs and parts.
 
+#[path = "../../limits/allocator.rs"]
+mod allocator;
 mod budget;
 mod cases;
 mod columns;
