@@ -1,8 +1,8 @@
 //! One try at writing a version: its new parts, which are removed unless they are committed.
 
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::abandon::{Step, Uncommitted};
 use super::commit::{Commit, Outcome, Purpose, finish_clean_up};
@@ -20,13 +20,15 @@ pub(super) struct Transaction {
     writer: Token,
     uncommitted: Arc<Uncommitted>,
     may_be_committed: AtomicBool,
+    /// That of the first part that it put. The others share it, since it can outweigh a small part.
+    form: OnceLock<Arc<PartForm>>,
 }
 
 impl Transaction {
     pub(super) fn begin(storage: &Arc<dyn Storage>, base: Head) -> Arc<Self> {
         let (visit, writer) = (Visit::new(storage, base.stamp()), Token::random());
         let (uncommitted, may_be_committed) = (Uncommitted::new(&visit), AtomicBool::new(false));
-        Arc::new(Self { visit, base, writer, uncommitted, may_be_committed })
+        Arc::new(Self { visit, base, writer, uncommitted, may_be_committed, form: OnceLock::new() })
     }
 
     /// After a failure: whether another commit had taken one of its parts or of its `sources`.
@@ -38,6 +40,8 @@ impl Transaction {
     /// Stores `index` as the part with this number, unless it is blank.
     pub(super) fn put(&self, number: usize, index: TagIndex) -> Result<Part, FileError> {
         let (entry, form) = (self.store(number, &index)?, Arc::new(PartForm::of(&index)?));
+        let first = self.form.get_or_init(|| Arc::clone(&form));
+        let form = if *first == form { Arc::clone(first) } else { form };
         Ok(match entry.file {
             Some(_) => Part::in_storage(Arc::clone(&self.visit), form, entry, None),
             None => Part::in_memory(index),
