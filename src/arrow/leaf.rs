@@ -9,7 +9,7 @@ use arrow_array::types::{
     Time64NanosecondType, TimestampMicrosecondType, TimestampMillisecondType,
     TimestampNanosecondType, TimestampSecondType, UInt8Type, UInt16Type, UInt32Type, UInt64Type,
 };
-use arrow_array::{Array, ArrayAccessor, ArrowPrimitiveType};
+use arrow_array::{Array, ArrayAccessor, ArrowPrimitiveType, BinaryArray, LargeBinaryArray};
 use arrow_buffer::i256;
 use arrow_schema::{DataType, Field, TimeUnit};
 use jiff::{SignedDuration, civil};
@@ -112,9 +112,15 @@ impl Leaf<'_> {
             DataType::Time64(Microsecond) => self.clocks::<Time64MicrosecondType>(1000)?,
             DataType::Time64(Nanosecond) => self.clocks::<Time64NanosecondType>(1)?,
 
-            DataType::Utf8 => self.texts(self.read(array.as_string::<i32>(), Some))?,
-            DataType::LargeUtf8 => self.texts(self.read(array.as_string::<i64>(), Some))?,
-            DataType::Utf8View => self.texts(self.read(array.as_string_view(), Some))?,
+            // Text is checked as bytes are, since neither Parquet's decoder nor Arrow's C interface
+            // makes sure that each value is UTF-8.
+            DataType::Utf8 => self.binary_texts(&BinaryArray::from(array.as_string().clone()))?,
+            DataType::LargeUtf8 => {
+                self.binary_texts(&LargeBinaryArray::from(array.as_string().clone()))?
+            }
+            DataType::Utf8View => {
+                self.binary_texts(&array.as_string_view().clone().to_binary_view())?
+            }
             DataType::Binary => self.binary_texts(array.as_binary::<i32>())?,
             DataType::LargeBinary => self.binary_texts(array.as_binary::<i64>())?,
             DataType::BinaryView => self.binary_texts(array.as_binary_view())?,

@@ -1,8 +1,13 @@
 //! Parquet files that were cut short or changed.
 
 use std::error::Error;
+use std::sync::Arc;
 
+use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, StringArray, StringViewArray};
 use ewah::Batch;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Encoding;
+use parquet::file::properties::WriterProperties;
 
 use crate::{batch_of, fixture, ints, read, texts, write};
 
@@ -41,5 +46,28 @@ fn a_dictionary_that_claims_billions_of_entries_is_an_error() {
         bytes.splice(start..start + one.len(), billions);
         let error = read(&bytes, &|_| true).unwrap_err();
         assert!(error.to_string().contains("claims more values"), "{error}");
+    }
+}
+
+#[test]
+fn text_that_is_cut_within_a_character_is_an_error_in_every_encoding() {
+    let texts = || ["ab", "cd"].map(Some);
+    let arrays: [ArrayRef; 3] = [
+        Arc::new(StringArray::from_iter(texts())),
+        Arc::new(LargeStringArray::from_iter(texts())),
+        Arc::new(StringViewArray::from_iter(texts())),
+    ];
+    for array in arrays {
+        for encoding in [Encoding::DELTA_LENGTH_BYTE_ARRAY, Encoding::DELTA_BYTE_ARRAY] {
+            let records = RecordBatch::try_from_iter([("v", array.clone())]).unwrap();
+            let settings = WriterProperties::builder().set_dictionary_enabled(false);
+            let settings = Some(settings.set_encoding(encoding).build());
+            let mut writer = ArrowWriter::try_new(Vec::new(), records.schema(), settings).unwrap();
+            writer.write(&records).unwrap();
+            let mut bytes = writer.into_inner().unwrap();
+            let start = memchr::memmem::find(&bytes, b"abcd").unwrap();
+            bytes[start..][..4].copy_from_slice("aéd".as_bytes());
+            assert!(read(&bytes, &|_| true).is_err(), "{encoding} of {}", array.data_type());
+        }
     }
 }
