@@ -65,6 +65,20 @@ fn the_parts_of_a_damaged_manifest_merge_into_the_same_profiles() {
 }
 
 #[test]
+fn parts_of_numbered_profiles_merge_without_losing_any() {
+    let shell = Shell::with_people();
+    shell.write("plain.csv", &String::from_iter((0..40).map(|n| format!("x{n},y\n"))));
+    for make in ["build plain.csv --no-header -o plain --parts 3", "merge plain -o plain --parts 4"]
+    {
+        shell.run(make).prints("");
+        let parts = shell.parts("plain");
+        let parts = String::from_iter(parts.iter().map(|part| format!("'{}' ", part.display())));
+        shell.run(&format!("merge {parts} -o again.ewi --last-wins")).prints("");
+        shell.run("count again.ewi").prints("40\n");
+    }
+}
+
+#[test]
 fn a_changed_byte_gives_an_error_or_the_right_answer() {
     let shell = Shell::with_people();
     let rows = shell.run("rows people").stdout;

@@ -77,7 +77,7 @@ impl TagIndex {
         };
         let (log, records) = log.unzip();
         let rows = profiles.ids.len();
-        let numbered_to = profiles.is_numbered.then_some(rows.into());
+        let numbered_to = profiles.is_numbered.then(|| profiles.ids.highest_number());
         let overview = Overview {
             has_fixed_schema: schema.is_some(),
             rows,

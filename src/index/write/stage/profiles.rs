@@ -37,6 +37,15 @@ impl IdList {
         }
     }
 
+    /// The highest of numbered profiles' ids, or 0. In a part of a dataset it is above their count.
+    pub(in crate::index) fn highest_number(&self) -> u64 {
+        match self {
+            Self::Consecutive { len: 0, .. } | Self::Texts(_) => 0,
+            Self::Consecutive { first, len } => first + u64::from(len - 1),
+            Self::Numbers(numbers) => numbers.ids.iter().copied().max().unwrap_or(0),
+        }
+    }
+
     pub(in crate::index) fn distinct(&self) -> DistinctIds<'_> {
         match self {
             Self::Consecutive { first, .. } => DistinctIds::Consecutive { first: *first },
