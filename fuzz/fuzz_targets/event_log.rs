@@ -34,7 +34,10 @@ fuzz_target!(|bytes: &[u8]| {
             }
         }
         let parts = Dataset::from(&index).with_parts(2.try_into().unwrap());
-        if let Some(parts) = allowed(parts, is_sound).filter(|_| is_sound) {
+        // A file that claims version 1 gains a time zone when it is written again.
+        if let Some(parts) =
+            allowed(parts, is_sound).filter(|_| is_sound && index.format_version() > 1)
+        {
             assert_holds(&parts, &index);
         }
     });
