@@ -67,7 +67,7 @@ fn the_parts_of_a_damaged_manifest_merge_into_the_same_profiles() {
 #[test]
 fn parts_of_numbered_profiles_merge_without_losing_any() {
     let shell = Shell::with_people();
-    shell.write("plain.csv", &String::from_iter((0..40).map(|n| format!("x{n},y\n"))));
+    shell.write("plain.csv", String::from_iter((0..40).map(|n| format!("x{n},y\n"))));
     for make in ["build plain.csv --no-header -o plain --parts 3", "merge plain -o plain --parts 4"]
     {
         shell.run(make).prints("");
