@@ -28,6 +28,8 @@ EQUALITIES = "city = city3 AND country = country1 AND sex = f"
 RANGES = "spend BETWEEN 100 AND 2000 AND seen >= 2026-06-01T00:00:00Z AND joined < 2024-01-01"
 # A job may take this many times its time in Rust, and this many seconds more.
 MOST_RATIO, MOST_EXTRA = 1.1, 50e-6
+# The sides take turns, since a machine's speed drifts by more than that.
+TURNS = 5
 
 
 def jobs(index: pyewah.Index, profile: int) -> dict[str, Callable[[], Any]]:
@@ -91,9 +93,12 @@ def compare_with_rust(driver: str, path: Path, index: pyewah.Index) -> None:
     pyewah.set_threads(1)
     print("| Job, on one thread | Rust | Python | Ratio | Within 1.1x + 50 µs |\n|---|--:|--:|--:|---|")
     for name, job in jobs(index, middle).items():
-        rust = json.loads(subprocess.check_output([driver, "ask", path, str(middle), name]))[name]
-        check(name, as_rows(name, job()), rust.pop("answer"))
-        ours, theirs = median_time(job), rust["seconds"]
+        turns = []
+        for _ in range(TURNS):
+            rust = json.loads(subprocess.check_output([driver, "ask", path, str(middle), name]))[name]
+            turns.append((median_time(job), rust["seconds"]))
+        check(name, as_rows(name, job()), rust["answer"])
+        ours, theirs = map(statistics.median, zip(*turns, strict=True))
         verdict = "yes" if ours <= MOST_RATIO * theirs + MOST_EXTRA else "no"
         print(f"| {name} | {show(theirs)} | {show(ours)} | {ours / theirs:.2f}x | {verdict} |", flush=True)
     pyewah.set_threads(None)
