@@ -157,7 +157,8 @@ impl Distinct<'_> {
                 numbers.push_missing();
                 continue;
             }
-            let value = read_as(kind, text, self.convention_of(code, convention), self.options);
+            let own = self.for_items(family, self.convention_of(code, convention), text);
+            let value = own.and_then(|own| read_as(kind, text, own, self.options));
             let value = value.or_else(|| counted(text)).map(|value| match (value, kind) {
                 // A list holds no times, so asking for dates is asking for their days.
                 (Value::Time(time), _) if self.shape == Shape::List => {
@@ -299,12 +300,21 @@ impl Distinct<'_> {
         convention: Convention,
         text: &str,
     ) -> Option<Value> {
-        let value = family.infer(text, convention, self.options)?;
+        let value = family.infer(text, self.for_items(family, convention, text)?, self.options)?;
         if self.shape == Shape::One {
             return Some(value);
         }
         Some(midnight_as_date(value, self.options.zone()))
             .filter(|value| can_hold(self.shape, value.kind()))
+    }
+
+    /// The convention that reads `text`, if any may. A number in a list has only a sign and digits,
+    /// and perhaps the `.0` that pandas adds: a mark between digits may part items, as in `101 202`.
+    fn for_items(&self, family: Family, usual: Convention, text: &str) -> Option<Convention> {
+        if (self.shape, family) != (Shape::List, Family::Numbers) {
+            return Some(usual);
+        }
+        text.strip_suffix(".0").unwrap_or(text).parse::<i64>().ok().map(|_| Convention::Standard)
     }
 
     /// Beside `yes` and `no`, `N/A` is an answer. Beside a program's booleans it is missing.

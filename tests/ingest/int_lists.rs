@@ -66,6 +66,22 @@ fn a_type_or_a_declaration_makes_one_and_digits_alone_do_not() {
 }
 
 #[test]
+fn marks_between_digits_never_join_them_into_one_item() {
+    let ints = read(nine_and_ten(1), &by_id()).0;
+    for cell in ["101 202 303", "[101 202]", "101'202", "101\u{a0}202", "101.202", "[1.000]"] {
+        let csv = format!("id,x\n1,{cell}\n");
+        assert_stops(&*csv, &declared().decimal_comma(true), 2, "is not of kind int");
+        assert!(try_update(&ints, &csv, &Options::new()).is_err(), "{cell}");
+    }
+    for (input, options, items) in [
+        ("id,x\n1,101 202\n", declared().list_separator(" "), "101/202"),
+        (r#"{"id": 1, "x": [1.0, -2]}"#, declared().decimal_comma(true), "-2/1"),
+    ] {
+        assert_eq!(values(&read(input, &options).0, 1, "x"), items);
+    }
+}
+
+#[test]
 fn beside_other_items_in_a_build_they_are_text() {
     let text = parquet(2, Values::Texts([Some("7")].into_iter().collect()));
     for (other, expected, items) in [
