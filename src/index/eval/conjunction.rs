@@ -56,6 +56,23 @@ impl<'a> Conjunction<'a> {
         window.narrow(pending.operands()[0].words, self.cpu)
     }
 
+    /// The rows that are left, and perhaps more.
+    pub(super) fn rows_left(&mut self) -> Block {
+        match &mut self.state {
+            State::Nothing => Block::filled(0),
+            State::Candidates(offsets) => {
+                Tile::Sparse(Sparse::Borrowed(offsets)).into_block(self.cpu)
+            }
+            State::Bits(pending) => {
+                // So that a later call does not read them all again.
+                if pending.len > 1 {
+                    pending.collapse(self.cpu);
+                }
+                pending.fuse(false, self.cpu).0
+            }
+        }
+    }
+
     pub(super) fn push(&mut self, tile: Tile<'a>, inverted: bool) {
         let cpu = self.cpu;
         match (&mut self.state, tile, inverted) {

@@ -23,6 +23,7 @@ mod scan;
 mod set_tiles;
 mod slices;
 mod stored;
+mod threshold;
 mod tile;
 mod window;
 
@@ -40,6 +41,7 @@ pub(super) use operands::{Junction, Operands};
 pub(super) use order::Precedence;
 pub(super) use scan::{EventBatch, EventScan};
 pub(super) use slices::SliceSets;
+pub(super) use threshold::Side;
 pub(super) use tile::Tile;
 
 use crate::index::sets::TILE_WORDS;

@@ -7,6 +7,7 @@ use super::conjunction::Conjunction;
 use super::counter::Counter;
 use super::order::{Precedence, Rank};
 use super::set_tiles::ewah_tile;
+use super::threshold::{Side, Threshold};
 use super::tile::{Dense, Tile};
 use super::window::Window;
 use super::{
@@ -41,6 +42,7 @@ enum Operation<'a> {
     And(Vec<Node<'a>>),
     Xor(Vec<Node<'a>>),
     AtLeast(usize, Vec<Node<'a>>),
+    Threshold(Threshold<'a>),
     /// The rows whose stored number is one of these, which ascend.
     Among(SliceSets<'a>, Vec<u64>),
     /// An expression that has been evaluated.
@@ -135,6 +137,21 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The rows whose number, given by its `slices` from the lowest, is `bound` or on that `side`.
+    pub(in crate::index) fn threshold(slices: &[Self], bound: u64, side: Side) -> Self {
+        let threshold = Threshold::new(slices, bound, side);
+        match (threshold.slices(), side) {
+            ([], _) => Self::constant(true),
+            ([only], Side::Above) => only.clone(),
+            ([only], Side::Below) => !only.clone(),
+            (slices, _) => {
+                let is_plain = |slice: &Self| slice.has_long_runs || slice.as_constant().is_some();
+                let (has_long_runs, share) = (slices.iter().all(is_plain), threshold.share());
+                Self { has_long_runs, ..Self::new(Operation::Threshold(threshold), share) }
+            }
+        }
+    }
+
     pub(in crate::index) fn among(slices: SliceSets<'a>, mut wanted: Vec<u64>) -> Self {
         wanted.sort_unstable();
         let share = wanted.len() as f64 / 2_f64.powi(slices.bits().len() as i32);
@@ -166,6 +183,10 @@ impl<'a> Node<'a> {
 
     pub(super) fn footprint(&self) -> usize {
         self.footprint as usize
+    }
+
+    pub(super) fn share(&self) -> f64 {
+        self.share
     }
 
     fn rank(&self) -> Rank {
@@ -208,6 +229,7 @@ impl<'a> Node<'a> {
             Operation::And(operands)
             | Operation::Xor(operands)
             | Operation::AtLeast(_, operands) => operands.iter().map(Self::bytes).sum(),
+            Operation::Threshold(threshold) => threshold.slices().iter().map(Self::bytes).sum(),
             Operation::Among(slices, _) => slices.bits().iter().map(Set::bytes).sum(),
             Operation::Known(matches) => matches.bytes(),
             Operation::Given(members) => members.size_in_bytes(),
@@ -238,6 +260,7 @@ impl<'a> Node<'a> {
     fn may_be(&self, value: bool) -> bool {
         match (&self.operation, value != self.inverted) {
             (Operation::Set(_), value) => !value,
+            (Operation::Threshold(threshold), value) => value == threshold.passes_zero(),
             (Operation::And(operands), true) => operands.iter().all(|operand| operand.may_be(true)),
             (Operation::And(operands), false) => {
                 operands.iter().any(|operand| operand.may_be(false))
@@ -259,11 +282,14 @@ impl<'a> Node<'a> {
         self.tile_within(tile, Window::WHOLE, cpu)
     }
 
-    fn tile_within(&self, tile: u32, window: Window, cpu: Cpu) -> Tile<'_> {
-        if let Operation::And(operands) = &self.operation {
-            return conjoin(operands, tile, window, cpu).finish(self.inverted);
-        }
-        let plain = self.operation.tile(tile, cpu);
+    pub(super) fn tile_within(&self, tile: u32, window: Window, cpu: Cpu) -> Tile<'_> {
+        let plain = match &self.operation {
+            Operation::And(operands) => {
+                return conjoin(operands, tile, window, cpu).finish(self.inverted);
+            }
+            Operation::Set(set) => set.tile_within(tile, window),
+            other => other.tile(tile, cpu),
+        };
         if self.inverted { Tile::Full.xor(plain, cpu) } else { plain }
     }
 
@@ -369,6 +395,7 @@ impl Operation<'_> {
                 let spare = (operands.capacity() - operands.len()) * size_of::<Node>();
                 spare + operands.iter().map(Node::footprint).sum::<usize>()
             }
+            Self::Threshold(threshold) => threshold.slices().iter().map(Node::footprint).sum(),
             Self::Among(slices, wanted) => size_of_val(slices.bits()) + size_of_val(&wanted[..]),
             Self::Known(matches) => matches.bytes(),
             Self::Given(members) => members.size_in_bytes(),
@@ -387,6 +414,7 @@ impl Operation<'_> {
             Self::AtLeast(needed, operands) => {
                 operands.iter().filter(matches).nth(needed - 1).is_some()
             }
+            Self::Threshold(threshold) => threshold.contains(row),
             Self::Among(slices, wanted) => wanted.binary_search(&slices.get(row)).is_ok(),
             Self::Known(matches) => matches.contains(row),
             Self::Given(members) => members.contains(row.into()),
@@ -403,6 +431,7 @@ impl Operation<'_> {
                 operands.iter().fold(Tile::Empty, |odd, next| odd.xor(next.tile(tile, cpu), cpu))
             }
             Self::AtLeast(needed, operands) => at_least(*needed, operands, tile, cpu),
+            Self::Threshold(threshold) => threshold.whole_tile(tile, cpu),
             Self::Among(slices, wanted) => among(slices, wanted, tile, cpu),
             Self::Known(matches) => matches.tile(tile),
             Self::Given(members) => ewah_tile(members.view(), tile),
@@ -443,6 +472,10 @@ fn conjoin_with<'a>(
             (Operation::Bucket(test), _) => {
                 let candidates = all.take();
                 all.push(test.keep(candidates, tile, operand.inverted, cpu), false);
+            }
+            (Operation::Threshold(threshold), _) => {
+                let passing = threshold.tile(tile, window, &mut all, cpu);
+                all.push(passing, operand.inverted);
             }
             _ if operand.has_measure => operand.sift(&mut all, tile, cpu),
             (Operation::And(_), _) => all.push(operand.tile_within(tile, window, cpu), false),

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Bound, Match, Planner};
 use crate::TimeZone;
-use crate::index::eval::Node;
+use crate::index::eval::{Node, Side};
 use crate::index::layout::{Column, Slices};
 use crate::index::{IndexError, QueryProblem};
 use crate::query::tree::Word;
@@ -155,15 +155,9 @@ impl<'a> Planner<'a, '_> {
 /// The rows whose number, given by its `bits` from the lowest, is from `low` to `high`.
 pub(in crate::index) fn between<'a>(bits: &[Node<'a>], low: u64, high: u64) -> Node<'a> {
     let literal = |bit: usize, set: bool| if set { bits[bit].clone() } else { !bits[bit].clone() };
-    // Whether the bits below `end` are at least `bound`'s; with `rising` false, at most.
-    let beyond = |bound: u64, end: usize, rising: bool| {
-        (0..end).fold(Node::constant(true), |lower, bit| {
-            let operands = [literal(bit, rising), lower];
-            if (bound >> bit & 1 == 1) == rising { Node::and(operands) } else { Node::or(operands) }
-        })
-    };
     // The bounds agree on the bits from here up, and so must the number.
     let shared = (u64::BITS - (low ^ high).leading_zeros()) as usize;
     let prefix = (shared..bits.len()).map(|bit| literal(bit, low >> bit & 1 == 1));
-    Node::and(prefix.chain([beyond(low, shared, true), beyond(high, shared, false)]))
+    let beyond = |bound, side| Node::threshold(&bits[..shared], bound, side);
+    Node::and(prefix.chain([beyond(low, Side::Above), beyond(high, Side::Below)]))
 }
