@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::io;
 
-use crate::value::text::Quoted;
+use crate::value::text::{Quoted, relayed};
 use crate::{ErrorCategory, Setting, Vocabulary};
 
 /// Why Arrow or Parquet data could not be read or written.
@@ -12,8 +12,9 @@ use crate::{ErrorCategory, Setting, Vocabulary};
 pub enum ColumnarError {
     /// A column is of a type that a batch cannot hold, such as an interval.
     #[error(
-        "column {} is of type {data_type}, which is not supported; convert it or leave it out",
-        Quoted(column)
+        "column {} is of type {}, which is not supported; convert it or leave it out",
+        Quoted(column),
+        relayed(data_type)
     )]
     #[non_exhaustive]
     Unsupported {
@@ -57,7 +58,7 @@ pub enum ColumnarError {
         column: String,
     },
     /// A Parquet file is cut short or inconsistent, or uses a feature such as encryption.
-    #[error("the Parquet data cannot be read ({0}); copy or export it again")]
+    #[error("the Parquet data cannot be read ({}); copy or export it again", relayed(_0))]
     Damaged(#[source] Box<dyn Error + Send + Sync>),
     /// Reading or writing failed.
     #[error("{0}")]

@@ -10,7 +10,7 @@ use super::{Dataset, DatasetProblem};
 use crate::index::{PartForm, Parts};
 use crate::store::Bytes;
 use crate::store::dataset_names::{PartName, Token};
-use crate::value::text::is_control;
+use crate::value::text::relayed;
 use crate::{FileError, FileProblem, TagIndex};
 
 const FORMAT: u32 = 1;
@@ -181,8 +181,7 @@ impl Written<IgnoredAny> {
 }
 
 fn damaged(path: &Path, rule: impl ToString) -> FileError {
-    let rule = rule.to_string().chars().filter(|&c| !is_control(c)).take(500).collect();
-    FileError::new(Some(path), DatasetProblem::BadManifest(rule))
+    FileError::new(Some(path), DatasetProblem::BadManifest(relayed(rule)))
 }
 
 fn check_part_count(parts: usize) -> Result<(), String> {

@@ -55,13 +55,21 @@ pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN_CHARS: usize = 80;
-        f.write_char('`')?;
-        match self.0.char_indices().nth(SHOWN_CHARS) {
-            Some((end, _)) => write!(f, "{}…`", Visible(&self.0[..end])),
-            None => write!(f, "{}`", Visible(self.0)),
-        }
+        write!(f, "`{}`", cut_short(self.0, 80))
     }
+}
+
+/// Shows another library's words inside a message. They may repeat any text of a damaged file.
+#[cfg(any(feature = "arrow", feature = "dataset"))]
+pub(crate) fn relayed(words: impl ToString) -> String {
+    cut_short(&words.to_string(), 300).to_string()
+}
+
+fn cut_short(text: &str, most_chars: usize) -> impl fmt::Display {
+    fmt::from_fn(move |f| match text.char_indices().nth(most_chars) {
+        Some((end, _)) => write!(f, "{}…", Visible(&text[..end])),
+        None => write!(f, "{}", Visible(text)),
+    })
 }
 
 /// Prints text with an escape for each character that a terminal would obey rather than show.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, StringArray, StringViewArray};
 use ewah::Batch;
+use ewah::batch::Column;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Encoding;
 use parquet::file::properties::WriterProperties;
@@ -34,6 +35,25 @@ fn a_changed_byte_never_panics_or_changes_the_number_of_rows() {
             }
         }
     }
+}
+
+#[test]
+fn an_error_repeats_the_files_text_only_in_short_and_with_escapes() {
+    let column = Column::new("\u{1b}[2J".repeat(2000), texts(&[Some("a")]));
+    let whole = write(&[Batch::new(vec![column]).unwrap()]);
+    let name_start = memchr::memmem::find(&whole, b"\x1b[2J").unwrap();
+    let mut repeats_name = false;
+    for position in name_start - 12..name_start {
+        for flipped in 0..8 {
+            let mut damaged = whole.clone();
+            damaged[position] ^= 1 << flipped;
+            let Err(error) = read(&damaged, &|_| true) else { continue };
+            let message = error.to_string();
+            assert!(message.len() < 4096 && !message.contains(char::is_control), "{message:?}");
+            repeats_name |= message.contains("\\u{1b}[2J");
+        }
+    }
+    assert!(repeats_name);
 }
 
 #[test]
