@@ -24,13 +24,7 @@ impl Surroundings {
         options: &SelectOptions,
         question: impl FnOnce(&Selection) -> Result<T, IndexError>,
     ) -> Result<(Self, T), IndexError> {
-        let mut blank = parts.template().blank()?;
-        for part in 0..parts.count() {
-            if parts.has_saved_tags(part)? {
-                blank = parts.open(part)?.blank()?;
-                break;
-            }
-        }
+        let blank = parts.full_form()?.blank()?;
         let alone = Alone { part: parts.count(), tags: Mutex::default() };
         let view = Arc::new(View { parts, blank: blank.clone(), alone });
         let answer = question(&Selection::new(view.clone(), query, options)?)?;

@@ -197,12 +197,18 @@ fn each_part_is_listed_without_the_others() {
         ),
     ]);
     let (at, options) = (folder.path(), SelectOptions::default());
-    let save_tag = |old: &Dataset| {
-        let mut edit = old.edit();
-        edit.profile(ids()[1]).tag("vip");
-        edit.apply()
+    let save_tag = |part: usize| {
+        let change = |old: &Dataset| {
+            let mut edit = old.edit();
+            edit.profile(ids()[part]).tag("vip");
+            edit.apply()
+        };
+        Dataset::change(at, change).unwrap()
     };
-    let dataset = Dataset::change(at, save_tag).unwrap();
+    // So the first part has its saved tags after this attribute, and the dataset has them before it.
+    save_tag(1);
+    run(at, &table(&ids()[..1], [("city", texts(&["Oslo"]))]), &Options::new()).unwrap();
+    let dataset = save_tag(0);
     let is_part = |name: &str, part| name.starts_with(&format!("part-0000{part}"));
     let list = |read: &DistributedRead| {
         lines((0..PARTS).map(|part| {
