@@ -261,6 +261,9 @@ def test_wrong_requests_fail_before_any_job(spark, tmp_path, monkeypatch):
     with pytest.raises(pyewah.ArgumentTypeError, match="SparkSession"):
         pyewah.spark.read(place, "vip")
     assert not list(tmp_path.iterdir())
+    pyewah.build(pa.table({"id": [1]}), id="id", parts=2, output=place)
+    with pytest.raises(pyewah.QueryError, match="in the dataset"):
+        pyewah.spark.write(frame, place / "inner", id="id")
 
 
 def test_the_examples_of_the_manual_run(spark, root, tmp_path, monkeypatch):

@@ -101,15 +101,20 @@ impl DistributedWrite {
     ///
     /// # Errors
     ///
-    /// If the location cannot be written or holds anything but a dataset, or there would be more
-    /// than [`Dataset::MAX_PARTS`].
+    /// If the location cannot be written, holds anything but a dataset or lies within another, or
+    /// there would be more than [`Dataset::MAX_PARTS`].
     pub fn overwrite(
         location: impl Into<Location>,
         template: &TagIndex,
         parts: NonZeroUsize,
     ) -> Result<Self, FileError> {
-        let storage = storage_at(location)?;
+        let location = location.into();
+        let storage = storage_at(&location)?;
         check_count(&*storage, parts)?;
+        if let Some(outer) = storage.enclosing_dataset()? {
+            let outer = outer.display();
+            return Err(location.refused(format!("it is in the dataset {outer}; write outside it")));
+        }
         let (base, template) = (begin_replacement(&*storage, false)?.stamp(), template.blank()?);
         Ok(Self { base, writer: Token::random(), is_update: false, parts, template })
     }

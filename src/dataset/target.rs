@@ -23,9 +23,9 @@ impl Location {
     /// If this is a file, holds anything but a dataset, lies within another, or cannot be written.
     pub fn check_for_parts(&self) -> Result<(), TargetError> {
         let storage = self.storage();
-        if let Some(path) = self.local_path() {
-            let resolved = storage.as_ref().map_or(path, |storage| storage.identity());
-            check_outside_datasets(folder_of(resolved))?;
+        // A part of another dataset is a file too, but the advice to remove it would do harm.
+        if let (Some(path), Err(_)) = (self.local_path(), &storage) {
+            check_outside_datasets(folder_of(path))?;
         }
         let storage = &*storage?;
         if let Some(dataset) = storage.enclosing_dataset()? {

@@ -4,7 +4,7 @@
 
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
@@ -149,6 +149,14 @@ pub(crate) fn split_url(path: &Path) -> Option<(&str, &str)> {
 pub(crate) fn has_manifest(folder: &Path) -> bool {
     let mut entries = folder.join(MANIFESTS).read_dir().into_iter().flatten().map_while(Result::ok);
     entries.any(|entry| is_dataset_file(&entry.path()))
+}
+
+/// The dataset whose folder `path` is, or lies in.
+pub(crate) fn dataset_around(path: &Path) -> Option<PathBuf> {
+    let folder = if path.is_dir() { path } else { super::folder_of(path) };
+    // A dataset's files lie no deeper than its manifests.
+    let folder = folder.canonicalize().ok()?;
+    folder.ancestors().take(2).find(|folder| has_manifest(folder)).map(Path::to_owned)
 }
 
 /// Whether `path` is named as a dataset's part, draft or manifest.

@@ -229,18 +229,12 @@ impl Target {
 /// Refuses a URL, a dataset's folder, and whatever lies in one.
 #[cfg(feature = "dataset")]
 pub(crate) fn check_outside_datasets(path: &Path) -> Result<(), TargetError> {
-    use super::dataset_names::{has_manifest, split_url};
+    use super::dataset_names::{dataset_around, split_url};
 
     if split_url(path).is_some() {
         return Err(TargetError::Url);
     }
-    let folder = if path.is_dir() { path } else { super::folder_of(path) };
-    let Ok(folder) = folder.canonicalize() else { return Ok(()) };
-    // A dataset's files lie no deeper than its manifests.
-    match folder.ancestors().take(2).find(|folder| has_manifest(folder)) {
-        Some(folder) => Err(TargetError::InDataset { dataset: folder.to_owned() }),
-        None => Ok(()),
-    }
+    dataset_around(path).map_or(Ok(()), |dataset| Err(TargetError::InDataset { dataset }))
 }
 
 #[cfg(not(feature = "dataset"))]

@@ -38,10 +38,6 @@ class Place:
         # Nothing overwrites a dataset's parts, which cannot be said of an index file.
         return location(self._path, self._storage_options, map=os.path.isdir(self._path))
 
-    def check_for_parts(self) -> None:
-        """Refuses a place that `pyewah.build` would make no dataset in, such as one within another."""
-        location(self._path, self._storage_options, in_parts=True).check_target(False, [])
-
 
 def limit_threads() -> None:
     """Keeps a task to the cores that Spark has given it."""

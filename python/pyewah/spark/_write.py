@@ -56,9 +56,6 @@ def write(
         header = "the frame", iter([_columns.header(frame.schema)])
         return _core.DistributedLoad.begin(place.native(), how, parts, input_options(portable), header)
 
-    if mode == "overwrite":
-        place.check_for_parts()
-
     # Beginning writes nothing, and finds a wrong option or place before the rows are counted.
     load, summary = begin(parts or 1)
     if mode == "overwrite" and parts is None:

@@ -10,7 +10,9 @@ use tempfile::NamedTempFile;
 use super::{Creation, Listing, Storage};
 use crate::dataset::DatasetProblem;
 use crate::dataset::manifest::{Entry, Manifest};
-use crate::store::dataset_names::{MANIFESTS, Name, PartName, Token, has_manifest, is_clutter};
+use crate::store::dataset_names::{
+    MANIFESTS, Name, PartName, Token, dataset_around, has_manifest, is_clutter,
+};
 use crate::store::{Bytes, check_writable, copy_access, folder_of, open_regular};
 use crate::{FileError, TagIndex};
 
@@ -157,6 +159,10 @@ impl Storage for Folder {
 
     fn identity(&self) -> &Path {
         &self.root
+    }
+
+    fn enclosing_dataset(&self) -> Result<Option<PathBuf>, FileError> {
+        Ok(dataset_around(folder_of(&self.root)))
     }
 
     fn newest(&self) -> Result<u64, FileError> {

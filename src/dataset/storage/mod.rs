@@ -52,10 +52,8 @@ pub(super) trait Storage: Send + Sync {
         Ok(())
     }
 
-    /// The name of a dataset that this lies within. A folder has the rule for all local files.
-    fn enclosing_dataset(&self) -> Result<Option<PathBuf>, FileError> {
-        Ok(None)
-    }
+    /// The name of a dataset that this lies within.
+    fn enclosing_dataset(&self) -> Result<Option<PathBuf>, FileError>;
 
     /// Stores a part for good, with the permissions of the file that it is `like`.
     fn put_part(&self, file: PartName, index: &TagIndex, like: Name) -> Result<(), FileError>;

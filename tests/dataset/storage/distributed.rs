@@ -91,6 +91,17 @@ fn parts_that_do_not_fit_are_refused() {
 }
 
 #[test]
+fn no_write_begins_within_another_dataset() {
+    let folder = saved("old");
+    for inner in ["inner", "manifests", "manifests/inner"] {
+        let at = folder.path().join(inner);
+        let begun = DistributedWrite::overwrite(at, &built([]), 3.try_into().unwrap());
+        assert_says(begun, &["in the dataset", "outside"]);
+    }
+    assert_tidy(folder.path());
+}
+
+#[test]
 fn an_update_with_a_new_form_must_write_every_part() {
     let folder = saved("old");
     let at = &Location::from(folder.path());
