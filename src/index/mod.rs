@@ -41,6 +41,7 @@ mod serde;
 mod sets;
 mod shared;
 mod tabulate;
+mod value_error;
 mod verify;
 #[cfg_attr(
     not(feature = "parquet"),
@@ -66,7 +67,7 @@ pub use describe::{
     Bin, Explanation, ExportError, Facet, FacetOrder, FacetRow, Facets, Ids, Listing, Operand,
     Overlap, Portrait, PortraitLine, Profile, ProfileEntry, Selection, Stats, Summary,
 };
-pub use error::{Conflict, IndexError, Misfit};
+pub use error::IndexError;
 pub use event_error::EventProblem;
 pub use events::{Cohort, Cohorts, EventListing, Funnel, FunnelRow, Retention, Trend, TrendRow};
 pub use id_type::IdType;
@@ -84,6 +85,7 @@ pub use rows::{CsvWriter, JsonLinesWriter, RowFormat, RowOptions, Rows, WriteRow
 pub use shared::{Applied, Generation, SharedIndex};
 #[cfg(feature = "dataset")]
 pub(crate) use shared::{Rules, Watchers};
+pub use value_error::{Conflict, Misfit};
 pub use write::{
     Builder, Editable, Editor, EventBuilder, EventEditor, EventOptions, MergeOptions,
     ProfileBuilder, ProfileEditor, Rejected,
