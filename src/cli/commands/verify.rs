@@ -30,6 +30,7 @@ impl Verify {
                 let profiles = file.index()?.read(|index| {
                     index.verify()?;
                     Options::stored_in(index)?;
+                    Options::stored_for_events(index)?;
                     Ok(index.len())
                 })?;
                 (profiles, "profile", "profiles")
