@@ -128,6 +128,16 @@ impl Problem {
                     words.name(Setting::List)
                 )
             }
+            Self::WrongKind { column, kind: Kind::Int, value } if are_spaced_ints(value) => {
+                format!(
+                    "{} in column {} is not of kind int; correct it, or if it is a list, give {} and \
+                 set {} to a space",
+                    Quoted(value),
+                    Quoted(column),
+                    words.name(Setting::List),
+                    words.name(Setting::ListSeparator)
+                )
+            }
             Self::WrongKind { column, kind, value } => format!(
                 "{} in column {} is not of kind {kind}; correct it, mark it missing with {}, \
                  {}or change {}",
@@ -177,10 +187,12 @@ impl Problem {
             ),
             Self::PairedLists { columns, id } => format!(
                 "id {} has differing rows that fill the lists {} and {}, and the index would not \
-                 keep which items shared a row; if that does not matter, add {}",
+                 keep which items shared a row; load such rows as events with {}, or if that does \
+                 not matter, add {}",
                 Quoted(&id.to_string()),
                 Quoted(&columns[0]),
                 Quoted(&columns[1]),
+                words.name(Setting::Events),
                 words.name(Setting::Unpaired)
             ),
             Self::ListOfTimes { column, value } => format!(
@@ -462,4 +474,8 @@ impl fmt::Display for FirstColumns<'_> {
             }
         }
     }
+}
+
+fn are_spaced_ints(cell: &str) -> bool {
+    cell.contains(' ') && cell.split(' ').all(|item| item.parse::<i64>().is_ok())
 }

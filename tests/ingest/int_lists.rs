@@ -73,6 +73,7 @@ fn marks_between_digits_never_join_them_into_one_item() {
         assert_stops(&*csv, &declared().decimal_comma(true), 2, "is not of kind int");
         assert!(try_update(&ints, &csv, &Options::new()).is_err(), "{cell}");
     }
+    assert_stops("id,x\n1,101 202\n", &declared(), 2, "--list-separator");
     for (input, options, items) in [
         ("id,x\n1,101 202\n", declared().list_separator(" "), "101/202"),
         (r#"{"id": 1, "x": [1.0, -2]}"#, declared().decimal_comma(true), "-2/1"),
