@@ -24,6 +24,7 @@ use crate::work::{Job, long, long_reporting};
 pub struct Layout {
     parts: PartOptions,
     is_in_parts: bool,
+    has_temp_dir: bool,
     cluster: bool,
 }
 
@@ -36,11 +37,11 @@ impl Layout {
         temp_dir: Option<PathBuf>,
         cluster: bool,
     ) -> Result<Self> {
-        let is_in_parts = parts.is_some() || memory.is_some();
+        let (is_in_parts, has_temp_dir) = (parts.is_some() || memory.is_some(), temp_dir.is_some());
         let mut options = parts.into_iter().fold(PartOptions::new(), PartOptions::parts);
         options = memory.map(size).transpose()?.into_iter().fold(options, PartOptions::memory);
         options = temp_dir.into_iter().fold(options, PartOptions::temp_dir);
-        Ok(Self { parts: options.cluster(cluster), is_in_parts, cluster })
+        Ok(Self { parts: options.cluster(cluster), is_in_parts, has_temp_dir, cluster })
     }
 }
 
@@ -65,6 +66,12 @@ pub fn build<'py>(
     let (dataset, summary) = long_reporting(py, report, move |job| {
         let sources = sources.into_iter().map(|source| source.into_source(job));
         if !layout.is_in_parts && !target.as_ref().is_some_and(dataset::Location::saves_parts) {
+            if layout.has_temp_dir {
+                return Err(Failure::request(
+                    "one index is built in memory; add memory= or parts= to build a dataset, or \
+                     leave out temp_dir=",
+                ));
+            }
             let (index, summary) = job.reader(&options).read(sources)?;
             let index = if layout.cluster { index.cluster()? } else { index };
             return Ok((make_at(job, target, |_| Ok(Dataset::from(&index)))?, summary));

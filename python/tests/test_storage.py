@@ -44,6 +44,8 @@ def test_a_build_within_a_budget(people, tmp_path):
     assert set(index.select()) == set(people["user"].to_pylist())
     with pytest.raises(pyewah.Error, match="memory="):
         pyewah.build(people, id="user", memory=1000, output=tmp_path / "small")
+    with pytest.raises(pyewah.QueryError, match="leave out temp_dir="):
+        pyewah.build(people, id="user", temp_dir=tmp_path, output=tmp_path / "one.ewi")
     assert pyewah.merge([index], output=tmp_path / "one.ewi").parts == 1
 
 
