@@ -16,6 +16,7 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
+from subprocess import PIPE
 from typing import Any
 
 import polars as pl
@@ -28,8 +29,8 @@ EQUALITIES = "city = city3 AND country = country1 AND sex = f"
 RANGES = "spend BETWEEN 100 AND 2000 AND seen >= 2026-06-01T00:00:00Z AND joined < 2024-01-01"
 # A job may take this many times its time in Rust, and this many seconds more.
 MOST_RATIO, MOST_EXTRA = 1.1, 50e-6
-# The sides take turns, since a machine's speed drifts by more than that.
-TURNS = 5
+# The sides take many short turns, since a machine's speed drifts by more than that within seconds.
+TURNS, TURN_SECONDS = 31, 0.02
 
 
 def jobs(index: pyewah.Index, profile: int) -> dict[str, Callable[[], Any]]:
@@ -76,12 +77,12 @@ def check(job: str, ours: list[list[Any]], theirs: list[list[str]]) -> None:
             sys.exit(f"Python disagrees on {job}: {own} against {other}")
 
 
-def median_time(job: Callable[[], object]) -> float:
-    """As the Rust side times a job: the runs that fit a second, and at least five, after a first one."""
+def median_time(job: Callable[[], object], seconds: float = 1) -> float:
+    """As the Rust side times a job: the runs that fit so many `seconds`, and at least five, after a first one."""
     job()
     began = time.perf_counter()
     times: list[float] = []
-    while len(times) < 5 or time.perf_counter() - began < 1:
+    while len(times) < 5 or time.perf_counter() - began < seconds:
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
@@ -91,16 +92,22 @@ def median_time(job: Callable[[], object]) -> float:
 def compare_with_rust(driver: str, path: Path, index: pyewah.Index) -> None:
     [middle] = index.select().ids(offset=len(index) // 2, limit=1)
     pyewah.set_threads(1)
-    print("| Job, on one thread | Rust | Python | Ratio | Within 1.1x + 50 µs |\n|---|--:|--:|--:|---|")
+    answers = json.loads(subprocess.check_output([driver, "ask", path, str(middle)]))
     for name, job in jobs(index, middle).items():
-        turns = []
-        for _ in range(TURNS):
-            rust = json.loads(subprocess.check_output([driver, "ask", path, str(middle), name]))[name]
-            turns.append((median_time(job), rust["seconds"]))
-        check(name, as_rows(name, job()), rust["answer"])
-        ours, theirs = map(statistics.median, zip(*turns, strict=True))
-        verdict = "yes" if ours <= MOST_RATIO * theirs + MOST_EXTRA else "no"
-        print(f"| {name} | {show(theirs)} | {show(ours)} | {ours / theirs:.2f}x | {verdict} |", flush=True)
+        check(name, as_rows(name, job()), answers[name]["answer"])
+    print("| Job, on one thread | Rust | Python | Ratio | Within 1.1x + 50 µs |\n|---|--:|--:|--:|---|")
+    with subprocess.Popen([driver, "turns", path, str(middle)], stdin=PIPE, stdout=PIPE, text=True) as rust:
+        assert rust.stdin and rust.stdout
+        for name, job in jobs(index, middle).items():
+            turns = []
+            for _ in range(TURNS):
+                print(name, file=rust.stdin, flush=True)
+                theirs = json.loads(rust.stdout.readline())[name]["seconds"]
+                turns.append((median_time(job, TURN_SECONDS), theirs))
+            ours, theirs = map(statistics.median, zip(*turns, strict=True))
+            ratio = statistics.median(own / other for own, other in turns)
+            verdict = "yes" if ratio <= MOST_RATIO + MOST_EXTRA / theirs else "no"
+            print(f"| {name} | {show(theirs)} | {show(ours)} | {ratio:.2f}x | {verdict} |", flush=True)
     pyewah.set_threads(None)
 
 

@@ -1,7 +1,8 @@
 //! Our side of `realistic.py`, which runs it.
 //!
 //! `csv FILE ROWS` writes the realistic table. `ask INDEX ID [JOB]` prints, as JSON, each job's answer
-//! and its time on one thread. Every job starts from its query's text.
+//! and its time on one thread. `turns INDEX ID` briefly times the job that each line of input names.
+//! Every job starts from its query's text.
 
 mod jobs;
 mod table;
@@ -28,7 +29,15 @@ fn main() -> Result<()> {
         ["csv", path, rows] => table::write_csv(BufWriter::new(File::create(path)?), rows.parse()?),
         ["ask", path, id, only @ ..] => {
             let index = TagIndex::open(path)?;
-            Threads::new(NonZeroUsize::MIN)?.run(|| ask(&index, id, only))
+            Threads::new(NonZeroUsize::MIN)?.run(|| ask(&index, id, Jobs::new(only)))
+        }
+        ["turns", path, id] => {
+            let (index, thread) = (TagIndex::open(path)?, Threads::new(NonZeroUsize::MIN)?);
+            for name in std::io::stdin().lines() {
+                let name = name?;
+                thread.run(|| ask(&index, id, Jobs::new(&[&name]).brief()))?;
+            }
+            Ok(())
         }
         _ => {
             eprintln!("Run `python3 benches/realistic.py` for this benchmark.");
@@ -37,8 +46,7 @@ fn main() -> Result<()> {
     }
 }
 
-fn ask(index: &TagIndex, id: &str, only: &[&str]) -> Result<()> {
-    let mut jobs = Jobs::new(only);
+fn ask(index: &TagIndex, id: &str, mut jobs: Jobs) -> Result<()> {
     for (name, query) in [("equalities", EQUALITIES), ("ranges", RANGES)] {
         jobs.measure(name, || Ok(index.select(query)?.count()), |it| vec![vec![it.to_string()]])?;
     }

@@ -11,12 +11,19 @@ use crate::Result;
 pub struct Jobs<'a> {
     only: &'a [&'a str],
     results: Map<String, Json>,
+    is_brief: bool,
 }
 
 impl<'a> Jobs<'a> {
     /// All jobs are run if `only` is empty.
     pub fn new(only: &'a [&'a str]) -> Self {
-        Self { only, results: Map::new() }
+        Self { only, results: Map::new(), is_brief: false }
+    }
+
+    /// Runs each job for only 20 ms and leaves out its answer, so that two sides can take many turns.
+    #[allow(dead_code, reason = "only one driver takes turns")]
+    pub fn brief(self) -> Self {
+        Self { is_brief: true, ..self }
     }
 
     pub fn print(self) {
@@ -33,15 +40,18 @@ impl<'a> Jobs<'a> {
         if !self.only.is_empty() && !self.only.contains(&name) {
             return Ok(());
         }
-        let (answer, began, mut times) = (job()?, Instant::now(), Vec::new());
-        while times.len() < 5 || began.elapsed() < Duration::from_secs(1) {
+        let length = Duration::from_millis(if self.is_brief { 20 } else { 1000 });
+        let answer = Some(job()?).filter(|_| !self.is_brief);
+        let (began, mut times) = (Instant::now(), Vec::new());
+        while times.len() < 5 || began.elapsed() < length {
             let start = Instant::now();
             black_box(job()?);
             times.push(start.elapsed());
         }
         times.sort_unstable();
         let seconds = times[times.len() / 2].as_secs_f64();
-        self.results.insert(name.into(), json!({ "seconds": seconds, "answer": as_rows(answer) }));
+        self.results
+            .insert(name.into(), json!({ "seconds": seconds, "answer": answer.map(as_rows) }));
         Ok(())
     }
 }
