@@ -2,6 +2,7 @@
 //! those of data files in `tests/ingest`.
 
 mod allocator;
+mod combinations;
 mod id_sets;
 mod long_queries;
 mod long_runs;

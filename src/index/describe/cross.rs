@@ -166,9 +166,6 @@ impl CrossTab {
         cancellation: &Cancellation,
     ) -> Result<Memberships, IndexError> {
         memory::require(&[axes[0].1.file], 0)?;
-        // Lists multiply: one member can be in very many groups.
-        let extra = Facet::MAX_EXTRA_COMBINATIONS / axes.len() as u64;
-        let most = (u64::from(members.len()) + extra).min(u32::MAX.into());
         let rows = members.rows_after(members.len() - 1).map(|last| last as usize + 1).sum();
         let (mut levels, mut earlier) = (Vec::new(), Memberships::new(rows));
         for (step, row) in members.rows_after(0).enumerate() {
@@ -179,11 +176,13 @@ impl CrossTab {
             let (mut groups, mut numbers) = (Vec::<Group>::new(), HashMap::default());
             let is_needed = keeps_rows || level + 1 < axes.len();
             let mut later = Memberships::new(if is_needed { rows } else { 0 });
-            let mut is_over = false;
+            let (mut allowance, mut refusal) = (Allowance::new(members.len(), axes.len()), None);
             axis.try_for_each(members, cancellation, |row, key| {
                 for parent in earlier.of(row) {
-                    is_over |= groups.len().max(later.links.len()) as u64 >= most;
-                    if is_over {
+                    if refusal.is_some() {
+                        return;
+                    } else if let Err(error) = allowance.check(groups.len(), later.links.len()) {
+                        refusal = Some(error);
                         return;
                     }
                     let number = *numbers.entry((parent, key)).or_insert_with(|| {
@@ -194,9 +193,7 @@ impl CrossTab {
                     later.add(row, number);
                 }
             })?;
-            if is_over {
-                return Err(QueryProblem::TooManyCombinations.into());
-            }
+            refusal.map_or(Ok(()), Err)?;
             levels.push(groups);
             earlier = later;
         }
@@ -219,6 +216,38 @@ fn coarsest_first<'a, 'f>(axes: &'a [Axis<'f>]) -> Vec<(usize, &'a Axis<'f>)> {
     let mut order = Vec::from_iter(axes.iter().enumerate());
     order.sort_by_key(|(_, axis)| axis.most_bins());
     order
+}
+
+/// How far a level may grow. Lists multiply, so one member can be in very many groups.
+struct Allowance {
+    width: usize,
+    most: usize,
+    /// There is memory for up to this many groups and links.
+    granted: usize,
+}
+
+impl Allowance {
+    fn new(members: u32, width: usize) -> Self {
+        let extra = Facet::MAX_EXTRA_COMBINATIONS / width as u64;
+        let most = (u64::from(members) + extra).min(u32::MAX.into()) as usize;
+        Self { width, most, granted: 1 << 16 }
+    }
+
+    /// Fails unless there may be one more than so many `groups` and `links`.
+    #[inline]
+    fn check(&mut self, groups: usize, links: usize) -> Result<(), IndexError> {
+        let held = groups.max(links);
+        if held >= self.most {
+            return Err(QueryProblem::TooManyCombinations.into());
+        }
+        if held >= self.granted {
+            self.granted = held.saturating_mul(2);
+            // What doubling them takes, and then making a facet's rows of the groups.
+            let (bytes_a_group, bytes_a_link) = (128 + 32 * self.width as u64, 16);
+            memory::require_bytes(groups as u64 * bytes_a_group + links as u64 * bytes_a_link)?;
+        }
+        Ok(())
+    }
 }
 
 /// The members of a group of the previous level that are in one bin of this level's axis.
