@@ -85,8 +85,6 @@ pub enum Failure {
 pub enum FilterFailure {
     #[error("not a filter; give the filter before the keys, or make one with `ewah filter build`")]
     NotAFilter,
-    #[error("cannot keep a copy to count the keys: {0}; give --capacity")]
-    Uncounted(io::Error),
     #[error("a {0} filter cannot remove keys; build one with --kind counting or --kind cuckoo")]
     CannotRemove(FilterKind),
     #[error(

@@ -1,5 +1,8 @@
 //! Bad data, queries and files exit with 1, and bad usage with 2.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use crate::Folder;
 
 #[test]
@@ -101,4 +104,37 @@ fn bad_usage_exits_with_2() {
 fn control_characters_in_data_do_not_reach_standard_error() {
     let outcome = Folder::new().pipe("\x1b[2Ja\nb\n", &["build", "-", "-o", "new.ewi"]);
     assert!(!outcome.prints("").says("[2Ja").stderr.contains('\x1b'));
+}
+
+#[test]
+fn no_command_reads_on_in_an_endless_line() {
+    let folder = Folder::new();
+    folder.write("few.csv", "id,a\n1,x\n");
+    folder.line("build few.csv --id id -o few.ewi").prints("");
+    folder.line("filter build few.csv -o few.ewf").prints("");
+    for command in [
+        "build - -o new.ewi",
+        "build - --id id -o new --parts 2",
+        "update few.ewi -",
+        "count few.ewi -",
+        "count few.ewi --ids -",
+        "convert - --from list --to ranges",
+        "top -",
+        "intersect - few.csv --approx 0.01",
+        "filter build - -o new.ewf",
+        "filter add few.ewf -",
+        "filter check few.ewf -",
+    ] {
+        let mut child = std::process::Command::new(crate::EWAH)
+            .args(command.split(' '))
+            .current_dir(&folder.0)
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let (mut pipe, mebibyte) = (child.stdin.take().unwrap(), vec![b'y'; 1 << 20]);
+        let was_closed = (0..100).any(|_| pipe.write_all(&mebibyte).is_err());
+        drop(pipe);
+        assert_eq!((was_closed, child.wait().unwrap().code()), (true, Some(1)), "{command}");
+    }
 }

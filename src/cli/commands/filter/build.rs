@@ -9,6 +9,7 @@ use crate::cli::failure::{Result, Usage};
 use crate::cli::input::Input;
 use crate::cli::output::{self, counted};
 use crate::cli::quantities;
+use crate::cli::reread::Rereadable;
 use crate::cli::saving::{Force, Saving};
 
 /// Build a filter from one key a line
@@ -58,10 +59,12 @@ impl Build {
         if self.wide_counters && self.kind != FilterKind::Counting {
             return Err(Usage::NoCounters.into());
         }
-        let (keys, capacity) = match self.capacity {
-            Some(capacity) => (Keys::open(&self.keys)?, capacity),
-            None => Keys::open_counted(&self.keys)?,
+        let mut input = Rereadable::open(&self.keys, self.capacity.is_none())?;
+        let capacity = match self.capacity {
+            Some(capacity) => capacity,
+            None => Keys::of(&self.keys, input.source()?)?.count()?,
         };
+        let keys = Keys::of(&self.keys, input.source()?)?;
         let Self { kind, rate, seed, .. } = self;
         let mut filter = if self.wide_counters {
             let filter = CountingBloomFilter::with_seed(capacity, rate, CounterWidth::Eight, seed);

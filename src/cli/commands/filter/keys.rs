@@ -1,6 +1,6 @@
 //! A file of keys, one a line.
 
-use std::io::{self, Read, Seek};
+use std::io::Read;
 
 use ewah::filter::{AnyFilter, Filter};
 use ewah::{LineBatch, Lines, Source};
@@ -18,7 +18,7 @@ pub struct Overfill {
 
 pub struct Keys<'a> {
     input: &'a Input,
-    lines: Lines<Box<dyn Read + Send>>,
+    lines: Lines<Box<dyn Read + Send + 'a>>,
 }
 
 impl<'a> Keys<'a> {
@@ -26,27 +26,8 @@ impl<'a> Keys<'a> {
         Self::of(input, input.source()?)
     }
 
-    /// The keys and their number. A pipe is copied to a temporary file, to be read twice.
-    pub fn open_counted(input: &'a Input) -> Result<(Self, u64)> {
-        if input.path().is_some_and(|path| path.is_file() || path.is_dir()) {
-            let count = Self::open(input)?.count()?;
-            return Ok((Self::open(input)?, count));
-        }
-        let mut pipe = input.open()?;
-        let copy = tempfile::tempfile().and_then(|mut copy| {
-            io::copy(&mut pipe, &mut copy)?;
-            Ok(copy)
-        });
-        let mut copy = copy.map_err(|error| Failure::at(input, FilterFailure::Uncounted(error)))?;
-        let mut from_start = || {
-            copy.rewind()?;
-            Self::of(input, Source::reader(input.to_string(), copy.try_clone()?))
-        };
-        let count = from_start()?.count()?;
-        Ok((from_start()?, count))
-    }
-
-    fn of(input: &'a Input, source: Source<'static>) -> Result<Self> {
+    /// `source` has the bytes of `input`.
+    pub fn of(input: &'a Input, source: Source<'a>) -> Result<Self> {
         Ok(Self { input, lines: source.lines().map_err(|error| Failure::at(input, error))? })
     }
 
@@ -54,7 +35,7 @@ impl<'a> Keys<'a> {
         self.lines.next_batch().map_err(|error| Failure::at(self.input, Failure::Lines(error)))
     }
 
-    fn count(mut self) -> Result<u64> {
+    pub fn count(mut self) -> Result<u64> {
         let mut count = 0;
         while let Some(batch) = self.next_batch()? {
             count += batch.iter().count() as u64;
