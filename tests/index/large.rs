@@ -44,6 +44,10 @@ pub fn table(rows: usize, form: IdForm, rng: &mut Rng) -> Table {
     let names = || (0..300).map(|n| format!("v{n}")).map(|name| Literal::text(&name, &name));
     let ints =
         |name| Column::new(name, Kind::Int, Shape::One, (-99..201).map(Literal::int).collect());
+    let wide = |name| {
+        let cubes = (0..300).map(|n| Literal::int(n * n * n * 7919 + n % 7));
+        Column::new(name, Kind::Int, Shape::One, cubes.collect())
+    };
     let skewed = |rng: &mut Rng| 300_f64.powf(rng.f64()) as usize - 1;
     columns.extend([
         Column::new("skewed", Kind::Category, Shape::One, names().collect())
@@ -53,6 +57,11 @@ pub fn table(rows: usize, form: IdForm, rng: &mut Rng) -> Table {
         ints("uniform").filled(rows, |_| Some(rng.usize(..300))),
         ints("sorted").filled(rows, |row| (row % 1000 > 0).then_some(row * 300 / rows)),
         ints("seldom").filled(rows, |_| (rng.u8(..) < 4).then(|| skewed(rng))),
+        // Deep enough for a threshold. Only outliers have the highest slices of the second.
+        wide("deep").filled(rows, |row| {
+            (row % 99 > 0).then(|| if row < TILE { row * 300 / TILE } else { rng.usize(..300) })
+        }),
+        wide("outliers").filled(rows, |row| Some(rng.usize(..if row % 999 == 0 { 300 } else { 20 }))),
     ]);
     Table { ids: form.ids(rows, rng), columns }
 }

@@ -56,20 +56,19 @@ impl<'a> Conjunction<'a> {
         window.narrow(pending.operands()[0].words, self.cpu)
     }
 
-    /// The rows that are left, and perhaps more.
+    /// The rows that are left, and those that only an inverted sparse operand has ruled out.
     pub(super) fn rows_left(&mut self) -> Block {
-        match &mut self.state {
+        let cpu = self.cpu;
+        // So that a later call does not read them all again.
+        if let State::Bits(pending @ Pending { len: 2.., .. }) = &mut self.state
+            && !pending.collapse(cpu)
+        {
+            self.state = State::Nothing;
+        }
+        match &self.state {
             State::Nothing => Block::filled(0),
-            State::Candidates(offsets) => {
-                Tile::Sparse(Sparse::Borrowed(offsets)).into_block(self.cpu)
-            }
-            State::Bits(pending) => {
-                // So that a later call does not read them all again.
-                if pending.len > 1 {
-                    pending.collapse(self.cpu);
-                }
-                pending.fuse(false, self.cpu).0
-            }
+            State::Candidates(offsets) => Tile::Sparse(Sparse::Borrowed(offsets)).into_block(cpu),
+            State::Bits(pending) => pending.fuse(false, cpu).0,
         }
     }
 

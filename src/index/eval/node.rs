@@ -140,16 +140,9 @@ impl<'a> Node<'a> {
     /// The rows whose number, given by its `slices` from the lowest, is `bound` or on that `side`.
     pub(in crate::index) fn threshold(slices: &[Self], bound: u64, side: Side) -> Self {
         let threshold = Threshold::new(slices, bound, side);
-        match (threshold.slices(), side) {
-            ([], _) => Self::constant(true),
-            ([only], Side::Above) => only.clone(),
-            ([only], Side::Below) => !only.clone(),
-            (slices, _) => {
-                let is_plain = |slice: &Self| slice.has_long_runs || slice.as_constant().is_some();
-                let (has_long_runs, share) = (slices.iter().all(is_plain), threshold.share());
-                Self { has_long_runs, ..Self::new(Operation::Threshold(threshold), share) }
-            }
-        }
+        let is_plain = |slice: &Self| slice.has_long_runs || slice.as_constant().is_some();
+        let (has_long_runs, share) = (slices.iter().all(is_plain), threshold.share());
+        Self { has_long_runs, ..Self::new(Operation::Threshold(threshold), share) }
     }
 
     pub(in crate::index) fn among(slices: SliceSets<'a>, mut wanted: Vec<u64>) -> Self {
@@ -251,6 +244,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether it is a set that is stored as bits, rather than as a list.
+    pub(in crate::index) fn is_bitmap(&self) -> bool {
+        matches!(self.as_set(), Some(Set::Ewah { .. }))
+    }
+
     /// Whether every match is sure to be a member of one of the sets, and so to hold a profile.
     pub(in crate::index) fn is_bounded(&self) -> bool {
         !self.may_be(true)
@@ -260,7 +258,7 @@ impl<'a> Node<'a> {
     fn may_be(&self, value: bool) -> bool {
         match (&self.operation, value != self.inverted) {
             (Operation::Set(_), value) => !value,
-            (Operation::Threshold(threshold), value) => value == threshold.passes_zero(),
+            (Operation::Threshold(threshold), value) => value == threshold.passes(|_| false),
             (Operation::And(operands), true) => operands.iter().all(|operand| operand.may_be(true)),
             (Operation::And(operands), false) => {
                 operands.iter().any(|operand| operand.may_be(false))
@@ -414,7 +412,7 @@ impl Operation<'_> {
             Self::AtLeast(needed, operands) => {
                 operands.iter().filter(matches).nth(needed - 1).is_some()
             }
-            Self::Threshold(threshold) => threshold.contains(row),
+            Self::Threshold(threshold) => threshold.passes(|slice| slice.contains(row)),
             Self::Among(slices, wanted) => wanted.binary_search(&slices.get(row)).is_ok(),
             Self::Known(matches) => matches.contains(row),
             Self::Given(members) => members.contains(row.into()),

@@ -15,6 +15,9 @@ use crate::value::{Moment, Shape};
 /// Past this many values, reading each row's number back beats comparing the slices with each.
 const MAX_COMPARED: usize = 64;
 
+/// With fewer slices than this, a threshold skips too little to pay for keeping track of ties.
+const MIN_THRESHOLD_BITS: usize = 10;
+
 /// The open end of a range: past every key, and every sum of a profile's keys.
 const UNBOUNDED: i128 = 1 << 101;
 
@@ -154,10 +157,33 @@ impl<'a> Planner<'a, '_> {
 
 /// The rows whose number, given by its `bits` from the lowest, is from `low` to `high`.
 pub(in crate::index) fn between<'a>(bits: &[Node<'a>], low: u64, high: u64) -> Node<'a> {
-    let literal = |bit: usize, set: bool| if set { bits[bit].clone() } else { !bits[bit].clone() };
     // The bounds agree on the bits from here up, and so must the number.
     let shared = (u64::BITS - (low ^ high).leading_zeros()) as usize;
-    let prefix = (shared..bits.len()).map(|bit| literal(bit, low >> bit & 1 == 1));
-    let beyond = |bound, side| Node::threshold(&bits[..shared], bound, side);
-    Node::and(prefix.chain([beyond(low, Side::Above), beyond(high, Side::Below)]))
+    let prefix = (shared..bits.len()).map(|bit| literal(&bits[bit], low >> bit & 1 == 1));
+    let ends = [(low, Side::Above), (high, Side::Below)];
+    Node::and(prefix.chain(ends.map(|(bound, side)| beyond(&bits[..shared], bound, side))))
+}
+
+/// The rows whose number equals as many of the lowest bits of `bound`, or is on that `side` of them.
+///
+/// That is a chain of ANDs and ORs, with a link for each bit. Where there are many bitmaps, one
+/// threshold takes the place of their links. The lists above them, as of outliers, stay links.
+fn beyond<'a>(bits: &[Node<'a>], bound: u64, side: Side) -> Node<'a> {
+    let rising = side == Side::Above;
+    // Trailing zeros of a lower bound, or ones of an upper bound, cannot fail a number.
+    let first = if rising { bound.trailing_zeros() } else { bound.trailing_ones() } as usize;
+    let end = bits.iter().rposition(Node::is_bitmap).map_or(0, |highest| highest + 1);
+    let (lowest, linked) = if end >= first + MIN_THRESHOLD_BITS {
+        (Node::threshold(&bits[first..end], bound >> first, side), end)
+    } else {
+        (Node::constant(true), first)
+    };
+    (linked..bits.len()).fold(lowest, |lower, bit| {
+        let operands = [literal(&bits[bit], rising), lower];
+        if (bound >> bit & 1 == 1) == rising { Node::and(operands) } else { Node::or(operands) }
+    })
+}
+
+fn literal<'a>(bit: &Node<'a>, is_set: bool) -> Node<'a> {
+    if is_set { bit.clone() } else { !bit.clone() }
 }

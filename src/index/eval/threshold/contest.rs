@@ -10,6 +10,7 @@ use crate::sys::prefetch::{Cache, prefetch};
 use crate::sys::simd::Cpu;
 
 const LINE_WORDS: usize = 8;
+/// A remainder by this spares a bounds check.
 const LINES: usize = TILE_WORDS / LINE_WORDS;
 
 /// A slice's tile, with its [`Step`] spread over whole words.
@@ -38,7 +39,7 @@ pub(super) struct Contest {
 }
 
 impl Contest {
-    /// No other row will fail.
+    /// Rows outside `rows` count as passing.
     pub(super) fn among(rows: Block, cpu: Cpu) -> Self {
         let (mut lines, words) = ([0; LINES], rows.as_chunks::<LINE_WORDS>().0);
         let open = cpu.run(
@@ -57,6 +58,11 @@ impl Contest {
 
     pub(super) fn has_ties(&self) -> bool {
         self.open > 0
+    }
+
+    /// How many slices to take next. Once some lines are settled, a few more settle most others.
+    pub(super) fn round_size(&self) -> usize {
+        if self.open == LINES { 8 } else { 4 }
     }
 
     pub(super) fn into_passing(self) -> Block {
@@ -83,7 +89,7 @@ fn decide_lines(
     passing: &mut Words,
     tied: &mut Words,
 ) -> usize {
-    // Then the same is likely of the next tile, which follows this one in a stored slice.
+    // If most of this tile is read, the next is worth fetching. A stored slice has it just after.
     let reads_most = lines.len() > LINES / 2;
     let mut open = 0;
     for at in 0..lines.len() {

@@ -1,8 +1,8 @@
 //! Compares the numbers in bit slices with a bound, from the highest slice down.
 //!
-//! The highest bit in which a number differs from the bound decides it, so each slice about halves
-//! the rows that are still tied. Lower slices are read only where some are left. A comparison thus
-//! reads about as much as a dozen slices, however many there are.
+//! The highest bit in which a number differs from the bound decides it, and lower slices are read
+//! only where some rows are still tied. If the numbers are spread out, each slice halves those rows,
+//! so about a dozen are read, however many there are. A bound that many rows equal reads them all.
 
 mod contest;
 #[cfg(test)]
@@ -15,10 +15,6 @@ use super::conjunction::Conjunction;
 use super::tile::Tile;
 use super::window::Window;
 use crate::sys::simd::Cpu;
-
-/// The slices that one pass reads side by side. After the first, few cache lines have a tie.
-const FIRST_ROUND: usize = 8;
-const LATER_ROUNDS: usize = 4;
 
 /// Which numbers pass, beside the bound itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,23 +35,17 @@ pub(super) struct Threshold<'a> {
 impl<'a> Threshold<'a> {
     /// Bits of `bound` above the `slices` do not count.
     pub(super) fn new(slices: &[Node<'a>], bound: u64, side: Side) -> Self {
-        // No number fails by its lowest bits where the bound's are as lenient as can be.
-        let lenient = match side {
-            Side::Above => bound.trailing_zeros(),
-            Side::Below => bound.trailing_ones(),
-        };
-        let slices = slices.get(lenient as usize..).unwrap_or_default().to_vec();
-        Self { slices, bound: bound.unbounded_shr(lenient), side }
+        Self { slices: slices.to_vec(), bound, side }
     }
 
-    /// Those that can decide a row.
     pub(super) fn slices(&self) -> &[Node<'a>] {
         &self.slices
     }
 
-    /// Whether a row that is in no slice passes.
-    pub(super) fn passes_zero(&self) -> bool {
-        self.side == Side::Below || self.slices.is_empty()
+    /// Whether a row passes that is in the slices for which `has` holds.
+    pub(super) fn passes(&self, has: impl Fn(&Node<'_>) -> bool) -> bool {
+        let differs = |(slice, step): &(&Node, Step)| has(slice) != step.bound_has_bit;
+        self.steps().rfind(differs).is_none_or(|(_, step)| !step.fails)
     }
 
     /// The estimated share of the rows that pass, taking their bits to be independent.
@@ -64,11 +54,6 @@ impl<'a> Threshold<'a> {
             let differing = if step.bound_has_bit { 1.0 - slice.share() } else { slice.share() };
             differing * f64::from(!step.fails) + (1.0 - differing) * passing_if_tied
         })
-    }
-
-    pub(super) fn contains(&self, row: u32) -> bool {
-        let differs = |(slice, step): &(&Node, Step)| slice.contains(row) != step.bound_has_bit;
-        self.steps().rfind(differs).is_none_or(|(_, step)| !step.fails)
     }
 
     /// The rows of a tile that pass. Its callers' frames repeat for each level of a nested query, so
@@ -103,10 +88,9 @@ impl<'a> Threshold<'a> {
         }
 
         let mut contest = Contest::among(all.rows_left(), cpu);
-        let mut round_size = FIRST_ROUND;
         while contest.has_ties() && deciding.peek().is_some() {
-            let mut round = Vec::with_capacity(round_size);
-            for (bits, step) in deciding.by_ref().take(round_size) {
+            let mut round = Vec::with_capacity(contest.round_size());
+            for (bits, step) in deciding.by_ref().take(contest.round_size()) {
                 let decides_all = step.differs_everywhere(&bits).is_some();
                 round.push((bits.into_dense(cpu), step));
                 if decides_all {
@@ -115,7 +99,6 @@ impl<'a> Threshold<'a> {
             }
             let comparands = round.iter().map(|(words, step)| Comparand::new(words, *step));
             contest.decide(&Vec::from_iter(comparands), cpu);
-            round_size = LATER_ROUNDS;
         }
         contest.into_passing().into()
     }

@@ -37,12 +37,13 @@ fn rows_pass_as_their_numbers_compare() {
             let passes =
                 |number| if side == Side::Above { number >= bound } else { number <= bound };
             let threshold = Threshold::new(&slices, bound, side);
-            assert_eq!(threshold.passes_zero(), passes(0));
+            assert_eq!(threshold.passes(|_| false), passes(0));
 
             let one_in = rng.choice([1, 3, 100, 5000]).unwrap();
             let left = Vec::from_iter((0..=u16::MAX).filter(|_| rng.u32(..one_in) == 0));
             for &row in left.iter().take(50) {
-                assert_eq!(threshold.contains(row.into()), passes(numbers[usize::from(row)]));
+                let found = threshold.passes(|slice| slice.contains(row.into()));
+                assert_eq!(found, passes(numbers[usize::from(row)]));
             }
             for cpu in Cpu::available() {
                 let mut all = Conjunction::new(cpu);
