@@ -1,7 +1,7 @@
 //! Audiences that span several tiles and batches.
 
 use ewah::index::{Listing, RowOptions};
-use ewah::{TagIndex, Value};
+use ewah::{Batch, Dataset, TagIndex, Value};
 
 use crate::{batches, rows_in};
 
@@ -70,4 +70,29 @@ fn structs_come_from_every_batch_until_one_does_not_fit() {
     assert!(found.eq((0..69_999).map(|id| (id, 30))));
     let error = users("*").last().unwrap().err().unwrap().to_string();
     assert!(error.contains("row 70000"), "{error}");
+}
+
+#[test]
+fn one_long_text_makes_the_batches_shorter() {
+    let text = |id: u64| if id == 7 { "x".repeat(1 << 18) } else { format!("v{}", id % 9) };
+    let mut builder = TagIndex::builder();
+    for id in 0..5000 {
+        builder.profile(id).unwrap().set("text", text(id)).unwrap().set("n", -(id as i64)).unwrap();
+    }
+    let lone = Dataset::from(builder.build().unwrap());
+    for dataset in [lone.with_parts(3.try_into().unwrap()).unwrap(), lone] {
+        for listing in [Listing::new(), Listing::new().by("n"), Listing::new().by("n").offset(9)] {
+            let everyone = dataset.select("*").unwrap();
+            let ids = everyone.list(&listing).unwrap().map(Result::unwrap);
+            let options = RowOptions::new().columns(["text"]).listing(listing);
+            let batches = Vec::from_iter(everyone.rows(&options).unwrap().map(Result::unwrap));
+            let has_long_text = |batch: &&Batch| {
+                rows_in(std::slice::from_ref(batch)).iter().any(|(id, _)| id.as_u64() == Some(7))
+            };
+            assert!(batches.iter().filter(has_long_text).all(|batch| batch.len() <= 1024));
+            let expected =
+                ids.map(|id| (id.clone(), vec![vec![text(id.as_u64().unwrap()).into()]]));
+            assert!(rows_in(&batches).into_iter().eq(expected));
+        }
+    }
 }

@@ -21,9 +21,6 @@ pub(super) struct Interleaved {
 }
 
 impl Interleaved {
-    /// The most members that are read together. Each such stretch takes a pass over the columns.
-    pub(super) const MOST_MEMBERS: usize = 1 << 20;
-
     pub(super) fn read(
         selection: &Selection,
         fields: &[Field],

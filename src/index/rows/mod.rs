@@ -10,6 +10,7 @@ mod format;
 mod interleave;
 mod json;
 mod reader;
+mod size;
 #[cfg(feature = "serde")]
 mod structs;
 mod text;
@@ -26,6 +27,7 @@ pub use format::{RowFormat, WriteRowsError};
 use interleave::Interleaved;
 pub use json::JsonLinesWriter;
 use reader::ColumnReader;
+use size::RowSize;
 #[cfg(feature = "serde")]
 pub use structs::RowsAs;
 use window::Window;
@@ -33,11 +35,8 @@ use window::Window;
 use crate::batch::{Batch, Column};
 use crate::index::describe::Member;
 use crate::index::layout::memory;
-use crate::index::{Ids, IndexError, Listing, Selection};
+use crate::index::{Ids, IndexError, Listing, Selection, across};
 use crate::sys::threads;
-
-/// The most rows in a batch.
-const BATCH_ROWS: usize = 1 << 16;
 
 /// Which columns and members [`Selection::rows`] gives. By default, all in the index's order.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +68,7 @@ impl RowOptions {
 }
 
 impl Selection {
-    /// The members with their attributes, in batches of up to 65,536 rows.
+    /// The members with their attributes, in batches of up to 65,536 rows and about 256 MiB.
     ///
     /// The id comes first, and the names are those of [`schema`](crate::TagIndex::schema). Every
     /// batch has the same types, and there is at least one, even without members. Text is as each
@@ -79,7 +78,7 @@ impl Selection {
     /// bytes for each distinct text of a column. [`Listing::by`] holds the whole page, at up to 16
     /// bytes a value. A column of text costs a pass over its distinct values, however few the members,
     /// unless it is nearly unique and so stored by row. Sorted across the parts of a dataset, it holds
-    /// about a million rows at a time, and takes a pass over the columns for each million.
+    /// up to a million rows at a time, and takes a pass over the columns for each such stretch.
     ///
     /// ```
     /// use ewah::batch::Values;
@@ -108,6 +107,8 @@ impl Selection {
 /// if the file is damaged or the selection's [`Cancellation`](super::Cancellation) stops it.
 pub struct Rows {
     fields: Vec<Field>,
+    /// In the part that is being read, or in any part if they are interleaved.
+    row_size: Option<RowSize>,
     /// Those after `next_member`.
     members: Ids,
     next_member: Option<Member>,
@@ -141,6 +142,7 @@ impl Rows {
         Ok(Self {
             readers: fields.iter().map(ColumnReader::new).collect(),
             fields,
+            row_size: None,
             next_member: members.next_member().transpose()?,
             members,
             part: 0,
@@ -165,9 +167,13 @@ impl Rows {
         self.unread.is_empty() && self.next_member.is_none()
     }
 
+    fn batch_rows(&self) -> usize {
+        self.row_size.unwrap_or_default().batch_rows()
+    }
+
     /// The positions of the next batch among the decoded members.
     fn take_unread(&mut self) -> Range<usize> {
-        let end = self.unread.end.min(self.unread.start + BATCH_ROWS);
+        let end = self.unread.end.min(self.unread.start + self.batch_rows());
         std::mem::replace(&mut self.unread.start, end)..end
     }
 
@@ -175,9 +181,15 @@ impl Rows {
         if self.unread.is_empty() {
             // The last stretch goes before the next is read.
             self.interleaved = Interleaved::default();
-            let mut members = Vec::new();
+            if self.row_size.is_none() {
+                let parts = self.members.selection().parts();
+                let sizes = across(parts, |part| RowSize::of(&self.fields, part.file()))?;
+                self.row_size = sizes.into_iter().max();
+            }
+            let (mut members, most) =
+                (Vec::new(), self.row_size.unwrap_or_default().stretch_rows());
             while let Some(member) = self.next_member
-                && members.len() < Interleaved::MOST_MEMBERS
+                && members.len() < most
             {
                 members.push(member);
                 self.next_member = self.members.next_member().transpose()?;
@@ -198,7 +210,7 @@ impl Rows {
         let members = self.take_unread();
         let (part, rows) = (&self.members.selection().parts()[self.part], &self.rows[members]);
         let is_last = self.next_member.is_none_or(|next| next.part != self.part);
-        let most = if rows.len() < BATCH_ROWS { 1 } else { self.readers.len() };
+        let most = if rows.len() < self.batch_rows() { 1 } else { self.readers.len() };
         let columns = threads::map(most, self.readers.iter_mut(), |reader| {
             if let Some(window) = &window {
                 reader.decode(part.file(), window, is_last)?;
@@ -214,12 +226,17 @@ impl Rows {
         let (mut previous, mut ascend) = (self.rows.last().copied(), true);
         self.rows.clear();
         if let Some(next) = self.next_member.filter(|next| next.part != self.part) {
-            (self.part, previous) = (next.part, None);
+            (self.part, self.row_size, previous) = (next.part, None, None);
             self.readers = self.fields.iter().map(ColumnReader::new).collect();
         }
+        if self.row_size.is_none() && self.next_member.is_some() {
+            let file = self.members.selection().parts()[self.part].file();
+            self.row_size = Some(RowSize::of(&self.fields, file)?);
+        }
+        let batch_rows = self.batch_rows();
         while let Some(Member { part, row }) = self.next_member
             && part == self.part
-            && (self.rows.len() < BATCH_ROWS || !ascend)
+            && (self.rows.len() < batch_rows || !ascend)
         {
             ascend &= previous < Some(row);
             previous = Some(row);
