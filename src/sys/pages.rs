@@ -58,3 +58,12 @@ pub(crate) fn prefer_huge_pages<T>(_buffer: &Vec<T>) {
         }
     }
 }
+
+/// Whether the system would grant so many `bytes` now.
+pub(crate) fn is_available(bytes: u64) -> bool {
+    // Reserving touches no page. Without `black_box` the compiler would drop it as unused.
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
+    std::hint::black_box(trial);
+    granted.is_ok()
+}

@@ -4,6 +4,7 @@
 mod allocator;
 mod combinations;
 mod id_sets;
+mod long_lists;
 mod long_queries;
 mod long_runs;
 mod nesting;

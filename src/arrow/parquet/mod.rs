@@ -5,6 +5,7 @@ mod pages;
 mod pandas;
 mod plan;
 mod reader;
+mod row_sizes;
 mod writer;
 
 pub(crate) use reader::Footer;

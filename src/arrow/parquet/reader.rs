@@ -1,12 +1,11 @@
 //! Reads a Parquet file a batch at a time.
 
 use std::error::Error;
-use std::fmt;
 use std::fs::File;
 use std::iter::FusedIterator;
-use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::{fmt, io};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use parquet::arrow::arrow_reader::{
@@ -19,14 +18,12 @@ use super::page_sizes::bytes_held;
 use super::pages::CheckedFile;
 use super::pandas::RangeIndex;
 use super::plan::{Output, Plan};
+use super::row_sizes::RowSizes;
 use crate::Batch;
 use crate::arrow::ColumnarError;
 use crate::arrow::flatten::flatten;
 use crate::batch::{Column, Values};
-
-const BATCH_ROWS: u64 = 16_384;
-/// Batches of large rows are shorter, so as to decode about this much at a time.
-const BATCH_BYTES: u64 = 64 << 20;
+use crate::sys::pages::is_available;
 
 const MISCOUNTED: &str = "its counts of rows and values disagree";
 
@@ -51,7 +48,7 @@ impl ParquetReader {
     ///
     /// # Errors
     ///
-    /// If the file is not Parquet, or is damaged.
+    /// If the file is not Parquet or is damaged, or if its lists may need more memory than there is.
     pub fn open(file: File, wants: impl Fn(&str) -> bool) -> Result<Self, ColumnarError> {
         Footer::read(file, &wants)?.into_reader(None)
     }
@@ -100,12 +97,13 @@ impl ParquetReader {
     }
 }
 
-/// A file of which no page has been read yet.
+/// A file of which no page has been read yet, but for the dictionaries of text.
 pub(crate) struct Footer {
     file: CheckedFile,
     plan: Plan,
     range_index: Option<RangeIndex>,
     rows: u64,
+    row_sizes: RowSizes,
 }
 
 impl Footer {
@@ -122,19 +120,30 @@ impl Footer {
             plan.outputs.insert(0, Output::Skipped(unwanted.name));
         }
         let file = CheckedFile { file: Arc::new(file), metadata: Arc::clone(metadata) };
-        Ok(Self { file, plan, range_index, rows })
+        let row_sizes = guarded(|| RowSizes::of(&file, &plan.leaves))?;
+        Ok(Self { file, plan, range_index, rows, row_sizes })
     }
 
-    /// The most memory that pages will take. It reads the header of each.
+    /// The most memory that pages will take, with the shortest batches. It reads each page's header.
     pub(crate) fn page_bytes(&self) -> Result<u64, ColumnarError> {
-        guarded(|| Ok::<_, &str>(bytes_held(&self.file, &self.plan.leaves)))
+        let pages = guarded(|| Ok::<_, &str>(bytes_held(&self.file, &self.plan.leaves)))?;
+        Ok(pages.saturating_add(self.row_sizes.least_bytes()))
     }
 
     /// A batch takes about `memory` bytes at most, if that is given.
     pub(crate) fn into_reader(self, memory: Option<u64>) -> Result<ParquetReader, ColumnarError> {
-        let Self { file, plan: Plan { schema, leaves, outputs }, range_index, rows } = self;
+        let Self { file, plan: Plan { schema, leaves, outputs }, range_index, rows, row_sizes } =
+            self;
+        if !is_available(row_sizes.worst_bytes()) {
+            let message = format!(
+                "its longest lists may need {} MiB of memory, which is not available; leave their \
+                 columns out, or give each item a row",
+                row_sizes.worst_bytes().div_ceil(1 << 20)
+            );
+            return Err(io::Error::new(io::ErrorKind::OutOfMemory, message).into());
+        }
         let decoder = guarded(|| {
-            let batch_rows = batch_rows(&file, &leaves, memory)?.min(rows.max(1)) as usize;
+            let batch_rows = row_sizes.batch_rows(memory).min(rows.max(1)) as usize;
             let stored = file.metadata.file_metadata().schema_descr();
             let projection = ProjectionMask::leaves(stored, leaves);
             let levels = parquet_to_arrow_field_levels(stored, projection, Some(schema.fields()))?;
@@ -189,35 +198,6 @@ fn checked_rows(metadata: &ParquetMetaData, file_bytes: u64) -> Result<u64, Colu
         return Err(damaged(MISCOUNTED));
     }
     Ok(rows as u64)
-}
-
-/// As many rows as decode to about [`BATCH_BYTES`] and fit in `memory`, in the row group whose rows
-/// are largest.
-fn batch_rows(
-    file: &CheckedFile,
-    leaves: &[usize],
-    memory: Option<u64>,
-) -> parquet::errors::Result<u64> {
-    /// What a value takes in a batch, beside its bytes in the file.
-    const VALUE_BYTES: u64 = 16;
-    let value_bytes = memory.map_or(0, |_| VALUE_BYTES);
-    let mut largest_row = 1;
-    for (number, group) in file.metadata.row_groups().iter().enumerate() {
-        let Some(rows) = NonZero::new(group.num_rows().unsigned_abs()) else { continue };
-        let mut bytes = 0_u64;
-        for &leaf in leaves {
-            let chunk = group.column(leaf);
-            // A few bits in the file can stand for a long text of the dictionary.
-            let longest = file.longest_dictionary_entry(number, leaf)?;
-            let values = chunk.num_values().unsigned_abs();
-            let spelled_out = values.saturating_mul(longest);
-            bytes = bytes.saturating_add(values.saturating_mul(value_bytes));
-            bytes = bytes.saturating_add(spelled_out.max(chunk.uncompressed_size().unsigned_abs()));
-        }
-        largest_row = largest_row.max(bytes / rows);
-    }
-    let batch_bytes = memory.map_or(BATCH_BYTES, |memory| memory.min(BATCH_BYTES));
-    Ok((batch_bytes / largest_row).clamp(1, BATCH_ROWS))
 }
 
 /// Calls into the `parquet` crate, which meets some damage with a panic.

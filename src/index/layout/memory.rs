@@ -3,6 +3,7 @@
 use crate::index::IndexError;
 use crate::index::layout::IndexFile;
 use crate::store::Container;
+use crate::sys::pages::is_available;
 
 /// The most that any job holds for a row: a merge that turns all ids into text and compares values.
 const MOST_BYTES_A_ROW: u64 = 192;
@@ -31,9 +32,5 @@ fn need(container: &Container, rows: u32, bytes_a_row: usize) -> u64 {
 }
 
 pub(in crate::index) fn require_bytes(bytes: u64) -> Result<(), IndexError> {
-    // Reserving touches no page. Without `black_box` the compiler would drop it as unused.
-    let mut trial = Vec::<u8>::new();
-    let granted = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
-    std::hint::black_box(trial);
-    granted.map_err(|_| IndexError::OutOfMemory { bytes })
+    if is_available(bytes) { Ok(()) } else { Err(IndexError::OutOfMemory { bytes }) }
 }

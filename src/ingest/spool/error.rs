@@ -166,7 +166,7 @@ impl PartProblem {
             ),
             Self::PagesTooLarge { file, memory, needed } => format!(
                 "{file}: its pages are too large to read within {} MiB; give {budget} {}M, or write \
-                 the file with smaller row groups",
+                 the file with smaller row groups and shorter lists",
                 memory >> 20,
                 needed >> 20
             ),

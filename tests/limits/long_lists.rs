@@ -1,0 +1,28 @@
+//! A few bytes of Parquet can stand for a list of any length.
+#![cfg(feature = "parquet")]
+
+use ewah::Batch;
+use ewah::arrow::{ParquetReader, ParquetWriter};
+use ewah::batch::{Column, Values};
+
+use crate::MIB;
+use crate::allocator::within;
+
+#[test]
+fn a_list_that_cannot_fit_is_refused_before_it_is_decoded() {
+    const ITEMS: usize = 400_000;
+    // The long list is the only row, or hides in the average of many.
+    for rows in [1, 10_000] {
+        let items = Values::Ints(vec![Some(7); ITEMS]);
+        let lists = Column::lists("list", items, vec![ITEMS; rows]).unwrap();
+        let mut writer = ParquetWriter::new(tempfile::tempfile().unwrap());
+        writer.write(&Batch::new(vec![lists]).unwrap()).unwrap();
+        let file = writer.finish().unwrap();
+        let open = |wanted| ParquetReader::open(file.try_clone().unwrap(), |_| wanted);
+
+        let error = within(2 * MIB, || open(true).map(drop)).unwrap_err();
+        assert!(error.to_string().contains("longest lists"), "{error}");
+        assert!(within(2 * MIB, || open(false)).is_ok());
+        assert_eq!(open(true).unwrap().map(|batch| batch.unwrap().len()).sum::<usize>(), rows);
+    }
+}
