@@ -1,8 +1,10 @@
 //! A query takes memory in proportion to its text, and its plan a bounded amount.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use ewah::{Id, Query, TagIndex};
+use ewah::index::Selection;
+use ewah::{Dataset, Id, Query, TagIndex};
 
 use crate::MIB;
 use crate::allocator::within;
@@ -86,6 +88,17 @@ fn a_plan_that_outgrows_its_room_gives_the_same_members() {
     check(format!("NOT ({})", terms.join(" OR ")), |matches| matches == 0);
     check(terms.join(" XOR ") + " XOR *", |matches| matches % 2 == 0);
     check(format!("AT LEAST 2500 OF ({})", terms.join(",")), |matches| matches >= 2500);
+}
+
+#[test]
+fn the_parts_of_a_dataset_share_the_room_of_one_plan() {
+    let dataset = Dataset::from(INDEX.clone()).with_parts(64.try_into().unwrap()).unwrap();
+    let terms = (1..3000).map(|step| format!("n < {}", step * (i64::MAX / 6007)));
+    let text = Vec::from_iter(terms).join(" XOR ");
+    let members = |selection: Selection| BTreeSet::from_iter(selection.ids().map(Result::unwrap));
+    let expected = members(INDEX.select(&text).unwrap());
+    assert!(expected.len() > 10);
+    within(48 * MIB, || assert_eq!(members(dataset.select(&text).unwrap()), expected));
 }
 
 #[test]

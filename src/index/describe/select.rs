@@ -3,7 +3,9 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::PartSelection;
+use crate::index::eval::{Mask, Node, Operands, Words};
 use crate::index::plan::{Doubts, Named, Planner, Routes, Whole, log_of};
+use crate::index::sets::tiles;
 use crate::index::{IndexError, Parts, SelectOptions, Selection, across_if_slow};
 use crate::{Date, Query};
 
@@ -95,6 +97,14 @@ impl Question<'_> {
         Ok(Selection::of_parts(Arc::clone(self.whole), parts, doubts, named, options)?)
     }
 
+    /// The parts share the room of one plan. One that would take more is evaluated, if that saves memory.
+    fn room_for_plan(&self, rows: u32) -> usize {
+        match self.whole.chosen_count() {
+            1 => usize::MAX,
+            parts => (Operands::ROOM / parts).max(tiles(rows).len() * size_of::<Words>()),
+        }
+    }
+
     fn plan(
         &self,
         number: usize,
@@ -106,7 +116,11 @@ impl Question<'_> {
                 .inside(self.is_log.then_some(&**index))
                 .among(self.whole)
                 .routed(self.routes, number);
-            let members = planner.profiles(self.query.expr()?)?;
+            let mut members = planner.profiles(self.query.expr()?)?;
+            if members.footprint() > self.room_for_plan(table.rows()) {
+                let mask = Mask::try_of(&members, table.rows(), &options.cancellation)?;
+                members = Node::known(mask, table.rows());
+            }
             findings =
                 Findings { doubts: planner.doubts, named: planner.named, as_of: planner.as_of };
             Ok(members)

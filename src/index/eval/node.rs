@@ -174,7 +174,8 @@ impl<'a> Node<'a> {
         Self::new(Operation::Known(matches), share.min(1.0))
     }
 
-    pub(super) fn footprint(&self) -> usize {
+    /// About the bytes of memory that it takes, operands included.
+    pub(in crate::index) fn footprint(&self) -> usize {
         self.footprint as usize
     }
 
