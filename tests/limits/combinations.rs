@@ -39,3 +39,20 @@ fn a_cross_tab_of_lists_is_counted_or_refused_in_any_memory() {
         assert_eq!(within(200 * MIB, count).unwrap(), rows);
     }
 }
+
+#[test]
+fn the_totals_of_many_measures_are_asked_for_too() {
+    let names = Vec::from_iter((0..100).map(|number| format!("n{number}")));
+    let mut builder = TagIndex::builder();
+    let mut profile = builder.profile(1).unwrap();
+    for name in &names {
+        profile.set(name, 1).unwrap().push("list", name.as_str()).unwrap();
+    }
+    let everyone = builder.build().unwrap().select("*").unwrap();
+    let pairs = || Facet::by(["list"; 2]);
+    within(12 * MIB, || {
+        assert_eq!(everyone.facet(&pairs().sum("n0")).unwrap().len(), 100 * 100);
+        let refused = everyone.facet(&names.iter().fold(pairs(), Facet::sum));
+        assert!(matches!(refused, Err(IndexError::OutOfMemory { .. })));
+    });
+}

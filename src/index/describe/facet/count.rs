@@ -11,7 +11,7 @@ use crate::index::describe::cross::CrossTab;
 use crate::index::describe::source::Source;
 use crate::index::describe::total::Total;
 use crate::index::eval::Mask;
-use crate::index::layout::IndexFile;
+use crate::index::layout::{IndexFile, memory};
 use crate::index::plan::{Content, Field};
 use crate::index::{Cancellation, IndexError};
 use crate::value::domain::Domain;
@@ -109,6 +109,9 @@ impl<'a> Counter<'a> {
             let positions = partial.positions.iter_mut().skip(attribute).step_by(has_value.len());
             partial.groups.push(self.groups(axis, keys, positions)?);
         }
+        // They are held once more while the facet's rows are made.
+        let totals = table.counts.len() as u64 * self.measures.len() as u64;
+        memory::require_bytes(2 * totals * size_of::<Total>() as u64)?;
         for (source, _) in self.measures {
             partial.totals.push(self.totals(&table, &axes, members, source.field(self.file)?)?);
         }
