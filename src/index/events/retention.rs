@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
+use std::sync::{Mutex, PoisonError};
 
 use super::calendar::{Calendar, Period, PeriodTable};
 use super::part::{NOBODY, Part};
@@ -91,16 +92,20 @@ impl Retention {
         // The periods end with the last event of any part.
         let members = members.in_every_part()?;
         let parts = Part::all(&members)?;
-        let by_part = across(&parts, |part| {
+        let cohorts = Mutex::new(Partial::new());
+        let calendars = across(&parts, |part| {
             let calendar = Calendar::new(part, self.step, members.time_zone())?;
-            Ok::<_, IndexError>((self.count(part, &calendar)?, calendar))
+            // Each part's table may be as large as the whole, so none is kept.
+            let own = self.count(part, &calendar)?;
+            let mut cohorts = cohorts.lock().unwrap_or_else(PoisonError::into_inner);
+            for (&period, own) in &own {
+                add_cohort(&mut cohorts, period, own);
+            }
+            check_size(cohorts.len(), self.periods.map_or(cohorts.len(), |periods| periods + 1))?;
+            Ok::<_, IndexError>(calendar)
         })?;
-        let mut cohorts = Partial::new();
-        for (&period, own) in by_part.iter().flat_map(|(cohorts, _)| cohorts) {
-            add_cohort(&mut cohorts, period, own);
-        }
-        let calendars = by_part.iter().map(|(_, calendar)| calendar);
-        self.finish(cohorts, calendars.max_by_key(|it| it.last()).expect("there is a part"))
+        let cohorts = cohorts.into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.finish(cohorts, calendars.iter().max_by_key(|it| it.last()).expect("there is a part"))
     }
 
     fn count(&self, part: &Part<'_>, calendar: &Calendar<'_, '_>) -> Result<Partial, IndexError> {
