@@ -1,6 +1,6 @@
 //! Checks the collected rows as a whole, and has them indexed.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::collect::Collector;
 use super::column::RawColumn;
@@ -72,9 +72,9 @@ impl Collector<'_> {
             summary.columns.extend(own.columns);
             summary.warnings.extend(own.warnings);
         }
+        let kinds = HashMap::from_iter(summary.columns.iter().map(|it| (fold(&it.name), it.kind)));
         for (key, error) in flag_like_tags {
-            let given = summary.columns.iter().find(|column| fold(&column.name) == key);
-            if given.map(|column| column.kind).or(self.held.kind(&key)) == Some(Kind::Flag) {
+            if kinds.get(key.as_str()).copied().or(self.held.kind(&key)) == Some(Kind::Flag) {
                 return Err(error);
             }
         }
@@ -146,10 +146,8 @@ fn flag_like_tags<'a>(
     let names: HashSet<_> = others.chain(held).map(fold).collect();
     let mut clashes = Vec::new();
     for column in columns.iter().filter(|column| column.shape == Shape::Tags) {
-        let mut unmet = names.clone();
-        while let Some((record, tag)) = column.find(|tag| unmet.contains(&*fold(tag))) {
+        for (record, tag) in column.first_cells(|tag| names.contains(&fold(tag))) {
             let key = fold(tag).into_owned();
-            unmet.remove(key.as_str());
             let problem = Problem::TagIsFlag { column: column.name.clone(), tag: tag.to_owned() };
             clashes.push((key, problem.at(lines.locate(record))));
         }

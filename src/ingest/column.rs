@@ -105,12 +105,12 @@ impl RawColumn {
         (texts, are_typed, cells)
     }
 
-    /// The record and the text of the first cell that is not missing, and is `wanted`.
-    pub(super) fn find(&self, wanted: impl Fn(&str) -> bool) -> Option<(u32, &str)> {
-        let mut texts = self.texts.texts().iter().zip(0..);
-        let (text, code) =
-            texts.find(|(it, _)| wanted(it) && !self.options.is_missing(it.trim()))?;
-        Some((first_record(&self.cells, code), text))
+    /// The record and the text of the first cell that has each `wanted` text.
+    pub(super) fn first_cells(&self, wanted: impl Fn(&str) -> bool) -> Vec<(u32, &str)> {
+        let is_wanted = |text: &&str| wanted(text) && !self.options.is_missing(text.trim());
+        let mut unmet = foldhash::HashSet::from_iter(self.texts.texts().iter().filter(is_wanted));
+        let count = unmet.len();
+        self.filled_cells().filter(|(_, text)| unmet.remove(text)).take(count).collect()
     }
 
     /// The record and the text of each cell that is not missing.
@@ -261,9 +261,4 @@ pub(super) fn items_of_array(cell: &str) -> Option<Vec<String>> {
         None if cell.starts_with('[') => None,
         None => Some(vec![cell.to_owned()]),
     }
-}
-
-pub(super) fn first_record(cells: &Cells, code: u32) -> u32 {
-    let position = cells.codes.iter().position(|other| other == code);
-    cells.records.get(position.expect("every text came from a cell"))
 }

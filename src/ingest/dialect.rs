@@ -100,7 +100,7 @@ impl Candidate {
         if let Some(header) = self.rows.get(self.header)
             && let [name] = &header.cells[..]
             && name.contains("  ")
-            && !options.names_column(name)
+            && !options.names_any(&header.cells)
         {
             return Err(TableProblem::Aligned.on_line(header.line));
         }

@@ -1,6 +1,6 @@
 //! Settles a column's kind once all of it is read, and says what stands in the way.
 
-use super::column::{RawColumn, first_record};
+use super::column::RawColumn;
 use super::convention::{Convention, Unsettled};
 use super::held::Held;
 use super::infer::{Distinct, Refusal, text_values};
@@ -62,7 +62,7 @@ impl RawColumn {
         }
         let (texts, are_typed, cells) = self.take_texts();
         let distinct = self.distinct(&texts, &are_typed, earlier);
-        let locate = |code| lines.locate(first_record(&cells, code));
+        let locate = |code| lines.locate(cells.first_record_with(code).expect("a text has a cell"));
         let conclusion =
             self.conclude(&distinct, earlier).map_err(|it| it.problem.at(locate(it.code)))?;
 

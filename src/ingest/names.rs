@@ -14,6 +14,8 @@ pub(super) struct Names {
     by_header: HashMap<String, String>,
     /// By folded header: the names of the columns that its spellings lead to.
     by_key: HashMap<String, Vec<String>>,
+    /// The same names, by folded header and folded name.
+    by_keys: HashMap<[String; 2], Vec<String>>,
     /// The names as the options spell them.
     mentioned: HashSet<String>,
     /// The names that were made up, each with its header.
@@ -106,15 +108,16 @@ impl Names {
 
     /// Whether a name like `name` was already made up for another spelling of `header`.
     fn is_of_other(&self, name: &str, header: &str) -> bool {
-        let names = self.by_key.get(&*fold(header)).into_iter().flatten();
-        names.filter(|other| *other != name).any(|other| fold(other) == fold(name))
+        let alike = self.by_keys.get(&[header, name].map(|it| fold(it).into_owned()));
+        alike.into_iter().flatten().any(|other| other != name)
     }
 
     fn learn(&mut self, header: &str, name: &str) {
         self.by_header.insert(header.to_owned(), name.to_owned());
-        let names = self.by_key.entry(fold(header).into()).or_default();
-        if !names.iter().any(|other| other == name) {
-            names.push(name.to_owned());
+        let alike = self.by_keys.entry([header, name].map(|it| fold(it).into_owned())).or_default();
+        if !alike.iter().any(|other| other == name) {
+            alike.push(name.to_owned());
+            self.by_key.entry(fold(header).into()).or_default().push(name.to_owned());
         }
     }
 }

@@ -275,9 +275,11 @@ impl Options {
         roles.chain(lists).chain(typed).chain(self.column_nulls.iter().map(|it| &it.0))
     }
 
-    pub(super) fn names_column(&self, name: &str) -> bool {
-        let attributes = self.schema_columns().iter();
-        self.names().chain(attributes.map(|it| &it.name)).any(|other| fold(other) == fold(name))
+    /// Whether the options name a column with any of these `headers`.
+    pub(super) fn names_any(&self, headers: &[String]) -> bool {
+        let keys = foldhash::HashSet::from_iter(headers.iter().map(|header| fold(header)));
+        let attributes = self.schema_columns().iter().map(|attribute| &attribute.name);
+        self.names().chain(attributes).any(|name| keys.contains(&fold(name)))
     }
 
     /// The columns that the schema has for these rows, which are profiles or events.

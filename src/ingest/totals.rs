@@ -143,7 +143,9 @@ pub(super) fn check_among_rows(
     {
         labelled.push((record as u32, ids.texts().get(row as u32)));
     }
-    labelled.extend(columns.iter().take(LABELLED_COLUMNS).filter_map(|it| it.find(is_plain_label)));
+    for column in columns.iter().take(LABELLED_COLUMNS) {
+        labelled.extend(column.first_cells(is_plain_label).first());
+    }
     for (record, label) in labelled {
         let is_sum = |column: &RawColumn, above: Range<u64>| {
             Ok(column.total_at(record).map(|total| {

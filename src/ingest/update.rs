@@ -7,7 +7,7 @@ use super::{IngestError, Options, Problem, Summary};
 use crate::index::write::combine::Overwritten;
 use crate::index::write::edit::{Lists, Whole};
 use crate::index::write::stage::{IdList, Staged};
-use crate::index::{Editable, Profile};
+use crate::index::{Attribute, Editable, Profile};
 use crate::value::Shape;
 use crate::value::text::fold;
 use crate::{Dataset, FileError, Id, IdMatching, IndexError, Kind, Query, TagIndex, attr, query};
@@ -206,13 +206,16 @@ impl<'a, T: Editable + Into<Dataset>> Update<'a, T> {
 impl Options {
     /// Catches up with what merges and edits have made of the index since it was built.
     fn fitted_to(mut self, held: &Held) -> Self {
-        self.kinds.retain(|(name, kind)| held.kind(name).is_none_or(|held| held == *kind));
+        let has_fixed_kind = |it: &&Attribute| it.kind() == Kind::Exact || it.is_declared();
+        let fixed = Vec::from_iter(held.attributes().filter(has_fixed_kind));
+        let fixed_keys = foldhash::HashSet::from_iter(fixed.iter().map(|it| fold(it.name())));
+        self.kinds.retain(|(name, kind)| {
+            !fixed_keys.contains(&fold(name)) && held.kind(name).is_none_or(|held| held == *kind)
+        });
+        self.kinds.extend(fixed.iter().map(|it| (it.name().to_owned(), it.kind())));
         for attribute in held.attributes() {
             self.admit(attribute.name());
             self.set_shape(attribute.name(), attribute.shape());
-            if attribute.kind() == Kind::Exact || attribute.is_declared() {
-                self.set_kind(attribute.name(), attribute.kind());
-            }
         }
         self
     }

@@ -96,6 +96,9 @@ fn a_tag_may_have_the_name_of_an_attribute_but_not_of_a_flag() {
     let (index, _) = read(case("tagclash.csv"), &by_id().tags("tags"));
     assert_eq!([ids(&index, "phone"), ids(&index, "phone = '+15550101'")], ["1", "2"]);
     assert_stops("id,t,vip\n1,t,yes\n2,a;VIP,no", &by_id().tags("t"), 3, "--list");
+    let after_others =
+        "id,t,city,vip\n1,city,Oslo,yes\n2,City,Rome,no\n3,vip,Rome,no\n4,VIP,Oslo,no";
+    assert_stops(after_others, &by_id().tags("t"), 4, "--list");
 }
 
 #[test]

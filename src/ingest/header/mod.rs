@@ -23,5 +23,5 @@ pub(super) fn numbered(place: usize) -> String {
 fn is_vouched_for(row: &Row, options: &Options) -> bool {
     options.has_header == Some(true)
         || options.header_rows.is_some()
-        || row.cells.iter().any(|cell| options.names_column(cell))
+        || options.names_any(&row.cells)
 }

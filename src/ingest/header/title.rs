@@ -31,10 +31,6 @@ fn is_comment(row: &Row) -> bool {
     row.cells[0].starts_with('#')
 }
 
-fn is_named(row: &Row, options: &Options) -> bool {
-    row.cells.iter().any(|cell| options.names_column(cell))
-}
-
 /// The leading rows that start with `#`, short of a header such as `#,name` or `# of orders,city`.
 fn count_comments(sample: &[Row], options: &Options) -> usize {
     let count = sample.iter().take_while(|row| is_comment(row)).count();
@@ -44,8 +40,9 @@ fn count_comments(sample: &[Row], options: &Options) -> usize {
     let is_prose = |row: &Row| row.cells[0].starts_with("# ") || row.cells[0].starts_with("##");
     let is_above_header = has_only_names(next)
         && (count > 1 || next.follows_blank || sample[count + 1..].iter().any(has_data));
-    let is_header =
-        |row: &Row| fits(row) && (is_named(row, options) || !(is_prose(row) && is_above_header));
+    let is_header = |row: &Row| {
+        fits(row) && (options.names_any(&row.cells) || !(is_prose(row) && is_above_header))
+    };
     // Rows of data may start with `#` too, so the header is the first of those that fit.
     count - sample[..count].iter().rev().take_while(|row| is_header(row)).count()
 }
@@ -58,7 +55,9 @@ fn count_title_rows(sample: &[Row], options: &Options) -> Option<usize> {
     let count = sample.iter().take(MAX_TITLE_ROWS + 1).position(is_full)?;
     let (header, first_row) = (&sample[count], sample.get(count + 1)?);
     // An option that names a cell of the first row shows it to be the header.
-    if !has_only_names(header) || is_named(&sample[0], options) && !is_named(header, options) {
+    if !has_only_names(header)
+        || options.names_any(&sample[0].cells) && !options.names_any(&header.cells)
+    {
         return None;
     }
     let is_title = |row: &Row| match row.filled() {
