@@ -9,7 +9,7 @@ use super::items::json_items;
 use super::{Ambiguity, MAX_COLUMNS, MAX_NESTING, MAX_RECORD_BYTES, Problem};
 use crate::batch::can_hold;
 use crate::value::Shape;
-use crate::value::text::{DidYouMean, Quoted};
+use crate::value::text::{DidYouMean, Quoted, quoted_list};
 use crate::{Kind, Setting, Vocabulary};
 
 impl Problem {
@@ -369,7 +369,7 @@ impl Problem {
                 "this row equals an event that the index holds, but for what the log has no \
                  column for: {}; leave that out with {} if the row was sent again, or add {} if it \
                  happened again",
-                Vec::from_iter(columns.iter().map(|name| Quoted(name).to_string())).join(", "),
+                quoted_list(columns),
                 words.name(Setting::Exclude),
                 words.set(Setting::Repeats, "keep")
             ),

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::error::Count;
-use crate::value::text::Quoted;
+use super::workbook::MOST_SEARCHED_SHEETS;
+use crate::value::text::{Quoted, quoted_list};
 use crate::{ErrorCategory, Setting, Vocabulary};
 
 /// Why a source's rows and cells could not be told apart.
@@ -56,7 +57,7 @@ pub enum TableProblem {
     CommentAmongRows,
     /// The header comes again, but in another order or beside rows that may be data.
     UnlikeJoin,
-    /// Several sheets of a workbook have data, and the options name none.
+    /// Several sheets of a workbook have data, or it has too many to search, and the options name none.
     #[non_exhaustive]
     SeveralSheets {
         /// Their names.
@@ -90,10 +91,13 @@ pub enum TableProblem {
         /// What the decoder says.
         cause: String,
     },
-    /// A workbook is over 1 GiB, or unpacks to over 64 MiB plus 100 times its size.
+    /// A workbook is over 1 GiB, or unpacks to over 64 MiB plus 100 times its size. Text that cells
+    /// share may come to 1,000 times.
     WorkbookTooLarge,
     /// A very large sheet has hundreds of empty cells for each value.
     SparseSheet,
+    /// Padding would give a long stretch of rows over 32 cells for each of their bytes.
+    SparseRows,
 }
 
 impl TableProblem {
@@ -102,7 +106,7 @@ impl TableProblem {
         match self {
             Self::UnknownSheet { .. } => ErrorCategory::BadQuery,
             Self::BadWorkbook { .. } => ErrorCategory::DamagedFile,
-            Self::WorkbookTooLarge | Self::SparseSheet => ErrorCategory::Limit,
+            Self::WorkbookTooLarge | Self::SparseSheet | Self::SparseRows => ErrorCategory::Limit,
             Self::NulBytes
             | Self::Ragged { .. }
             | Self::UnclosedQuote
@@ -205,7 +209,8 @@ impl TableProblem {
                     .to_owned()
             }
             Self::SeveralSheets { sheets } => format!(
-                "several sheets have data; choose one with {}: {}",
+                "several sheets {} data; choose one with {}: {}",
+                if sheets.len() > MOST_SEARCHED_SHEETS { "may have" } else { "have" },
                 words.name(Setting::Sheet),
                 quoted_list(sheets)
             ),
@@ -238,6 +243,11 @@ impl TableProblem {
                  sheet as CSV"
                     .to_owned()
             }
+            Self::SparseRows => {
+                "a long stretch of rows here lacks nearly all its cells; remove the unused columns, \
+                 or give the rows as JSON Lines"
+                    .to_owned()
+            }
             Self::SparseSheet => {
                 "the sheet is very large and almost empty; remove its unused columns, or save it \
                  as CSV"
@@ -255,8 +265,4 @@ impl fmt::Display for TableProblem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message_in(Vocabulary::RUST))
     }
-}
-
-fn quoted_list(names: &[String]) -> String {
-    names.iter().map(|name| Quoted(name).to_string()).collect::<Vec<_>>().join(", ")
 }

@@ -59,6 +59,17 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
+/// Shows the first of some `names` inside a message, each [`Quoted`].
+#[cfg(feature = "ingest")]
+pub(crate) fn quoted_list(names: &[String]) -> String {
+    const MOST_SHOWN: usize = 20;
+    let shown = Vec::from_iter(names.iter().take(MOST_SHOWN).map(|name| Quoted(name).to_string()));
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        others => format!("{} and {others} more", shown.join(", ")),
+    }
+}
+
 /// Shows another library's words inside a message. They may repeat any text of a damaged file.
 #[cfg(any(feature = "arrow", feature = "dataset"))]
 pub(crate) fn relayed(words: impl ToString) -> String {

@@ -218,6 +218,16 @@ fn short_rows_are_padded_on_request() {
 }
 
 #[test]
+fn padding_cannot_make_billions_of_cells_of_a_small_file() {
+    let header = Vec::from_iter((0..10_000).map(|column| format!("c{column}"))).join(",");
+    let padded = Options::new().pad_rows(true);
+    let with_rows = |rows| try_read(format!("{header}\n{}", "1\n".repeat(rows)), &padded);
+    assert_eq!(with_rows(100).unwrap().0.len(), 100);
+    let error = with_rows(400_000).map(drop).unwrap_err();
+    assert!(error.to_string().contains("lacks nearly all its cells"), "{error}");
+}
+
+#[test]
 fn aligned_columns_are_split_on_request() {
     let whitespace = Options::new().delimiter("whitespace".parse().unwrap());
     let text = case("aligned.txt");

@@ -142,6 +142,27 @@ fn an_archive_that_unpacks_to_far_more_is_refused() {
 }
 
 #[test]
+fn a_shared_text_counts_for_each_cell_that_has_it() {
+    let long = "x".repeat(32_000);
+    let with_cells = |count| save([sheet("A", &[vec!["name"], vec![&long; count]].concat())]);
+    assert_eq!(read(with_cells(100), &Options::new()).0.len(), 100);
+    let error = try_read(with_cells(4000), &Options::new()).map(drop).unwrap_err();
+    assert!(error.to_string().contains("unpacks"), "{error}");
+}
+
+#[test]
+fn among_very_many_sheets_one_must_be_named() {
+    let with_empty = |count| {
+        let empty = (0..count).map(|number| sheet(&format!("S{number}"), &[]));
+        save(empty.chain([sheet("People", &["name|age", "Al|31"])]))
+    };
+    assert_eq!(ids(&read(with_empty(31), &Options::new()).0, "age = 31"), "1");
+    let error = try_read(with_empty(32), &Options::new()).map(drop).unwrap_err().to_string();
+    assert!(error.contains("may have data") && error.ends_with("`S19` and 13 more"), "{error}");
+    assert_eq!(ids(&read(with_empty(32), &Options::new().sheet("People")).0, "age = 31"), "1");
+}
+
+#[test]
 fn damage_gives_the_right_rows_or_an_error() {
     let book = save([sheet("A", &["name|age", "Al|31", "Bo|45"])]);
     for at in (64..book.len()).step_by(23) {

@@ -6,6 +6,9 @@ use crate::ingest::TableProblem;
 use crate::ingest::error::Fault;
 use crate::ingest::rows::{Rows, Span};
 
+/// Padding takes no room in the file, but it does here. This is 32 cells for each byte of a block.
+const MAX_PADDED_CELLS: usize = 32 * super::BLOCK_BYTES;
+
 /// What carries over from one stretch of text to the next.
 pub(super) struct Position {
     /// The line on which the next record starts.
@@ -130,6 +133,9 @@ impl Scanner {
         } else if record.starts_with("# ") {
             return Err(TableProblem::CommentAmongRows);
         } else if self.pad_rows && found < expected {
+            if rows.cells.len() > MAX_PADDED_CELLS.max(rows.text.len()) {
+                return Err(TableProblem::SparseRows);
+            }
             rows.cells.resize(rows.cells.len() + expected - found, Span::new(0, 0));
         } else {
             return Err(TableProblem::Ragged { expected, found });

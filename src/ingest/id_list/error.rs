@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use crate::bitmap::FormatError;
 use crate::ingest::{IngestError, MAX_RECORD_BYTES};
-use crate::value::text::Quoted;
+use crate::value::text::{Quoted, quoted_list};
 use crate::{ErrorCategory, FileError, Id, IndexError, Setting, Vocabulary};
 
 /// An [`IdList`](super::IdList) could not be read or looked up.
@@ -142,7 +142,7 @@ impl IdListProblem {
             Self::Index(error) => error.message_in(words),
             Self::WhichColumn { columns } => format!(
                 "no column is named as the index's id, among {}; {}",
-                Vec::from_iter(columns.iter().take(20).map(|it| Quoted(it).to_string())).join(", "),
+                quoted_list(columns),
                 name_the_column(words)
             ),
             Self::LineTooLong => format!(

@@ -22,6 +22,11 @@ pub(super) fn load(input: impl Read) -> Result<Vec<u8>, Problem> {
     Ok(archive)
 }
 
+/// The most bytes of text that a sheet's cells may take from the workbook's table of shared strings.
+pub(super) fn allowed_text(archive: &[u8]) -> u64 {
+    ALWAYS_ALLOWED_BYTES + 10 * MAX_RATIO * archive.len() as u64
+}
+
 /// The sizes that an archive declares may be false, so this inflates whatever could be a member.
 fn is_bomb(archive: &[u8]) -> bool {
     let mut allowed = ALWAYS_ALLOWED_BYTES + MAX_RATIO * archive.len() as u64;

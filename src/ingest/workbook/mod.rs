@@ -13,6 +13,7 @@ use super::header::{self, Head, SAMPLE_BYTES, SAMPLE_ROWS};
 use super::records::{Cell, Key, Records};
 use super::rows::Row;
 use super::{Options, Problem, TableProblem, Warning};
+pub(super) use sheet::MOST_SEARCHED_SHEETS;
 use sheet::{Sheet, SheetRow, Workbook};
 use value::Value;
 

@@ -3,8 +3,9 @@
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use calamine::{Reader, SheetType, SheetVisible, Xlsx, XlsxCellReader, XlsxError};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxCellReader, XlsxError};
 
+use super::archive::allowed_text;
 use super::value::Value;
 use crate::ingest::error::Fault;
 use crate::ingest::{MAX_COLUMNS, MAX_RECORD_BYTES, Problem, TableProblem};
@@ -15,16 +16,23 @@ type Archive = Cursor<Vec<u8>>;
 /// A row and a column, counted from 0.
 type Position = (u32, u32);
 
-pub(super) struct Workbook(Xlsx<Archive>);
+/// Among more sheets than this, none is searched for data. They may all be one large member.
+pub(in crate::ingest) const MOST_SEARCHED_SHEETS: usize = 32;
+
+pub(super) struct Workbook {
+    book: Xlsx<Archive>,
+    allowed_text: u64,
+}
 
 impl Workbook {
     pub(super) fn open(archive: Vec<u8>) -> Result<Self, Fault> {
-        guarded(|| Xlsx::new(Cursor::new(archive))).map(Self)
+        let allowed_text = allowed_text(&archive);
+        Ok(Self { book: guarded(|| Xlsx::new(Cursor::new(archive)))?, allowed_text })
     }
 
     /// The sheet of this name, or else the only one that has data. Hidden sheets need their name.
     pub(super) fn sheet(&mut self, name: Option<&str>) -> Result<Sheet<'_>, Fault> {
-        let mut sheets = self.0.sheets_metadata().to_vec();
+        let mut sheets = self.book.sheets_metadata().to_vec();
         sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
         if let Some(name) = name {
             let sheets: Vec<_> = sheets.into_iter().map(|sheet| sheet.name).collect();
@@ -33,11 +41,10 @@ impl Workbook {
                 None => Err(TableProblem::UnknownSheet { name: name.to_owned(), sheets }.into()),
             };
         }
-        let mut filled = Vec::new();
+        sheets.retain(|sheet| sheet.visible == SheetVisible::Visible);
+        let (mut filled, are_too_many) = (Vec::new(), sheets.len() > MOST_SEARCHED_SHEETS);
         for sheet in sheets {
-            if sheet.visible == SheetVisible::Visible
-                && self.open_sheet(&sheet.name)?.next.is_some()
-            {
+            if are_too_many || self.open_sheet(&sheet.name)?.next.is_some() {
                 filled.push(sheet.name);
             }
         }
@@ -49,8 +56,8 @@ impl Workbook {
     }
 
     fn open_sheet(&mut self, name: &str) -> Result<Sheet<'_>, Fault> {
-        let cells = guarded(|| self.0.worksheet_cells_reader(name))?;
-        let mut sheet = Sheet { cells, next: None };
+        let cells = guarded(|| self.book.worksheet_cells_reader(name))?;
+        let mut sheet = Sheet { cells, next: None, allowed_text: self.allowed_text };
         sheet.next = sheet.read_cell()?;
         Ok(sheet)
     }
@@ -83,6 +90,8 @@ pub(super) struct Sheet<'a> {
     cells: XlsxCellReader<'a, Archive>,
     /// The first cell that is in no row yet.
     next: Option<(Position, Value)>,
+    /// The bytes of shared text that its other cells may have.
+    allowed_text: u64,
 }
 
 impl Sheet<'_> {
@@ -110,6 +119,10 @@ impl Sheet<'_> {
 
     fn read_cell(&mut self) -> Result<Option<(Position, Value)>, Fault> {
         while let Some(cell) = guarded(|| self.cells.next_cell_with_formula_metadata())? {
+            if let DataRef::SharedString(text) = cell.value {
+                let left = self.allowed_text.checked_sub(text.len() as u64);
+                self.allowed_text = left.ok_or(TableProblem::WorkbookTooLarge)?;
+            }
             if let Some(value) = Value::of(cell.value, cell.formula.is_some()) {
                 return Ok(Some((cell.pos, value)));
             }
