@@ -61,7 +61,8 @@ pub fn table(rows: usize, form: IdForm, rng: &mut Rng) -> Table {
         wide("deep").filled(rows, |row| {
             (row % 99 > 0).then(|| if row < TILE { row * 300 / TILE } else { rng.usize(..300) })
         }),
-        wide("outliers").filled(rows, |row| Some(rng.usize(..if row % 999 == 0 { 300 } else { 20 }))),
+        wide("outliers")
+            .filled(rows, |row| Some(rng.usize(..if row % 999 == 0 { 300 } else { 20 }))),
     ]);
     Table { ids: form.ids(rows, rng), columns }
 }
