@@ -95,11 +95,18 @@ impl Collector<'_> {
         Ok(match source {
             Typed::Parquet(file) => {
                 let footer = ParquetFooter::read(file, &wants)?;
-                let batch_bytes = match self.runs {
-                    Some(_) => Some(self.make_room_for_pages(name, footer.page_bytes()?)?),
-                    None => None,
-                };
-                Box::new(footer.into_reader(batch_bytes)?)
+                if self.runs.is_none() {
+                    let row_sizes = footer.row_sizes()?;
+                    return Ok(Box::new(footer.into_reader(&row_sizes, None)?));
+                }
+                // The pages must fit before the rows can be measured.
+                let pages = footer.page_bytes()?;
+                self.make_room_for_pages(name, pages)?;
+                let row_sizes = footer.row_sizes()?;
+                let held = pages.saturating_add(row_sizes.least_bytes());
+                Box::new(
+                    footer.into_reader(&row_sizes, Some(self.make_room_for_pages(name, held)?))?,
+                )
             }
             Typed::Arrow(stream) => {
                 Box::new(StreamReader::open(stream, &wants)?.ok_or(Problem::Empty)?)

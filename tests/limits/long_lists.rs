@@ -21,8 +21,19 @@ fn a_list_that_cannot_fit_is_refused_before_it_is_decoded() {
         let open = |wanted| ParquetReader::open(file.try_clone().unwrap(), |_| wanted);
 
         let error = within(2 * MIB, || open(true).map(drop)).unwrap_err();
-        assert!(error.to_string().contains("longest lists"), "{error}");
+        assert!(error.to_string().contains("largest rows"), "{error}");
         assert!(within(2 * MIB, || open(false)).is_ok());
         assert_eq!(open(true).unwrap().map(|batch| batch.unwrap().len()).sum::<usize>(), rows);
     }
+}
+
+#[test]
+fn many_short_lists_are_read_however_well_they_compress() {
+    let (rows, length) = (4000, 100);
+    let ends = Vec::from_iter((1..=rows).map(|row| row * length));
+    let lists = Column::lists("list", Values::Ints(vec![Some(7); rows * length]), ends).unwrap();
+    let mut writer = ParquetWriter::new(tempfile::tempfile().unwrap());
+    writer.write(&Batch::new(vec![lists]).unwrap()).unwrap();
+    let file = writer.finish().unwrap();
+    assert_eq!(within(2 * MIB, || ParquetReader::open(file, |_| true)).unwrap().rows(), 4000);
 }

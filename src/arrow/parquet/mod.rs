@@ -1,5 +1,6 @@
 //! Parquet files, through the `parquet` crate's Arrow reader and writer.
 
+mod list_lengths;
 mod page_sizes;
 mod pages;
 mod pandas;

@@ -95,7 +95,7 @@ fn first_numbers(input: &mut impl Read, depth: u8) -> Option<[u32; 3]> {
     }
 }
 
-fn varint(input: &mut impl Read) -> Option<u64> {
+pub(super) fn varint(input: &mut impl Read) -> Option<u64> {
     let mut number = 0;
     for shift in (0..u64::BITS).step_by(7) {
         let byte = byte(input)?;

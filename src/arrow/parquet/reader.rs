@@ -42,15 +42,18 @@ pub struct ParquetReader {
 }
 
 impl ParquetReader {
-    /// Reads the file's footer. `wants` is asked about each column, such as `home.city`, and first
-    /// about the structs and maps around it, such as `home`. What it refuses is not decoded, and
-    /// comes as one column of [`Values::Missing`] under that name. Give `|_| true` for all.
+    /// Reads the file's footer, its dictionaries and the lengths of its lists. `wants` is asked
+    /// about each column, such as `home.city`, and first about the structs and maps around it, such as
+    /// `home`. What it refuses is not decoded, and comes as one column of [`Values::Missing`] under
+    /// that name. Give `|_| true` for all.
     ///
     /// # Errors
     ///
-    /// If the file is not Parquet or is damaged, or if its lists may need more memory than there is.
+    /// If the file is not Parquet or is damaged, or if one row needs more memory than there is.
     pub fn open(file: File, wants: impl Fn(&str) -> bool) -> Result<Self, ColumnarError> {
-        Footer::read(file, &wants)?.into_reader(None)
+        let footer = Footer::read(file, &wants)?;
+        let row_sizes = footer.row_sizes()?;
+        footer.into_reader(&row_sizes, None)
     }
 
     /// The number of rows in the whole file.
@@ -97,13 +100,12 @@ impl ParquetReader {
     }
 }
 
-/// A file of which no page has been read yet, but for the dictionaries of text.
+/// A file of which no page has been read yet.
 pub(crate) struct Footer {
     file: CheckedFile,
     plan: Plan,
     range_index: Option<RangeIndex>,
     rows: u64,
-    row_sizes: RowSizes,
 }
 
 impl Footer {
@@ -120,25 +122,31 @@ impl Footer {
             plan.outputs.insert(0, Output::Skipped(unwanted.name));
         }
         let file = CheckedFile { file: Arc::new(file), metadata: Arc::clone(metadata) };
-        let row_sizes = guarded(|| RowSizes::of(&file, &plan.leaves))?;
-        Ok(Self { file, plan, range_index, rows, row_sizes })
+        Ok(Self { file, plan, range_index, rows })
     }
 
-    /// The most memory that pages will take, with the shortest batches. It reads each page's header.
+    /// The most memory that pages will take. It reads the header of each.
     pub(crate) fn page_bytes(&self) -> Result<u64, ColumnarError> {
-        let pages = guarded(|| Ok::<_, &str>(bytes_held(&self.file, &self.plan.leaves)))?;
-        Ok(pages.saturating_add(self.row_sizes.least_bytes()))
+        guarded(|| Ok::<_, &str>(bytes_held(&self.file, &self.plan.leaves)))
+    }
+
+    /// It reads pages, so those must be known to fit.
+    pub(crate) fn row_sizes(&self) -> Result<RowSizes, ColumnarError> {
+        guarded(|| RowSizes::of(&self.file, &self.plan.leaves))
     }
 
     /// A batch takes about `memory` bytes at most, if that is given.
-    pub(crate) fn into_reader(self, memory: Option<u64>) -> Result<ParquetReader, ColumnarError> {
-        let Self { file, plan: Plan { schema, leaves, outputs }, range_index, rows, row_sizes } =
-            self;
-        if !is_available(row_sizes.worst_bytes()) {
+    pub(crate) fn into_reader(
+        self,
+        row_sizes: &RowSizes,
+        memory: Option<u64>,
+    ) -> Result<ParquetReader, ColumnarError> {
+        let Self { file, plan: Plan { schema, leaves, outputs }, range_index, rows } = self;
+        if !is_available(row_sizes.least_bytes()) {
             let message = format!(
-                "its longest lists may need {} MiB of memory, which is not available; leave their \
-                 columns out, or give each item a row",
-                row_sizes.worst_bytes().div_ceil(1 << 20)
+                "its largest rows need {} MiB of memory, which is not available; leave out the \
+                 columns with very long lists or texts, or give each item a row",
+                row_sizes.least_bytes().div_ceil(1 << 20)
             );
             return Err(io::Error::new(io::ErrorKind::OutOfMemory, message).into());
         }

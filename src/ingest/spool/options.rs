@@ -129,6 +129,8 @@ impl Budget {
     /// A round budget that has room for `bytes`, beside the shares that grow with it.
     pub(super) fn enough_for(self, bytes: u64) -> u64 {
         const STEP: u64 = 16 << 20;
+        // A damaged file can claim any size.
+        let bytes = bytes.min(u64::MAX / 4);
         (self.program + bytes + bytes / 2).max(self.memory + 1).next_multiple_of(STEP)
     }
 
