@@ -73,8 +73,14 @@ fn structs_come_from_every_batch_until_one_does_not_fit() {
 }
 
 #[test]
-fn one_long_text_makes_the_batches_shorter() {
-    let text = |id: u64| if id == 7 { "x".repeat(1 << 18) } else { format!("v{}", id % 9) };
+fn long_texts_make_the_batches_shorter_unless_they_are_rare() {
+    check_long_texts(1, |longest_batch| longest_batch > 1024);
+    check_long_texts(300, |longest_batch| longest_batch <= 1024);
+}
+
+/// So many of the profiles have a text of 256 KiB.
+fn check_long_texts(count: u64, is_right: fn(usize) -> bool) {
+    let text = |id: u64| if id < count { "x".repeat(1 << 18) } else { format!("v{}", id % 9) };
     let mut builder = TagIndex::builder();
     for id in 0..5000 {
         builder.profile(id).unwrap().set("text", text(id)).unwrap().set("n", -(id as i64)).unwrap();
@@ -86,10 +92,7 @@ fn one_long_text_makes_the_batches_shorter() {
             let ids = everyone.list(&listing).unwrap().map(Result::unwrap);
             let options = RowOptions::new().columns(["text"]).listing(listing);
             let batches = Vec::from_iter(everyone.rows(&options).unwrap().map(Result::unwrap));
-            let has_long_text = |batch: &&Batch| {
-                rows_in(std::slice::from_ref(batch)).iter().any(|(id, _)| id.as_u64() == Some(7))
-            };
-            assert!(batches.iter().filter(has_long_text).all(|batch| batch.len() <= 1024));
+            assert!(is_right(batches.iter().map(Batch::len).max().unwrap()));
             let expected =
                 ids.map(|id| (id.clone(), vec![vec![text(id.as_u64().unwrap()).into()]]));
             assert!(rows_in(&batches).into_iter().eq(expected));

@@ -35,7 +35,7 @@ use window::Window;
 use crate::batch::{Batch, Column};
 use crate::index::describe::Member;
 use crate::index::layout::memory;
-use crate::index::{Ids, IndexError, Listing, Selection, across};
+use crate::index::{Ids, IndexError, Listing, Selection};
 use crate::sys::threads;
 
 /// Which columns and members [`Selection::rows`] gives. By default, all in the index's order.
@@ -107,8 +107,10 @@ impl Selection {
 /// if the file is damaged or the selection's [`Cancellation`](super::Cancellation) stops it.
 pub struct Rows {
     fields: Vec<Field>,
-    /// In the part that is being read, or in any part if they are interleaved.
-    row_size: Option<RowSize>,
+    /// The largest in the parts that have had a member so far.
+    row_size: RowSize,
+    /// Whether each part is among those.
+    is_sized: Vec<bool>,
     /// Those after `next_member`.
     members: Ids,
     next_member: Option<Member>,
@@ -142,7 +144,8 @@ impl Rows {
         Ok(Self {
             readers: fields.iter().map(ColumnReader::new).collect(),
             fields,
-            row_size: None,
+            row_size: RowSize::default(),
+            is_sized: vec![false; members.selection().parts().len()],
             next_member: members.next_member().transpose()?,
             members,
             part: 0,
@@ -167,13 +170,20 @@ impl Rows {
         self.unread.is_empty() && self.next_member.is_none()
     }
 
-    fn batch_rows(&self) -> usize {
-        self.row_size.unwrap_or_default().batch_rows()
+    /// Makes `row_size` hold for the part at this position too.
+    fn size_rows_of(&mut self, part: usize) -> Result<(), IndexError> {
+        if !std::mem::replace(&mut self.is_sized[part], true) {
+            let selection = self.members.selection();
+            selection.cancellation().check()?;
+            let size = RowSize::of(&self.fields, selection.parts()[part].file())?;
+            self.row_size = self.row_size.max(size);
+        }
+        Ok(())
     }
 
     /// The positions of the next batch among the decoded members.
     fn take_unread(&mut self) -> Range<usize> {
-        let end = self.unread.end.min(self.unread.start + self.batch_rows());
+        let end = self.unread.end.min(self.unread.start + self.row_size.batch_rows());
         std::mem::replace(&mut self.unread.start, end)..end
     }
 
@@ -181,16 +191,11 @@ impl Rows {
         if self.unread.is_empty() {
             // The last stretch goes before the next is read.
             self.interleaved = Interleaved::default();
-            if self.row_size.is_none() {
-                let parts = self.members.selection().parts();
-                let sizes = across(parts, |part| RowSize::of(&self.fields, part.file()))?;
-                self.row_size = sizes.into_iter().max();
-            }
-            let (mut members, most) =
-                (Vec::new(), self.row_size.unwrap_or_default().stretch_rows());
+            let mut members = Vec::new();
             while let Some(member) = self.next_member
-                && members.len() < most
+                && members.len() < self.row_size.stretch_rows()
             {
+                self.size_rows_of(member.part)?;
                 members.push(member);
                 self.next_member = self.members.next_member().transpose()?;
             }
@@ -210,7 +215,7 @@ impl Rows {
         let members = self.take_unread();
         let (part, rows) = (&self.members.selection().parts()[self.part], &self.rows[members]);
         let is_last = self.next_member.is_none_or(|next| next.part != self.part);
-        let most = if rows.len() < self.batch_rows() { 1 } else { self.readers.len() };
+        let most = if rows.len() < self.row_size.batch_rows() { 1 } else { self.readers.len() };
         let columns = threads::map(most, self.readers.iter_mut(), |reader| {
             if let Some(window) = &window {
                 reader.decode(part.file(), window, is_last)?;
@@ -226,14 +231,13 @@ impl Rows {
         let (mut previous, mut ascend) = (self.rows.last().copied(), true);
         self.rows.clear();
         if let Some(next) = self.next_member.filter(|next| next.part != self.part) {
-            (self.part, self.row_size, previous) = (next.part, None, None);
+            (self.part, previous) = (next.part, None);
             self.readers = self.fields.iter().map(ColumnReader::new).collect();
         }
-        if self.row_size.is_none() && self.next_member.is_some() {
-            let file = self.members.selection().parts()[self.part].file();
-            self.row_size = Some(RowSize::of(&self.fields, file)?);
+        if self.next_member.is_some() {
+            self.size_rows_of(self.part)?;
         }
-        let batch_rows = self.batch_rows();
+        let batch_rows = self.row_size.batch_rows();
         while let Some(Member { part, row }) = self.next_member
             && part == self.part
             && (self.rows.len() < batch_rows || !ascend)

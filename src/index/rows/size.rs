@@ -1,6 +1,5 @@
 //! How many rows are read together. A wide table or long texts make that fewer.
 
-use super::cells::{Code, code_count, spelling};
 use super::fields::{Field, Origin};
 use crate::FileError;
 use crate::index::layout::{Column, Dictionary, IndexFile, Storage};
@@ -17,6 +16,11 @@ const STRETCH_BYTES: u64 = 2 * BATCH_BYTES;
 /// What a value takes beside its text.
 const VALUE_BYTES: u64 = 16;
 
+/// Texts that are longer than this may be too rare to make every row count as long.
+const SHORT_TEXT_BYTES: u64 = 256;
+/// They are, if a part has no more than this of them.
+const RARE_BYTES: u64 = BATCH_BYTES / 8;
+
 /// About the most bytes that one row takes, in a batch or printed.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct RowSize(u64);
@@ -32,7 +36,13 @@ impl RowSize {
                 && let Some(column) = catalogue.find(key)?
                 && let Storage::Dictionary(values) = &column.storage
             {
-                bytes = bytes.saturating_add(text_bytes(&column, values)?);
+                let longest = longest_text(values, RARE_BYTES / fields.len() as u64)?;
+                bytes = bytes.saturating_add(match column.shape {
+                    Shape::One => longest,
+                    Shape::List | Shape::Tags => {
+                        average_items(&column, values)?.saturating_mul(VALUE_BYTES + longest)
+                    }
+                });
             }
         }
         Ok(Self(bytes))
@@ -51,19 +61,30 @@ impl RowSize {
     }
 }
 
-/// Those of the longest value, or for a list, of as many such items as a list has on average.
-fn text_bytes(column: &Column<'_>, values: &Dictionary<'_>) -> Result<u64, FileError> {
-    let mut longest = 0;
-    for code in 1..code_count(values) {
-        longest = longest.max(spelling(values, code as Code)?.len() as u64);
+/// Its bytes. Long texts do not count if all rows together have only `spare` bytes of them.
+fn longest_text(values: &Dictionary<'_>, spare: u64) -> Result<u64, FileError> {
+    let (mut longest, mut in_long_texts) = (0, 0_u64);
+    let mut add = |text: &str, members: u32| {
+        let bytes = text.len() as u64;
+        longest = longest.max(bytes);
+        if bytes > SHORT_TEXT_BYTES {
+            in_long_texts = in_long_texts.saturating_add(bytes.saturating_mul(members.into()));
+        }
+    };
+    for value in 0..values.len() {
+        add(values.spelling(value)?, values.members(value)?.len());
     }
-    if column.shape == Shape::One {
-        return Ok(longest);
+    for position in 0..values.variant_count() {
+        let variant = values.variant(position)?;
+        add(variant.spelling, variant.members.len());
     }
+    Ok(if in_long_texts <= spare { longest.min(SHORT_TEXT_BYTES) } else { longest })
+}
+
+fn average_items(column: &Column<'_>, values: &Dictionary<'_>) -> Result<u64, FileError> {
     let mut items = 0;
     for value in 0..values.len() {
         items += u64::from(values.members(value)?.len());
     }
-    let lists = u64::from(column.present()?.len()).max(1);
-    Ok(items.div_ceil(lists).saturating_mul(VALUE_BYTES + longest))
+    Ok(items.div_ceil(column.present()?.len().max(1).into()))
 }
