@@ -117,7 +117,7 @@ impl Question<'_> {
                 .among(self.whole)
                 .routed(self.routes, number);
             let mut members = planner.profiles(self.query.expr()?)?;
-            if members.footprint() > self.room_for_plan(table.rows()) {
+            if members.memory() > self.room_for_plan(table.rows()) {
                 let mask = Mask::try_of(&members, table.rows(), &options.cancellation)?;
                 members = Node::known(mask, table.rows());
             }

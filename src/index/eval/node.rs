@@ -31,9 +31,14 @@ pub(in crate::index) struct Node<'a> {
     has_long_runs: bool,
     /// Whether a measure is part of it. Then its cost follows the rows that it is given.
     has_measure: bool,
-    /// About the bytes of memory that it takes, operands included.
+    /// The buckets and measures in it, up to 255.
+    slow_tests: u8,
+    /// About the bytes of memory that it takes, operands and [`SLOW_TEST_BYTES`] included.
     footprint: u32,
 }
+
+/// Far more than a bucket or a measure takes, so that no tile has too many to be cancelled promptly.
+const SLOW_TEST_BYTES: usize = Operands::ROOM / 128;
 
 #[derive(Clone)]
 enum Operation<'a> {
@@ -64,13 +69,26 @@ impl std::ops::Not for Node<'_> {
 impl<'a> Node<'a> {
     fn new(operation: Operation<'a>, share: f64) -> Self {
         let footprint = (size_of::<Self>() + operation.footprint()).try_into().unwrap_or(u32::MAX);
-        let has_measure = match &operation {
+        let (has_measure, slow_tests) = match &operation {
             Operation::And(operands)
             | Operation::Xor(operands)
-            | Operation::AtLeast(_, operands) => operands.iter().any(|operand| operand.has_measure),
-            other => matches!(other, Operation::Measure(_)),
+            | Operation::AtLeast(_, operands) => (
+                operands.iter().any(|operand| operand.has_measure),
+                operands.iter().map(|operand| operand.slow_tests).fold(0, u8::saturating_add),
+            ),
+            Operation::Measure(_) => (true, 1),
+            Operation::Bucket(_) => (false, 1),
+            _ => (false, 0),
         };
-        Self { operation, inverted: false, share, has_long_runs: false, has_measure, footprint }
+        Self {
+            operation,
+            inverted: false,
+            share,
+            has_long_runs: false,
+            has_measure,
+            slow_tests,
+            footprint,
+        }
     }
 
     pub(in crate::index) fn constant(matches: bool) -> Self {
@@ -174,9 +192,13 @@ impl<'a> Node<'a> {
         Self::new(Operation::Known(matches), share.min(1.0))
     }
 
-    /// About the bytes of memory that it takes, operands included.
-    pub(in crate::index) fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         self.footprint as usize
+    }
+
+    /// About the bytes of memory that it really takes, operands included.
+    pub(in crate::index) fn memory(&self) -> usize {
+        self.footprint() - usize::from(self.slow_tests) * SLOW_TEST_BYTES
     }
 
     pub(super) fn share(&self) -> f64 {
@@ -398,9 +420,8 @@ impl Operation<'_> {
             Self::Among(slices, wanted) => size_of_val(slices.bits()) + size_of_val(&wanted[..]),
             Self::Known(matches) => matches.bytes(),
             Self::Given(members) => members.size_in_bytes(),
-            // Far more than it takes, so that no tile has too many to be cancelled promptly.
-            Self::Bucket(_) => Operands::ROOM / 128,
-            Self::Measure(test) => Operands::ROOM / 128 + test.footprint(),
+            Self::Bucket(_) => SLOW_TEST_BYTES,
+            Self::Measure(test) => SLOW_TEST_BYTES + test.footprint(),
         }
     }
 
