@@ -1,5 +1,7 @@
 //! Reads data files as changes to an index, in the light of how it was built.
 
+use foldhash::HashSet;
+
 use super::collect::Collector;
 use super::events::EventHeaders;
 use super::held::Held;
@@ -206,32 +208,30 @@ impl<'a, T: Editable + Into<Dataset>> Update<'a, T> {
 impl Options {
     /// Catches up with what merges and edits have made of the index since it was built.
     fn fitted_to(mut self, held: &Held) -> Self {
+        self.kinds.retain(|(name, kind)| held.kind(name).is_none_or(|held| held == *kind));
         let has_fixed_kind = |it: &&Attribute| it.kind() == Kind::Exact || it.is_declared();
-        let fixed = Vec::from_iter(held.attributes().filter(has_fixed_kind));
-        let fixed_keys = foldhash::HashSet::from_iter(fixed.iter().map(|it| fold(it.name())));
-        self.kinds.retain(|(name, kind)| {
-            !fixed_keys.contains(&fold(name)) && held.kind(name).is_none_or(|held| held == *kind)
-        });
-        self.kinds.extend(fixed.iter().map(|it| (it.name().to_owned(), it.kind())));
-        for attribute in held.attributes() {
-            self.admit(attribute.name());
-            self.set_shape(attribute.name(), attribute.shape());
+        let fixed = held.attributes().filter(has_fixed_kind);
+        self.set_kinds(&Vec::from_iter(fixed.map(|it| (it.name().to_owned(), it.kind()))));
+        let names = Vec::from_iter(held.attributes().map(|it| it.name().to_owned()));
+        self.admit(&names);
+        for (listed, shape) in [(&mut self.lists, Shape::List), (&mut self.tags, Shape::Tags)] {
+            remove(listed, &names);
+            let shaped = held.attributes().filter(|it| it.shape() == shape);
+            listed.extend(shaped.map(|it| it.name().to_owned()));
         }
         self
     }
 
     /// Takes on what `given` says of columns, which holds for every later update too.
     fn with_roles_of(mut self, given: &Self) -> Self {
-        for (name, kind) in &given.kinds {
-            self.admit(name);
-            self.set_kind(name, *kind);
+        self.admit(&Vec::from_iter(given.kinds.iter().map(|(name, _)| name.clone())));
+        self.set_kinds(&given.kinds);
+        let shaped = [&given.lists[..], &given.tags].concat();
+        self.admit(&shaped);
+        for (listed, given) in [(&mut self.lists, &given.lists), (&mut self.tags, &given.tags)] {
+            remove(listed, &shaped);
+            listed.extend_from_slice(given);
         }
-        for name in given.lists.iter().chain(&given.tags) {
-            self.admit(name);
-            self.set_shape(name, Shape::One);
-        }
-        self.lists.extend_from_slice(&given.lists);
-        self.tags.extend_from_slice(&given.tags);
         self.unpaired |= given.unpaired;
         self
     }
@@ -240,7 +240,7 @@ impl Options {
     fn overridden_by(mut self, given: &Self) -> Self {
         let given = given.clone();
         if !given.columns.is_empty() {
-            given.columns.iter().for_each(|name| self.admit(name));
+            self.admit(&given.columns);
             self.columns = given.columns;
         }
         Self {
@@ -270,25 +270,18 @@ impl Options {
         }
     }
 
-    /// Sees to it that the column is not left out.
-    fn admit(&mut self, name: &str) {
-        remove(&mut self.excluded, name);
+    /// Sees to it that these columns are not left out.
+    fn admit(&mut self, names: &[String]) {
+        remove(&mut self.excluded, names);
         if !self.columns.is_empty() {
-            remove(&mut self.columns, name);
-            self.columns.push(name.to_owned());
+            self.columns.extend_from_slice(names);
+            keep_last(&mut self.columns, |name| name);
         }
     }
 
-    fn set_kind(&mut self, name: &str, kind: Kind) {
-        self.kinds.retain(|(other, _)| fold(other) != fold(name));
-        self.kinds.push((name.to_owned(), kind));
-    }
-
-    fn set_shape(&mut self, name: &str, shape: Shape) {
-        for (names, theirs) in [(&mut self.lists, Shape::List), (&mut self.tags, Shape::Tags)] {
-            remove(names, name);
-            names.extend((shape == theirs).then(|| name.to_owned()));
-        }
+    fn set_kinds(&mut self, kinds: &[(String, Kind)]) {
+        self.kinds.extend_from_slice(kinds);
+        keep_last(&mut self.kinds, |(name, _)| name);
     }
 }
 
@@ -304,7 +297,15 @@ fn has_times(index: &TagIndex) -> Result<bool, FileError> {
     Ok(false)
 }
 
-fn remove(names: &mut Vec<String>, name: &str) {
-    let key = fold(name);
-    names.retain(|other| fold(other) != key);
+fn remove(names: &mut Vec<String>, unwanted: &[String]) {
+    let keys = HashSet::from_iter(unwanted.iter().map(|name| fold(name)));
+    names.retain(|name| !keys.contains(&fold(name)));
+}
+
+/// Of the `items` that have one name in any letter case, keeps the last.
+fn keep_last<T>(items: &mut Vec<T>, name: impl Fn(&T) -> &String) {
+    let mut keys = HashSet::default();
+    items.reverse();
+    items.retain(|item| keys.insert(fold(name(item)).into_owned()));
+    items.reverse();
 }
