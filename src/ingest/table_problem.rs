@@ -239,8 +239,8 @@ impl TableProblem {
                 Quoted(cause)
             ),
             Self::WorkbookTooLarge => {
-                "this workbook is over 1 GiB, or unpacks to over 100 times its size; save the \
-                 sheet as CSV"
+                "this workbook is over 1 GiB, or unpacks to over 100 times its size, or repeats text \
+                 for over 1,000 times its size; save the sheet as CSV"
                     .to_owned()
             }
             Self::SparseRows => {
