@@ -43,7 +43,7 @@ impl Mask {
         rows: u32,
         cancellation: &Cancellation,
     ) -> Result<Self, Cancelled> {
-        Self::from_tiles(tiles(rows).end, node.bytes(), cancellation, |tile, cpu| {
+        Self::from_tiles(tiles(rows).end, node.bytes_read(), cancellation, |tile, cpu| {
             match node.tile(tile, cpu) {
                 Tile::Empty => None,
                 matches => FilledTile::of(matches.into_block(cpu), cpu),

@@ -70,7 +70,7 @@ impl<'a> EventScan<'a> {
     pub(in crate::index) fn bytes(&self) -> usize {
         let slices = self.columns.iter().flat_map(|(slices, _)| slices.bits());
         size_of_val(self.owners.last_words())
-            + self.conditions.iter().map(Node::bytes).sum::<usize>()
+            + self.conditions.iter().map(Node::bytes_read).sum::<usize>()
             + slices.map(Set::bytes).sum::<usize>()
     }
 
