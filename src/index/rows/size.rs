@@ -2,7 +2,7 @@
 
 use super::fields::{Field, Origin};
 use crate::FileError;
-use crate::index::layout::{Column, Dictionary, IndexFile, Storage};
+use crate::index::layout::{Dictionary, IndexFile, Storage};
 use crate::value::Shape;
 
 /// The most rows in a batch.
@@ -36,11 +36,13 @@ impl RowSize {
                 && let Some(column) = catalogue.find(key)?
                 && let Storage::Dictionary(values) = &column.storage
             {
-                let longest = longest_text(values, RARE_BYTES / fields.len() as u64)?;
+                let census = Census::of(values)?;
+                let text = census.text_bytes(RARE_BYTES / fields.len() as u64);
                 bytes = bytes.saturating_add(match column.shape {
-                    Shape::One => longest,
+                    Shape::One => text,
                     Shape::List | Shape::Tags => {
-                        average_items(&column, values)?.saturating_mul(VALUE_BYTES + longest)
+                        let rows = column.present()?.len().max(1);
+                        census.items.div_ceil(rows.into()).saturating_mul(VALUE_BYTES + text)
                     }
                 });
             }
@@ -61,30 +63,45 @@ impl RowSize {
     }
 }
 
-/// Its bytes. Long texts do not count if all rows together have only `spare` bytes of them.
-fn longest_text(values: &Dictionary<'_>, spare: u64) -> Result<u64, FileError> {
-    let (mut longest, mut in_long_texts) = (0, 0_u64);
-    let mut add = |text: &str, members: u32| {
-        let bytes = text.len() as u64;
-        longest = longest.max(bytes);
-        if bytes > SHORT_TEXT_BYTES {
-            in_long_texts = in_long_texts.saturating_add(bytes.saturating_mul(members.into()));
-        }
-    };
-    for value in 0..values.len() {
-        add(values.spelling(value)?, values.members(value)?.len());
-    }
-    for position in 0..values.variant_count() {
-        let variant = values.variant(position)?;
-        add(variant.spelling, variant.members.len());
-    }
-    Ok(if in_long_texts <= spare { longest.min(SHORT_TEXT_BYTES) } else { longest })
+/// What a pass over a column's distinct texts finds.
+#[derive(Default)]
+struct Census {
+    /// How many values all rows have together.
+    items: u64,
+    longest_text: u64,
+    /// The bytes that all rows together have in long texts.
+    in_long_texts: u64,
 }
 
-fn average_items(column: &Column<'_>, values: &Dictionary<'_>) -> Result<u64, FileError> {
-    let mut items = 0;
-    for value in 0..values.len() {
-        items += u64::from(values.members(value)?.len());
+impl Census {
+    fn of(values: &Dictionary<'_>) -> Result<Self, FileError> {
+        let mut census = Self::default();
+        for value in 0..values.len() {
+            let members = values.members(value)?.len();
+            census.items += u64::from(members);
+            census.add_text(values.spelling(value)?, members);
+        }
+        for position in 0..values.variant_count() {
+            let variant = values.variant(position)?;
+            census.add_text(variant.spelling, variant.members.len());
+        }
+        Ok(census)
     }
-    Ok(items.div_ceil(column.present()?.len().max(1).into()))
+
+    fn add_text(&mut self, text: &str, members: u32) {
+        let bytes = text.len() as u64;
+        self.longest_text = self.longest_text.max(bytes);
+        if bytes > SHORT_TEXT_BYTES {
+            let in_all_rows = bytes.saturating_mul(members.into());
+            self.in_long_texts = self.in_long_texts.saturating_add(in_all_rows);
+        }
+    }
+
+    /// The bytes to allow for each text. Long ones do not count if they take only `spare` in all.
+    fn text_bytes(&self, spare: u64) -> u64 {
+        match self.in_long_texts <= spare {
+            true => self.longest_text.min(SHORT_TEXT_BYTES),
+            false => self.longest_text,
+        }
+    }
 }
