@@ -106,11 +106,14 @@ impl RawColumn {
     }
 
     /// The record and the text of the first cell that has each `wanted` text.
-    pub(super) fn first_cells(&self, wanted: impl Fn(&str) -> bool) -> Vec<(u32, &str)> {
+    pub(super) fn first_cells(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = (u32, &str)> {
         let is_wanted = |text: &&str| wanted(text) && !self.options.is_missing(text.trim());
         let mut unmet = foldhash::HashSet::from_iter(self.texts.texts().iter().filter(is_wanted));
         let count = unmet.len();
-        self.filled_cells().filter(|(_, text)| unmet.remove(text)).take(count).collect()
+        self.filled_cells().filter(move |(_, text)| unmet.remove(text)).take(count)
     }
 
     /// The record and the text of each cell that is not missing.

@@ -144,7 +144,7 @@ pub(super) fn check_among_rows(
         labelled.push((record as u32, ids.texts().get(row as u32)));
     }
     for column in columns.iter().take(LABELLED_COLUMNS) {
-        labelled.extend(column.first_cells(is_plain_label).first());
+        labelled.extend(column.first_cells(is_plain_label).next());
     }
     for (record, label) in labelled {
         let is_sum = |column: &RawColumn, above: Range<u64>| {
