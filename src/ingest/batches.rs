@@ -96,17 +96,15 @@ impl Collector<'_> {
             Typed::Parquet(file) => {
                 let footer = ParquetFooter::read(file, &wants)?;
                 if self.runs.is_none() {
-                    let row_sizes = footer.row_sizes()?;
-                    return Ok(Box::new(footer.into_reader(&row_sizes, None)?));
+                    return Ok(Box::new(footer.into_reader()?));
                 }
                 // The pages must fit before the rows can be measured.
                 let pages = footer.page_bytes()?;
                 self.make_room_for_pages(name, pages)?;
                 let row_sizes = footer.row_sizes()?;
                 let held = pages.saturating_add(row_sizes.least_bytes());
-                Box::new(
-                    footer.into_reader(&row_sizes, Some(self.make_room_for_pages(name, held)?))?,
-                )
+                let batch_bytes = self.make_room_for_pages(name, held)?;
+                Box::new(footer.into_reader_within(&row_sizes, batch_bytes)?)
             }
             Typed::Arrow(stream) => {
                 Box::new(StreamReader::open(stream, &wants)?.ok_or(Problem::Empty)?)

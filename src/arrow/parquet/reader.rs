@@ -51,9 +51,7 @@ impl ParquetReader {
     ///
     /// If the file is not Parquet or is damaged, or if one row needs more memory than there is.
     pub fn open(file: File, wants: impl Fn(&str) -> bool) -> Result<Self, ColumnarError> {
-        let footer = Footer::read(file, &wants)?;
-        let row_sizes = footer.row_sizes()?;
-        footer.into_reader(&row_sizes, None)
+        Footer::read(file, &wants)?.into_reader()
     }
 
     /// The number of rows in the whole file.
@@ -135,11 +133,16 @@ impl Footer {
         guarded(|| RowSizes::of(&self.file, &self.plan.leaves))
     }
 
-    /// A batch takes about `memory` bytes at most, if that is given.
-    pub(crate) fn into_reader(
+    pub(crate) fn into_reader(self) -> Result<ParquetReader, ColumnarError> {
+        let row_sizes = self.row_sizes()?;
+        self.into_reader_within(&row_sizes, u64::MAX)
+    }
+
+    /// A batch takes about `memory` bytes at most.
+    pub(crate) fn into_reader_within(
         self,
         row_sizes: &RowSizes,
-        memory: Option<u64>,
+        memory: u64,
     ) -> Result<ParquetReader, ColumnarError> {
         let Self { file, plan: Plan { schema, leaves, outputs }, range_index, rows } = self;
         if !is_available(row_sizes.least_bytes()) {

@@ -8,6 +8,9 @@ use super::pages::CheckedFile;
 /// Batches of large rows are shorter, so as to decode about this much at a time.
 const BATCH_BYTES: u64 = 64 << 20;
 
+/// The most batches that a load holds at once, between decoding and collecting.
+const BATCHES_HELD: u64 = 9;
+
 /// What a value takes in a batch, beside its bytes in the file.
 const VALUE_BYTES: u64 = 16;
 
@@ -33,14 +36,14 @@ impl RowSizes {
     }
 
     /// As many rows as decode to about [`BATCH_BYTES`] and fit in `memory`, but at least one.
-    pub(super) fn batch_rows(&self, memory: Option<u64>) -> u64 {
-        let room = memory.map_or(BATCH_BYTES, |memory| memory.min(BATCH_BYTES));
+    pub(super) fn batch_rows(&self, memory: u64) -> u64 {
+        let room = memory.min(BATCH_BYTES);
         1 << self.0.iter().rposition(|&bytes| bytes <= room).unwrap_or(0)
     }
 
-    /// What reading takes even if each batch has only one row, since several are held at once.
+    /// What reading takes even if each batch has only one row.
     pub(crate) fn least_bytes(&self) -> u64 {
-        self.0[0].saturating_mul(9)
+        self.0[0].saturating_mul(BATCHES_HELD)
     }
 }
 

@@ -329,7 +329,7 @@ impl Collector<'_> {
         if self.bytes() > budget.run_bytes() {
             self.end_run()?;
         }
-        // Up to nine are in memory at once.
+        // Several are in memory at once.
         Ok(budget.for_reading() / 48)
     }
 
