@@ -37,3 +37,19 @@ fn many_short_lists_are_read_however_well_they_compress() {
     let file = writer.finish().unwrap();
     assert_eq!(within(2 * MIB, || ParquetReader::open(file, |_| true)).unwrap().rows(), 4000);
 }
+
+#[test]
+fn a_long_text_counts_only_in_the_lists_that_have_it() {
+    const ITEMS: usize = 2000;
+    let long = "x".repeat(20_000);
+    let open = |item: &str| {
+        let items = [long.as_str()].into_iter().chain([item; ITEMS]).map(Some).collect();
+        let lists = Column::lists("list", Values::Texts(items), vec![1, 1 + ITEMS]).unwrap();
+        let mut writer = ParquetWriter::new(tempfile::tempfile().unwrap());
+        writer.write(&Batch::new(vec![lists]).unwrap()).unwrap();
+        let file = writer.finish().unwrap();
+        within(2 * MIB, || ParquetReader::open(file, |_| true).map(drop))
+    };
+    open("short").unwrap();
+    assert!(open(&long).unwrap_err().to_string().contains("largest rows"));
+}

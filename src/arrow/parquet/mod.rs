@@ -1,6 +1,7 @@
 //! Parquet files, through the `parquet` crate's Arrow reader and writer.
 
-mod list_lengths;
+mod hybrid;
+mod list_sizes;
 mod page_sizes;
 mod pages;
 mod pandas;

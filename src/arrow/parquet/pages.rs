@@ -31,23 +31,28 @@ impl CheckedFile {
             return Ok(0);
         }
         let Some(page) = pages.get_next_page()? else { return Ok(0) };
-        // Each entry is its length in four bytes, and then its text.
-        let (mut entries, mut longest) = (&page.buffer()[..], 0);
-        while let Some((length, rest)) = entries.split_first_chunk() {
-            let length = rest.len().min(u32::from_le_bytes(*length) as usize);
-            longest = longest.max(length);
-            entries = &rest[length..];
-        }
-        Ok(longest as u64)
+        Ok(entry_lengths(&page, Type::BYTE_ARRAY).max().unwrap_or(0).into())
     }
 
-    fn pages(&self, group: usize, leaf: usize) -> Result<Box<dyn PageReader>> {
+    pub(super) fn pages(&self, group: usize, leaf: usize) -> Result<Box<dyn PageReader>> {
         let group = self.metadata.row_group(group);
         let chunk = group.column(leaf);
         let rows = group.num_rows().try_into()?;
         let pages = SerializedPageReader::new(Arc::clone(&self.file), chunk, rows, None)?;
         Ok(Box::new(CheckedPages { pages, values_left: chunk.num_values() }))
     }
+}
+
+/// The bytes of each text of a `dictionary`. One of another type has none.
+pub(super) fn entry_lengths(dictionary: &Page, stored: Type) -> impl Iterator<Item = u32> {
+    let mut entries = if stored == Type::BYTE_ARRAY { &dictionary.buffer()[..] } else { &[] };
+    // Each entry is its length in four bytes, and then its text.
+    std::iter::from_fn(move || {
+        let (length, rest) = entries.split_first_chunk()?;
+        let length = rest.len().min(u32::from_le_bytes(*length) as usize);
+        entries = &rest[length..];
+        Some(length as u32)
+    })
 }
 
 impl RowGroups for CheckedFile {

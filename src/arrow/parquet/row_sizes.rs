@@ -2,7 +2,7 @@
 
 use parquet::errors::Result;
 
-use super::list_lengths::{ByBatchSize, most_values};
+use super::list_sizes::most_bytes;
 use super::pages::CheckedFile;
 
 /// Batches of large rows are shorter, so as to decode about this much at a time.
@@ -12,7 +12,10 @@ const BATCH_BYTES: u64 = 64 << 20;
 const BATCHES_HELD: u64 = 9;
 
 /// What a value takes in a batch, beside its bytes in the file.
-const VALUE_BYTES: u64 = 16;
+pub(super) const VALUE_BYTES: u64 = 16;
+
+/// A number for batches of 1, 2, 4 and so on up to 16,384 rows.
+pub(super) type ByBatchSize = [u64; 15];
 
 /// About the bytes of the largest batch.
 pub(crate) struct RowSizes(ByBatchSize);
@@ -22,14 +25,15 @@ impl RowSizes {
     pub(super) fn of(file: &CheckedFile, leaves: &[usize]) -> Result<Self> {
         let mut sizes = ByBatchSize::default();
         for &leaf in leaves {
-            let values =
-                match file.metadata.file_metadata().schema_descr().column(leaf).max_rep_level() {
-                    0 => std::array::from_fn(|size| 1 << size),
-                    _ => most_values(file, leaf)?,
-                };
-            let value_bytes = value_bytes(file, leaf)?;
-            for (bytes, values) in sizes.iter_mut().zip(values) {
-                *bytes = bytes.saturating_add(values.saturating_mul(value_bytes));
+            let column = file.metadata.file_metadata().schema_descr().column(leaf);
+            let own = if column.max_rep_level() == 0 {
+                let bytes = value_bytes(file, leaf)?;
+                std::array::from_fn(|size| bytes.saturating_mul(1 << size))
+            } else {
+                most_bytes(file, leaf)?
+            };
+            for (bytes, own) in sizes.iter_mut().zip(own) {
+                *bytes = bytes.saturating_add(own);
             }
         }
         Ok(Self(sizes))
