@@ -75,7 +75,7 @@ fn structs_come_from_every_batch_until_one_does_not_fit() {
 #[test]
 fn long_texts_make_the_batches_shorter_unless_they_are_rare() {
     check_long_texts(1, |longest_batch| longest_batch > 1024);
-    check_long_texts(300, |longest_batch| longest_batch <= 1024);
+    check_long_texts(500, |longest_batch| longest_batch <= 1024);
 }
 
 /// So many of the profiles have a text of 256 KiB.
@@ -98,4 +98,21 @@ fn check_long_texts(count: u64, is_right: fn(usize) -> bool) {
             assert!(rows_in(&batches).into_iter().eq(expected));
         }
     }
+}
+
+#[test]
+fn long_texts_that_are_rare_in_each_part_count_once_sorting_joins_them() {
+    let (long, mut builder) = ("x".repeat(1 << 18), TagIndex::builder());
+    for id in 0..20_000 {
+        let text = if id < 160 { &long } else { "short" };
+        builder.profile(id).unwrap().set("text", text).unwrap().set("n", id).unwrap();
+    }
+    let lone = Dataset::from(builder.build().unwrap());
+    let everyone = lone.with_parts(8.try_into().unwrap()).unwrap().select("*").unwrap();
+    let longest_batch = |listing| {
+        let rows = everyone.rows(&RowOptions::new().columns(["text"]).listing(listing)).unwrap();
+        rows.map(|batch| batch.unwrap().len()).max().unwrap()
+    };
+    assert!(longest_batch(Listing::new()) > 2000);
+    assert!(longest_batch(Listing::new().by("n")) <= 1024);
 }

@@ -175,8 +175,10 @@ impl Rows {
         if !std::mem::replace(&mut self.is_sized[part], true) {
             let selection = self.members.selection();
             selection.cancellation().check()?;
-            let size = RowSize::of(&self.fields, selection.parts()[part].file())?;
-            self.row_size = self.row_size.max(size);
+            if !self.members.is_merged() {
+                self.row_size.forget_rare_texts();
+            }
+            self.row_size.include(&self.fields, selection.parts()[part].file())?;
         }
         Ok(())
     }

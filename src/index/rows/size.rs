@@ -18,17 +18,26 @@ const VALUE_BYTES: u64 = 16;
 
 /// Texts that are longer than this may be too rare to make every row count as long.
 const SHORT_TEXT_BYTES: u64 = 256;
-/// They are, if a part has no more than this of them.
+/// They are, if the parts that are read together have no more than this of them.
 const RARE_BYTES: u64 = BATCH_BYTES / 8;
 
 /// About the most bytes that one row takes, in a batch or printed.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct RowSize(u64);
+#[derive(Default)]
+pub(super) struct RowSize {
+    bytes: u64,
+    /// The bytes of all the long texts that were too rare to count.
+    rare_bytes: u64,
+}
 
 impl RowSize {
-    /// It takes a pass over each column's distinct texts. Text that is stored by row does not count,
-    /// since a batch of it takes at most a few times its share of the file.
-    pub(super) fn of(fields: &[Field], file: &IndexFile) -> Result<Self, FileError> {
+    /// No batch will hold the earlier parts' rows together with those of later ones.
+    pub(super) fn forget_rare_texts(&mut self) {
+        self.rare_bytes = 0;
+    }
+
+    /// Grows to hold a row of `file`. It takes a pass over each column's distinct texts. Text that is
+    /// stored by row does not count, since a batch of it takes at most a few times its share of the file.
+    pub(super) fn include(&mut self, fields: &[Field], file: &IndexFile) -> Result<(), FileError> {
         let (catalogue, mut bytes) = (file.catalogue()?, 0_u64);
         for field in fields {
             bytes = bytes.saturating_add(VALUE_BYTES + field.name.len() as u64);
@@ -37,7 +46,7 @@ impl RowSize {
                 && let Storage::Dictionary(values) = &column.storage
             {
                 let census = Census::of(values)?;
-                let text = census.text_bytes(RARE_BYTES / fields.len() as u64);
+                let text = self.text_bytes(&census);
                 bytes = bytes.saturating_add(match column.shape {
                     Shape::One => text,
                     Shape::List | Shape::Tags => {
@@ -47,19 +56,29 @@ impl RowSize {
                 });
             }
         }
-        Ok(Self(bytes))
+        self.bytes = self.bytes.max(bytes);
+        Ok(())
     }
 
-    pub(super) fn batch_rows(self) -> usize {
+    /// The bytes to allow for each text of a column.
+    fn text_bytes(&mut self, census: &Census) -> u64 {
+        if census.in_long_texts > RARE_BYTES - self.rare_bytes {
+            return census.longest_text;
+        }
+        self.rare_bytes += census.in_long_texts;
+        census.longest_text.min(SHORT_TEXT_BYTES)
+    }
+
+    pub(super) fn batch_rows(&self) -> usize {
         self.rows_within(BATCH_BYTES).min(BATCH_ROWS)
     }
 
-    pub(super) fn stretch_rows(self) -> usize {
+    pub(super) fn stretch_rows(&self) -> usize {
         self.rows_within(STRETCH_BYTES).min(STRETCH_ROWS)
     }
 
-    fn rows_within(self, bytes: u64) -> usize {
-        (bytes / self.0.max(1)).max(1) as usize
+    fn rows_within(&self, bytes: u64) -> usize {
+        (bytes / self.bytes.max(1)).max(1) as usize
     }
 }
 
@@ -94,14 +113,6 @@ impl Census {
         if bytes > SHORT_TEXT_BYTES {
             let in_all_rows = bytes.saturating_mul(members.into());
             self.in_long_texts = self.in_long_texts.saturating_add(in_all_rows);
-        }
-    }
-
-    /// The bytes to allow for each text. Long ones do not count if they take only `spare` in all.
-    fn text_bytes(&self, spare: u64) -> u64 {
-        match self.in_long_texts <= spare {
-            true => self.longest_text.min(SHORT_TEXT_BYTES),
-            false => self.longest_text,
         }
     }
 }
