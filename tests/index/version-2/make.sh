@@ -41,3 +41,14 @@ awk 'BEGIN {
     for (n = 1; n <= 4300; n++) print n "," (n % 100 == 0 ? "" : n % 100 == 1 ? "É" (n + 1) : "é" n)
 }' | ewah build - -o by-row.ewi --schema schema.json
 rm schema.json
+
+# Two tiles, several checksum blocks, and input options that are no defaults.
+awk 'BEGIN {
+    print "id,code,ratio,words,labels,price,day,third"
+    for (n = 1; n <= 70000; n++) {
+        printf "%d,%s,%s,", n, n % 15 ? "" : "Id" n, n % 1000 ? "" : n % 2000 ? "inf" : "-inf"
+        printf "%s,%s,", n % 500 ? "" : n % 1000 ? "red+Wine" : "RED", n % 700 ? "" : n % 1400 ? "vip" : "VIP"
+        printf "%s,%s,%d\n", n % 9000 ? "" : "\"1,5\"", n % 9000 ? "" : "02#01#2026", n % 3
+    }
+}' | ewah build - -o large.ewi --id id --type code=exact --type ratio=float --list words --tags labels \
+    --list-separator + --decimal-comma --date-format '%d#%m#%Y'
