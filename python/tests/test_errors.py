@@ -81,3 +81,10 @@ def test_a_warning_about_data_points_at_the_caller():
     with pytest.warns(pyewah.DataWarning, match="without an id|no id") as caught:
         index = pyewah.build(pa.table({"user": [1, None]}), id="user", skip_missing_ids=True)
     assert len(index) == 1 and caught[0].filename == __file__
+
+
+def test_a_range_of_ids_gets_advice_that_works():
+    index = pyewah.build(pa.table({"user": [1, 2, 10], "copy": [1, 2, 10]}), id="user")
+    with pytest.raises(pyewah.QueryError, match="copy them into another column") as caught:
+        index.select("user < 5")
+    assert "type=" not in str(caught.value) and len(index.select("copy < 5")) == 2

@@ -36,6 +36,7 @@ impl QueryError {
     pub fn message_in(&self, words: Vocabulary) -> String {
         let problem = self.problem();
         let aside = words.aside(match problem {
+            QueryProblem::Unordered { is_id: true, .. } => &[],
             QueryProblem::Unordered { shape: Shape::One, .. }
             | QueryProblem::NotANumber { shape: Shape::One, .. } => &[Setting::Kind],
             QueryProblem::Unordered { .. } | QueryProblem::NotText { shape: Shape::List, .. } => {
@@ -191,6 +192,7 @@ pub enum QueryProblem {
         "{} is text or an id, and has no order, so it takes only =, !=, IN, LIKE and IS NULL; {}",
         Quoted(name),
         match shape {
+            _ if *is_id => "to compare ids by size, copy them into another column",
             Shape::One => "if it holds numbers or dates, build with that kind",
             _ => "if its items are integers or dates, build it as a list of that kind",
         }
@@ -199,6 +201,8 @@ pub enum QueryProblem {
     Unordered {
         /// The attribute's name, or the id's.
         name: String,
+        /// Whether it is the id.
+        is_id: bool,
         /// Its shape.
         shape: Shape,
     },
@@ -242,7 +246,8 @@ pub enum QueryProblem {
     },
     /// Text or a list is to be summarized or ordered by.
     #[error(
-        "{} holds {shape} of kind {kind}, not a number; count its values with a facet, or {}",
+        "{} holds {shape} of kind {kind}, not a number to sort by or summarize; count its values \
+         with a facet, or {}",
         Quoted(name),
         match shape {
             Shape::One => "build with another kind",

@@ -296,8 +296,11 @@ impl<'a, 'q> Planner<'a, 'q> {
             (None, _) => Ok(Node::constant(false)),
             (Some(Match::In(ids)), None) => self.ids(ids, |id| Id::from(&*id.text())),
             (Some(Match::Range(..)), None) => {
-                let problem =
-                    QueryProblem::Unordered { name: name.text().into(), shape: Shape::One };
+                let problem = QueryProblem::Unordered {
+                    name: name.text().into(),
+                    is_id: true,
+                    shape: Shape::One,
+                };
                 Err(self.error(name, problem))
             }
             (Some(Match::Like(like)), None) => self.ids_like(like),

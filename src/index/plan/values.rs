@@ -87,7 +87,11 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn unordered(&self, column: &Column<'_>, bound: Option<Bound<'_>>) -> IndexError {
-        let problem = QueryProblem::Unordered { name: column.name.to_owned(), shape: column.shape };
+        let problem = QueryProblem::Unordered {
+            name: column.name.to_owned(),
+            is_id: false,
+            shape: column.shape,
+        };
         match bound {
             Some(bound) => self.error(bound.value, problem),
             None => problem.into(),
