@@ -88,3 +88,11 @@ def test_a_range_of_ids_gets_advice_that_works():
     with pytest.raises(pyewah.QueryError, match="copy them into another column") as caught:
         index.select("user < 5")
     assert "type=" not in str(caught.value) and len(index.select("copy < 5")) == 2
+
+
+@pytest.mark.parametrize("events", [None, "at"])
+def test_only_a_column_that_can_stay_text_is_offered_that(tmp_path, events):
+    (tmp_path / "log.csv").write_text("user,at\n1,01/02/2026\n")
+    with pytest.raises(pyewah.DataError, match="is ambiguous") as caught:
+        pyewah.build(tmp_path / "log.csv", id="user", events=events)
+    assert ("keep it as text" in str(caught.value)) == (events is None)

@@ -95,7 +95,9 @@ impl RawColumn {
 
     /// The kind that it starts from, and the one that it must have.
     fn kinds(&self, earlier: Earlier) -> (Option<Kind>, Option<Kind>) {
-        let held = earlier.kind.or(self.source_type.kind);
+        // The events' times are read as times, even from a column of text.
+        let typed = self.source_type.kind.filter(|kind| !(earlier.is_event_time && kind.is_text()));
+        let held = earlier.kind.or(typed);
         // Among text, `007` and `yes` stay text.
         (held, self.declared.or(held.filter(|kind| kind.is_text())))
     }
@@ -131,7 +133,7 @@ impl RawColumn {
             let kind = Some(Kind::Time);
             return Ok(Conclusion { kind, numbers, convention: None, has_offsets, is_plain: true });
         }
-        let found = Found { name: &self.name, distinct };
+        let found = Found { name: &self.name, distinct, is_event_time: earlier.is_event_time };
         let reading = match (declared, held) {
             (None, None) if earlier.is_event_time => distinct.fit(Kind::Date).map(Some),
             (None, None) => distinct.infer(),
@@ -143,13 +145,7 @@ impl RawColumn {
             (Some(kind), _) if kind.is_text() => Ok(None),
             (Some(kind), _) => distinct.declare(kind).map(Some),
         };
-        let reading = reading.map_err(|refusal| match refusal {
-            Refusal::Unfit(_, code) if earlier.is_event_time => {
-                found.refuse(code, |column, value| Problem::NotATime { column, value })
-            }
-            refusal => found.explain(refusal),
-        });
-        let (numbers, convention) = reading?.unzip();
+        let (numbers, convention) = reading.map_err(|refusal| found.explain(refusal))?.unzip();
         let convention = convention.flatten();
         let kind = numbers.as_ref().map(Numbers::kind).or(declared);
         if kind.is_none() && distinct.is_list_of_times() {
@@ -194,6 +190,7 @@ impl Conclusion {
 struct Found<'a> {
     name: &'a str,
     distinct: &'a Distinct<'a>,
+    is_event_time: bool,
 }
 
 impl Found<'_> {
@@ -204,6 +201,9 @@ impl Found<'_> {
 
     fn explain(&self, refusal: Refusal) -> Objection {
         match refusal {
+            Refusal::Unfit(_, code) if self.is_event_time => {
+                self.refuse(code, |column, value| Problem::NotATime { column, value })
+            }
             Refusal::WrongKind(kind, code)
                 if let Some(scale) = self.distinct.options.fixed_scale =>
             {
@@ -225,7 +225,13 @@ impl Found<'_> {
                 self.refuse(code, |column, value| Problem::Rounded { column, value })
             }
             Refusal::Unsettled(Unsettled { ambiguity, first }) => {
-                self.refuse(first, |column, value| Problem::Ambiguous { column, value, ambiguity })
+                let is_event_time = self.is_event_time;
+                self.refuse(first, |column, value| Problem::Ambiguous {
+                    column,
+                    value,
+                    ambiguity,
+                    is_event_time,
+                })
             }
         }
     }

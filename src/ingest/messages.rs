@@ -164,12 +164,18 @@ impl Problem {
                 "the index was not built from data files, so name the column of ids with {}",
                 words.name(Setting::Id)
             ),
-            Self::Ambiguous { column, value, ambiguity } => format!(
-                "{} in column {} is ambiguous: {}, or keep it as text with {}",
+            Self::Ambiguous { column, value, ambiguity, is_event_time } => format!(
+                "{} in column {} is ambiguous: {}{}",
                 Quoted(value),
                 Quoted(column),
                 ambiguity.message_in(words),
-                words.set(Setting::Kind, Kind::Category)
+                match is_event_time {
+                    true => String::new(),
+                    false => format!(
+                        ", or keep it as text with {}",
+                        words.set(Setting::Kind, Kind::Category)
+                    ),
+                }
             ),
             Self::BadList { column, value } => format!(
                 "{} in column {} is not a flat array; correct it, or split it as text with {}",
@@ -385,14 +391,15 @@ impl Problem {
             Self::Columnar(error) => error.message_in(words),
             Self::Conflict { column, id, values, earlier } => format!(
                 "id {} has {} in column {}, but {} at {earlier}; keep both with {} or {}, or the \
-                 later with {}",
+                 later with {}; if the rows are events, name their time with {}",
                 Quoted(&id.to_string()),
                 Quoted(&values[1].to_string()),
                 Quoted(column),
                 Quoted(&values[0].to_string()),
                 words.name(Setting::List),
                 words.name(Setting::Tags),
-                words.name(Setting::LastWins)
+                words.name(Setting::LastWins),
+                words.name(Setting::Events)
             ),
         }
     }

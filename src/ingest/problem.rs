@@ -160,6 +160,8 @@ pub enum Problem {
         value: String,
         /// What is left open.
         ambiguity: Ambiguity,
+        /// Whether the column has the events' times, and so cannot stay text.
+        is_event_time: bool,
     },
     /// A list is in brackets, but is not an array of plain values.
     #[non_exhaustive]
