@@ -1,5 +1,7 @@
 """Each edit gives a new index, and leaves the old one as it was."""
 
+from decimal import Decimal
+
 import polars as pl
 import pyarrow as pa
 import pytest
@@ -88,3 +90,33 @@ def test_a_conflict_in_a_merge_names_its_way_out():
     with pytest.raises(pyewah.DataError, match="last_wins=True"):
         pyewah.merge(both)
     assert pyewah.merge(both, last_wins=True).profile(1) == {"age": 31}
+
+
+@pytest.mark.parametrize("parts", [None, 3])
+@pytest.mark.parametrize(("old", "kind"), [(Decimal("100.10"), "decimal"), (100, "int")])
+def test_an_update_warns_when_exact_numbers_become_floats(parts, old, kind):
+    index = pyewah.build(pa.table({"user": [1, 2], "spend": [old, old]}), id="user", parts=parts)
+    with pytest.warns(pyewah.DataWarning, match=f"`spend` a float.*keep it {kind}"):
+        index.update(pa.table({"user": [1], "spend": [0.1 + 0.2]}))
+    kept = index.update(pa.table({"user": [1], "spend": [3.0]}), type={"spend": kind})
+    assert kept.select().sum("spend") == old + 3 and kept.summary["warnings"] == []
+    assert index.update(pa.table({"user": [1], "spend": [0.5]}), type={"spend": "float"}).summary["warnings"] == []
+
+
+@pytest.mark.parametrize("parts", [None, 3])
+@pytest.mark.parametrize(
+    ("times", "options"),
+    [
+        (["2026-01-02", "2026-01-03"], {}),
+        (["2026-01-02 10:00:00", "2026-01-03T11:30:00Z"], {}),
+        (["02.01.2026 10h", "03.01.2026 11h"], {"date_format": "%d.%m.%Y %Hh"}),
+    ],
+)
+def test_the_times_of_events_may_come_as_text(parts, times, options):
+    log = pa.table({"user": [1, 2], "at": times})
+    index = pyewah.build(log, id="user", events="at", parts=parts, **options)
+    assert list(index.select("DID(at = 2026-01-03)")) == [2]
+    with pytest.raises(pyewah.DataError, match="`soon` in column `at` is no date or time"):
+        pyewah.build(log.set_column(1, "at", [[times[0], "soon"]]), id="user", events="at", parts=parts, **options)
+    with pytest.raises(pyewah.DataError, match="if the rows are events, name their time with events="):
+        pyewah.build(pa.table({"user": [1, 1], "at": times}), id="user", parts=parts)

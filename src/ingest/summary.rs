@@ -176,6 +176,14 @@ pub enum Warning {
         /// Where that is.
         first: Location,
     },
+    /// An update made floats of all the values of a column, so its sums are exact no more.
+    #[non_exhaustive]
+    BecameFloat {
+        /// The column's name.
+        column: String,
+        /// The kind that it had.
+        was: Kind,
+    },
 }
 
 impl Warning {
@@ -250,6 +258,13 @@ impl Warning {
                 Quoted(value),
                 words.name(Setting::Null),
                 words.set(Setting::Kind, Kind::Category)
+            ),
+            Self::BecameFloat { column, was } => format!(
+                "the new values make column {} a float for all rows, so its sums are no longer \
+                 exact; to keep it {was}, start again from the earlier index or data, with rounded \
+                 values and {}",
+                Quoted(column),
+                words.set(Setting::Kind, was)
             ),
         }
     }

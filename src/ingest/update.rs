@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::collect::Collector;
 use super::events::EventHeaders;
 use super::held::Held;
-use super::{IngestError, Options, Problem, Summary};
+use super::{IngestError, Options, Problem, Summary, Warning};
 use crate::index::write::combine::Overwritten;
 use crate::index::write::edit::{Lists, Whole};
 use crate::index::write::stage::{IdList, Staged};
@@ -136,14 +136,11 @@ impl<'a, T: Editable + Into<Dataset>> Update<'a, T> {
         if let Some((columns, ids)) = paired {
             self.check_pairs(&updated, columns, &ids)?;
         }
+        self.note_kinds(updated.template(), summary)?;
         for (column, lost) in summary.columns.iter_mut().zip(overwritten) {
             let Overwritten { cleared, replaced, items_removed, first_id, .. } = lost;
             (column.cleared, column.replaced) = (cleared, replaced);
             column.items_removed = items_removed;
-            let attribute = updated.template().attribute(&column.name);
-            if let Some(attribute) = attribute.map_err(IndexError::from)? {
-                column.kind = attribute.kind();
-            }
             if let Some(id) = first_id
                 && (mode, column.shape, column.kind) == (Mode::Update, Shape::List, Kind::Date)
             {
@@ -159,10 +156,22 @@ impl<'a, T: Editable + Into<Dataset>> Update<'a, T> {
         let updated: Dataset = new.clone().into();
         let Some(table) = updated.template().log_table() else { return Ok(new) };
         summary.events = Some(updated.event_count() - self.profiles.event_count());
+        self.note_kinds(&table, summary)?;
+        Ok(new)
+    }
+
+    /// Gives each column of `summary` the kind that its old and new values have together in `table`.
+    fn note_kinds(&self, table: &TagIndex, summary: &mut Summary) -> Result<(), IndexError> {
         for column in &mut summary.columns {
             column.kind = table.attribute(&column.name)?.map_or(column.kind, |it| it.kind());
+            if column.kind == Kind::Float
+                && let Some(was @ (Kind::Int | Kind::Decimal)) = self.held.kind(&column.name)
+                && self.options.kind_of(&column.name) != Some(Kind::Float)
+            {
+                summary.warnings.push(Warning::BecameFloat { column: column.name.clone(), was });
+            }
         }
-        Ok(new)
+        Ok(())
     }
 
     /// If `batch` has two lists: those, and its profiles that have items in both already.
