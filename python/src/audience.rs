@@ -295,17 +295,17 @@ impl Audience {
 
 /// What `convert` makes of each id, which is something for every id of the index.
 fn gather<T>(
-    ids: Ids,
+    mut ids: Ids,
     cancellation: &Cancellation,
     convert: impl Fn(Id) -> Option<T>,
 ) -> Result<Vec<T>> {
     const BETWEEN_CHECKS: usize = 1 << 16;
-    let mut gathered = Vec::with_capacity(ids.size_hint().0);
-    for id in ids {
-        gathered.push(convert(id?).expect("every id is of the index's type"));
-        if gathered.len().is_multiple_of(BETWEEN_CHECKS) {
-            cancellation.check()?;
+    let mut gathered = Vec::new();
+    loop {
+        cancellation.check()?;
+        for _ in 0..BETWEEN_CHECKS {
+            let Some(id) = ids.next() else { return Ok(gathered) };
+            gathered.push(convert(id?).expect("every id is of the index's type"));
         }
     }
-    Ok(gathered)
 }
