@@ -75,7 +75,7 @@ fn structs_come_from_every_batch_until_one_does_not_fit() {
 #[test]
 fn long_texts_make_the_batches_shorter_unless_they_are_rare() {
     check_long_texts(1, |longest_batch| longest_batch > 1024);
-    check_long_texts(500, |longest_batch| longest_batch <= 1024);
+    check_long_texts(300, |longest_batch| longest_batch <= 1024);
 }
 
 /// So many of the profiles have a text of 256 KiB.

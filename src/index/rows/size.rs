@@ -19,7 +19,7 @@ const VALUE_BYTES: u64 = 16;
 /// Texts that are longer than this may be too rare to make every row count as long.
 const SHORT_TEXT_BYTES: u64 = 256;
 /// They are, if the parts that are read together have no more than this of them.
-const RARE_BYTES: u64 = BATCH_BYTES / 8;
+const RARE_BYTES: u64 = BATCH_BYTES / 16;
 
 /// About the most bytes that one row takes, in a batch or printed.
 #[derive(Default)]
