@@ -2,6 +2,7 @@
 //!
 //! The footer tells only the total, and a few bytes can give one row billions of items.
 
+use parquet::arrow::arrow_reader::RowGroups;
 use parquet::basic::Encoding;
 use parquet::column::page::Page;
 use parquet::errors::{ParquetError, Result};
@@ -28,7 +29,7 @@ pub(super) fn most_bytes(file: &CheckedFile, leaf: usize) -> Result<ByBatchSize>
             } else {
                 tally.add_page(&page, &column, &entries, longest);
             }
-            if tally.rows > file.metadata.file_metadata().num_rows() as u64 {
+            if tally.rows > file.num_rows() as u64 {
                 return Err(ParquetError::General("a column has more rows than the file".into()));
             }
         }
