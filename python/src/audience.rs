@@ -234,16 +234,18 @@ impl Audience {
     }
 
     fn stats<'py>(&self, py: Python<'py>, attribute: &str) -> Result<Facts<'py>> {
-        Ok(facts::of_stats(py, &self.ask(py, |members, _| Ok(members.stats(attribute)?))?)?)
+        let stats = self.ask(py, |members, _| Ok(members.stats(attribute)?))?;
+        Ok(facts::of_stats(py, &stats, self.zone.as_ref())?)
     }
 
     fn sum<'py>(&self, py: Python<'py>, attribute: &str) -> Result<Bound<'py, PyAny>> {
         let sum = self.ask(py, |members, _| Ok(members.sum(attribute)?))?;
-        Ok(value::to_python(py, Some(&sum))?)
+        Ok(value::to_python(py, Some(&sum), None)?)
     }
 
     fn summary<'py>(&self, py: Python<'py>, attribute: &str) -> Result<Facts<'py>> {
-        Ok(facts::of_summary(py, &self.ask(py, |members, _| Ok(members.summary(attribute)?))?)?)
+        let summary = self.ask(py, |members, _| Ok(members.summary(attribute)?))?;
+        Ok(facts::of_summary(py, &summary, self.zone.as_ref())?)
     }
 
     fn funnel(

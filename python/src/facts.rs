@@ -1,8 +1,7 @@
 //! The library's small results, as dicts.
 
-use ewah::Value;
 use ewah::index::{Attribute, LogSummary, Overlap, Profile, Shape, Stats, Summary};
-use ewah::ingest;
+use ewah::{TimeZone, Value, ingest};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -51,27 +50,40 @@ pub fn of_attribute<'py>(py: Python<'py>, attribute: &Attribute) -> PyResult<Fac
     )
 }
 
-pub fn of_log<'py>(py: Python<'py>, log: &LogSummary) -> PyResult<Facts<'py>> {
+pub fn of_log<'py>(
+    py: Python<'py>,
+    log: &LogSummary,
+    zone: Option<&TimeZone>,
+) -> PyResult<Facts<'py>> {
     let mut columns = Vec::new();
     for (attribute, summary) in &log.columns {
         let column = of_attribute(py, attribute)?;
-        column.update(of_summary(py, summary)?.as_mapping())?;
+        column.update(of_summary(py, summary, zone)?.as_mapping())?;
         columns.push(column);
     }
-    dict!(py; events: log.events, profiles: log.profiles, span: ends(py, &log.span)?, columns: columns)
+    let span = ends(py, &log.span, zone)?;
+    dict!(py; events: log.events, profiles: log.profiles, span: span, columns: columns)
 }
 
-pub fn of_summary<'py>(py: Python<'py>, summary: &Summary) -> PyResult<Facts<'py>> {
-    let counted = |(value, count): &(Value, u64)| Ok((to_python(py, Some(value))?, *count));
+pub fn of_summary<'py>(
+    py: Python<'py>,
+    summary: &Summary,
+    zone: Option<&TimeZone>,
+) -> PyResult<Facts<'py>> {
+    let counted = |(value, count): &(Value, u64)| Ok((to_python(py, Some(value), zone)?, *count));
     dict!(py;
         missing: summary.missing,
-        range: ends(py, &summary.range)?,
+        range: ends(py, &summary.range, zone)?,
         commonest: summary.commonest.iter().map(counted).collect::<PyResult<Vec<_>>>()?,
     )
 }
 
-pub fn of_stats<'py>(py: Python<'py>, stats: &Stats) -> PyResult<Facts<'py>> {
-    let figure = |value: &Option<Value>| to_python(py, value.as_ref());
+pub fn of_stats<'py>(
+    py: Python<'py>,
+    stats: &Stats,
+    zone: Option<&TimeZone>,
+) -> PyResult<Facts<'py>> {
+    let figure = |value: &Option<Value>| to_python(py, value.as_ref(), zone);
     dict!(py;
         count: stats.count,
         sum: figure(&stats.sum)?,
@@ -93,14 +105,20 @@ pub fn of_overlap<'py>(py: Python<'py>, overlap: &Overlap) -> PyResult<Facts<'py
     )
 }
 
-pub fn of_profile<'py>(py: Python<'py>, profile: &Profile) -> PyResult<Facts<'py>> {
+pub fn of_profile<'py>(
+    py: Python<'py>,
+    profile: &Profile,
+    zone: Option<&TimeZone>,
+) -> PyResult<Facts<'py>> {
     let dict = PyDict::new(py);
     for entry in &profile.entries {
         match (entry.shape, &entry.values[..]) {
             // A tag gives way to an attribute of its name.
             (Shape::One, [Value::Flag(_)]) if dict.contains(&entry.name)? => {}
-            (Shape::One, values) => dict.set_item(&entry.name, to_python(py, values.first())?)?,
-            (_, values) => dict.set_item(&entry.name, value::list(py, values)?)?,
+            (Shape::One, values) => {
+                dict.set_item(&entry.name, to_python(py, values.first(), zone)?)?
+            }
+            (_, values) => dict.set_item(&entry.name, value::list(py, values, zone)?)?,
         }
     }
     Ok(dict)
@@ -109,7 +127,8 @@ pub fn of_profile<'py>(py: Python<'py>, profile: &Profile) -> PyResult<Facts<'py
 fn ends<'py>(
     py: Python<'py>,
     range: &Option<(Value, Value)>,
+    zone: Option<&TimeZone>,
 ) -> PyResult<Option<(Bound<'py, PyAny>, Bound<'py, PyAny>)>> {
     let Some((low, high)) = range else { return Ok(None) };
-    Ok(Some((to_python(py, Some(low))?, to_python(py, Some(high))?)))
+    Ok(Some((to_python(py, Some(low), zone)?, to_python(py, Some(high), zone)?)))
 }

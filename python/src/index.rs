@@ -162,7 +162,8 @@ impl Index {
     }
 
     fn log_summary<'py>(&self, py: Python<'py>) -> Result<Option<Facts<'py>>> {
-        Ok(self.ask(py, Dataset::log_summary)?.map(|log| facts::of_log(py, &log)).transpose()?)
+        let (log, zone) = (self.ask(py, Dataset::log_summary)?, self.dataset().time_zone());
+        Ok(log.map(|log| facts::of_log(py, &log, zone)).transpose()?)
     }
 
     fn overlooked_id_column(&self, py: Python<'_>) -> Result<Option<&str>> {
@@ -212,13 +213,13 @@ impl Index {
     fn profiles<'py>(&self, ids: &Bound<'py, PyAny>) -> Result<Vec<Option<Facts<'py>>>> {
         /// Signals are handled between so many.
         const AT_ONCE: usize = 4096;
-        let (py, mut found) = (ids.py(), Vec::new());
+        let (py, zone, mut found) = (ids.py(), self.dataset().time_zone(), Vec::new());
         for ids in many::ids(ids)?.chunks(AT_ONCE) {
             let profiles = detached(py, || Ok(self.dataset().profiles(ids.iter().flatten())?))?;
             let mut profiles = profiles.into_iter();
             for id in ids {
                 let profile = id.as_ref().and_then(|_| profiles.next()?);
-                found.push(profile.map(|it| facts::of_profile(py, &it)).transpose()?);
+                found.push(profile.map(|it| facts::of_profile(py, &it, zone)).transpose()?);
             }
             py.check_signals()?;
         }

@@ -9,7 +9,7 @@ use arrow_array::types::TimestampMicrosecondType;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchIterator};
 use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::StreamWriter;
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, SchemaRef};
 use ewah::batch::Column;
 use ewah::{Batch, TimeZone};
 use pyo3::IntoPyObjectExt;
@@ -93,13 +93,17 @@ impl Table {
         most: usize,
     ) -> Result<Vec<Bound<'py, PyAny>>> {
         guarded(|| {
+            let zone = match self.schema().fields().get(column).map(|field| field.data_type()) {
+                Some(DataType::Timestamp(_, Some(name))) => name.parse().ok(),
+                _ => None,
+            };
             let mut cells = Vec::new();
             for batch in &self.batches {
                 let len = batch.num_rows().saturating_sub(start).min(most - cells.len());
                 if len > 0 {
                     let wanted = Batch::try_from(&batch.project(&[column])?.slice(start, len))?;
                     for row in 0..len {
-                        cells.push(cell(py, &wanted.columns()[0], row)?);
+                        cells.push(cell(py, &wanted.columns()[0], row, zone.as_ref())?);
                     }
                     py.check_signals()?;
                 }
@@ -123,11 +127,16 @@ impl Table {
     }
 }
 
-fn cell<'py>(py: Python<'py>, column: &Column, row: usize) -> PyResult<Bound<'py, PyAny>> {
-    let item = |position| value::to_python(py, column.values().get(position).as_ref());
+fn cell<'py>(
+    py: Python<'py>,
+    column: &Column,
+    row: usize,
+    zone: Option<&TimeZone>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let item = |position| value::to_python(py, column.values().get(position).as_ref(), zone);
     match column.positions(row) {
         _ if column.list_ends().is_none() => item(row),
-        items if items.is_empty() => value::to_python(py, None),
+        items if items.is_empty() => value::to_python(py, None, None),
         items => items.map(item).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py),
     }
 }

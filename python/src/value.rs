@@ -1,10 +1,10 @@
 //! One value or id, between Python and the library.
 
-use ewah::{Decimal, Id, Value};
+use ewah::{Decimal, Id, TimeZone, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBool, PyFloat, PyInt, PyString, PyTuple};
+use pyo3::types::{PyBool, PyDelta, PyFloat, PyInt, PyString, PyTuple, PyTzInfo};
 
 use crate::error::{Failure, Result};
 
@@ -75,7 +75,12 @@ pub fn read_id(object: &Bound<'_, PyAny>) -> Result<Option<Id>> {
     read(object)?.map(to_id).transpose()
 }
 
-pub fn to_python<'py>(py: Python<'py>, value: Option<&Value>) -> PyResult<Bound<'py, PyAny>> {
+/// A time shows the clock of `zone`, or else of UTC.
+pub fn to_python<'py>(
+    py: Python<'py>,
+    value: Option<&Value>,
+    zone: Option<&TimeZone>,
+) -> PyResult<Bound<'py, PyAny>> {
     static DECIMAL: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     static DATE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     static TIME: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
@@ -96,7 +101,13 @@ pub fn to_python<'py>(py: Python<'py>, value: Option<&Value>) -> PyResult<Bound<
         }
         Some(Value::Date(date)) => from_iso(DATE.import(py, "datetime", "date")?, date.to_string()),
         Some(Value::Time(time)) => {
-            from_iso(TIME.import(py, "datetime", "datetime")?, time.to_string())
+            let in_utc = from_iso(TIME.import(py, "datetime", "datetime")?, time.to_string())?;
+            let Some(zone) = zone else { return Ok(in_utc) };
+            // An offset rather than a `ZoneInfo`, since Python may have no database of zones.
+            let offset = PyDelta::new(py, 0, zone.offset_seconds(*time), 0, true)?;
+            let local = in_utc.call_method1("astimezone", (PyTzInfo::fixed_offset(py, offset)?,));
+            // That fails where the clock is outside Python's years.
+            Ok(local.unwrap_or(in_utc))
         }
         #[allow(unreachable_patterns, reason = "the library may gain kinds")]
         Some(other) => other.to_string().into_bound_py_any(py),
@@ -106,6 +117,7 @@ pub fn to_python<'py>(py: Python<'py>, value: Option<&Value>) -> PyResult<Bound<
 pub fn list<'py, 'a>(
     py: Python<'py>,
     values: impl IntoIterator<Item = &'a Value>,
+    zone: Option<&TimeZone>,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    values.into_iter().map(|value| to_python(py, Some(value))).collect()
+    values.into_iter().map(|value| to_python(py, Some(value), zone)).collect()
 }

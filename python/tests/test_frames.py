@@ -268,3 +268,22 @@ def test_times_without_a_zone_are_read_in_that_of_the_index():
         assert len(index.select("seen = ?", same)) == 1
     for column in [pl.Series([noon]), pd.Series([noon]), pd.Series([noon]).dt.tz_localize(OSLO)]:
         assert len(index.select("seen IN ?", column)) == 1
+
+
+@pytest.mark.parametrize("zone", ["Europe/Oslo", "America/New_York", "Asia/Kathmandu"])
+@pytest.mark.parametrize("utc", ["2026-02-28T23:30Z", "2026-07-01T01:30Z", "2026-10-25T00:30Z", "2026-10-25T01:30Z"])
+def test_times_as_objects_show_the_clock_of_the_zone(zone, utc):
+    time = datetime.fromisoformat(utc)
+    frame = pa.table({"user": [1], "seen": [time]})
+    index = pyewah.build(frame, id="user", time_zone=zone).update(frame, events="seen")
+    everyone = index.select()
+    found = [everyone.rows()["seen"][0], index.profile(1)["seen"], everyone.stats("seen")["max"]]
+    found += [*everyone.summary("seen")["range"], *index.log_summary()["span"]]
+    assert {it.isoformat() for it in found} == {time.astimezone(ZoneInfo(zone)).isoformat()}
+    assert len(index.select("seen = ?", found[0].date())) == 1
+
+
+def test_a_clock_past_the_last_year_keeps_its_instant():
+    last = datetime(9999, 12, 31, 23, tzinfo=UTC)
+    index = pyewah.build(pa.table({"user": [1], "seen": [last]}), id="user", time_zone="Asia/Tokyo")
+    assert index.profile(1)["seen"] == last

@@ -42,6 +42,13 @@ impl TimeZone {
         self.clock_at(time).date()
     }
 
+    /// How far this zone's clocks are ahead of UTC at `time`.
+    pub fn offset_seconds(&self, time: Time) -> i32 {
+        // The database's range ends a day before ours, and no clock changes in between.
+        let micros = time.unix_micros().min(Timestamp::MAX.as_microsecond());
+        self.0.to_offset(Timestamp::from_microsecond(micros).unwrap_or_default()).seconds()
+    }
+
     /// The date that calendars in this zone show now, by the system's clock.
     pub fn today(&self) -> Date {
         let now = Time::from_unix_micros(Timestamp::now().as_microsecond());
@@ -80,10 +87,7 @@ impl TimeZone {
 
     /// The instant at which clocks in UTC show what those in this zone show at `time`.
     fn clock_at(&self, time: Time) -> Time {
-        // The database's range ends a day before ours, and no clock changes in between.
-        let micros = time.unix_micros().min(Timestamp::MAX.as_microsecond());
-        let offset = self.0.to_offset(Timestamp::from_microsecond(micros).unwrap_or_default());
-        let local = time.unix_micros() + i64::from(offset.seconds()) * 1_000_000;
+        let local = time.unix_micros() + i64::from(self.offset_seconds(time)) * 1_000_000;
         Time::from_unix_micros(local).unwrap_or(time)
     }
 
